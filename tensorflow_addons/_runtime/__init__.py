@@ -1,0 +1,1 @@
+"""Private: dispatch, private TensorFlow and Keras names, and how the two Kerases differ."""

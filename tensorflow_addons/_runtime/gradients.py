@@ -1,0 +1,44 @@
+"""Derivatives of native ops that come from their Python implementations."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import tensorflow as tf
+
+
+def pull_back(
+    function: Callable[..., Any], inputs: Sequence[tf.Tensor], upstream: Sequence[Any]
+) -> list[Any]:
+    """The gradient of `function(*inputs)` for each input; None where it is not a float."""
+    # Copies keep apart the roles of a tensor that is passed twice.
+    inputs = [tf.identity(x) for x in inputs]
+    floats = [x for x in inputs if x.dtype.is_floating]
+    with tf.GradientTape(watch_accessed_variables=False) as tape:
+        tape.watch(floats)
+        outputs = tf.nest.flatten(function(*inputs))
+    used = [
+        (tf.convert_to_tensor(y), tf.convert_to_tensor(dy))
+        for y, dy in zip(outputs, upstream, strict=True)
+        if dy is not None and y.dtype.is_floating
+    ]
+    gradients = iter(
+        tape.gradient(
+            [y for y, _ in used],
+            floats,
+            output_gradients=[dy for _, dy in used],
+            unconnected_gradients=tf.UnconnectedGradients.ZERO,
+        )
+    )
+    return [tf.convert_to_tensor(next(gradients)) if x.dtype.is_floating else None for x in inputs]
+
+
+def differentiate_as(op_type: str, equivalent: Callable[..., Any]) -> None:
+    """Gives a native op the gradient of `equivalent(op, *op.inputs)`.
+
+    This is how a gradient kernel gets derivatives of its own: its equivalent is `pull_back`
+    of the forward op's Python implementation.
+    """
+
+    @tf.RegisterGradient(op_type)
+    def gradient(op: tf.Operation, *upstream: Any) -> list[Any]:
+        return pull_back(lambda *inputs: equivalent(op, *inputs), op.inputs, upstream)

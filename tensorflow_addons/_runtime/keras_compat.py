@@ -1,0 +1,48 @@
+"""Whichever Keras `tf.keras` is, and the basic ways in which the two differ."""
+
+from typing import Any, TypeVar
+
+import tensorflow as tf
+
+keras: Any = tf.keras
+KERAS_3: bool = hasattr(keras, "ops")
+
+KerasTensor: Any
+BaseOptimizer: Any
+if KERAS_3:
+    from keras.src.backend.common.global_state import get_global_attribute
+
+    KerasTensor = keras.KerasTensor
+    BaseOptimizer = keras.optimizers.Optimizer
+else:
+    from tf_keras.src.engine.base_layer_utils import call_context
+    from tf_keras.src.engine.keras_tensor import KerasTensor as _KerasTensor
+
+    KerasTensor = _KerasTensor
+    BaseOptimizer = keras.optimizers.legacy.Optimizer
+
+_Serializable = TypeVar("_Serializable")
+
+KERAS_OBJECTS: dict[str, Any] = {}
+
+
+def register(obj: _Serializable) -> _Serializable:
+    """Registers a class or function with Keras as `Addons>` and its name."""
+    keras.utils.register_keras_serializable(package="Addons")(obj)
+    KERAS_OBJECTS[keras.utils.get_registered_name(obj)] = obj
+    return obj
+
+
+def register_activation(function: _Serializable) -> _Serializable:
+    """Registers an activation so that a saved layer gets it back, not Keras's namesake."""
+    activation: Any = register(function)
+    # Before Keras 3 kept its own functions apart by identity, it did so by `__name__`.
+    if keras.activations.serialize(activation) == activation.__name__:
+        activation.__name__ = f"addons_{activation.__name__}"
+    return activation
+
+
+def enclosing_training_flag() -> Any:
+    """The `training` argument of the layer call in progress, or None."""
+    context = get_global_attribute("current_call_ctx") if KERAS_3 else call_context()
+    return getattr(context, "training", None)

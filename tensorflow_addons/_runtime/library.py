@@ -1,0 +1,49 @@
+"""An op library of this package together with its optional CUDA half."""
+
+import os
+import warnings
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime import tf_private
+from tensorflow_addons.utils.resource_loader import LazySO, get_path_to_datafile
+
+LIBRARIES: list["Library"] = []
+
+
+class Library(LazySO):
+    """What `custom_op_library(name = name)` builds under `custom_ops/<area>/`."""
+
+    def __init__(self, area: str, name: str) -> None:
+        super().__init__(f"custom_ops/{area}/_{name}_ops.so")
+        self._cuda = LazySO(f"custom_ops/{area}/_{name}_cuda.so")
+        self._cuda_loaded: bool | None = None
+        LIBRARIES.append(self)
+
+    def load(self) -> None:
+        """Loads the CPU half, or raises `tf.errors.NotFoundError`."""
+        if not any(name.startswith("addons_") for name in vars(self.ops)):
+            raise tf.errors.NotFoundError(
+                None,
+                None,
+                f"{self.relative_path} adds no ops: it is another library, or a second copy of "
+                "TensorFlow Addons has registered them already.",
+            )
+
+    def load_cuda(self) -> bool:
+        """Loads the GPU kernels if they are there and can work, and says whether they did."""
+        if self._cuda_loaded is None:
+            self._cuda_loaded = self._try_cuda()
+        return self._cuda_loaded
+
+    def _try_cuda(self) -> bool:
+        # The GPU kernels find their stream in a way that is only known to work on these versions.
+        present = os.path.exists(get_path_to_datafile(self._cuda.relative_path))
+        if not (present and tf_private.is_tested_version()):
+            return False
+        try:
+            self.load()
+            return self._cuda.ops is not None
+        except tf.errors.NotFoundError as error:
+            warnings.warn(f"CUDA kernels are not in use: {error}", RuntimeWarning, stacklevel=2)
+            return False

@@ -1,0 +1,57 @@
+"""What the activations with native kernels share."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks, gradients, tf_private
+from tensorflow_addons._runtime.dispatch import Op
+from tensorflow_addons._runtime.library import Library
+
+LIBRARY = Library("activations", "activation")
+
+
+def define(
+    name: str,
+    native: Callable[..., tf.Tensor],
+    python: Callable[..., tf.Tensor],
+    *,
+    example: Sequence[Any] = (),
+    attributes: Sequence[str] = (),
+    to_arguments: Callable[..., Sequence[Any]] = lambda *values: values,
+) -> Op:
+    """Declares the ops `Addons>Name` and `Addons>NameGrad`, with all their derivatives.
+
+    Args:
+        name: The activation's public name.
+        native: Takes `x` and the activation's other arguments.
+        python: Takes the same.
+        example: Typical values of the other arguments.
+        attributes: The attributes of both ops.
+        to_arguments: Turns their values back into the other arguments.
+    """
+    op_type = f"Addons>{name.capitalize()}"
+
+    @tf.RegisterGradient(op_type)
+    def gradient(op: tf.Operation, upstream: tf.Tensor) -> tf.Tensor:
+        kernel = getattr(LIBRARY.ops, f"addons_{name}_grad")
+        return kernel(upstream, op.inputs[0], **{key: op.get_attr(key) for key in attributes})
+
+    def gradient_in_python(op: tf.Operation, upstream: tf.Tensor, x: tf.Tensor) -> tf.Tensor:
+        arguments = to_arguments(*map(op.get_attr, attributes))
+        return gradients.pull_back(lambda x: python(x, *arguments), [x], [upstream])[0]
+
+    gradients.differentiate_as(f"{op_type}Grad", gradient_in_python)
+    tf_private.vectorize_as_elementwise(op_type)
+    tf_private.vectorize_as_elementwise(f"{op_type}Grad")
+    return Op(
+        name=f"activations.{name}",
+        library=LIBRARY,
+        native=native,
+        python=python,
+        dtypes=checks.FLOATS,
+        example=lambda: (tf.constant(np.linspace(-6, 6, 101), tf.float32), *example),
+        cuda=True,
+    )

@@ -1,0 +1,39 @@
+"""The LiSHT activation."""
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.keras_compat import register_activation
+from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
+from tensorflow_addons.activations import _elementwise
+from tensorflow_addons.utils.types import TensorLike
+
+
+@register_activation
+@accepts_keras_tensors
+def lisht(x: TensorLike) -> tf.Tensor:
+    """Computes `x * tanh(x)`, the linearly scaled hyperbolic tangent (arXiv:1901.05894).
+
+    >>> print(tfa.activations.lisht([-1.0, 0.0]).numpy().round(4))
+    [0.7616 0.    ]
+
+    Args:
+        x: A floating-point tensor.
+
+    Returns:
+        A tensor with the shape and dtype of `x`.
+    """
+    return _OP(checks.as_float_tensor(x, "x"))
+
+
+def _lisht_custom_op(x: tf.Tensor) -> tf.Tensor:
+    return _elementwise.LIBRARY.ops.addons_lisht(x)
+
+
+def _lisht_py(x: tf.Tensor) -> tf.Tensor:
+    wide = checks.widen(x)
+    # The clip changes no value; it keeps infinity times zero out of the gradient.
+    return tf.cast(wide * tf.tanh(tf.clip_by_value(wide, -20.0, 20.0)), x.dtype)
+
+
+_OP = _elementwise.define("lisht", _lisht_custom_op, _lisht_py)

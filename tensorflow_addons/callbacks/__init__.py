@@ -1,0 +1,3 @@
+"""Keras callbacks."""
+
+__all__: list[str] = []

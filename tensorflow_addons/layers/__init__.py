@@ -1,0 +1,3 @@
+"""Keras layers."""
+
+__all__: list[str] = []

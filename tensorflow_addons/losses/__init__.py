@@ -1,0 +1,3 @@
+"""Loss functions and their Keras classes."""
+
+__all__: list[str] = []

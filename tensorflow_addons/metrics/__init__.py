@@ -1,0 +1,3 @@
+"""Keras metrics."""
+
+__all__: list[str] = []

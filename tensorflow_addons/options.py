@@ -1,0 +1,95 @@
+"""Chooses between the native kernels and their Python implementations.
+
+`TF_ADDONS_PY_OPS` is True when the Python implementations are preferred. It may be assigned,
+and starts from the environment variable of the same name. A `tf.function` keeps the
+implementation that it was traced with.
+"""
+
+import contextlib
+import os
+import sys
+import threading
+import warnings
+from collections.abc import Iterator
+
+__all__ = [
+    "TF_ADDONS_PY_OPS",
+    "disable_custom_kernel",
+    "enable_custom_kernel",
+    "is_custom_kernel_disabled",
+    "python_ops",
+    "warn_fallback",
+]
+
+
+def _initial_preference(variable: str, platform: str) -> bool:
+    spellings = {"0": False, "false": False, "1": True, "true": True, "": platform != "linux"}
+    try:
+        return spellings[variable.strip().lower()]
+    except KeyError:
+        raise ValueError(
+            "The environment variable TF_ADDONS_PY_OPS must be 0, 1, true or false, "
+            f"got {variable!r}."
+        ) from None
+
+
+TF_ADDONS_PY_OPS: bool = _initial_preference(os.environ.get("TF_ADDONS_PY_OPS", ""), sys.platform)
+
+
+class _ThreadState(threading.local):
+    python_ops = False
+
+
+_thread = _ThreadState()
+
+
+def enable_custom_kernel() -> None:
+    """Prefers the native kernels, as `TF_ADDONS_PY_OPS=0` does."""
+    global TF_ADDONS_PY_OPS
+    TF_ADDONS_PY_OPS = False
+
+
+def disable_custom_kernel() -> None:
+    """Prefers the Python implementations, as `TF_ADDONS_PY_OPS=1` does."""
+    global TF_ADDONS_PY_OPS
+    TF_ADDONS_PY_OPS = True
+
+
+def is_custom_kernel_disabled() -> bool:
+    """Returns whether the Python implementations are preferred in this thread."""
+    return bool(TF_ADDONS_PY_OPS) or _thread.python_ops
+
+
+@contextlib.contextmanager
+def python_ops() -> Iterator[None]:
+    """Uses the Python implementations inside a `with` block, in this thread only.
+
+    >>> with tfa.options.python_ops():
+    ...     tfa.options.is_custom_kernel_disabled()
+    True
+    """
+    before, _thread.python_ops = _thread.python_ops, True
+    try:
+        yield
+    finally:
+        _thread.python_ops = before
+
+
+def warn_fallback(op_name: str) -> None:
+    """Warns that an op's library did not load, and prefers Python from now on.
+
+    Args:
+        op_name: The op to name. The warning also quotes the exception being handled, if any.
+    """
+    disable_custom_kernel()
+    error = sys.exc_info()[1]
+    warnings.warn(
+        f"{op_name}: the native kernels could not be loaded, so TensorFlow Addons uses its "
+        "slower Python implementations from now on.\n"
+        + (f"The loader said: {error}\n" if error else "")
+        + "To silence this, set TF_ADDONS_PY_OPS=1 or call tfa.options.disable_custom_kernel().\n"
+        "To mend it, reinstall from source on Linux with a C++ compiler on PATH; "
+        "`python -m tensorflow_addons` shows the state of every op.",
+        RuntimeWarning,
+        stacklevel=2,
+    )

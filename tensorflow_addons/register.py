@@ -1,0 +1,45 @@
+"""Makes the package's Keras objects and ops known, so that stored models load."""
+
+import tensorflow as tf
+
+from tensorflow_addons import options
+from tensorflow_addons._runtime import dispatch
+from tensorflow_addons._runtime.keras_compat import KERAS_OBJECTS, keras
+from tensorflow_addons._runtime.library import LIBRARIES
+
+__all__ = ["register_all", "register_custom_kernels", "register_keras_objects"]
+
+
+def register_all(keras_objects: bool = True, custom_kernels: bool = True) -> None:
+    """Registers everything that a stored model may refer to. Calling it again is harmless.
+
+    Args:
+        keras_objects: Whether to register the layers, losses and other Keras objects.
+        custom_kernels: Whether to load the op libraries, which a SavedModel that holds
+            `Addons>` ops needs before `tf.saved_model.load`.
+    """
+    if keras_objects:
+        register_keras_objects()
+    if custom_kernels:
+        register_custom_kernels()
+
+
+def register_keras_objects() -> None:
+    """Registers the Keras objects, as import does, in case the registry was cleared since."""
+    keras.utils.get_custom_objects().update(KERAS_OBJECTS)
+
+
+def register_custom_kernels() -> None:
+    """Loads every op library, even if Python is preferred: a SavedModel has no fallback.
+
+    A library that does not load gives the fallback warning, unless Python is preferred already.
+    """
+    for library in LIBRARIES:
+        try:
+            library.load()
+        except tf.errors.NotFoundError:
+            if not options.is_custom_kernel_disabled():
+                options.warn_fallback("register_all")
+        else:
+            if dispatch.gpu_is_visible():
+                library.load_cuda()

@@ -1,0 +1,3 @@
+"""Recurrent cells."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""Attention, samplers and decoders."""
+
+__all__: list[str] = []

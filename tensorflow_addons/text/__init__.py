@@ -1,0 +1,3 @@
+"""Conditional random fields and text operations."""
+
+__all__: list[str] = []

@@ -1,0 +1,1 @@
+"""Helpers that 0.23 offered by deep import."""
