@@ -1,0 +1,61 @@
+#include "custom_ops/activations/activation_cpu.h"
+#include "custom_ops/activations/activation_gpu.h"
+#include "custom_ops/activations/activation_reference.h"
+
+namespace tfa::testing {
+namespace {
+
+template <typename Activation, typename T>
+void Run(Isa isa, const Threads& threads, Activation f, int64_t count, const T* dy, const T* x,
+         T* y, T* dx) {
+  WithIsa(isa, [&](auto constant) {
+    ActivationLoops<constant, Activation, T>::Backward(threads, f, count, dy, x, dx);
+    ActivationLoops<constant, Activation, T>::Forward(threads, f, count, x, y);
+  });
+}
+
+template <typename Activation, typename T>
+void CheckOnEveryIsa(Activation f, Case<T> c) {
+  ForEachIsa([&](Isa isa) {
+    Run(isa, Threads(), f, c.x.size(), c.dy.data(), c.x.data(), c.y.data(), c.dx.data());
+    c.Check(f);
+  });
+}
+
+TFA_TEST(EveryIsaMatchesTheFormulas) {
+  ForEachKernel([](auto f, auto tag) {
+    CheckOnEveryIsa(f, Case<typename decltype(tag)::type>::WithEdges());
+  });
+}
+
+TFA_TEST(EveryRemainderLength) {
+  ForEachKernel([](auto f, auto tag) {
+    for (int count = 0; count <= 33; ++count)
+      CheckOnEveryIsa(f, Case<typename decltype(tag)::type>(count));
+  });
+}
+
+TFA_TEST(InPlaceMisalignedAndThreadedGiveTheSameBits) {
+  ForEachIsa([](Isa isa) {
+    Case<float> c(100001);
+    Run(isa, Threads(), Mish{}, c.x.size() - 2, &c.dy[1], &c.x[1], &c.y[1], &c.dx[1]);
+    c.y.front() = c.x.front(), c.y.back() = c.x.back();
+    c.dx.front() = c.dy.front(), c.dx.back() = c.dy.back();
+    Run(isa, NewThreads(3), Mish{}, c.x.size() - 2, &c.dy[1], &c.x[1], &c.x[1], &c.dy[1]);
+    TFA_EXPECT(c.x == c.y && c.dy == c.dx);
+  });
+}
+
+TFA_TEST(GpuStepsOnTheHostMatchTheFormulas) {
+  ForEachKernel([](auto f, auto tag) {
+    using T = typename decltype(tag)::type;
+    auto c = Case<T>::WithEdges();
+    HostLauncher().ForEach(c.x.size(), ForwardStep<decltype(f), T>{f, c.x.data(), c.y.data()});
+    HostLauncher().ForEach(c.x.size(),
+                           BackwardStep<decltype(f), T>{f, c.dy.data(), c.x.data(), c.dx.data()});
+    c.Check(f);
+  });
+}
+
+}  // namespace
+}  // namespace tfa::testing

@@ -1,0 +1,62 @@
+load("//tools:packaging/package.bzl", "installed_libraries")
+load("//tools:pytest.bzl", "pytest_on_both_kerases")
+
+package(default_visibility = ["//visibility:public"])
+
+filegroup(
+    name = "sources",
+    srcs = ["py.typed"] + glob(
+        ["**/*.py"],
+        exclude = [
+            "conftest.py",
+            "**/tests/**",
+        ],
+    ),
+)
+
+installed_libraries(
+    name = "libraries",
+    srcs = [
+        "//custom_ops:cpu_libraries",
+        "//custom_ops:cuda_libraries",
+    ],
+)
+
+filegroup(
+    name = "tensorflow_addons",
+    srcs = [":sources"],
+    data = [":libraries"],
+)
+
+TEST_FILES = ["conftest.py"] + glob(
+    ["**/tests/**"],
+    exclude = ["**/__pycache__/**"],
+)
+
+# One process for each subpackage, since importing TensorFlow is slow.
+[
+    pytest_on_both_kerases(
+        name = area,
+        data = TEST_FILES,
+        paths = ["tensorflow_addons/" + area],
+    )
+    for area in [path.split("/")[0] for path in glob(["*/tests/__init__.py"])]
+]
+
+pytest_on_both_kerases(
+    name = "contract",
+    data = TEST_FILES,
+    paths = ["tensorflow_addons/tests/contract"],
+)
+
+pytest_on_both_kerases(
+    name = "package",
+    data = TEST_FILES + [
+        "//custom_ops/runtime:header_files",
+        "//third_party/tensorflow:c_api.h",
+    ],
+    paths = ["tensorflow_addons/" + path for path in glob([
+        "options.py",
+        "tests/*_test.py",
+    ])],
+)

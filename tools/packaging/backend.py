@@ -1,0 +1,104 @@
+"""The build backend behind `pip install .`: it drives Bazel.
+
+Settings (`pip install -C NAME=true .`): `cuda` adds the CUDA kernels; `python-only` compiles none.
+"""
+
+import io
+import shutil
+import subprocess
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import configure
+from tools.packaging import toolchain, wheel_file
+from tools.packaging.toolchain import ROOT
+
+_SOURCES = (
+    ".bazelignore .bazelrc .bazelversion BUILD LICENSE README.md WORKSPACE configure.py "
+    "pyproject.toml custom_ops tensorflow_addons third_party tools"
+)
+
+
+def _is_set(settings: dict[str, Any] | None, name: str) -> bool:
+    value = str((settings or {}).get(name, "false")).lower()
+    if value not in ("0", "1", "false", "true"):
+        sys.exit(f"The setting {name} must be true or false, got {value!r}.")
+    return value in ("1", "true")
+
+
+def _why_python_only(settings: dict[str, Any] | None) -> str | None:
+    if _is_set(settings, "python-only"):
+        return "the setting python-only asks for it"
+    if sys.platform != "linux":
+        return "the native kernels are for Linux"
+    return None if configure.find_compiler() else "there is no C++ compiler"
+
+
+def _python_files() -> dict[str, Path]:
+    package = ROOT / "tensorflow_addons"
+    paths = [*package.rglob("*.py"), package / "py.typed"]
+    names = {path.relative_to(ROOT).as_posix(): path for path in paths}
+    return {k: v for k, v in names.items() if "/tests/" not in k and v.name != "conftest.py"}
+
+
+def _build_with_bazel(folder: Path, cuda: bool) -> Path:
+    with tempfile.TemporaryDirectory() as scratch:
+        command = [
+            *toolchain.bazel_command(),
+            "--batch",
+            f"--output_base={scratch}/output",
+            "build",
+            f"--symlink_prefix={scratch}/",
+            "--action_env=PYTHONPATH",  # Where pip puts the build requirements.
+            *configure.bazel_flags(cuda),
+            "//:wheel",
+        ]
+        subprocess.run(command, cwd=ROOT, check=True)
+        (wheel,) = Path(scratch, "bin", "wheel").glob("*.whl")
+        return Path(shutil.copyfile(wheel, folder / wheel.name))
+
+
+def build_wheel(
+    wheel_directory: str,
+    config_settings: dict[str, Any] | None = None,
+    metadata_directory: str | None = None,
+) -> str:
+    """Builds the wheel and returns its file name."""
+    cuda = _is_set(config_settings, "cuda")
+    reason = _why_python_only(config_settings)
+    if not reason:
+        return _build_with_bazel(Path(wheel_directory), cuda).name
+    if cuda:
+        sys.exit(f"Cannot build the CUDA kernels: {reason}.")
+    print(f"WARNING: building a Python-only wheel, because {reason}.", file=sys.stderr)
+    return wheel_file.write(ROOT, _python_files(), Path(wheel_directory)).name
+
+
+def prepare_metadata_for_build_wheel(
+    metadata_directory: str, config_settings: dict[str, Any] | None = None
+) -> str:
+    """Writes the metadata alone, so that pip resolves dependencies before anything compiles."""
+    folder = Path(metadata_directory, f"{wheel_file.release_name(ROOT)}.dist-info")
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "METADATA").write_bytes(wheel_file.metadata(ROOT))
+    return folder.name
+
+
+def build_sdist(sdist_directory: str, config_settings: dict[str, Any] | None = None) -> str:
+    """Builds the source distribution and returns its file name."""
+
+    def sources_only(entry: tarfile.TarInfo) -> tarfile.TarInfo | None:
+        return None if entry.name.endswith(("__pycache__", ".so")) else entry
+
+    name = wheel_file.release_name(ROOT)
+    with tarfile.open(Path(sdist_directory, f"{name}.tar.gz"), "w:gz") as archive:
+        for source in _SOURCES.split():
+            archive.add(ROOT / source, f"{name}/{source}", filter=sources_only)
+        content = wheel_file.metadata(ROOT)
+        entry = tarfile.TarInfo(f"{name}/PKG-INFO")
+        entry.size = len(content)
+        archive.addfile(entry, io.BytesIO(content))
+    return f"{name}.tar.gz"

@@ -1,0 +1,77 @@
+"""Fetches Bazel and buildifier from conda-forge into the user's cache."""
+
+import asyncio
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BAZEL_VERSION = (ROOT / ".bazelversion").read_text().strip()
+BUILDIFIER_VERSION = "8.5.1"
+
+
+def cache_folder() -> Path:
+    """Where the tools keep what they download."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tensorflow-addons"
+
+
+def _fetch(package: str, version: str) -> Path:
+    """Installs a package with what it needs, once, and returns the prefix."""
+    import fcntl
+
+    import rattler
+
+    cache = cache_folder()
+    prefix = cache / f"{package}-{version}"
+    cache.mkdir(parents=True, exist_ok=True)
+
+    async def install() -> None:
+        records = await rattler.solve(
+            ["conda-forge"],
+            [f"{package}=={version}"],
+            virtual_packages=rattler.VirtualPackage.detect(),
+        )
+        await rattler.install(records, prefix, show_progress=False)
+
+    with (cache / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (prefix / "complete").exists():
+            print(f"Fetching {package} {version} from conda-forge into {prefix}", file=sys.stderr)
+            asyncio.run(install())
+            (prefix / "complete").touch()
+    return prefix
+
+
+def _matching_bazel_on_path() -> str | None:
+    bazel = shutil.which("bazel")
+    if not bazel:
+        return None
+    answer = subprocess.run([bazel, "--version"], cwd=ROOT, capture_output=True, text=True)
+    return (
+        bazel if answer.stdout.strip().split("-")[0].split() == ["bazel", BAZEL_VERSION] else None
+    )
+
+
+def bazel_command() -> list[str]:
+    """The command that runs the project's version of Bazel."""
+    if bazel := _matching_bazel_on_path():
+        return [bazel]
+    prefix = _fetch("bazel", BAZEL_VERSION)
+    return ["env", f"JAVA_HOME={prefix}/lib/jvm", f"{prefix}/bin/bazel"]
+
+
+def write_launchers(folder: Path) -> None:
+    """Puts `bazel` and `buildifier` into `folder`."""
+    for name in ("bazel", "buildifier"):
+        (folder / name).unlink(missing_ok=True)
+    buildifier = [f"{_fetch('buildifier', BUILDIFIER_VERSION)}/bin/buildifier"]
+    for name, command in (("bazel", bazel_command()), ("buildifier", buildifier)):
+        (folder / name).write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
+        (folder / name).chmod(0o755)
+
+
+if __name__ == "__main__":
+    write_launchers(Path(sys.argv[1]))
