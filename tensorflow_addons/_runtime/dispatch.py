@@ -72,6 +72,7 @@ class Op:
 
     Attributes:
         name: The public name, such as `activations.mish`.
+        op_type: The forward op that `native` runs, such as `Addons>Mish`.
         library: Holds the kernels.
         native: Calls `library.ops`.
         python: The same function in public TensorFlow ops.
@@ -83,6 +84,7 @@ class Op:
     """
 
     name: str
+    op_type: str
     library: Library
     native: Callable[..., Any]
     python: Callable[..., Any]
@@ -96,6 +98,7 @@ class Op:
     def __post_init__(self) -> None:
         self._dtype_numbers = {dtype.as_datatype_enum for dtype in self.dtypes}
         self._loaded = False
+        self.library.op_types.add(self.op_type)
         OPS[self.name] = self
 
     def choice(self, dtype: tf.DType) -> Choice:

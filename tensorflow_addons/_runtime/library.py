@@ -1,5 +1,6 @@
 """An op library of this package together with its optional CUDA half."""
 
+import ctypes
 import os
 import warnings
 
@@ -11,24 +12,35 @@ from tensorflow_addons.utils.resource_loader import LazySO, get_path_to_datafile
 LIBRARIES: list["Library"] = []
 
 
+def _is_in_process(path: str) -> bool:
+    try:
+        return bool(ctypes.CDLL(path, os.RTLD_NOLOAD))
+    except (AttributeError, OSError):  # Windows has no such flag.
+        return False
+
+
 class Library(LazySO):
     """What `custom_op_library(name = name)` builds under `custom_ops/<area>/`."""
 
     def __init__(self, area: str, name: str) -> None:
         super().__init__(f"custom_ops/{area}/_{name}_ops.so")
+        self.op_types: set[str] = set()
         self._cuda = LazySO(f"custom_ops/{area}/_{name}_cuda.so")
         self._cuda_loaded: bool | None = None
         LIBRARIES.append(self)
 
     def load(self) -> None:
         """Loads the CPU half, or raises `tf.errors.NotFoundError`."""
-        if not any(name.startswith("addons_") for name in vars(self.ops)):
-            raise tf.errors.NotFoundError(
-                None,
-                None,
-                f"{self.relative_path} adds no ops: it is another library, or a second copy of "
-                "TensorFlow Addons has registered them already.",
-            )
+        path = get_path_to_datafile(self.relative_path)
+        taken = sorted(filter(tf_private.is_op_registered, self.op_types))
+        # Loading would register each kernel twice, and so break the other copy too.
+        if taken and not _is_in_process(path):
+            problem = f"another copy of TensorFlow Addons has registered {taken[0]} already"
+        elif not (self.ops and all(map(tf_private.is_op_registered, self.op_types))):
+            problem = "it is not the library that this version of the package was built with"
+        else:
+            return
+        raise tf.errors.NotFoundError(None, None, f"{path}: {problem}")
 
     def load_cuda(self) -> bool:
         """Loads the GPU kernels if they are there and can work, and says whether they did."""

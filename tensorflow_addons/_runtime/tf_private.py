@@ -5,7 +5,7 @@ from typing import Any
 
 import tensorflow as tf
 from tensorflow.python.eager import context
-from tensorflow.python.framework import kernels
+from tensorflow.python.framework import kernels, op_def_registry
 from tensorflow.python.ops.parallel_for import pfor
 from tensorflow.python.saved_model import save_context
 
@@ -44,6 +44,11 @@ def requested_device_type() -> str | None:
     if tf.executing_eagerly():
         return context.context().device_spec.device_type
     return tf.DeviceSpec.from_string(tf.no_op().device).device_type
+
+
+def is_op_registered(op_type: str) -> bool:
+    """Whether any library that is loaded has declared the op."""
+    return op_def_registry.get(op_type) is not None
 
 
 def registered_kernels(op_type: str) -> Sequence[Any]:

@@ -48,6 +48,7 @@ def define(
     tf_private.vectorize_as_elementwise(f"{op_type}Grad")
     return Op(
         name=f"activations.{name}",
+        op_type=op_type,
         library=LIBRARY,
         native=native,
         python=python,

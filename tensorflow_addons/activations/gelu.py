@@ -46,6 +46,9 @@ def _gelu_py(x: tf.Tensor, approximate: bool) -> tf.Tensor:
     clipped = tf.minimum(wide, _SATURATED)
     if approximate:
         y = wide * tf.sigmoid(clipped * (_LINEAR + _CUBIC * tf.square(clipped)))
+    elif x.dtype == tf.float64:
+        # `tf.nn.gelu` rounds its constant to float32.
+        y = wide * (0.5 * tf.math.erfc(-math.sqrt(0.5) * clipped))
     else:
         # TFLite has no erf, but recognises `tf.nn.gelu` as a whole.
         y = tf.where(wide <= _SATURATED, tf.nn.gelu(clipped), wide)

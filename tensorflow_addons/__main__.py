@@ -1,0 +1,22 @@
+"""`python -m tensorflow_addons`: shows which implementation each op runs, and why."""
+
+import argparse
+import sys
+
+from tensorflow_addons._runtime import diagnosis
+
+
+def _main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m tensorflow_addons", description=__doc__)
+    parser.add_argument(
+        "--check",
+        action="store_true",
+        help="compare native with Python on each visible device; exit with 1 unless they agree",
+    )
+    check = parser.parse_args().check
+    diagnosis.report()
+    return int(check and not diagnosis.check())
+
+
+if __name__ == "__main__":
+    sys.exit(_main())

@@ -1,0 +1,72 @@
+"""One way of calling a native op, as the contract suite needs it. Rows live in `*_rows.py`."""
+
+import dataclasses
+import importlib
+import pkgutil
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import tensorflow as tf
+
+from tensorflow_addons._runtime import dispatch
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Row:
+    op_name: str  # A key of `dispatch.OPS`.
+    label: str = ""  # Tells apart the rows of one op.
+    call: Callable  # The public function, of the inputs alone.
+    oracle: Callable  # The same in NumPy or SciPy. It gets floats as float64.
+    # inputs(rng, large) gives arrays. Small ones have some dozens of elements and avoid kinks, for
+    # finite differences; large ones span several blocks of the kernel's parallel loop.
+    inputs: Callable
+    typed: Sequence[int] = (0,)  # The inputs that take the dtype under test.
+    integer_scale: float = 100  # What those are multiplied by before they become integers.
+    output_dtypes: Sequence | None = None  # By default, the dtype under test.
+    differentiable: Sequence[int] = (0,)
+    dtypes: Sequence | None = None  # By default, all that have a kernel.
+    tolerance: float = 1e-5  # For float32: relative above 1, absolute below.
+    exact_integers: bool = True  # False where rounding a float may fall either way.
+    batched: Sequence[int] = (0,)  # The inputs that can be symbolic Keras tensors.
+    static_shape: bool = True  # False if the output's size depends on the data.
+    # Pairs of a pattern that the error must match and a call: of nothing in `bad_calls`, and of
+    # the library's raw ops in `bad_raw_calls`.
+    bad_calls: Sequence[tuple[str, Callable]] = ()
+    bad_raw_calls: Sequence[tuple[str, Callable]] = ()
+
+    def __str__(self):
+        return f"{self.op_name}-{self.label}" if self.label else self.op_name
+
+    @property
+    def op(self):
+        return dispatch.OPS[self.op_name]
+
+    @property
+    def all_dtypes(self):
+        return list(self.dtypes or self.op.dtypes)
+
+    @property
+    def usual_dtype(self):
+        return tf.float32 if tf.float32 in self.all_dtypes else self.all_dtypes[0]
+
+    def tensors(self, dtype=None, large=False):
+        dtype = dtype or self.usual_dtype
+        arrays = self.inputs(np.random.default_rng(0), large)
+        return [
+            self._convert(np.asarray(array), dtype) if i in self.typed else tf.constant(array)
+            for i, array in enumerate(arrays)
+        ]
+
+    def _convert(self, array, dtype):
+        if dtype == tf.string:
+            return tf.constant(array if array.dtype.kind in "OSU" else array.astype(str))
+        if dtype.is_integer and array.dtype.kind == "f":
+            array = np.clip(np.rint(array * self.integer_scale), dtype.min, dtype.max)
+        return tf.constant(array.astype(dtype.as_numpy_dtype))
+
+
+def all_rows():
+    package = importlib.import_module(__package__)
+    names = sorted(module.name for module in pkgutil.iter_modules(package.__path__))
+    modules = [importlib.import_module(f".{n}", __package__) for n in names if n.endswith("_rows")]
+    return [row for module in modules for row in module.ROWS]
