@@ -1,0 +1,104 @@
+"""Times the native kernels beside the fallback, 0.23 and the peers.
+
+Usage: tools/benchmark [flags] [part of a workload's name ...]
+"""
+
+import json
+import os
+import statistics
+import sys
+import time
+from pathlib import Path
+
+from absl import app, flags
+
+from tools.benchmarking import environments, table
+from tools.benchmarking.worker import FOREIGN_PEERS, Worker
+from tools.benchmarking.workload import Size, all_workloads
+
+_ODD = flags.DEFINE_bool("odd", False, "Use sizes that are no multiple of a vector.")
+_SCALE = flags.DEFINE_integer("scale", 1, "Make the inputs this many times larger.", 1)
+_SINGLE = flags.DEFINE_bool("single", False, "Use a batch of one.")
+_THREADS = flags.DEFINE_integer("threads", os.cpu_count() or 1, "Threads for every contender.", 1)
+_ROUNDS = flags.DEFINE_integer("rounds", 5, "Turns that each contender gets.", 1)
+_ALL = flags.DEFINE_bool("all", False, "Also run the workloads outside the headline table.")
+_SKIP = flags.DEFINE_list("skip", [], "Leave out any of: fallback, 0.23, peers.")
+_OLD = flags.DEFINE_string(
+    "old_python", None, "An interpreter with 0.23, instead of installing one."
+)
+_PEERS = flags.DEFINE_string("peers_python", None, "Likewise for the peers.")
+_JSON = flags.DEFINE_string("json", None, "Also write the milliseconds to this file.")
+flags.register_validator("skip", lambda v: set(v) <= {"fallback", "0.23", "peers"}, "unknown name")
+
+# For each column of the table: who measures it, and as which contender.
+Columns = dict[str, tuple[Worker, str]]
+
+
+def _start_workers(size: Size) -> dict[str, Worker]:
+    pythons: dict[str, str | None] = {"ours": sys.executable}
+    if "0.23" not in _SKIP.value:
+        pythons["old"] = _OLD.value or environments.install("old", environments.OLD)
+    if "peers" not in _SKIP.value:
+        pythons["peers"] = _PEERS.value or environments.install("peers", environments.PEERS)
+    return {
+        name: Worker(python, size, _THREADS.value) for name, python in pythons.items() if python
+    }
+
+
+def _columns(contenders: list[str], workers: dict[str, Worker]) -> Columns:
+    plan = {
+        "native": ("ours", "addons"),
+        "fallback": ("ours", "fallback"),
+        "0.23": ("old", "addons"),
+    }
+    for name in contenders:
+        if name == "floor" or (name != "addons" and "peers" not in _SKIP.value):
+            plan[name] = ("peers" if name in FOREIGN_PEERS else "ours", name)
+    return {
+        column: (workers[where], contender)
+        for column, (where, contender) in plan.items()
+        if where in workers and column not in _SKIP.value
+    }
+
+
+def _time(workload: str, columns: Columns) -> dict[str, float]:
+    """Contenders take turns, so that a drift in the machine's speed is the same for all."""
+    turns: dict[str, list[float]] = {column: [] for column in columns}
+    for _ in range(_ROUNDS.value):
+        for column in list(turns):
+            worker, contender = columns[column]
+            answer = worker.ask("milliseconds", workload, contender)
+            if isinstance(answer, str):
+                print(f"Skipped {column} on {workload}: {answer}", file=sys.stderr)
+                del turns[column]
+            else:
+                turns[column].append(answer)
+            time.sleep(0.03)  # Idle pool threads spin for a while.
+    return {column: statistics.median(values) for column, values in turns.items()}
+
+
+def main(argv: list[str]) -> int:
+    workloads = all_workloads()
+    if parts := argv[1:]:
+        names = [name for name in workloads if any(part in name for part in parts)]
+    else:
+        names = [name for name, workload in workloads.items() if workload.headline or _ALL.value]
+    if not names:
+        raise app.UsageError(f"No workload matches. There are: {', '.join(workloads)}")
+    size = Size(_ODD.value, _SCALE.value, _SINGLE.value)
+    workers = _start_workers(size)
+    results = {}
+    print(f"Each ratio is that contender's time over the native kernel's.\n\n{table.HEADER}")
+    for name in names:
+        results[name] = _time(name, _columns(list(workloads[name].contenders(size)), workers))
+        print(table.line(name, results[name]), flush=True)
+    print(f"\n{table.summary(results[name] for name in names if workloads[name].headline)}")
+    for worker in workers.values():
+        worker.close()
+    if _JSON.value:
+        Path(_JSON.value).write_text(json.dumps(results, indent=1))
+    return int(any("native" not in timings for timings in results.values()))
+
+
+if __name__ == "__main__":
+    app.run(main)

@@ -1,0 +1,64 @@
+"""Turns timings into ratios and Markdown."""
+
+import statistics
+from collections.abc import Iterable, Mapping
+
+Timings = Mapping[str, float]  # Milliseconds by contender.
+
+_NOT_PEERS = ("native", "fallback", "0.23", "floor")
+_COLUMNS = ("workload", "native ms", "fallback", "0.23", "best peer", "floor", "rule")
+HEADER = f"| {' | '.join(_COLUMNS)} |\n{'|---' * len(_COLUMNS)}|"
+
+
+def best_peer(timings: Timings) -> str | None:
+    """The fastest of the contenders that a user could pick instead."""
+    peers = [name for name in timings if name not in _NOT_PEERS]
+    return min(peers, key=timings.__getitem__, default=None)
+
+
+def ratio(timings: Timings, contender: str | None) -> float | None:
+    """How many times longer than the native kernel the contender takes."""
+    if contender in timings and "native" in timings:
+        return timings[contender] / timings["native"]
+    return None
+
+
+def meets_rule(timings: Timings) -> bool | None:
+    """Level with the best peer, or within 1.15 times the floor. None without a peer."""
+    peer = ratio(timings, best_peer(timings))
+    return None if peer is None else peer >= 1 or (ratio(timings, "floor") or 0) * 1.15 >= 1
+
+
+def line(name: str, timings: Timings) -> str:
+    """One row of the table."""
+
+    def cell(contender: str | None) -> str:
+        value = ratio(timings, contender)
+        return "-" if value is None else f"{value:.2f}x"
+
+    peer = best_peer(timings)
+    cells = [
+        name,
+        f"{timings['native']:.2f}" if "native" in timings else "-",
+        cell("fallback"),
+        cell("0.23"),
+        f"{cell(peer)} {peer or ''}".strip(),
+        cell("floor"),
+        {True: "met", False: "MISSED", None: "-"}[meets_rule(timings)],
+    ]
+    return f"| {' | '.join(cells)} |"
+
+
+def summary(rows: Iterable[Timings]) -> str:
+    """The geometric means over the rows that have each contender."""
+    rows = list(rows)
+    columns = {
+        "the best peer": [ratio(row, best_peer(row)) for row in rows],
+        "0.23": [ratio(row, "0.23") for row in rows],
+    }
+    known = {name: [*filter(None, values)] for name, values in columns.items()}
+    return "\n".join(
+        f"Geometric mean against {name}: {statistics.geometric_mean(v):.2f}x over {len(v)} rows"
+        for name, v in known.items()
+        if v
+    )

@@ -1,0 +1,135 @@
+"""What a workload is, and the pieces that workloads are made of."""
+
+import dataclasses
+import importlib
+import os
+import pkgutil
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+
+Step = Callable[[], Any]
+# Does the untimed preparation, and returns the step to time.
+Contender = Callable[[], Step]
+
+
+@dataclasses.dataclass(frozen=True)
+class Size:
+    """Which variant of a workload's input to make."""
+
+    odd: bool = False
+    scale: int = 1
+    single: bool = False
+
+    def shape(self, usual: Sequence[int], odd: Sequence[int], grow: int = 0) -> tuple[int, ...]:
+        """Picks a shape, scales its axis `grow`, and for `single` makes the batch one."""
+        shape = list(odd if self.odd else usual)
+        shape[0] = 1 if self.single else shape[0]
+        shape[grow] *= self.scale
+        return tuple(shape)
+
+
+@dataclasses.dataclass(frozen=True)
+class Workload:
+    """`contenders(size)` names them `addons`, `floor` or after a peer (see worker.py)."""
+
+    contenders: Callable[[Size], dict[str, Contender]]
+    headline: bool  # Whether it counts in the overall mean, and runs by default.
+
+
+_WORKLOADS: dict[str, Workload] = {}
+
+
+def workload(name: str, headline: bool = True) -> Callable[[Callable], Callable]:
+    """Adds the decorated function as a workload."""
+
+    def add(contenders: Callable[[Size], dict[str, Contender]]) -> Callable:
+        _WORKLOADS[name] = Workload(contenders, headline)
+        return contenders
+
+    return add
+
+
+def all_workloads() -> dict[str, Workload]:
+    """Imports every module of workloads."""
+    package = importlib.import_module(f"{__package__}.workloads")
+    for module in pkgutil.iter_modules(package.__path__):
+        importlib.import_module(f"{package.__name__}.{module.name}")
+    return _WORKLOADS
+
+
+class Deferred:
+    """A module that is imported when one of its attributes is first needed."""
+
+    def __init__(self, module: str) -> None:
+        self._module = module
+
+    def __getattr__(self, name: str) -> Any:
+        value = getattr(importlib.import_module(self._module), name)
+        setattr(self, name, value)
+        return value
+
+
+tf, tfa = Deferred("tensorflow"), Deferred("tensorflow_addons")
+torch, cv2 = Deferred("torch"), Deferred("cv2")
+
+
+def gaussian_noise(shape: Sequence[int], seed: int = 0) -> np.ndarray:
+    """Standard normal float32 values."""
+    return np.random.default_rng(seed).standard_normal(shape, np.float32)
+
+
+def in_tensorflow(
+    function: Callable, *arrays: Any, trained: int = 0, xla: bool = False
+) -> Contender:
+    """Times a `tf.function`, with the gradients for the first `trained` arrays."""
+
+    def prepare() -> Step:
+        tensors = [tf.constant(array) for array in arrays]
+
+        def forward_and_back(seed: Any, *inputs: Any) -> Any:
+            with tf.GradientTape() as tape:
+                tape.watch(inputs[:trained])
+                result = function(*inputs)
+            return result, tape.gradient(result, inputs[:trained], seed)
+
+        if trained:
+            result = function(*tensors)
+            tensors.insert(0, tf.cast(gaussian_noise(result.shape, seed=1), result.dtype))
+        body = forward_and_back if trained else function
+        graph = tf.function(body, autograph=False, jit_compile=xla)
+        return lambda: graph(*tensors)
+
+    return prepare
+
+
+def in_torch(function: Callable, *arrays: np.ndarray, trained: int = 0) -> Contender:
+    """Times eager PyTorch, with the gradients for the first `trained` arrays."""
+
+    def prepare() -> Step:
+        tensors = [torch.tensor(a, requires_grad=i < trained) for i, a in enumerate(arrays)]
+        if not trained:
+            return lambda: function(*tensors)
+        seed = torch.randn_like(function(*tensors))
+        return lambda: torch.autograd.grad(function(*tensors), tensors[:trained], seed)
+
+    return prepare
+
+
+def image_by_image(function: Callable, *batches: np.ndarray) -> Contender:
+    """Times a function of one image on all threads, which is how a batch gets the most from it."""
+
+    def prepare() -> Step:
+        threads = int(os.environ["OMP_NUM_THREADS"])
+        cv2.setNumThreads(1 if len(batches[0]) > 1 else threads)
+        executor = ThreadPoolExecutor(threads)
+        return lambda: [*executor.map(function, *batches)]
+
+    return prepare
+
+
+def memory_floor(array: np.ndarray, trained: int = 0) -> Contender:
+    """One relu over the data: about the least that any pass over it can cost."""
+    return in_tensorflow(lambda x: tf.nn.relu(x), array, trained=trained)
