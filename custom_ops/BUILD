@@ -1,13 +1,17 @@
-load(":op_library.bzl", "op_packages")
-
 package(default_visibility = ["//visibility:public"])
+
+# Every folder below this one that has a BUILD file declares an op library.
+OPS = ["//custom_ops/" + folder for folder in subpackages(
+    include = ["**"],
+    exclude = ["runtime"],
+)]
 
 filegroup(
     name = "cpu_libraries",
-    srcs = [package + ":cpu" for package in op_packages()] + ["//custom_ops/runtime/cpu_info:cpu"],
+    srcs = [package + ":cpu" for package in OPS] + ["//custom_ops/runtime/cpu_info:cpu"],
 )
 
 filegroup(
     name = "cuda_libraries",
-    srcs = [package + ":cuda" for package in op_packages()],
+    srcs = [package + ":cuda" for package in OPS],
 )

@@ -35,11 +35,6 @@ _RUNTIME = "//custom_ops/runtime"
 _FRAMEWORK = "//third_party/tensorflow:libtensorflow_framework.so.2"
 _EXPORTS = _RUNTIME + ":no_exports.lds"
 
-def op_packages():
-    """The packages below this one that declare an op library."""
-    found = native.subpackages(include = ["**"], exclude = ["runtime"])
-    return ["//%s/%s" % (native.package_name(), package) for package in found]
-
 def _shared_object(name, srcs, deps, linkopts = []):
     native.cc_binary(
         name = name,

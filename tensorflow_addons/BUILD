@@ -55,8 +55,5 @@ pytest_on_both_kerases(
         "//custom_ops/runtime:header_files",
         "//third_party/tensorflow:c_api.h",
     ],
-    paths = ["tensorflow_addons/" + path for path in glob([
-        "options.py",
-        "tests/*_test.py",
-    ])],
+    paths = ["tensorflow_addons/" + path for path in ["options.py"] + glob(["tests/*_test.py"])],
 )
