@@ -1,0 +1,105 @@
+"""Checks of the arguments and input shapes of layers and cells. Errors name the argument."""
+
+import math
+import numbers
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+Shape = tuple[int | None, ...]
+
+
+def integer(value: Any, name: str, minimum: int | None = 1) -> int:
+    """Returns `value` as a Python int that is at least `minimum`."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+        raise TypeError(f"`{name}` must be an integer, got {value!r}.")
+    if minimum is not None and int(value) < minimum:
+        raise ValueError(f"`{name}` must be at least {minimum}, got {value!r}.")
+    return int(value)
+
+
+def sizes(value: Any, count: int, name: str) -> tuple[int, ...]:
+    """Returns `count` positive ints, given those or one to repeat."""
+    items = tuple(value) if isinstance(value, Iterable) else (value,) * count
+    if len(items) != count:
+        raise ValueError(f"`{name}` must be an integer or {count} integers, got {value!r}.")
+    return tuple(integer(item, name) for item in items)
+
+
+def number(
+    value: Any, name: str, low: float = 0, high: float = math.inf, *, below: bool = False
+) -> float:
+    """Returns `value` as a finite float from `low` to `high`, which `below` excludes."""
+    if not isinstance(value, numbers.Real):
+        raise TypeError(f"`{name}` must be a number, got {value!r}.")
+    result = float(value)
+    if not (math.isfinite(result) and low <= result <= high) or (below and result == high):
+        interval = f"[{low}, {high}{')' if below or high == math.inf else ']'}"
+        raise ValueError(f"`{name}` must be a finite number in {interval}, got {value!r}.")
+    return result
+
+
+def flag(value: Any, name: str) -> bool:
+    """Returns `value` as a Python bool."""
+    if not isinstance(value, (int, np.bool_)) or value not in (0, 1):
+        raise TypeError(f"`{name}` must be True or False, got {value!r}.")
+    return bool(value)
+
+
+def axes(value: Any, name: str = "axis") -> tuple[int, ...]:
+    """Returns one axis or several as a tuple."""
+    items = tuple(value) if isinstance(value, Iterable) else (value,)
+    if not items:
+        raise ValueError(f"`{name}` must name at least one axis, got {value!r}.")
+    return tuple(integer(item, name, None) for item in items)
+
+
+def resolve_axes(values: Iterable[int], shape: Shape, name: str = "axis") -> list[int]:
+    """Returns distinct axes of `shape`, counted from the front."""
+    given, rank = list(values), len(shape)
+    resolved = [axis % rank for axis in given if -rank <= axis < rank]
+    if len(set(resolved)) != len(given):
+        raise ValueError(f"`{name}` must name distinct axes of the shape {shape}, got {given}.")
+    return resolved
+
+
+def shape(value: Any, name: str = "inputs", rank: int | None = None, min_rank: int = 0) -> Shape:
+    """Returns either Keras's form of the shape of the tensor called `name` as a tuple."""
+    try:
+        dims = tuple(tf.TensorShape(value).as_list())
+    except (TypeError, ValueError):
+        raise ValueError(f"`{name}` must be one tensor of known rank, got shape {value}.") from None
+    if len(dims) < min_rank or rank not in (None, len(dims)):
+        wanted = f"{min_rank} or more" if rank is None else rank
+        raise ValueError(f"`{name}` must have rank {wanted}, got shape {dims}.")
+    return dims
+
+
+def shapes(value: Any, name: str, counts: tuple[int, ...], min_rank: int = 0) -> list[Shape]:
+    """Returns the shapes of the list of tensors called `name`, whose length is in `counts`."""
+    if (
+        not isinstance(value, (list, tuple))
+        or len(value) not in counts
+        or not all(isinstance(item, (list, tuple, tf.TensorShape)) for item in value)
+    ):
+        wanted = " or ".join(map(str, counts))
+        raise ValueError(f"`{name}` must be a list of {wanted} tensors, got shape {value}.")
+    return [shape(item, name, min_rank=min_rank) for item in value]
+
+
+def known_size(dims: Shape, axis: int = -1, name: str = "inputs") -> int:
+    """Returns the size of an axis on which the shape of a weight depends."""
+    size = dims[axis]
+    if size is None:
+        raise ValueError(f"Axis {axis} of `{name}` must have a known size, got shape {dims}.")
+    return size
+
+
+def broadcast(first: Shape, second: Shape, name: str = "inputs") -> Shape:
+    """Returns the shape that two shapes in the list called `name` broadcast to."""
+    try:
+        return shape(tf.broadcast_static_shape(tf.TensorShape(first), tf.TensorShape(second)))
+    except ValueError:
+        raise ValueError(f"The shapes of `{name}` do not match: {first} and {second}.") from None

@@ -1,0 +1,111 @@
+"""What layers and cells need in order to behave alike under both Kerases."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime.keras_compat import KERAS_3
+
+if KERAS_3:
+    from keras.src.backend.common import AutocastScope as _AutocastScope
+    from keras.src.backend.common.stateless_scope import in_stateless_scope
+else:
+    from tf_keras.src.mixed_precision.autocast_variable import (
+        enable_auto_cast_variables as _enable_autocast,
+    )
+
+
+def is_stateless() -> bool:
+    """Whether Keras 3 is holding back assignments, as it does while it infers shapes."""
+    return KERAS_3 and in_stateless_scope()
+
+
+def without_autocast() -> Any:
+    """A context in which mixed precision leaves variables in their own dtype."""
+    return _AutocastScope(None) if KERAS_3 else _enable_autocast(None)
+
+
+def stored(variable: Any) -> tf.Tensor:
+    """Reads a variable at full precision."""
+    with without_autocast():
+        return tf.convert_to_tensor(variable)
+
+
+def assign_if(condition: Any, variables: Sequence[Any], compute: Callable[[], list]) -> None:
+    """Gives `variables` the values of `compute()`, which runs only if `condition` holds."""
+
+    def assign(values: list) -> list:
+        with without_autocast():
+            for variable, value in zip(variables, values, strict=True):
+                variable.assign(value)
+        return []
+
+    if is_stateless():
+        # The scope keeps the assigned tensors, so they must not belong to a branch.
+        assign(branch(condition, compute, lambda: [stored(v) for v in variables]))
+    else:
+        branch(condition, lambda: assign(compute()), list)
+
+
+def branch(condition: Any, if_true: Callable[[], Any], if_false: Callable[[], Any]) -> Any:
+    """`tf.cond` for a flag such as `training`, which may also be a Python value or None."""
+    if tf.is_tensor(condition):
+        condition = tf.cast(tf.convert_to_tensor(condition), tf.bool)
+        known = tf.get_static_value(condition)
+        if known is None:
+            return tf.cond(condition, if_true, if_false)
+        condition = known
+    return if_true() if condition else if_false()
+
+
+def dims(tensor: tf.Tensor) -> list[Any]:
+    """The size of each axis: an int where it is known, and otherwise a scalar tensor."""
+    known = tensor.shape.as_list()
+    if None not in known:
+        return known
+    actual = tf.shape(tensor)
+    return [actual[axis] if size is None else size for axis, size in enumerate(known)]
+
+
+def output_shape(sizes: Iterable[int | None]) -> Any:
+    """A shape in the form that this Keras's `compute_output_shape` returns."""
+    return tuple(sizes) if KERAS_3 else tf.TensorShape(list(sizes))
+
+
+def attached_mask(tensor: Any) -> Any:
+    """The mask that an earlier layer attached to its output, or None."""
+    return getattr(tensor, "_keras_mask", None)
+
+
+def freeze_children(layer: Any) -> None:
+    """Passes on `trainable=False` from a constructor, which Keras 3 applies to one layer only."""
+    if KERAS_3 and not layer.trainable:
+        layer.trainable = False
+
+
+def build_child(layer: Any, input_shape: Any) -> None:
+    """Builds a sublayer, so that its weights exist and carry its name."""
+    if not layer.built:
+        with tf.name_scope(layer.name):
+            layer.build(input_shape if KERAS_3 else tf.TensorShape(input_shape))
+        layer.built = True
+
+
+def cell_dropout(cell: Any, inputs: tf.Tensor, state: tf.Tensor, training: Any) -> list[tf.Tensor]:
+    """Applies a Keras cell's input and recurrent dropout, whose masks last for a sequence."""
+
+    def drop(values: tf.Tensor, rate: float, getter: str) -> tf.Tensor:
+        if not rate or training is False:
+            return values
+        if not KERAS_3:
+            return values * getattr(cell, f"{getter}_for_cell")(values, training)
+        if training is None:
+            return values
+        mask = tf.nest.flatten(getattr(cell, getter)(values))[0]
+        return branch(training, lambda: values * tf.cast(mask, values.dtype), lambda: values)
+
+    return [
+        drop(inputs, cell.dropout, "get_dropout_mask"),
+        drop(state, cell.recurrent_dropout, "get_recurrent_dropout_mask"),
+    ]

@@ -1,0 +1,69 @@
+"""Helpers for writing Keras layers, cells and losses."""
+
+import numbers
+from collections.abc import Iterable
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime.keras_compat import KERAS_3, keras
+
+__all__ = [
+    "assert_like_rnncell",
+    "is_tensor_or_variable",
+    "normalize_data_format",
+    "normalize_tuple",
+]
+
+
+def is_tensor_or_variable(x: Any) -> bool:
+    """Says whether `x` is a tensor, a symbolic Keras tensor or a variable of either kind."""
+    return tf.is_tensor(x) or (KERAS_3 and isinstance(x, (keras.KerasTensor, keras.Variable)))
+
+
+def normalize_data_format(value: str | None) -> str:
+    """Returns "channels_last" or "channels_first", given either in any case.
+
+    None stands for Keras's `image_data_format()`.
+    """
+    if value is None:
+        return keras.backend.image_data_format()
+    if not isinstance(value, str) or value.lower() not in ("channels_first", "channels_last"):
+        raise ValueError(
+            f'`data_format` must be "channels_first" or "channels_last", got {value!r}.'
+        )
+    return value.lower()
+
+
+def normalize_tuple(value: int | Iterable[int], n: int, name: str) -> tuple[int, ...]:
+    """Returns a tuple of `n` integers, given those or one to repeat.
+
+    >>> from tensorflow_addons.utils.keras_utils import normalize_tuple
+    >>> normalize_tuple(3, 2, "strides")
+    (3, 3)
+
+    Raises:
+        ValueError: If `value` is anything else. The message calls it `name`.
+    """
+    items = tuple(value) if isinstance(value, Iterable) else (value,) * n
+    if len(items) != n or not all(isinstance(item, numbers.Integral) for item in items):
+        raise ValueError(f"`{name}` must be an integer or {n} integers, got {value!r}.")
+    return tuple(map(int, items))
+
+
+def assert_like_rnncell(cell_name: str, cell: Any) -> None:
+    """Checks that `cell` is callable and has `output_size`, `state_size` and `get_initial_state`.
+
+    Raises:
+        TypeError: If it lacks any of them. The message calls it `cell_name`.
+    """
+    # A property is not evaluated, since a cell may know its sizes only once it is built.
+    missing = [
+        f"`{name}`"
+        for name in ("output_size", "state_size", "get_initial_state")
+        if not (hasattr(type(cell), name) or hasattr(cell, name))
+    ]
+    if not callable(cell):
+        missing.append("`__call__`")
+    if missing:
+        raise TypeError(f"`{cell_name}` is not an RNN cell: {cell!r} lacks {', '.join(missing)}.")
