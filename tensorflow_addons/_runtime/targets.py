@@ -92,6 +92,19 @@ def class_ids(
     return tf.cast(tf.where(valid, wide, tf.zeros((), tf.float64)), tf.int32), passed
 
 
+def as_one_hot(labels: tf.Tensor, scores: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
+    """Labels in the shape of `scores`, from that shape or from class ids, flat or in a column."""
+    if labels.shape.rank is not None and scores.shape.rank and scores.shape[-1] != 1:
+        is_column = labels.shape.rank == scores.shape.rank and labels.shape[-1] == 1
+        if is_column or labels.shape.rank == scores.shape.rank - 1:
+            depth = scores.shape[-1] or tf.shape(scores)[-1]
+            labels = reshape_like(labels, "y_true", scores[..., 0], "the examples of `y_pred`")
+            message = "`y_true` has one value per example, so it must hold ids of the classes."
+            ids, valid = class_ids(labels, depth, message)
+            return nan_unless(valid, tf.one_hot(ids, depth, dtype=dtype))
+    return tf.cast(reshape_like(labels, "y_true", scores, "`y_pred`"), dtype)
+
+
 def nan_unless(condition: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
     """`values` where `condition` holds, and NaN elsewhere."""
     return tf.where(condition, values, tf.constant(np.nan, values.dtype))

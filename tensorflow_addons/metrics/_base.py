@@ -1,0 +1,172 @@
+"""The base of all metrics: one float64 variable that sums over batches and replicas."""
+
+import numbers
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from tensorflow_addons._runtime import keras_training, targets
+from tensorflow_addons._runtime.eager_graph import graph_when_eager
+from tensorflow_addons._runtime.keras_compat import KERAS_3, keras
+from tensorflow_addons.utils.types import AcceptableDTypes
+
+# tf_keras sends `update_state` and `result` through AutoGraph even when it runs eagerly.
+without_autograph = tf.autograph.experimental.do_not_convert
+
+
+class SummingMetric(keras.metrics.Metric):
+    """A metric that is a function of sums.
+
+    The sums are float64 whatever `dtype` is, because a float32 count stops at 2**24.
+    """
+
+    def __init__(
+        self,
+        state_shape: tuple[int, ...] | None,
+        name: str | None,
+        dtype: AcceptableDTypes,
+        **kwargs: Any,
+    ) -> None:
+        dtype = keras.backend.floatx() if dtype is None else tf.as_dtype(dtype).name
+        super().__init__(name=name, dtype=dtype, **kwargs)
+        self._state: Any = None
+        if state_shape is not None:
+            self._state = keras_training.add_metric_state(self, state_shape)
+
+    def _add(self, increment: tf.Tensor) -> None:
+        keras_training.accumulate(self._state, increment)
+
+    def _read(self) -> tf.Tensor:
+        return tf.convert_to_tensor(self._state)
+
+    def _evaluate(self, formula: Callable[..., tf.Tensor], *options: Any) -> tf.Tensor:
+        """`formula(state, *options)` in the dtype of the metric."""
+        return _evaluate(formula, self.dtype, self._read(), *options)
+
+    def _options(self) -> dict[str, Any]:
+        """The constructor's arguments other than `name` and `dtype`."""
+        return {}
+
+    def _merge(self, state: tf.Tensor) -> None:
+        # Outside a replica, a distributed sum can be assigned but not added to.
+        self._state.assign(self._read() + state)
+
+    def merge_state(self, metrics: Iterable["SummingMetric"]) -> None:
+        """Adds what other metrics of the same class and options have seen.
+
+        Args:
+            metrics: The metrics to add. They are left unchanged.
+        """
+        metrics = list(metrics)
+        for other in metrics:
+            if type(other) is not type(self) or other._options() != self._options():
+                raise ValueError(
+                    f"`metrics` must all be {type(self).__name__} with the options "
+                    f"{self._options()}, got {other}."
+                )
+        for other in metrics:
+            if other._state is not None:
+                self._merge(other._read())
+
+    def reset_state(self) -> None:
+        if self._state is not None:
+            self._state.assign(tf.zeros(self._state.shape, tf.float64))
+
+    def reset_states(self) -> None:
+        """The older name of `reset_state`."""
+        self.reset_state()
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), **self._options()}
+
+    if not KERAS_3:
+
+        def load_own_variables(self, store: Any) -> None:
+            # tf_keras stores metrics beside the weights. Where 0.23 stored several sums, the
+            # metric starts empty, as it does in every epoch and evaluation.
+            self.reset_state()
+            if len(store.keys()) == 1:
+                self._merge(tf.constant(np.asarray(store["0"]), tf.float64))
+
+
+@graph_when_eager
+def _evaluate(formula: Callable[..., tf.Tensor], dtype: str, *args: Any) -> tf.Tensor:
+    result = formula(*args)
+    return tf.cast(tf.round(result) if tf.as_dtype(dtype).is_integer else result, dtype)
+
+
+def as_weights(sample_weight: Any, output: Any) -> tf.Tensor | None:
+    """The sample weights, zero where the model masked its `output`."""
+    mask = keras_training.mask_of(output)
+    if sample_weight is None:
+        return mask
+    weights = targets.as_real_tensor(sample_weight, "sample_weight", tf.float64)
+    # tf_keras has applied the mask to the weights that it passes.
+    if mask is None or not KERAS_3:
+        return weights
+    larger = weights if (weights.shape.rank or 0) > mask.shape.rank else mask
+    weights, mask = (targets.broadcast_weights(x, larger, tf.float64) for x in (weights, mask))
+    return weights * mask
+
+
+def as_batch(
+    y_true: Any, y_pred: Any, sample_weight: Any
+) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor | None]:
+    """The arguments of `update_state` as tensors."""
+    return (
+        targets.as_real_tensor(y_true, "y_true", tf.float64),
+        targets.as_real_tensor(y_pred, "y_pred", tf.float64),
+        as_weights(sample_weight, y_pred),
+    )
+
+
+@graph_when_eager
+def weighted_sums(
+    values: tf.Tensor, weights: tf.Tensor | None, transform: Callable[..., tf.Tensor]
+) -> tf.Tensor:
+    """The weighted sum of `transform(values)`, and the sum of the weights."""
+    values = transform(tf.cast(values, tf.float64))
+    if weights is None:
+        return tf.stack([tf.reduce_sum(values), tf.cast(tf.size(values, tf.int64), tf.float64)])
+    weights = targets.broadcast_weights(weights, values, tf.float64)
+    total = tf.reduce_sum(tf.math.multiply_no_nan(values, weights))
+    return tf.stack([total, tf.reduce_sum(weights)])
+
+
+class AveragingMetric(SummingMetric):
+    """A metric that is a function of one weighted mean."""
+
+    def __init__(self, name: str | None, dtype: AcceptableDTypes, **kwargs: Any) -> None:
+        super().__init__((2,), name, dtype, **kwargs)
+
+    @property
+    def total(self) -> tf.Tensor:
+        """The weighted sum of the terms that are averaged."""
+        return tf.cast(self._read()[0], self.dtype)
+
+    @property
+    def count(self) -> tf.Tensor:
+        """The sum of the weights."""
+        return tf.cast(self._read()[1], self.dtype)
+
+
+def check_count(value: Any, name: str, minimum: int) -> int:
+    """Returns `value`, which must be a whole number of at least `minimum`."""
+    known = tf.get_static_value(value) if tf.is_tensor(value) else value
+    if not isinstance(known, numbers.Real) or not float(known).is_integer():
+        raise TypeError(f"`{name}` must be an integer, got {value!r}.")
+    if known < minimum:
+        raise ValueError(f"`{name}` must be at least {minimum}, got {value!r}.")
+    return int(float(known))
+
+
+def check_number(value: Any, name: str) -> float:
+    """Returns `value`, which must be a finite number."""
+    known = tf.get_static_value(value) if tf.is_tensor(value) else value
+    if not isinstance(known, numbers.Real):
+        raise TypeError(f"`{name}` must be a number, got {value!r}.")
+    if not np.isfinite(float(known)):
+        raise ValueError(f"`{name}` must be finite, got {value!r}.")
+    return float(known)

@@ -1,0 +1,252 @@
+"""Reads the layouts of class labels and predictions, and counts them."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks, targets
+from tensorflow_addons._runtime.eager_graph import graph_when_eager
+from tensorflow_addons.metrics._base import SummingMetric
+
+# What was read, and whether it was valid.
+_Checked: TypeAlias = tuple[tf.Tensor, tf.Tensor]
+_Reader: TypeAlias = Callable[[tf.Tensor], _Checked]
+
+
+def above(scores: tf.Tensor, threshold: float) -> tf.Tensor:
+    """Compares in the precision of the scores, so that a score of `threshold` is not above it."""
+    scores = scores if scores.dtype.is_floating else tf.cast(scores, tf.float32)
+    return scores > tf.constant(threshold, scores.dtype)
+
+
+def best_class(scores: tf.Tensor) -> tf.Tensor:
+    """The first of the highest scores along the last axis."""
+    scores = checks.widen(scores) if scores.dtype.is_floating else tf.cast(scores, tf.float64)
+    return tf.argmax(scores, -1, tf.int32)
+
+
+def chosen_labels(scores: tf.Tensor, threshold: float | None) -> tf.Tensor:
+    """Which labels are predicted: those above `threshold`, or else the best one.
+
+    A row of nothing but zeros and ones has been decided already, and stays as it is.
+    """
+    if threshold is not None or width(scores) == 1:
+        return above(scores, 0.5 if threshold is None else threshold)
+    scores = scores if scores.dtype.is_floating else tf.cast(scores, tf.float32)
+    ones = scores == 1
+    decided = tf.reduce_all(ones | (scores == 0), -1, keepdims=True)
+    best = tf.expand_dims(best_class(scores), -1) == tf.range(tf.shape(scores)[-1])
+    return (decided & ones) | (~decided & best)
+
+
+def _read_layout(
+    y_true: tf.Tensor, y_pred: tf.Tensor, num_classes: int
+) -> tuple[tf.Tensor, tf.Tensor]:
+    """Labels and predictions, each with a last axis of size 1 or of one entry per class."""
+
+    def refuse(name: str) -> str:
+        return (
+            f"The layout of `{name}` is ambiguous: with `num_classes`={num_classes}, its last "
+            f"axis must have size {num_classes} or 1, or it must hold one value per example. "
+            f"`y_true` has shape {y_true.shape} and `y_pred` {y_pred.shape}."
+        )
+
+    if y_pred.shape.rank is None:
+        flat = tf.rank(y_pred) < 2
+        shape = tf.cond(flat, lambda: tf.stack([tf.size(y_pred), 1]), lambda: tf.shape(y_pred))
+        predictions = tf.reshape(y_pred, shape)
+    else:
+        predictions = y_pred if y_pred.shape.rank > 1 else tf.reshape(y_pred, [-1, 1])
+    examples = predictions[..., 0]
+
+    if y_true.shape.rank is None or examples.shape.rank is None:
+        has_axis = tf.rank(y_true) > tf.rank(examples)
+        size = tf.cond(has_axis, lambda: tf.shape(y_true)[-1], lambda: tf.constant(1))
+        labels = tf.reshape(y_true, tf.concat([tf.shape(examples), [size]], 0))
+        labels.set_shape(examples.shape.concatenate([None]))
+    else:
+        labels = y_true if y_true.shape.rank > examples.shape.rank else y_true[..., None]
+        labels = labels if labels.shape.rank > 1 else labels[None]
+
+    for name, tensor in ("y_pred", predictions), ("y_true", labels):
+        columns = width(tensor)
+        if columns is None:
+            size = tf.shape(tensor)[-1]
+            checks.require((size == 1) | (size == num_classes), refuse(name))
+        elif columns not in (1, num_classes):
+            raise ValueError(refuse(name))
+    targets.reshape_like(labels[..., 0], "y_true", examples, "the examples of `y_pred`")
+    return labels, predictions
+
+
+def width(tensor: tf.Tensor) -> int | None:
+    """The size of the last axis, if it is known while tracing."""
+    return None if tensor.shape.rank is None else tensor.shape[-1]
+
+
+def _by_width(tensor: tf.Tensor, of_column: _Reader, of_rows: _Reader) -> _Checked:
+    """Reads `tensor` as one value per example or as one per class, whichever it holds."""
+    if width(tensor) is None:
+        is_column = tf.shape(tensor)[-1] == 1
+        return tf.cond(is_column, lambda: of_column(tensor[..., 0]), lambda: of_rows(tensor))
+    return of_column(tensor[..., 0]) if width(tensor) == 1 else of_rows(tensor)
+
+
+def _true_ids(labels: tf.Tensor, num_classes: int, ignored: tf.Tensor) -> _Checked:
+    message = f"`y_true` has one value per example, so it must hold class ids below {num_classes}."
+    return targets.class_ids(labels, num_classes, message, ignored)
+
+
+def _predicted_ids(
+    values: tf.Tensor, num_classes: int, threshold: float | None, ignored: tf.Tensor
+) -> _Checked:
+    if num_classes == 2 and values.dtype.is_floating:
+        positive = above(values, 0.5 if threshold is None else threshold)
+        return tf.cast(positive, tf.int32), tf.constant(True)
+    message = (
+        f"The layout of `y_pred` is ambiguous: one value per example, with `num_classes`="
+        f"{num_classes}, must be a class id below {num_classes}. Pass a score for every class."
+    )
+    return targets.class_ids(values, num_classes, message, ignored)
+
+
+def count_pairs(
+    rows: tf.Tensor, columns: tf.Tensor, weights: tf.Tensor, shape: tuple[int, int]
+) -> tf.Tensor:
+    """The table that holds the total weight of each pair of a row and a column."""
+    cells = tf.reshape(tf.cast(rows, tf.int64) * shape[1] + tf.cast(columns, tf.int64), [-1])
+    table = tf.math.unsorted_segment_sum(tf.reshape(weights, [-1]), cells, shape[0] * shape[1])
+    return tf.reshape(table, shape)
+
+
+def unequal_pairs(counts: tf.Tensor) -> tf.Tensor:
+    """The weight of the ordered pairs that fall in different classes: exactly 0 for one class."""
+    return 2 * tf.reduce_sum(counts * tf.cumsum(counts, exclusive=True))
+
+
+@graph_when_eager
+def confusion_matrix(
+    y_true: tf.Tensor,
+    y_pred: tf.Tensor,
+    sample_weight: tf.Tensor | None,
+    num_classes: int,
+    regression: bool,
+) -> tf.Tensor:
+    """The weight of each pair of a true class (row) and a predicted class (column)."""
+    labels, predictions = _read_layout(y_true, y_pred, num_classes)
+    weights = targets.broadcast_weights(sample_weight, predictions[..., 0], tf.float64)
+    ignored = weights == 0
+
+    def of_rows(scores: tf.Tensor) -> _Checked:
+        return best_class(scores), tf.constant(True)
+
+    def of_predictions(values: tf.Tensor) -> _Checked:
+        if not regression:
+            return _predicted_ids(values, num_classes, None, ignored)
+        ratings = tf.cast(values, tf.float64)
+        missing = tf.math.is_nan(ratings)
+        ratings = tf.where(missing, tf.zeros((), tf.float64), tf.round(ratings))
+        ids = tf.cast(tf.clip_by_value(ratings, 0, num_classes - 1), tf.int32)
+        return ids, tf.reduce_all(~missing | ignored)
+
+    true, true_valid = _by_width(labels, lambda x: _true_ids(x, num_classes, ignored), of_rows)
+    predicted, predicted_valid = _by_width(predictions, of_predictions, of_rows)
+    weights = targets.nan_unless(true_valid & predicted_valid, weights)
+    return count_pairs(true, predicted, weights, (num_classes, num_classes))
+
+
+@graph_when_eager
+def label_counts(
+    y_true: tf.Tensor,
+    y_pred: tf.Tensor,
+    sample_weight: tf.Tensor | None,
+    num_classes: int,
+    threshold: float | None,
+) -> tf.Tensor:
+    """True positives, false positives, false negatives and true negatives: (4, num_classes)."""
+    labels, predictions = _read_layout(y_true, y_pred, num_classes)
+    examples = tf.shape(predictions)[:-1]
+    shape = tf.concat([examples, [num_classes]], 0)
+    weights = None
+    if sample_weight is not None:
+        grid = tf.zeros(shape, tf.bool)
+        grid.set_shape(predictions.shape[:-1].concatenate([num_classes]))
+        weights = tf.cast(targets.align_weights(sample_weight, grid), tf.float64)
+        weights = weights if weights.shape.rank != 0 else weights[None]
+    ignored = False if weights is None else tf.reduce_all(weights == 0, -1)
+
+    def one_hot(checked: _Checked, dtype: tf.DType) -> _Checked:
+        return tf.cast(checked[0][..., None] == tf.range(num_classes), dtype), checked[1]
+
+    def of_label_rows(rows: tf.Tensor) -> _Checked:
+        rows = rows if rows.dtype.is_floating else tf.cast(rows, tf.float32)
+        valid = (rows >= 0) & (rows <= 1)
+        passed = tf.reduce_all(valid if weights is None else valid | (weights == 0))
+        checks.require(passed, "`y_true` has one value per class, so each must be in [0, 1].")
+        return tf.cast(rows, tf.float64), passed
+
+    def of_score_rows(scores: tf.Tensor) -> _Checked:
+        return chosen_labels(scores, threshold), tf.constant(True)
+
+    if num_classes == 1:
+        (true, true_valid), (chosen, chosen_valid) = (
+            of_label_rows(labels),
+            of_score_rows(predictions),
+        )
+    else:
+        true, true_valid = _by_width(
+            labels, lambda x: one_hot(_true_ids(x, num_classes, ignored), tf.float64), of_label_rows
+        )
+        chosen, chosen_valid = _by_width(
+            predictions,
+            lambda x: one_hot(_predicted_ids(x, num_classes, threshold, ignored), tf.bool),
+            of_score_rows,
+        )
+
+    def per_class(values: tf.Tensor) -> tf.Tensor:
+        return tf.reduce_sum(tf.reshape(values, [-1, num_classes]), 0)
+
+    chosen = tf.cast(chosen, tf.float64)
+    if weights is None:
+        total = tf.cast(tf.reduce_prod(examples), tf.float64)
+        positive = per_class(chosen)
+    else:
+        total = per_class(tf.broadcast_to(weights, shape))
+        true, positive = tf.math.multiply_no_nan(true, weights), per_class(chosen * weights)
+    hits, actual = per_class(true * chosen), per_class(true)
+    counts = tf.stack([hits, positive - hits, actual - hits, total - positive - actual + hits])
+    return targets.nan_unless(true_valid & chosen_valid, counts)
+
+
+class LabelCountingMetric(SummingMetric):
+    """A metric whose state is the result of `label_counts`."""
+
+    @property
+    def true_positives(self) -> tf.Tensor:
+        """The weight of labels that were present and predicted."""
+        return tf.cast(self._read()[0], self.dtype)
+
+    @property
+    def false_positives(self) -> tf.Tensor:
+        """The weight of labels that were absent but predicted."""
+        return tf.cast(self._read()[1], self.dtype)
+
+    @property
+    def false_negatives(self) -> tf.Tensor:
+        """The weight of labels that were present but not predicted."""
+        return tf.cast(self._read()[2], self.dtype)
+
+    @property
+    def true_negatives(self) -> tf.Tensor:
+        """The weight of labels that were absent and not predicted."""
+        return tf.cast(self._read()[3], self.dtype)
+
+
+class ConfusionMetric(SummingMetric):
+    """A metric whose state is the result of `confusion_matrix`."""
+
+    @property
+    def conf_mtx(self) -> tf.Tensor:
+        """The weight of each pair of a true class (row) and a predicted class (column)."""
+        return tf.cast(self._read(), self.dtype)

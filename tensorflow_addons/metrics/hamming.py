@@ -1,0 +1,142 @@
+"""The Hamming distance and loss."""
+
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks, targets
+from tensorflow_addons._runtime.eager_graph import graph_when_eager
+from tensorflow_addons._runtime.keras_compat import register
+from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
+from tensorflow_addons.metrics import _base, _classification
+from tensorflow_addons.metrics.utils import MeanMetricWrapper
+from tensorflow_addons.utils.types import AcceptableDTypes, FloatTensorLike, TensorLike
+
+_MODES = ("multiclass", "multilabel")
+
+
+@register
+@accepts_keras_tensors
+def hamming_distance(actuals: TensorLike, predictions: TensorLike) -> tf.Tensor:
+    """The share of positions at which two vectors differ.
+
+    >>> float(tfa.metrics.hamming_distance([1, 0, 1, 1], [1, 1, 1, 1]))
+    0.25
+
+    Args:
+        actuals: A vector of numbers, booleans or strings. For a higher rank the result is
+            the mean number of differences in a row.
+        predictions: A tensor of the same shape.
+
+    Returns:
+        A float32 scalar, which is 0 for empty vectors.
+    """
+    actuals = checks.as_tensor(actuals, "actuals")
+    predictions = checks.as_tensor(predictions, "predictions", hint=actuals.dtype)
+    if actuals.shape.rank == 0:
+        raise ValueError("`actuals` must be a vector, got a scalar.")
+    if actuals.dtype != predictions.dtype:
+        actuals = tf.cast(targets.as_real_tensor(actuals, "actuals"), tf.float64)
+        predictions = tf.cast(targets.as_real_tensor(predictions, "predictions"), tf.float64)
+    predictions = targets.reshape_like(predictions, "predictions", actuals, "`actuals`")
+    differences = tf.math.count_nonzero(tf.not_equal(actuals, predictions), dtype=tf.float32)
+    length = actuals.shape[0] if actuals.shape.rank else None
+    return differences / (length or tf.cast(tf.maximum(tf.shape(actuals)[0], 1), tf.float32))
+
+
+@register
+@accepts_keras_tensors
+def hamming_loss_fn(
+    y_true: TensorLike, y_pred: TensorLike, threshold: FloatTensorLike | None, mode: str
+) -> tf.Tensor:
+    """The share of wrong labels in each example.
+
+    >>> tfa.metrics.hamming_loss_fn([[1, 0]], [[0.9, 0.8]], 0.5, "multilabel").numpy().tolist()
+    [0.5]
+
+    Args:
+        y_true: Indicators with the shape of `y_pred`, or class ids in "multiclass" mode.
+        y_pred: Scores, with the classes on the last axis.
+        threshold: Scores above it are predictions. With None the best class is the
+            prediction, and a single column is cut at 0.5.
+        mode: "multiclass" gives 0 if the true class is predicted, and 1 if not. "multilabel"
+            gives the share of the labels on which truth and prediction differ.
+
+    Returns:
+        A tensor with the shape of `y_pred` less its last axis: float64 if `y_pred` is, else
+        float32.
+    """
+    _check_mode(mode)
+    y_true = targets.as_real_tensor(y_true, "y_true")
+    y_pred = targets.as_real_tensor(y_pred, "y_pred")
+    if y_pred.shape.rank == 0:
+        raise ValueError("`y_pred` must have an axis of classes, got a scalar.")
+    if tf.is_tensor(threshold):
+        # Deciding here lets the threshold be known only at run time.
+        y_pred = y_pred if y_pred.dtype.is_floating else tf.cast(y_pred, tf.float32)
+        y_pred, threshold = tf.cast(y_pred > tf.cast(threshold, y_pred.dtype), y_pred.dtype), 0.5
+    elif threshold is not None:
+        threshold = _base.check_number(threshold, "threshold")
+    return _hamming_loss(y_true, y_pred, threshold, mode)
+
+
+@graph_when_eager
+def _hamming_loss(
+    y_true: tf.Tensor, y_pred: tf.Tensor, threshold: float | None, mode: str
+) -> tf.Tensor:
+    y_true, y_pred = targets.match_column(y_true, y_pred)
+    dtype = tf.float64 if y_pred.dtype == tf.float64 else tf.float32
+    if mode == "multilabel" or _classification.width(y_pred) == 1:
+        y_true = targets.reshape_like(y_true, "y_true", y_pred, "`y_pred`")
+        wrong = _classification.above(y_true, 0.5) != _classification.chosen_labels(
+            y_pred, threshold
+        )
+        return tf.reduce_mean(tf.cast(wrong, dtype), -1)
+    true = targets.as_one_hot(y_true, y_pred, dtype)
+    if threshold is None:
+        chosen = tf.one_hot(_classification.best_class(y_pred), tf.shape(y_pred)[-1], dtype=dtype)
+    else:
+        chosen = tf.cast(_classification.above(y_pred, threshold), dtype)
+    # The sum keeps the NaN that stands for an invalid class id under XLA.
+    hits = tf.reduce_sum(tf.round(true) * chosen, -1)
+    return 1 - tf.sign(hits)
+
+
+def _check_mode(mode: str) -> None:
+    if mode not in _MODES:
+        raise ValueError(f"`mode` must be one of {_MODES}, got {mode!r}.")
+
+
+@register
+class HammingLoss(MeanMetricWrapper):
+    """The weighted mean of `hamming_loss_fn`.
+
+    Args:
+        mode: "multiclass" or "multilabel".
+        name: The name of the metric.
+        threshold: Scores above it are predictions. With None the best class is the prediction.
+        dtype: The dtype of the result.
+        **kwargs: Accepted for compatibility with 0.23, and unused.
+    """
+
+    def __init__(
+        self,
+        mode: str,
+        name: str = "hamming_loss",
+        threshold: FloatTensorLike | None = None,
+        dtype: AcceptableDTypes = None,
+        **kwargs: Any,
+    ) -> None:
+        _check_mode(mode)
+        if threshold is not None and not tf.is_tensor(threshold):
+            threshold = _base.check_number(threshold, "threshold")
+        super().__init__(hamming_loss_fn, name, dtype, mode=mode, threshold=threshold)
+
+    @_base.without_autograph
+    def update_state(
+        self, y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike | None = None
+    ) -> None:
+        y_true, y_pred, weights = _base.as_batch(y_true, y_pred, sample_weight)
+        if y_pred.shape.rank == 1 and self._fn_kwargs["mode"] == "multilabel":
+            y_pred = y_pred[:, None]
+        self._add_values(hamming_loss_fn(y_true, y_pred, **self._fn_kwargs), weights)

@@ -1,0 +1,46 @@
+"""The harmonic mean."""
+
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime import targets
+from tensorflow_addons._runtime.keras_compat import register
+from tensorflow_addons.metrics import _base
+from tensorflow_addons.utils.types import AcceptableDTypes, TensorLike
+
+
+@register
+class HarmonicMean(_base.AveragingMetric):
+    """The weighted harmonic mean of all values. A zero makes it 0, unless its weight is 0.
+
+    >>> metric = tfa.metrics.HarmonicMean()
+    >>> metric.update_state([2.0, 8.0])
+    >>> round(float(metric.result()), 3)
+    3.2
+
+    Args:
+        name: The name of the metric.
+        dtype: The dtype of the result.
+        **kwargs: Passed to Keras's `Metric`.
+    """
+
+    def __init__(
+        self, name: str = "harmonic_mean", dtype: AcceptableDTypes = None, **kwargs: Any
+    ) -> None:
+        super().__init__(name, dtype, **kwargs)
+
+    @_base.without_autograph
+    def update_state(self, values: TensorLike, sample_weight: TensorLike | None = None) -> None:
+        weights = _base.as_weights(sample_weight, values)
+        values = targets.as_real_tensor(values, "values", tf.float64)
+        self._add(_base.weighted_sums(values, weights, tf.math.reciprocal))
+
+    @_base.without_autograph
+    def result(self) -> tf.Tensor:
+        return self._evaluate(_harmonic_mean)
+
+
+def _harmonic_mean(sums: tf.Tensor) -> tf.Tensor:
+    reciprocals, weight = tf.unstack(sums, 2)
+    return tf.where(weight == 0, weight, weight / reciprocals)

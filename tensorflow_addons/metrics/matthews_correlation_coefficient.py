@@ -1,0 +1,60 @@
+"""The Matthews correlation coefficient."""
+
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime.keras_compat import register
+from tensorflow_addons.metrics import _base, _classification
+from tensorflow_addons.utils.types import AcceptableDTypes, FloatTensorLike, TensorLike
+
+
+@register
+class MatthewsCorrelationCoefficient(_classification.ConfusionMetric):
+    """The correlation of true and predicted classes, or 0 if either is always the same.
+
+    Takes one-hot or integer labels, and scores, class ids or one sigmoid column.
+
+    >>> metric = tfa.metrics.MatthewsCorrelationCoefficient(num_classes=2)
+    >>> metric.update_state([1, 1, 0, 0], [0.9, 0.2, 0.1, 0.3])
+    >>> round(float(metric.result()), 3)
+    0.577
+
+    Args:
+        num_classes: The number of classes. Both 1 and 2 mean a binary problem.
+        name: The name of the metric.
+        dtype: The dtype of the result.
+        **kwargs: Passed to Keras's `Metric`.
+    """
+
+    def __init__(
+        self,
+        num_classes: FloatTensorLike,
+        name: str = "MatthewsCorrelationCoefficient",
+        dtype: AcceptableDTypes = None,
+        **kwargs: Any,
+    ) -> None:
+        num_classes = _base.check_count(num_classes, "num_classes", 1)
+        super().__init__((max(num_classes, 2),) * 2, name, dtype, **kwargs)
+        self.num_classes = num_classes
+
+    @_base.without_autograph
+    def update_state(
+        self, y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike | None = None
+    ) -> None:
+        batch = _base.as_batch(y_true, y_pred, sample_weight)
+        self._add(_classification.confusion_matrix(*batch, max(self.num_classes, 2), False))
+
+    @_base.without_autograph
+    def result(self) -> tf.Tensor:
+        return self._evaluate(_matthews)
+
+    def _options(self) -> dict[str, Any]:
+        return {"num_classes": self.num_classes}
+
+
+def _matthews(matrix: tf.Tensor) -> tf.Tensor:
+    true, predicted = tf.reduce_sum(matrix, 1), tf.reduce_sum(matrix, 0)
+    covariance = tf.linalg.trace(matrix) * tf.reduce_sum(true) - tf.reduce_sum(true * predicted)
+    spread = _classification.unequal_pairs(true) * _classification.unequal_pairs(predicted)
+    return tf.math.divide_no_nan(covariance, tf.sqrt(spread))
