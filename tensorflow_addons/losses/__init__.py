@@ -1,3 +1,45 @@
-"""Loss functions and their Keras classes."""
+"""Losses for classification, detection, quantiles and metric learning."""
 
-__all__: list[str] = []
+from tensorflow_addons.losses.contrastive import ContrastiveLoss, contrastive_loss
+from tensorflow_addons.losses.focal_loss import SigmoidFocalCrossEntropy, sigmoid_focal_crossentropy
+from tensorflow_addons.losses.giou_loss import GIoULoss, giou_loss
+from tensorflow_addons.losses.kappa_loss import WeightedKappaLoss
+from tensorflow_addons.losses.lifted import LiftedStructLoss, lifted_struct_loss
+from tensorflow_addons.losses.npairs import (
+    NpairsLoss,
+    NpairsMultilabelLoss,
+    npairs_loss,
+    npairs_multilabel_loss,
+)
+from tensorflow_addons.losses.quantiles import PinballLoss, pinball_loss
+from tensorflow_addons.losses.sparsemax_loss import SparsemaxLoss, sparsemax_loss
+from tensorflow_addons.losses.triplet import (
+    TripletHardLoss,
+    TripletSemiHardLoss,
+    triplet_hard_loss,
+    triplet_semihard_loss,
+)
+
+__all__ = [
+    "ContrastiveLoss",
+    "GIoULoss",
+    "LiftedStructLoss",
+    "NpairsLoss",
+    "NpairsMultilabelLoss",
+    "PinballLoss",
+    "SigmoidFocalCrossEntropy",
+    "SparsemaxLoss",
+    "TripletHardLoss",
+    "TripletSemiHardLoss",
+    "WeightedKappaLoss",
+    "contrastive_loss",
+    "giou_loss",
+    "lifted_struct_loss",
+    "npairs_loss",
+    "npairs_multilabel_loss",
+    "pinball_loss",
+    "sigmoid_focal_crossentropy",
+    "sparsemax_loss",
+    "triplet_hard_loss",
+    "triplet_semihard_loss",
+]

@@ -1,0 +1,51 @@
+"""Distances between the rows of a float32 or float64 matrix."""
+
+import numpy as np
+import tensorflow as tf
+
+from tensorflow_addons.losses import _inputs
+
+
+def squared_euclidean(points: tf.Tensor) -> tf.Tensor:
+    """Squared distances, by one matrix product."""
+    return tf.nn.relu(_from_products(points))
+
+
+def euclidean(points: tf.Tensor) -> tf.Tensor:
+    """Distances, with a zero gradient where two points coincide."""
+    squares = _from_products(points)
+    apart = tf.cast(squares > 0, points.dtype)
+    return tf.sqrt(squares * apart + (1 - apart)) * apart
+
+
+def angular(points: tf.Tensor) -> tf.Tensor:
+    """One minus the cosine similarity. A zero vector is at distance 1 from every vector."""
+    directions = tf.math.l2_normalize(points, 1)
+    return tf.nn.relu(1 - tf.matmul(directions, directions, transpose_b=True))
+
+
+BY_NAME = {"L2": euclidean, "squared-L2": squared_euclidean, "angular": angular}
+
+
+def _from_products(points: tf.Tensor) -> tf.Tensor:
+    points -= _central_point(tf.stop_gradient(points))
+    products = tf.matmul(points, points, transpose_b=True)
+    # Norms from the same product round alike, so equal points are exactly zero apart.
+    norms = tf.linalg.diag_part(products)
+    return tf.expand_dims(norms, 1) + norms - 2 * products
+
+
+def _central_point(points: tf.Tensor) -> tf.Tensor:
+    """An origin near the points, since their products cancel if they lie far from it.
+
+    Subtracting a point, unlike the mean, is exact on a grid, and so keeps ties.
+    """
+    spread = tf.reduce_sum(tf.abs(points - tf.reduce_mean(points, 0)), 1, keepdims=True)
+    nearest = spread <= tf.reduce_min(spread)
+    return tf.reduce_max(tf.where(nearest, points, tf.constant(-np.inf, points.dtype)), 0)
+
+
+def pair_masks(labels: tf.Tensor, distances: tf.Tensor, name: str) -> tuple[tf.Tensor, tf.Tensor]:
+    """Which pairs are positive (of one class, but not one example), and which are negative."""
+    same = _inputs.same_class(labels, distances, name)
+    return tf.linalg.set_diag(same, tf.zeros(tf.shape(same)[:1], tf.bool)), ~same

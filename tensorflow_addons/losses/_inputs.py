@@ -1,0 +1,96 @@
+"""Converts and checks the arguments of the loss functions."""
+
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from tensorflow_addons._runtime import targets
+
+
+def working_dtype(predictions: tf.Tensor) -> tf.DType:
+    """The dtype in which a loss is computed."""
+    return tf.float64 if predictions.dtype == tf.float64 else tf.float32
+
+
+def as_predictions(value: Any, name: str) -> tf.Tensor:
+    """Converts to floating point; integers become float32."""
+    tensor = targets.as_real_tensor(value, name)
+    return tensor if tensor.dtype.is_floating else tf.cast(tensor, tf.float32)
+
+
+def as_matrix(value: Any, name: str) -> tf.Tensor:
+    """Converts predictions that have one row for each example."""
+    tensor = as_predictions(value, name)
+    if tensor.shape.rank is None:
+        return tf.ensure_shape(tensor, [None, None])
+    if tensor.shape.rank != 2:
+        raise ValueError(f"`{name}` must have shape (batch, size), got {tensor.shape}.")
+    return tensor
+
+
+def as_operand(value: Any, name: str, predictions: tf.Tensor) -> tf.Tensor:
+    """Converts labels or an option to the dtype in which the loss is computed."""
+    dtype = working_dtype(predictions)
+    tensor = targets.as_real_tensor(value, name, dtype)
+    return tensor if tensor.dtype == dtype else tf.cast(tensor, dtype)
+
+
+def check_range(value: Any, name: str, low: float, high: float = np.inf) -> None:
+    """Checks an option, unless it is a variable or is known only at run time."""
+    known = tf.get_static_value(value) if tf.is_tensor(value) else value
+    if known is None:
+        return
+    array = np.asarray(known)
+    if array.dtype.kind in "OSU":
+        raise TypeError(f"`{name}` must hold numbers, got {value!r:.200}.")
+    if not ((low <= array) & (array <= high)).all():
+        raise ValueError(f"`{name}` must be in [{low}, {high}], got {known!s:.200}.")
+
+
+def paired(y_true: Any, y_pred: Any) -> tuple[tf.Tensor, tf.Tensor]:
+    """Converts labels and predictions that are compared entry by entry.
+
+    Labels that lack the last axis of the predictions belong to the examples, not to that axis.
+    """
+    y_pred = as_predictions(y_pred, "y_pred")
+    y_true = as_operand(y_true, "y_true", y_pred)
+    if y_true.shape.rank is None or y_pred.shape.rank is None:
+        missing = tf.ones([tf.maximum(tf.rank(y_pred) - tf.rank(y_true), 0)], tf.int32)
+        same_size = tf.size(y_true) == tf.size(y_pred)
+        padded = tf.concat([tf.shape(y_true), missing], 0)
+        shape = tf.cond(same_size, lambda: tf.shape(y_pred), lambda: padded)
+        return tf.reshape(y_true, shape), y_pred
+    if y_true.shape.rank and y_true.shape.is_compatible_with(y_pred.shape[:-1]):
+        return tf.expand_dims(y_true, -1), y_pred
+    y_true, y_pred = targets.match_column(y_true, y_pred)
+    check_broadcast(y_true, y_pred)
+    return y_true, y_pred
+
+
+def check_broadcast(y_true: tf.Tensor, y_pred: tf.Tensor) -> None:
+    """Checks what is known of the shapes of two tensors that must broadcast."""
+    if y_true.shape != y_pred.shape:
+        try:
+            tf.broadcast_static_shape(y_true.shape, y_pred.shape)
+        except ValueError:
+            raise ValueError(
+                f"`y_true` of shape {y_true.shape} does not fit `y_pred` of shape {y_pred.shape}."
+            ) from None
+
+
+def same_class(labels: tf.Tensor, rows: tf.Tensor, name: str) -> tf.Tensor:
+    """Whether each two rows have the same label, compared in the labels' own dtype."""
+    one_per_row = tf.zeros(tf.shape(rows)[:1], tf.bool)
+    one_per_row.set_shape(rows.shape[:1])
+    labels = targets.reshape_like(labels, name, one_per_row, "the batch, one id per example,")
+    return tf.equal(tf.expand_dims(labels, 1), labels)
+
+
+def total_over_anchors(
+    losses: tf.Tensor, count: tf.Tensor, weights: tf.Tensor | None, dtype: tf.DType
+) -> tf.Tensor:
+    """The weighted sum of each example's loss, over `count` terms; 0 if there are none."""
+    if weights is not None:
+        losses *= targets.broadcast_weights(weights, losses, losses.dtype)
+    return tf.cast(tf.reduce_sum(losses) / tf.maximum(tf.cast(count, losses.dtype), 1), dtype)

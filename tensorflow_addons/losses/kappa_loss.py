@@ -1,0 +1,95 @@
+"""The weighted kappa loss."""
+
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks, targets
+from tensorflow_addons._runtime.eager_graph import graph_when_eager
+from tensorflow_addons._runtime.keras_compat import register
+from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
+from tensorflow_addons.losses import _inputs
+from tensorflow_addons.losses._batch_loss import BatchLoss
+
+_WEIGHTAGES = ("linear", "quadratic")
+
+
+@register
+class WeightedKappaLoss(BatchLoss):
+    """`log(1 - kappa + epsilon)` of a batch, for ordered classes (de la Torre et al., 2018).
+
+    `y_true` holds one-hot labels or class ids, and `y_pred` probabilities of shape
+    `(batch, num_classes)`. A soft label is rated at its mean class.
+
+    >>> loss = tfa.losses.WeightedKappaLoss(num_classes=2)
+    >>> round(float(loss([0, 1], [[0.75, 0.25], [0.25, 0.75]])), 3)
+    -0.693
+
+    Args:
+        num_classes: The number of classes, at least 2.
+        weightage: How a disagreement grows with the distance between the classes: "linear"
+            or "quadratic".
+        name: The name of the loss.
+        epsilon: Keeps the loss finite when the agreement is complete.
+        reduction: The loss is one scalar, so this matters only across replicas.
+    """
+
+    def __init__(
+        self,
+        num_classes: int,
+        weightage: str = "quadratic",
+        name: str | None = "cohen_kappa_loss",
+        epsilon: float = 1e-6,
+        reduction: str | None = "none",
+    ) -> None:
+        if not isinstance(num_classes, (int, np.integer)) or num_classes < 2:
+            raise ValueError(f"`num_classes` must be an integer above 1, got {num_classes!r}.")
+        if weightage not in _WEIGHTAGES:
+            raise ValueError(f"`weightage` must be one of {_WEIGHTAGES}, got {weightage!r}.")
+        _inputs.check_range(epsilon, "epsilon", 0)
+        self.num_classes, self.weightage, self.epsilon = int(num_classes), weightage, float(epsilon)
+        options = {name: getattr(self, name) for name in ("num_classes", "weightage", "epsilon")}
+        super().__init__(_weighted_kappa_loss, reduction, name, **options)
+
+    def _with_weights(self, y_true: Any, y_pred: Any, weights: tf.Tensor) -> tf.Tensor:
+        return _weighted_kappa_loss(y_true, y_pred, weights=weights, **self._fn_kwargs)
+
+
+@accepts_keras_tensors
+def _weighted_kappa_loss(
+    y_true: Any, y_pred: Any, num_classes: int, weightage: str, epsilon: float, weights: Any = None
+) -> tf.Tensor:
+    y_pred = _inputs.as_matrix(y_pred, "y_pred")
+    if y_pred.shape[1] not in (num_classes, None):
+        raise ValueError(f"`y_pred` must have {num_classes} columns, got shape {y_pred.shape}.")
+    y_true = _inputs.as_operand(y_true, "y_true", y_pred)
+    return _kappa(y_true, y_pred, weights, num_classes, weightage, epsilon)
+
+
+@graph_when_eager
+def _kappa(
+    y_true: tf.Tensor,
+    y_pred: tf.Tensor,
+    weights: tf.Tensor | None,
+    num_classes: int,
+    weightage: str,
+    epsilon: float,
+) -> tf.Tensor:
+    predicted = tf.ensure_shape(checks.widen(y_pred), [None, num_classes])
+    true = targets.as_one_hot(y_true, predicted, predicted.dtype)
+    classes = np.arange(num_classes, dtype=predicted.dtype.as_numpy_dtype)
+    penalty = tf.abs if weightage == "linear" else tf.square
+    costs = penalty(tf.reduce_sum(true * classes, 1, keepdims=True) - classes)
+    total = size = tf.cast(tf.shape(predicted)[0], predicted.dtype)
+    if weights is not None:
+        weights = targets.broadcast_weights(weights, predicted[:, 0], predicted.dtype)[:, None]
+        true, predicted, total = true * weights, predicted * weights, tf.reduce_sum(weights)
+    true_counts = tf.reduce_sum(true, 0, keepdims=True)
+    chance_costs = tf.matmul(true_counts, penalty(classes[:, None] - classes))
+    # Both are sums over the batch, so that tiny weights do not underflow in a product.
+    chance = tf.reduce_sum(predicted * tf.math.divide_no_nan(chance_costs, total))
+    disagreement = tf.math.divide_no_nan(tf.reduce_sum(predicted * costs), chance)
+    # Scaled by the mean weight, as a scalar weight would scale it.
+    loss = tf.math.log(disagreement + epsilon) * tf.math.divide_no_nan(total, size)
+    return tf.cast(loss, y_pred.dtype)

@@ -1,0 +1,97 @@
+"""The n-pairs losses."""
+
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks, targets
+from tensorflow_addons._runtime.eager_graph import graph_when_eager
+from tensorflow_addons._runtime.keras_compat import register
+from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
+from tensorflow_addons.losses import _inputs
+from tensorflow_addons.losses._batch_loss import BatchLoss
+from tensorflow_addons.utils.types import TensorLike
+
+
+@register
+@accepts_keras_tensors
+def npairs_loss(y_true: TensorLike, y_pred: TensorLike) -> tf.Tensor:
+    """Cross-entropy that makes each anchor most similar to the positives of its class (Sohn, 2016).
+
+    >>> round(float(tfa.losses.npairs_loss([0, 1], tf.zeros((2, 2)))), 3)
+    0.693
+
+    Args:
+        y_true: The class of each pair, with shape `(batch,)` or `(batch, 1)`.
+        y_pred: Similarities of shape `(batch, batch)`, such as `anchors @ transpose(positives)`.
+
+    Returns:
+        A scalar in the dtype of `y_pred`.
+    """
+    return _npairs(checks.as_tensor(y_true, "y_true"), _as_similarities(y_pred), None, False)
+
+
+@register
+@accepts_keras_tensors
+def npairs_multilabel_loss(y_true: TensorLike, y_pred: TensorLike) -> tf.Tensor:
+    """`npairs_loss` in which a positive counts by the labels that it shares with the anchor.
+
+    Args:
+        y_true: Indicators of shape `(batch, num_classes)`. A pair with no label adds no loss.
+        y_pred: Similarities of shape `(batch, batch)`.
+
+    Returns:
+        A scalar in the dtype of `y_pred`.
+    """
+    return _npairs(_inputs.as_matrix(y_true, "y_true"), _as_similarities(y_pred), None, True)
+
+
+def _as_similarities(y_pred: Any) -> tf.Tensor:
+    y_pred = _inputs.as_matrix(y_pred, "y_pred")
+    if not y_pred.shape[:1].is_compatible_with(y_pred.shape[1:]):
+        raise ValueError(f"`y_pred` must have shape (batch, batch), got {y_pred.shape}.")
+    return y_pred
+
+
+@graph_when_eager
+def _npairs(
+    y_true: tf.Tensor, y_pred: tf.Tensor, weights: tf.Tensor | None, multilabel: bool
+) -> tf.Tensor:
+    logits = checks.widen(y_pred)
+    if multilabel:
+        labels = tf.cast(y_true, logits.dtype)
+        shared = tf.matmul(labels, labels, transpose_b=True)
+    else:
+        shared = tf.cast(_inputs.same_class(y_true, logits, "y_true"), logits.dtype)
+    shared = targets.reshape_like(shared, "y_true", logits, "`y_pred`, pair by pair,")
+    totals = tf.reduce_sum(shared, 1, keepdims=True)
+    shares = shared * tf.math.reciprocal_no_nan(totals)
+    losses = tf.nn.softmax_cross_entropy_with_logits(tf.stop_gradient(shares), logits)
+    if multilabel:
+        # The fused gradient takes every row of labels to sum to one.
+        losses *= tf.sign(tf.squeeze(totals, 1))
+    return _inputs.total_over_anchors(losses, tf.size(losses), weights, y_pred.dtype)
+
+
+@register
+class NpairsLoss(BatchLoss):
+    """`npairs_loss` as a Keras loss. A sample weight scales the loss of its anchor."""
+
+    def __init__(self, name: str | None = "npairs_loss", reduction: str | None = "none") -> None:
+        super().__init__(npairs_loss, reduction, name)
+
+    def _with_weights(self, y_true: Any, y_pred: Any, weights: tf.Tensor) -> tf.Tensor:
+        return _npairs(y_true, _as_similarities(y_pred), weights, False)
+
+
+@register
+class NpairsMultilabelLoss(BatchLoss):
+    """`npairs_multilabel_loss` as a Keras loss. A sample weight scales the loss of its anchor."""
+
+    def __init__(
+        self, name: str | None = "npairs_multilabel_loss", reduction: str | None = "none"
+    ) -> None:
+        super().__init__(npairs_multilabel_loss, reduction, name)
+
+    def _with_weights(self, y_true: Any, y_pred: Any, weights: tf.Tensor) -> tf.Tensor:
+        return _npairs(_inputs.as_matrix(y_true, "y_true"), _as_similarities(y_pred), weights, True)

@@ -1,0 +1,230 @@
+"""Triplet losses, which mine their triplets within the batch."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks, tf_private
+from tensorflow_addons._runtime.eager_graph import graph_when_eager
+from tensorflow_addons._runtime.keras_compat import register
+from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
+from tensorflow_addons.losses import _distances, _inputs
+from tensorflow_addons.losses._batch_loss import BatchLoss, reduction_from
+from tensorflow_addons.utils.types import FloatTensorLike, TensorLike
+
+_DistanceMetric = str | Callable[..., Any]
+
+
+@register
+@accepts_keras_tensors
+def triplet_semihard_loss(
+    y_true: TensorLike,
+    y_pred: TensorLike,
+    margin: FloatTensorLike = 1.0,
+    distance_metric: _DistanceMetric = "L2",
+) -> tf.Tensor:
+    """The triplet loss of every positive pair with its semi-hard negative (arXiv:1503.03832).
+
+    That negative is the nearest one that is farther from the anchor than the positive is or,
+    failing that, the farthest. Memory grows with the square of the batch size.
+
+    >>> round(float(tfa.losses.triplet_semihard_loss([0, 0, 1], [[0.0], [1.0], [1.5]])), 3)
+    1.0
+
+    Args:
+        y_true: The class of each example, with shape `(batch,)` or `(batch, 1)`.
+        y_pred: Embeddings of shape `(batch, size)`, usually of unit length.
+        margin: By how much the negative should be farther than the positive.
+        distance_metric: "L2", "squared-L2", "angular", or a function from the embeddings to
+            their `(batch, batch)` distances.
+
+    Returns:
+        A scalar in the dtype of `y_pred`, which is 0 without positives or negatives.
+    """
+    return _mine(_semihard, y_true, y_pred, None, margin, distance_metric)
+
+
+@register
+@accepts_keras_tensors
+def triplet_hard_loss(
+    y_true: TensorLike,
+    y_pred: TensorLike,
+    margin: FloatTensorLike = 1.0,
+    soft: bool = False,
+    distance_metric: _DistanceMetric = "L2",
+) -> tf.Tensor:
+    """The triplet loss of each anchor's farthest positive and nearest negative (arXiv:1703.07737).
+
+    An anchor that is alone in its class is its own positive, at distance 0.
+
+    >>> round(float(tfa.losses.triplet_hard_loss([0, 0, 1, 1], [[0.0], [2.0], [3.0], [7.0]])), 3)
+    1.5
+
+    Args:
+        y_true: The class of each example, with shape `(batch,)` or `(batch, 1)`.
+        y_pred: Embeddings of shape `(batch, size)`, usually of unit length.
+        margin: By how much the negative should be farther than the positive.
+        soft: Whether to take the softplus of the gap, without a margin, in place of the hinge.
+        distance_metric: "L2", "squared-L2", "angular", or a function from the embeddings to
+            their `(batch, batch)` distances.
+
+    Returns:
+        A scalar in the dtype of `y_pred`, which is 0 without negatives.
+    """
+    return _mine(_soft_hard if soft else _hard, y_true, y_pred, None, margin, distance_metric)
+
+
+def _check_metric(metric: Any) -> None:
+    if not callable(metric) and metric not in tuple(_distances.BY_NAME):
+        raise ValueError(
+            f"`distance_metric` must be callable or one of {tuple(_distances.BY_NAME)}, "
+            f"got {metric!r}."
+        )
+
+
+def _mine(
+    rule: Callable[..., Any],
+    y_true: Any,
+    y_pred: Any,
+    weights: tf.Tensor | None,
+    margin: Any,
+    distance_metric: Any,
+) -> tf.Tensor:
+    _check_metric(distance_metric)
+    labels = checks.as_tensor(y_true, "y_true")
+    convert = _inputs.as_predictions if callable(distance_metric) else _inputs.as_matrix
+    y_pred = convert(y_pred, "y_pred")
+    margin = _inputs.as_operand(margin, "margin", y_pred)
+    if not callable(distance_metric):
+        return _triplet(rule, labels, y_pred, weights, margin, distance_metric, y_pred.dtype)
+    # The caller's function may hold state, so it stays out of the cached graph.
+    distances = _inputs.as_operand(distance_metric(checks.widen(y_pred)), "distance_metric", y_pred)
+    batch = y_pred.shape[:1]
+    if not distances.shape.is_compatible_with(batch.concatenate(batch)):
+        raise ValueError(
+            f"`distance_metric` must return shape (batch, batch), got {distances.shape} for "
+            f"`y_pred` of shape {y_pred.shape}."
+        )
+    distances = _inputs.as_matrix(distances, "distance_metric")
+    return _triplet(rule, labels, distances, weights, margin, None, y_pred.dtype)
+
+
+@graph_when_eager
+def _triplet(
+    rule: Callable[..., Any],
+    labels: tf.Tensor,
+    values: tf.Tensor,
+    weights: tf.Tensor | None,
+    margin: tf.Tensor,
+    metric: str | None,
+    dtype: tf.DType,
+) -> tf.Tensor:
+    distances = _distances.BY_NAME[metric](checks.widen(values)) if metric else values
+    positive, negative = _distances.pair_masks(labels, distances, "y_true")
+    losses, count = rule(distances, positive, negative, margin)
+    return _inputs.total_over_anchors(losses, count, weights, dtype)
+
+
+def _hardest_gaps(
+    distances: tf.Tensor, positive: tf.Tensor, negative: tf.Tensor
+) -> tuple[tf.Tensor, tf.Tensor]:
+    """How much farther the farthest positive is than the nearest negative, and 1 if that exists."""
+    infinity, zero = tf.constant(np.inf, distances.dtype), tf.zeros((), distances.dtype)
+    farthest = tf.reduce_max(tf.where(positive, distances, -infinity), 1)
+    nearest = tf.reduce_min(tf.where(negative, distances, infinity), 1)
+    exists = tf.reduce_any(negative, 1)
+    farthest = tf.where(tf.reduce_any(positive, 1), farthest, zero)
+    return farthest - tf.where(exists, nearest, zero), tf.cast(exists, distances.dtype)
+
+
+def _hard(
+    distances: tf.Tensor, positive: tf.Tensor, negative: tf.Tensor, margin: tf.Tensor
+) -> tuple[tf.Tensor, tf.Tensor]:
+    gaps, exists = _hardest_gaps(distances, positive, negative)
+    return tf.nn.relu(gaps + margin) * exists, tf.size(gaps)
+
+
+def _soft_hard(
+    distances: tf.Tensor, positive: tf.Tensor, negative: tf.Tensor, margin: tf.Tensor
+) -> tuple[tf.Tensor, tf.Tensor]:
+    gaps, exists = _hardest_gaps(distances, positive, negative)
+    return tf.nn.softplus(gaps) * exists, tf.size(gaps)
+
+
+def _semihard(
+    distances: tf.Tensor, positive: tf.Tensor, negative: tf.Tensor, margin: tf.Tensor
+) -> tuple[tf.Tensor, tf.Tensor]:
+    fixed = tf.stop_gradient(distances)
+    size = tf.shape(distances)[0]
+    # Each row's negatives in ascending order, then infinities. NaN would break the sort.
+    keys = tf.where(negative & ~tf.math.is_nan(fixed), -fixed, tf.constant(-np.inf, fixed.dtype))
+    descending, order = tf.math.top_k(keys, size)
+    negatives = tf.reduce_sum(tf.cast(negative, tf.int32), 1, keepdims=True)
+    ranks = tf.minimum(_count_up_to(-descending, fixed), tf.maximum(negatives - 1, 0))
+    starts = tf.expand_dims(tf.range(size) * size, 1)
+    chosen = tf.gather(tf.reshape(order, [-1]), starts + ranks)
+    to_negative = tf.gather(tf.reshape(distances, [-1]), starts + chosen)
+    pairs = tf.cast(positive & (negatives > 0), distances.dtype)
+    losses = tf.reduce_sum(tf.nn.relu(distances - to_negative + margin) * pairs, 1)
+    return losses, tf.reduce_sum(pairs)
+
+
+def _count_up_to(ascending: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
+    """For each value, the number of entries in its row of `ascending` that do not exceed it."""
+    if not tf_private.in_xla():
+        return tf.searchsorted(ascending, values, "right")
+
+    # XLA's `searchsorted` compares every value with every entry, which is cubic here.
+    size = tf.shape(ascending)[1]
+
+    def bisect(counts: tf.Tensor, span: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        ahead = tf.minimum(counts + (span + 1) // 2, size)
+        reached = tf.gather(ascending, ahead - 1, batch_dims=1) <= values
+        return tf.where(reached, ahead, counts), span // 2
+
+    start = tf.zeros(tf.shape(values), tf.int32), size
+    return tf.while_loop(lambda _, span: span > 0, bisect, start)[0]
+
+
+@register
+class TripletSemiHardLoss(BatchLoss):
+    """`triplet_semihard_loss` as a Keras loss. A sample weight scales its anchor's triplets."""
+
+    def __init__(
+        self,
+        margin: FloatTensorLike = 1.0,
+        distance_metric: _DistanceMetric = "L2",
+        name: str | None = None,
+        **kwargs: Any,
+    ) -> None:
+        _check_metric(distance_metric)
+        options = {"margin": margin, "distance_metric": distance_metric}
+        super().__init__(triplet_semihard_loss, reduction_from(kwargs), name, **options)
+
+    def _with_weights(self, y_true: Any, y_pred: Any, weights: tf.Tensor) -> tf.Tensor:
+        return _mine(_semihard, y_true, y_pred, weights, **self._fn_kwargs)
+
+
+@register
+class TripletHardLoss(BatchLoss):
+    """`triplet_hard_loss` as a Keras loss. A sample weight scales its anchor's triplet."""
+
+    def __init__(
+        self,
+        margin: FloatTensorLike = 1.0,
+        soft: bool = False,
+        distance_metric: _DistanceMetric = "L2",
+        name: str | None = None,
+        **kwargs: Any,
+    ) -> None:
+        _check_metric(distance_metric)
+        options = {"margin": margin, "soft": soft, "distance_metric": distance_metric}
+        super().__init__(triplet_hard_loss, reduction_from(kwargs), name, **options)
+
+    def _with_weights(self, y_true: Any, y_pred: Any, weights: tf.Tensor) -> tf.Tensor:
+        options = dict(self._fn_kwargs)
+        return _mine(
+            _soft_hard if options.pop("soft") else _hard, y_true, y_pred, weights, **options
+        )
