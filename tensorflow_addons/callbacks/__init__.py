@@ -1,3 +1,6 @@
 """Keras callbacks."""
 
-__all__: list[str] = []
+from tensorflow_addons.callbacks.time_stopping import TimeStopping
+from tensorflow_addons.callbacks.tqdm_progress_bar import TQDMProgressBar
+
+__all__ = ["TQDMProgressBar", "TimeStopping"]
