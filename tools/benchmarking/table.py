@@ -18,7 +18,7 @@ def best_peer(timings: Timings) -> str | None:
 
 def ratio(timings: Timings, contender: str | None) -> float | None:
     """How many times longer than the native kernel the contender takes."""
-    if contender in timings and "native" in timings:
+    if contender and contender in timings and "native" in timings:
         return timings[contender] / timings["native"]
     return None
 
