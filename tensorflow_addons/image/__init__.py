@@ -1,3 +1,5 @@
 """Image operations."""
 
+from tensorflow_addons.image import utils as utils
+
 __all__: list[str] = []

@@ -1,0 +1,122 @@
+"""Conversions between the ranks that images come in, and marking of empty pixels."""
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
+from tensorflow_addons.utils.types import TensorLike
+
+__all__ = ["from_4D_image", "get_ndims", "to_4D_image", "unwrap", "wrap"]
+
+
+def get_ndims(image: TensorLike) -> int | tf.Tensor:
+    """The rank of `image`: an `int` where it is known, and otherwise a scalar tensor."""
+    tensor = image if hasattr(image, "shape") else checks.as_tensor(image, "image")
+    rank = tf.TensorShape(tensor.shape).rank
+    return tf.rank(tensor) if rank is None else rank
+
+
+@accepts_keras_tensors
+def to_4D_image(image: TensorLike) -> tf.Tensor:
+    """Adds the axes that `image` lacks of `[batch, height, width, channels]`.
+
+    >>> print(tfa.image.utils.to_4D_image(tf.zeros([4, 5])).shape)
+    (1, 4, 5, 1)
+
+    Args:
+        image: Of shape `[height, width]`, `[height, width, channels]` or
+            `[batch, height, width, channels]`. The rank may be unknown while tracing.
+
+    Returns:
+        A tensor of rank 4.
+    """
+    tensor = checks.as_tensor(image, "image")
+    rank = get_ndims(tensor)
+    shape = tf.shape(tensor) if tf.is_tensor(rank) else tensor.shape
+    checks.require((rank >= 2) & (rank <= 4), "`image` must have rank 2, 3 or 4, got shape", shape)
+    if tf.is_tensor(rank):
+        missing = [[tf.cast(rank < 4, tf.int32), tf.cast(rank < 3, tf.int32)]]
+        sizes = tf.pad(shape, missing, constant_values=1)
+        return tf.ensure_shape(tf.reshape(tensor, sizes), [None] * 4)
+    if rank == 2:
+        tensor = tf.expand_dims(tensor, -1)
+    return tensor if rank == 4 else tf.expand_dims(tensor, 0)
+
+
+@accepts_keras_tensors
+def from_4D_image(image: TensorLike, ndims: int | tf.Tensor) -> tf.Tensor:
+    """Undoes `to_4D_image`.
+
+    Args:
+        image: A tensor of rank 4.
+        ndims: The rank to return to, from `get_ndims`.
+
+    Returns:
+        A tensor of rank `ndims`.
+    """
+    tensor = checks.as_tensor(image, "image")
+    if tensor.shape.rank not in (4, None):
+        raise ValueError(f"`image` must have rank 4, got shape {tensor.shape}.")
+    rank = tf.get_static_value(ndims) if tf.is_tensor(ndims) else ndims
+    if rank is None:
+        checks.require((ndims >= 2) & (ndims <= 4), "`ndims` must be 2, 3 or 4, got", ndims)
+        first = tf.cast(ndims < 4, tf.int32)
+        return tf.reshape(tensor, tf.shape(tensor)[first : first + tf.cast(ndims, tf.int32)])
+    if rank not in (2, 3, 4):
+        raise ValueError(f"`ndims` must be 2, 3 or 4, got {rank}.")
+    axes = [0, 3][: 4 - int(rank)]
+    if tensor.shape.rank and any(tensor.shape[axis] not in (1, None) for axis in axes):
+        raise ValueError(f"`image` of shape {tensor.shape} cannot be reduced to rank {rank}.")
+    return tf.squeeze(tensor, axes) if axes else tensor
+
+
+@accepts_keras_tensors
+def wrap(image: TensorLike) -> tf.Tensor:
+    """Appends a channel of ones, which a transform turns to zero where it leaves a pixel empty.
+
+    Args:
+        image: A tensor whose last axis holds the channels.
+
+    Returns:
+        A tensor with one more channel.
+    """
+    tensor = _with_channels(image)
+    marker = tf.ones(tf.concat([tf.shape(tensor)[:-1], [1]], 0), tensor.dtype)
+    return tf.concat([tensor, marker], -1)
+
+
+@accepts_keras_tensors
+def unwrap(image: TensorLike, replace: TensorLike) -> tf.Tensor:
+    """Drops the channel that `wrap` added, and paints the pixels where it is no longer one.
+
+    Args:
+        image: A tensor whose last channel came from `wrap`.
+        replace: One value, or one for each remaining channel. For an integer image it is
+            rounded and saturated.
+
+    Returns:
+        A tensor with one channel fewer.
+    """
+    tensor = _with_channels(image)
+    colours = tensor[..., :-1]
+    paint = checks.as_tensor(replace, "replace", hint=tf.float64)
+    if not (paint.dtype.is_floating or paint.dtype.is_integer):
+        raise TypeError(f"`replace` must hold real numbers, got {replace!r:.200}.")
+    count = tf.size(paint)
+    checks.require(
+        tf.equal(count, 1) | tf.equal(count, tf.shape(colours)[-1]),
+        "`replace` must hold one value or one for each channel, got",
+        paint,
+    )
+    if tensor.dtype.is_integer:
+        paint = tf.saturate_cast(tf.round(paint), tensor.dtype)
+    paint = tf.reshape(tf.cast(paint, tensor.dtype), [-1])
+    kept = tf.equal(tensor[..., -1:], tf.ones([], tensor.dtype))
+    return tf.ensure_shape(tf.where(kept, colours, paint), colours.shape)
+
+
+def _with_channels(image: TensorLike) -> tf.Tensor:
+    tensor = checks.as_tensor(image, "image")
+    if tensor.shape.rank not in (3, 4, None):
+        raise ValueError(f"`image` must have rank 3 or 4, got shape {tensor.shape}.")
+    return tensor
