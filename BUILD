@@ -2,7 +2,10 @@ load("//tools:packaging/package.bzl", "wheel")
 
 package(default_visibility = ["//visibility:public"])
 
-exports_files(["pyproject.toml"])
+exports_files([
+    "CONTRIBUTING.md",
+    "pyproject.toml",
+])
 
 filegroup(
     name = "metadata",

@@ -5,9 +5,16 @@ exports_files([
     "run_pytest.py",
 ])
 
+filegroup(
+    name = "scripts",
+    srcs = glob(["**/*.py"]),
+    visibility = ["//visibility:public"],
+)
+
 pytest_test(
     name = "tools_test",
-    data = glob(["**/*.py"]) + [
+    data = [
+        ":scripts",
         "//:build_scripts",
         "//:cpu_wheel",
         "//:metadata",

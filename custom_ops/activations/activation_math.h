@@ -44,7 +44,7 @@ struct Softshrink : Bounds {
 template <typename V>
 TFA_HOST_DEVICE V TanhOfMagnitude(V a) {
   const V m = Expm1(-2 * a);
-  return m / (-2 - m);
+  return Abs(m) / (2 + m);
 }
 
 struct Tanhshrink {

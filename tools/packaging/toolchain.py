@@ -1,4 +1,4 @@
-"""Fetches Bazel and buildifier from conda-forge into the user's cache."""
+"""Fetches Bazel and other programs from conda-forge into the user's cache."""
 
 import asyncio
 import os
@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).absolute().parents[2]
 BAZEL_VERSION = (ROOT / ".bazelversion").read_text().strip()
 BUILDIFIER_VERSION = "8.5.1"
 
@@ -18,20 +18,20 @@ def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tensorflow-addons"
 
 
-def _fetch(package: str, version: str) -> Path:
+def fetch(package: str, version: str) -> Path:
     """Installs a package with what it needs, once, and returns the prefix."""
     import fcntl
 
     import rattler
 
     cache = cache_folder()
-    prefix = cache / f"{package}-{version}"
+    prefix = cache / f"{package}-{version.removesuffix('.*')}"
     cache.mkdir(parents=True, exist_ok=True)
 
     async def install() -> None:
         records = await rattler.solve(
             ["conda-forge"],
-            [f"{package}=={version}"],
+            [f"{package} {version}"],
             virtual_packages=rattler.VirtualPackage.detect(),
         )
         await rattler.install(records, prefix, show_progress=False)
@@ -59,7 +59,7 @@ def bazel_command() -> list[str]:
     """The command that runs the project's version of Bazel."""
     if bazel := _matching_bazel_on_path():
         return [bazel]
-    prefix = _fetch("bazel", BAZEL_VERSION)
+    prefix = fetch("bazel", BAZEL_VERSION)
     return ["env", f"JAVA_HOME={prefix}/lib/jvm", f"{prefix}/bin/bazel"]
 
 
@@ -67,7 +67,7 @@ def write_launchers(folder: Path) -> None:
     """Puts `bazel` and `buildifier` into `folder`."""
     for name in ("bazel", "buildifier"):
         (folder / name).unlink(missing_ok=True)
-    buildifier = [f"{_fetch('buildifier', BUILDIFIER_VERSION)}/bin/buildifier"]
+    buildifier = [f"{fetch('buildifier', BUILDIFIER_VERSION)}/bin/buildifier"]
     for name, command in (("bazel", bazel_command()), ("buildifier", buildifier)):
         (folder / name).write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
         (folder / name).chmod(0o755)

@@ -70,3 +70,7 @@ def all_rows():
     names = sorted(module.name for module in pkgutil.iter_modules(package.__path__))
     modules = [importlib.import_module(f".{n}", __package__) for n in names if n.endswith("_rows")]
     return [row for module in modules for row in module.ROWS]
+
+
+def first_row_of_each_op():
+    return sorted({row.op_name: row for row in reversed(all_rows())}.values(), key=str)

@@ -1,0 +1,136 @@
+import itertools
+
+import pytest
+import tensorflow as tf
+
+import tensorflow_addons as tfa
+from tensorflow_addons import __main__
+from tensorflow_addons._runtime import checks, diagnosis, dispatch, tf_private
+from tensorflow_addons._runtime.dispatch import Choice
+from tensorflow_addons.tests import support
+
+pytestmark = pytest.mark.keras_independent
+MISH = dispatch.OPS["activations.mish"]
+PLAIN = {"requested": False, "xla": False, "export": False, "has_dtype": True}
+
+
+def test_each_reason_for_python_holds_on_any_device():
+    reasons = {
+        "requested": Choice.REQUESTED,
+        "xla": Choice.XLA,
+        "export": Choice.EXPORT,
+        "has_dtype": Choice.DTYPE,
+    }
+    for (flag, choice), gpu, cuda in itertools.product(
+        reasons.items(), (False, True), (False, True)
+    ):
+        assert (
+            dispatch.choose(**{**PLAIN, flag: not PLAIN[flag]}, on_gpu=gpu, has_cuda=cuda) is choice
+        )
+        assert not choice.is_native
+
+
+def test_the_device_picks_the_kernel():
+    assert dispatch.choose(**PLAIN, on_gpu=False, has_cuda=False) is Choice.CPU
+    assert dispatch.choose(**PLAIN, on_gpu=False, has_cuda=True) is Choice.CPU
+    assert dispatch.choose(**PLAIN, on_gpu=True, has_cuda=True) is Choice.CUDA
+    assert dispatch.choose(**PLAIN, on_gpu=True, has_cuda=False) is Choice.NO_CUDA
+
+
+def test_with_a_gpu_host_work_stays_on_the_cpu_kernel(monkeypatch):
+    tfa.options.enable_custom_kernel()
+    monkeypatch.setattr(dispatch, "gpu_is_visible", lambda: True)
+    monkeypatch.setattr(MISH.library, "load_cuda", lambda: False)
+    seen = []
+
+    def look(x=None):
+        seen.append(MISH.choice(tf.float32))
+        return x
+
+    def on_cpu():
+        with tf.device("/CPU:0"):
+            look()
+
+    look()
+    tf.function(look, autograph=False)()
+    assert seen == [Choice.NO_CUDA] * 2
+    seen.clear()
+    on_cpu()
+    tf.function(on_cpu, autograph=False)()
+    data = tf.data.Dataset.range(1)
+    data.map(look).map(lambda x: tf.cond(x > 0, lambda: look(x), lambda: x))
+    monkeypatch.setattr(MISH, "host_only", True)
+    look()
+    assert seen == [Choice.CPU] * 5
+
+
+def test_xla_is_seen_in_nested_functions_and_loops():
+    @tf.function(jit_compile=True)
+    def outer(x):
+        for _ in tf.range(2):
+            x = tf.function(lambda y: tfa.activations.softshrink(y))(x)
+        return x
+
+    with support.preferring("native"):
+        assert float(outer(tf.constant(3.0))) == 2
+
+
+def test_a_dtype_without_a_kernel_takes_python_silently():
+    with support.preferring("native"), support.recording() as calls:
+        assert tfa.activations.hardshrink([1, 5], -2, 2).numpy().tolist() == [0, 5]
+    assert calls == [("activations.hardshrink", "python")]
+
+
+def test_vectorized_map_runs_an_elementwise_kernel_without_a_loop():
+    with support.only("native"):
+        mapped = tf.function(lambda x: tf.vectorized_map(tfa.activations.mish, x))
+        types = support.op_types(mapped.get_concrete_function(tf.ones((2, 3))))
+    assert "Addons>Mish" in types and not any("While" in name for name in types)
+
+
+@pytest.mark.parametrize(
+    "version, tested",
+    [
+        ("2.15.1", False),
+        ("2.16.0rc0", True),
+        ("2.22.9", True),
+        ("2.23.0", False),
+        ("3.16.0", False),
+    ],
+)
+def test_tested_versions(version, tested):
+    assert tf_private.is_tested_version(version) is tested
+
+
+def test_a_check_raises_now_if_it_can_and_otherwise_when_the_graph_runs():
+    def check(x):
+        checks.require(x > 0, "`x` must be positive, got", x)
+
+    with pytest.raises(ValueError, match="`x` must be positive, got -2"):
+        check(tf.constant(-2))
+    with pytest.raises(tf.errors.InvalidArgumentError, match=r"`x` must be positive.*-2"):
+        tf.function(check)(tf.constant(-2))
+
+
+def run_main(monkeypatch, capsys, *arguments):
+    monkeypatch.setattr("sys.argv", ["tensorflow_addons", *arguments])
+    return __main__._main(), capsys.readouterr().out
+
+
+def test_the_report_gives_each_op_its_implementation_and_reason(monkeypatch, capsys):
+    for kind, expected in (("native", Choice.CPU), ("python", Choice.REQUESTED)):
+        with support.preferring(kind), tf.device("/CPU:0"):
+            status, report = run_main(monkeypatch, capsys)
+        assert status == 0
+        assert "Instruction set: {}; threads: {}".format(*diagnosis.cpu_info()) in report
+        lines = {tuple(line.split(maxsplit=2)) for line in report.splitlines()}
+        assert {(name, *expected.value) for name in dispatch.OPS} <= lines
+
+
+def test_check_passes_and_notices_a_wrong_kernel(monkeypatch, capsys):
+    status, report = run_main(monkeypatch, capsys, "--check")
+    assert status == 0, report
+    monkeypatch.setattr(diagnosis, "OPS", {MISH.name: MISH})
+    monkeypatch.setattr(MISH, "native", tf.nn.relu)
+    status, report = run_main(monkeypatch, capsys, "--check")
+    assert status == 1 and "FAILED" in report

@@ -1,0 +1,54 @@
+import threading
+
+import pytest
+
+from tensorflow_addons import options
+
+pytestmark = pytest.mark.keras_independent
+
+
+@pytest.mark.parametrize("platform", ["linux", "darwin", "win32"])
+def test_the_variable_in_any_case_and_its_default(platform):
+    for text in ("1", "true", "TRUE", " True "):
+        assert options._initial_preference(text, platform) is True
+    for text in ("0", "false", "False"):
+        assert options._initial_preference(text, platform) is False
+    assert options._initial_preference("", platform) is (platform != "linux")
+
+
+@pytest.mark.parametrize("text", ["2", "yes", "None"])
+def test_another_value_is_named(text):
+    with pytest.raises(ValueError, match=f"TF_ADDONS_PY_OPS.*'{text}'"):
+        options._initial_preference(text, "linux")
+
+
+def test_functions_and_assignment_set_the_same_switch():
+    options.disable_custom_kernel()
+    assert options.TF_ADDONS_PY_OPS and options.is_custom_kernel_disabled()
+    options.enable_custom_kernel()
+    assert not options.TF_ADDONS_PY_OPS and not options.is_custom_kernel_disabled()
+    options.TF_ADDONS_PY_OPS = True
+    assert options.is_custom_kernel_disabled()
+
+
+def test_python_ops_nests_unwinds_and_stays_in_its_thread():
+    options.enable_custom_kernel()
+    elsewhere = []
+    with pytest.raises(KeyError), options.python_ops():
+        with options.python_ops():
+            thread = threading.Thread(
+                target=lambda: elsewhere.append(options.is_custom_kernel_disabled())
+            )
+            thread.start()
+            thread.join()
+        assert options.is_custom_kernel_disabled()
+        raise KeyError
+    assert elsewhere == [False]
+    assert not options.is_custom_kernel_disabled()
+
+
+def test_warn_fallback_works_outside_an_exception():
+    options.enable_custom_kernel()
+    with pytest.warns(RuntimeWarning, match="my_op"):
+        options.warn_fallback("my_op")
+    assert options.TF_ADDONS_PY_OPS

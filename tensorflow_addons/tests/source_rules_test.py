@@ -1,0 +1,127 @@
+"""Rules that all of the package's source keeps."""
+
+import ast
+import importlib
+import inspect
+from pathlib import Path
+
+import pytest
+
+import tensorflow_addons as tfa
+from tensorflow_addons.utils.resource_loader import get_project_root
+
+ROOT = Path(get_project_root())
+SOURCES = [
+    path.relative_to(ROOT)
+    for path in sorted(ROOT.rglob("*.py"))
+    if "tests" not in path.relative_to(ROOT).parts and path.name != "conftest.py"
+]
+# A module may import from its own subpackage and from those of a lower level.
+LEVELS = [
+    {"version", "options"},
+    {"_runtime", "utils"},
+    {"activations", "image"},
+    {"losses", "metrics", "optimizers", "rnn", "text"},
+    {"layers", "callbacks", "seq2seq"},
+    {"register", "migrate"},
+    {"__init__", "__main__"},
+]
+LEVEL = {area: level for level, areas in enumerate(LEVELS) for area in areas}
+PRIVATE_MODULES = ("tensorflow.python", "tensorflow.core", "keras.src", "tf_keras.src")
+
+
+def nodes(path):
+    return ast.walk(ast.parse((ROOT / path).read_text()))
+
+
+def imports(path):
+    """What the module imports as it loads, and not later inside a function."""
+    pending = list(ast.parse((ROOT / path).read_text()).body)
+    while pending:
+        node = pending.pop()
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif not isinstance(node, ast.FunctionDef):
+            pending.extend(ast.iter_child_nodes(node))
+
+
+@pytest.mark.keras_independent
+def test_imports_run_one_way():
+    wrong = []
+    for path in SOURCES:
+        own = path.parts[0].removesuffix(".py")
+        for name in imports(path):
+            package, area, *_ = f"{name}.".split(".")
+            if package == "tensorflow_addons" and area != own:
+                sideways_is_fine = {own, area} == LEVELS[1]
+                if LEVEL[area] >= LEVEL[own] and not sideways_is_fine:
+                    wrong.append((str(path), name))
+    assert not wrong
+
+
+@pytest.mark.keras_independent
+def test_private_names_stay_in_the_runtime():
+    def is_private(node):
+        if isinstance(node, ast.ImportFrom):
+            return any(f"{node.module}.{a.name}".startswith(PRIVATE_MODULES) for a in node.names)
+        if isinstance(node, ast.Import):
+            return any(alias.name.startswith(PRIVATE_MODULES) for alias in node.names)
+        return isinstance(node, ast.Attribute) and node.attr == "__internal__"
+
+    users = {path for path in SOURCES if any(map(is_private, nodes(path)))}
+    assert {path.parts[0] for path in users} == {"_runtime"}, users
+
+
+def public_callables():
+    for path in SOURCES:
+        parts = [part for part in path.with_suffix("").parts if part != "__init__"]
+        if any(part.startswith("_") for part in parts):
+            continue
+        module = importlib.import_module(".".join([tfa.__name__, *parts]))
+        for name, value in vars(module).items():
+            home = getattr(value, "__module__", None)
+            public = name in getattr(module, "__all__", ()) or home == module.__name__
+            ours = str(home).startswith(tfa.__name__)
+            if public and ours and callable(value) and not name.startswith("_"):
+                yield value
+
+
+def omissions(value):
+    if not (value.__doc__ or "").strip():
+        yield f"{value.__qualname__} has no docstring"
+    if not inspect.isclass(value):
+        yield from unannotated(value)
+        return
+    for owner in value.__mro__:
+        for name, member in vars(owner).items():
+            member = getattr(member, "fget", None) or getattr(member, "__func__", member)
+            if not (inspect.isfunction(member) and str(member.__module__).startswith(tfa.__name__)):
+                continue
+            if name in ("__init__", "__call__") or not name.startswith("_"):
+                yield from unannotated(member)
+                if sum(name in vars(base) for base in value.__mro__) == 1 and name[0] != "_":
+                    yield from omissions(member)
+
+
+def unannotated(function):
+    signature = inspect.signature(function)
+    for name, parameter in signature.parameters.items():
+        if parameter.annotation is parameter.empty and name not in ("self", "cls"):
+            yield f"{function.__qualname__}: `{name}` has no annotation"
+    if signature.return_annotation is signature.empty:
+        yield f"{function.__qualname__} has no return annotation"
+
+
+def test_public_names_have_annotations_and_docstrings():
+    found = set(public_callables())
+    assert {tfa.activations.mish, tfa.register_all, tfa.options.python_ops} <= found
+    assert not sorted({problem for value in found for problem in omissions(value)})
+
+
+def test_the_rule_notices_omissions():
+    def bare(x):
+        return x
+
+    assert len(list(omissions(bare))) == 3

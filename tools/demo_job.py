@@ -1,0 +1,50 @@
+"""Trains a small model on scikit-learn's digits, on the native kernels and on the fallback."""
+
+import numpy as np
+import tensorflow as tf
+from absl import app
+from sklearn import datasets, model_selection
+
+import tensorflow_addons as tfa
+
+
+def _train(data: list[np.ndarray]) -> tuple[float, float, list[str]]:
+    """Returns the test loss and accuracy, and the native ops that the model holds."""
+    train_x, test_x, train_y, test_y = data
+    keras = tf.keras
+    keras.utils.set_random_seed(0)
+    model = keras.Sequential(
+        [
+            keras.Input((64,)),
+            keras.layers.Dense(64, tfa.activations.mish),
+            keras.layers.Dense(32, tfa.activations.gelu),
+            keras.layers.Dense(10, "softmax"),
+        ]
+    )
+    model.compile(
+        "adam", "sparse_categorical_crossentropy", metrics=["accuracy"], jit_compile=False
+    )
+    model.fit(train_x, train_y, epochs=20, verbose=0)
+    loss, accuracy = model.evaluate(test_x, test_y, verbose=0)
+    graph = tf.function(lambda x: model(x), autograph=False).get_concrete_function(test_x).graph
+    return loss, accuracy, [op.type for op in graph.get_operations() if "Addons>" in op.type]
+
+
+def main(argv: list[str]) -> str | None:
+    images, labels = datasets.load_digits(return_X_y=True)
+    data = model_selection.train_test_split(np.float32(images / 16), labels, random_state=0)
+    print(f"TensorFlow {tf.__version__}, TensorFlow Addons {tfa.__version__} from {tfa.__file__}")
+    native = _train(data)
+    with tfa.options.python_ops():
+        fallback = _train(data)
+    for name, (loss, accuracy, ops) in (("native", native), ("fallback", fallback)):
+        print(f"{name:8}  loss {loss:.4f}  accuracy {accuracy:.4f}  native ops: {ops}")
+    if not native[2] or fallback[2]:
+        return "The two runs did not use the two implementations."
+    if native[1] < 0.9 or abs(native[0] - fallback[0]) > 1e-3:
+        return "The two runs did not reach the same good result."
+    return None
+
+
+if __name__ == "__main__":
+    app.run(main)

@@ -1,0 +1,33 @@
+"""Prints docs/support.md. Usage: python -m tools.docs.support_table > docs/support.md"""
+
+from tensorflow_addons._runtime.dispatch import OPS, Op
+
+_INTRODUCTION = """\
+# Support table
+
+Every op that has a native kernel. Each also has a Python implementation, which runs for other
+dtypes, under XLA where the table says yes, and on a GPU where there is no CUDA kernel. Ops marked
+host stay on the CPU kernel there. The rest of the package is Python on TensorFlow's own ops.
+No CUDA kernel has run on a GPU yet: see [Building](building.md#cuda).
+
+`python -m tools.docs.support_table > docs/support.md` writes this page from the code.
+
+| Op | Graph op | CPU | CUDA | Python | XLA | Dtypes with a kernel |
+|---|---|---|---|---|---|---|
+"""
+
+
+def _row(op: Op) -> str:
+    cuda = "yes" if op.cuda else "host" if op.host_only else "no"
+    dtypes = ", ".join(sorted(dtype.name for dtype in op.dtypes))
+    xla = "yes" if op.xla else "no"
+    return f"| `{op.name}` | `{op.op_type}` | yes | {cuda} | yes | {xla} | {dtypes} |\n"
+
+
+def page() -> str:
+    """The page's text."""
+    return _INTRODUCTION + "".join(_row(OPS[name]) for name in sorted(OPS))
+
+
+if __name__ == "__main__":
+    print(page(), end="")

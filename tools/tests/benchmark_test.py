@@ -1,0 +1,30 @@
+import pytest
+
+from tools.benchmarking import table
+from tools.benchmarking.workload import Size
+
+
+@pytest.mark.parametrize(
+    "timings, met",
+    [
+        ({"native": 2, "PyTorch": 2, "XLA": 9}, True),
+        ({"native": 2, "PyTorch": 1.9, "XLA": 9, "0.23": 50}, False),
+        ({"native": 2.29, "PyTorch": 1, "floor": 2}, True),
+        ({"native": 2.31, "PyTorch": 1, "floor": 2}, False),
+        ({"native": 2, "fallback": 1}, None),
+    ],
+)
+def test_the_rule(timings, met):
+    assert table.meets_rule(timings) is met
+
+
+def test_the_summary_is_a_geometric_mean():
+    rows = [{"native": 1, "OpenCV": 2, "0.23": 5}, {"native": 2, "OpenCV": 16}]
+    assert table.summary(rows).splitlines() == [
+        "Geometric mean against the best peer: 4.00x over 2 rows",
+        "Geometric mean against 0.23: 5.00x over 1 rows",
+    ]
+
+
+def test_sizes():
+    assert Size(odd=True, scale=10, single=True).shape((8, 4), (7, 5), grow=1) == (1, 50)

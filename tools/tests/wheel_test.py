@@ -1,0 +1,84 @@
+import os
+import platform
+import subprocess
+import sys
+import tarfile
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tools.packaging import backend, wheel_file
+
+MACHINE = platform.machine()
+
+
+@pytest.fixture(scope="module")
+def wheel():
+    (path,) = Path("cpu_wheel").glob("*.whl")
+    return path
+
+
+def names(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        return {name for name in archive.namelist() if ".dist-info/" not in name}
+
+
+def test_auditwheel_accepts_the_tag(wheel, tmp_path):
+    tag = wheel.stem.split("-")[-1]
+    assert wheel.name == f"tensorflow_addons-1.0.0-py3-none-manylinux_2_17_{MACHINE}.whl"
+    command = [sys.executable, "-m", "auditwheel", "repair", "--plat", tag, "-w", tmp_path, wheel]
+    # The instruction set is chosen at run time, and TensorFlow supplies its own library.
+    command += ["--disable-isa-ext-check", "--exclude", "libtensorflow_framework.so.2"]
+    path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+    done = subprocess.run(command, env={**os.environ, "PATH": path}, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    (repaired,) = tmp_path.glob("*.whl")
+    assert {name for name in names(repaired) if not name.endswith("/")} == names(wheel)
+
+
+@pytest.mark.parametrize(
+    "needs, tag",
+    [
+        (b"\0GLIBC_2.2.5\0GLIBCXX_3.4.9", "manylinux_2_17"),
+        (b"\0GLIBC_2.34\0GLIBC_2.4", "manylinux_2_34"),
+        (b"\0GLIBC_2.14\0GLIBCXX_3.4.21", "manylinux_2_24"),
+        (b"\0GLIBC_2.14\0CXXABI_1.3.13", "manylinux_2_34"),
+        (b"\0GLIBC_2.14\0GLIBCXX_3.4.99", "linux"),
+        (b"musl", "linux"),
+    ],
+)
+def test_the_tag_follows_the_symbol_versions(needs, tag):
+    assert wheel_file.platform_tag([needs]) == f"{tag}_{MACHINE}"
+
+
+def test_the_wheel_holds_libraries_and_no_tests(wheel):
+    assert "tensorflow_addons/custom_ops/activations/_activation_ops.so" in names(wheel)
+    assert not [name for name in names(wheel) if "test" in name]
+
+
+@pytest.mark.parametrize("reason", ["no C\\+\\+ compiler", "for Linux"])
+def test_a_python_only_wheel_says_so(reason, wheel, tmp_path, monkeypatch, capsys):
+    if "compiler" in reason:
+        monkeypatch.setenv("CXX", "no-such-compiler")
+    else:
+        monkeypatch.setattr(sys, "platform", "darwin")
+    name = backend.build_wheel(str(tmp_path))
+    with pytest.raises(SystemExit, match=reason):
+        backend.build_wheel(str(tmp_path), {"cuda": "true"})
+    monkeypatch.undo()
+    assert name.endswith("-py3-none-any.whl") and "Python-only" in capsys.readouterr().err
+    assert names(tmp_path / name) == {n for n in names(wheel) if not n.endswith(".so")}
+
+
+def test_metadata_and_source_distribution(tmp_path, monkeypatch):
+    monkeypatch.setattr(backend, "_SOURCES", "configure.py tools")
+    with tarfile.open(tmp_path / backend.build_sdist(str(tmp_path))) as archive:
+        assert "tensorflow_addons-1.0.0/tools/packaging/backend.py" in archive.getnames()
+        metadata = archive.extractfile("tensorflow_addons-1.0.0/PKG-INFO").read().decode()
+    lines = metadata.partition("\n\n")[0].splitlines()
+    assert {"Name: tensorflow-addons", "Version: 1.0.0", "License-Expression: Apache-2.0"} <= {
+        *lines
+    }
+    required = [line for line in lines if line.startswith("Requires-Dist") and "extra" not in line]
+    assert required == ["Requires-Dist: numpy", "Requires-Dist: tensorflow>=2.16"]
