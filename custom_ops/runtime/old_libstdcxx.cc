@@ -1,4 +1,8 @@
-// Functions that new libstdc++ headers call and manylinux2014's libstdc++ lacks.
+// What new libstdc++ headers refer to and manylinux2014's system libraries lack.
+extern "C" {
+__attribute__((visibility("hidden"))) char __libc_single_threaded = 0;
+}
+
 #include <new>
 #include <stdexcept>
 
@@ -6,7 +10,7 @@
 namespace std {
 
 void __throw_bad_array_new_length() { throw bad_alloc(); }
-void __throw_out_of_range_fmt(const char* format, ...) { throw out_of_range(format); }
+void __throw_out_of_range_fmt(const char* format, ...) { throw out_of_range(string(format)); }
 
 }  // namespace std
 #endif

@@ -15,6 +15,7 @@ if KERAS_3:
     KerasTensor = keras.KerasTensor
     BaseOptimizer = keras.optimizers.Optimizer
 else:
+    from tf_keras.src.activations import _TF_ACTIVATIONS_V2
     from tf_keras.src.engine.base_layer_utils import call_context
     from tf_keras.src.engine.keras_tensor import KerasTensor as _KerasTensor
 
@@ -36,9 +37,12 @@ def register(obj: _Serializable) -> _Serializable:
 def register_activation(function: _Serializable) -> _Serializable:
     """Registers an activation so that a saved layer gets it back, not Keras's namesake."""
     activation: Any = register(function)
-    # Before Keras 3 kept its own functions apart by identity, it did so by `__name__`.
-    if keras.activations.serialize(activation) == activation.__name__:
+    # tf_keras and early Keras 3 take any function called `gelu` for their own.
+    if not KERAS_3 or keras.activations.serialize(activation) == activation.__name__:
         activation.__name__ = f"addons_{activation.__name__}"
+    if not KERAS_3:
+        # tf_keras can read an activation back from .h5 only if it was stored as a plain name.
+        _TF_ACTIVATIONS_V2[activation.__name__] = keras.utils.get_registered_name(activation)
     return activation
 
 

@@ -120,20 +120,22 @@ class FunctionCall(keras.layers.Layer):
     def build(self, input_shape: Any) -> None:
         self.built = True
 
-    def call(self, inputs: list[tf.Tensor], training: Any = None) -> Any:
+    def call(self, inputs: Any, training: Any = None) -> Any:
+        inputs = tf.nest.flatten(inputs)  # On loading, tf_keras unwraps a list of one.
+
         def fill(leaf: Any) -> Any:
             return inputs[leaf] if isinstance(leaf, _Input) else leaf
 
         return self._call(**{k: _map_leaves(fill, v) for k, v in self._call.keywords.items()})
 
     def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
-        return mask[0] if mask and self._key.startswith("activations.") else None
+        return tf.nest.flatten(mask)[0] if self._key.startswith("activations.") else None
 
     if KERAS_3:
 
-        def compute_output_spec(self, inputs: list[Any], **kwargs: Any) -> Any:
+        def compute_output_spec(self, inputs: Any, **kwargs: Any) -> Any:
             # Keras would trace with made-up sizes in place of the unknown ones.
-            specs = [tf.TensorSpec(x.shape, x.dtype) for x in inputs]
+            specs = [tf.TensorSpec(x.shape, x.dtype) for x in tf.nest.flatten(inputs)]
             traced = tf.function(self.call, autograph=False).get_concrete_function(specs)
             return tf.nest.map_structure(
                 lambda y: KerasTensor(y.shape.as_list(), y.dtype.name), traced.structured_outputs

@@ -34,6 +34,8 @@ def as_module(row):
 
 def run_tflite(flatbuffer, *inputs):
     interpreter = tf.lite.Interpreter(model_content=flatbuffer)
+    for details, x in zip(interpreter.get_input_details(), inputs, strict=True):
+        interpreter.resize_tensor_input(details["index"], x.shape)
     interpreter.allocate_tensors()
     for details, x in zip(interpreter.get_input_details(), inputs, strict=True):
         interpreter.set_tensor(details["index"], x)
