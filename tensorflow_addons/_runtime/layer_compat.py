@@ -8,6 +8,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime.keras_compat import KERAS_3
 
 if KERAS_3:
+    from keras.src.backend import compute_output_spec
     from keras.src.backend.common import AutocastScope as _AutocastScope
     from keras.src.backend.common.stateless_scope import in_stateless_scope
 else:
@@ -73,15 +74,21 @@ def output_shape(sizes: Iterable[int | None]) -> Any:
     return tuple(sizes) if KERAS_3 else tf.TensorShape(list(sizes))
 
 
+def trace_outputs(function: Callable[[Any], Any], inputs: Any) -> Any:
+    """The symbolic outputs of `function` for Keras 3's symbolic `inputs`, found by tracing it."""
+    return compute_output_spec(function, inputs)
+
+
 def attached_mask(tensor: Any) -> Any:
     """The mask that an earlier layer attached to its output, or None."""
     return getattr(tensor, "_keras_mask", None)
 
 
-def freeze_children(layer: Any) -> None:
+def freeze_children(layer: Any, *children: Any) -> None:
     """Passes on `trainable=False` from a constructor, which Keras 3 applies to one layer only."""
     if KERAS_3 and not layer.trainable:
-        layer.trainable = False
+        for child in children:
+            child.trainable = False
 
 
 def build_child(layer: Any, input_shape: Any) -> None:

@@ -24,6 +24,9 @@ def resolve(**options: Any) -> dict[str, Any]:
             resolved[name] = _KINDS[kind].get(value)
         except (TypeError, ValueError) as error:
             raise ValueError(f"`{name}` is not a Keras {kind}: {error}") from None
+        # tf_keras hands back a name that it does not know.
+        if not (resolved[name] is None or callable(resolved[name])):
+            raise ValueError(f"`{name}` is not a Keras {kind}, got {value!r}.")
     return resolved
 
 
@@ -48,10 +51,14 @@ def option_names(*weights: str) -> list[str]:
     return [f"{weight}_{kind}" for weight in weights for kind in kinds]
 
 
-def weight_options(layer: Any, weight: str) -> dict[str, Any]:
-    """The arguments of `add_weight` that the layer holds as `<weight>_initializer` and so on."""
-    options = {name.rpartition("_")[2]: getattr(layer, name, None) for name in option_names(weight)}
-    return {**options, "initializer": redraw(options["initializer"])}
+def add_weight(layer: Any, name: str, shape: tuple[int, ...], like: str = "", **kwargs: Any) -> Any:
+    """Adds a weight with the layer's `<like>_initializer` and so on; `like` defaults to `name`."""
+    options = {
+        option.rpartition("_")[2]: getattr(layer, option, None)
+        for option in option_names(like or name)
+    }
+    options["initializer"] = redraw(options["initializer"])
+    return layer.add_weight(name=name, shape=shape, **{**options, **kwargs})
 
 
 def redraw(initializer: Any) -> Any:

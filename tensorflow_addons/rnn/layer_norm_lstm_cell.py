@@ -78,7 +78,7 @@ class LayerNormLSTMCell(CheckedLSTMCell):
         self.kernel_norm = self._make_norm("kernel_norm")
         self.recurrent_norm = self._make_norm("recurrent_norm")
         self.state_norm = self._make_norm("state_norm")
-        layer_compat.freeze_children(self)
+        layer_compat.freeze_children(self, self.kernel_norm, self.recurrent_norm, self.state_norm)
 
     def _make_norm(self, name: str) -> Any:
         return keras.layers.LayerNormalization(

@@ -65,8 +65,7 @@ class NASCell(AbstractRNNCell):
 
     def build(self, inputs_shape: Any) -> None:
         def add(name: str, option: str, *shape: int) -> Any:
-            options = layer_config.weight_options(self, option)
-            return self.add_weight(name=name, shape=shape, **options)
+            return layer_config.add_weight(self, name, shape, like=option)
 
         features, width = _steps.input_size(inputs_shape), _BRANCHES * self.units
         self.recurrent_kernel = add("recurrent_kernel", "recurrent", self.output_size, width)

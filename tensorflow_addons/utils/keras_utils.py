@@ -7,8 +7,10 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime.keras_compat import KERAS_3, keras
+from tensorflow_addons.utils._loss_wrapper import LossFunctionWrapper
 
 __all__ = [
+    "LossFunctionWrapper",
     "assert_like_rnncell",
     "is_tensor_or_variable",
     "normalize_data_format",

@@ -1,0 +1,44 @@
+"""Loads SavedModels and looks into them, and says whether Keras would allow that."""
+
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime.keras_compat import KERAS_3
+
+if KERAS_3:
+    from keras.src.saving.serialization_lib import in_safe_mode
+else:
+    from tf_keras.src.saving.serialization_lib import in_safe_mode
+
+
+def safe_mode() -> bool | None:
+    """The `safe_mode` of the Keras load in progress, or None if there is none."""
+    return in_safe_mode()
+
+
+class _DiscardedOptimizer(tf.Module):
+    """Takes the place of a Keras 2 optimizer, whose slots cannot be loaded without one."""
+
+    def add_slot(self, var: tf.Variable, slot_name: str) -> tf.Variable:
+        return tf.Variable(0.0, trainable=False, name=slot_name)
+
+    def _create_or_restore_slot_variable(self, **_: Any) -> None:
+        return None
+
+
+def load(path: str) -> Any:
+    """`tf.saved_model.load`, also for a Keras 2 model with optimizer slots under Keras 3."""
+    loading = tf.__internal__.saved_model.load
+    if "optimizer" not in loading.registered_identifiers():
+        stand_in = loading.VersionedTypeRegistration(
+            lambda proto: _DiscardedOptimizer(), 2, min_producer_version=1, min_consumer_version=1
+        )
+        # If tf_keras is imported later, its own registration replaces this one.
+        loading.register_revived_type("optimizer", lambda obj: False, [stand_in])
+    return tf.saved_model.load(path)
+
+
+def is_trackable(value: Any) -> bool:
+    """Whether checkpoints can follow the object's attributes."""
+    return isinstance(value, tf.__internal__.tracking.Trackable)

@@ -1,0 +1,54 @@
+"""Pooling of one axis into a given number of bins."""
+
+from collections.abc import Callable
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks, layer_compat
+
+
+def spatial_axes(rank: int, data_format: str) -> range:
+    """The positions of `rank` spatial axes."""
+    first = 2 if data_format == "channels_first" else 1
+    return range(first, first + rank)
+
+
+def for_averaging(inputs: tf.Tensor, dtype: Any) -> tuple[tf.Tensor, tf.DType]:
+    """The input in a dtype that sums do not overflow, and the dtype of the result.
+
+    That is `dtype` for an integer input.
+    """
+    result = inputs.dtype if inputs.dtype.is_floating else tf.as_dtype(dtype)
+    return tf.cast(inputs, tf.float32 if result in checks.HALVES else result), result
+
+
+def pool_evenly(values: tf.Tensor, axis: int, bins: int, reduce: Callable[..., Any]) -> tf.Tensor:
+    """Reduces `bins` equal parts of an axis whose size they divide."""
+    sizes = layer_compat.dims(values)
+    sizes[axis : axis + 1] = [bins, sizes[axis] // bins]
+    return reduce(tf.reshape(values, sizes), axis + 1)
+
+
+def pool_adaptively(values: tf.Tensor, axis: int, bins: int, average: bool) -> tf.Tensor:
+    """Reduces bin `i` of an axis, from `floor(i * size / bins)` to `ceil((i+1) * size / bins)`."""
+    reduce = tf.reduce_mean if average else tf.reduce_max
+    size = layer_compat.dims(values)[axis]
+    if bins == 1:
+        return reduce(values, axis, keepdims=True)
+    if isinstance(size, int) and size % bins == 0:
+        return pool_evenly(values, axis, bins, reduce)
+
+    edges = tf.range(bins + 1, dtype=tf.int64)[:, None] * tf.cast(size, tf.int64)
+    starts, ends = edges[:-1] // bins, (edges[1:] + (bins - 1)) // bins
+    positions = starts + tf.range(tf.reduce_max(ends - starts))
+    # A short bin repeats its last element, which leaves its maximum as it is.
+    windows = tf.gather(values, tf.minimum(positions, ends - 1), axis=axis)
+    if average:
+        trailing = [1] * (values.shape.rank - axis - 1)
+        inside = tf.reshape(positions < ends, [bins, -1, *trailing])
+        totals = tf.reduce_sum(tf.where(inside, windows, tf.zeros((), values.dtype)), axis + 1)
+        pooled = totals / tf.reshape(tf.cast(ends - starts, values.dtype), [bins, *trailing])
+    else:
+        pooled = tf.reduce_max(windows, axis + 1)
+    return tf.ensure_shape(pooled, [*values.shape[:axis], bins, *values.shape[axis + 1 :]])

@@ -1,0 +1,16 @@
+"""The base of layers that keep the shape of their input."""
+
+from typing import Any
+
+from tensorflow_addons._runtime.keras_compat import keras
+
+
+class SameShapeLayer(keras.layers.Layer):
+    """A layer whose output has the shape and the mask of its input."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.supports_masking = True
+
+    def compute_output_shape(self, input_shape: Any) -> Any:
+        return input_shape

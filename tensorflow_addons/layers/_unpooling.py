@@ -1,0 +1,69 @@
+"""What the two unpooling layers share."""
+
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks, layer_checks, layer_compat
+from tensorflow_addons._runtime.keras_compat import keras
+
+
+class Unpooling(keras.layers.Layer):
+    """Scatters pooled values back to the positions that `tf.nn.max_pool_with_argmax` gave."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        # Positions that arrive as floats would not survive a cast to half precision.
+        self._casts_updates = kwargs.pop("autocast", True)
+        super().__init__(autocast=False, **kwargs)
+
+    def _image_shape(self, height: Any, width: Any, channels: Any) -> list[Any]:
+        """The shape of one output image, given that of one pooled image. None stays None."""
+        raise NotImplementedError
+
+    def build(self, input_shape: Any) -> None:
+        self.compute_output_shape(input_shape)
+        super().build(input_shape)
+
+    def call(self, updates: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
+        if mask is None:
+            raise ValueError("`mask` must hold the positions of the maxima, got None.")
+        updates, mask = checks.as_tensor(updates, "updates"), checks.as_tensor(mask, "mask")
+        static_shape = self.compute_output_shape(updates.shape)
+        if mask.dtype == tf.bool or not updates.shape.is_compatible_with(mask.shape):
+            raise ValueError(
+                f"`mask` must hold positions in the shape of `updates`, {updates.shape}, "
+                f"got {mask.dtype.name} of shape {mask.shape}."
+            )
+        if self._casts_updates and updates.dtype.is_floating:
+            updates = tf.cast(updates, self.compute_dtype)
+
+        batch, *pooled = layer_compat.dims(updates)
+        image = [tf.cast(size, tf.int64) for size in self._image_shape(*pooled)]
+        batch, image_size = tf.cast(batch, tf.int64), image[0] * image[1] * image[2]
+        given = tf.cast(mask, tf.int64)
+        positions = tf.maximum(tf.minimum(given, image_size - 1), 0)
+        valid = tf.equal(given, positions)
+        checks.require(
+            tf.reduce_all(valid),
+            "`mask` must hold positions within one output image, whose number of elements is",
+            image_size,
+        )
+        if not tf.executing_eagerly():
+            # XLA drops the check; a stray value must still not land anywhere.
+            updates = tf.where(valid, updates, tf.zeros((), updates.dtype))
+        positions += tf.reshape(tf.range(batch) * image_size, (-1, 1, 1, 1))
+        flat = tf.scatter_nd(
+            tf.reshape(positions, (-1, 1)), tf.reshape(updates, (-1,)), [batch * image_size]
+        )
+        return tf.ensure_shape(tf.reshape(flat, [batch, *image]), static_shape)
+
+    def compute_mask(self, inputs: Any, mask: Any = None) -> None:
+        # Keras takes the argument called `mask` for a padding mask, which it is not.
+        return None
+
+    def compute_output_shape(self, input_shapes: Any) -> Any:
+        if isinstance(input_shapes, (list, tuple)) and len(input_shapes) == 2:
+            both = isinstance(input_shapes[0], (list, tuple, tf.TensorShape))
+            input_shapes = input_shapes[0] if both else input_shapes
+        batch, *pooled = layer_checks.shape(input_shapes, "updates", rank=4)
+        return layer_compat.output_shape([batch, *self._image_shape(*pooled)])

@@ -1,0 +1,166 @@
+"""Any callable, module or SavedModel as a layer."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime import layer_checks, layer_compat
+from tensorflow_addons._runtime.borrowed_state import BorrowingLayer
+from tensorflow_addons._runtime.keras_compat import KERAS_3, keras, register
+from tensorflow_addons.layers import _callable_config, _nested_shapes
+from tensorflow_addons.layers._callable import WrappedCallable
+
+
+@register
+class CustomLayer(BorrowingLayer):
+    """Wraps a callable, a `tf.Module` or a SavedModel, to reuse or fine-tune it in a Keras model.
+
+    The layer calls `func(inputs, **arguments)`, and reads these attributes where they exist:
+
+    * `func.variables` become its weights, sharing their storage.
+    * `func.trainable_variables` are trained while the layer is trainable.
+    * `func.regularization_losses`, callables without arguments, are among its losses while it is
+      trainable.
+
+    If `func` takes `training`, it gets a Python bool, which is False while the layer is frozen.
+
+    >>> class Scale(tf.Module):
+    ...     def __init__(self):
+    ...         self.factor = tf.Variable(2.0)
+    ...
+    ...     def __call__(self, x):
+    ...         return self.factor * x
+    >>> layer = tfa.layers.CustomLayer(Scale(), trainable=True)
+    >>> layer(tf.ones((1, 2))).numpy().tolist(), len(layer.trainable_weights)
+    ([[2.0, 2.0]], 1)
+
+    Args:
+        func: A callable, a loaded SavedModel, or the path of a SavedModel. To save the model as
+            `.keras`, pass a path, a named function or an object with `get_config`.
+        trainable: Whether to fine-tune. It can be switched later.
+        arguments: Keyword arguments for every call of `func`.
+        **kwargs: Those of any layer, and `output_shape`: the shape of the output without its batch
+            axis, with None for unknown sizes, or a nest of shapes for nested outputs. It is needed
+            only where tracing `func` does not give the shape.
+    """
+
+    def __init__(
+        self,
+        func: Any,
+        trainable: bool = False,
+        arguments: Mapping[str, Any] | None = None,
+        **kwargs: Any,
+    ) -> None:
+        declared = _nested_shapes.Declared(kwargs.pop("output_shape", None))
+        casts_inputs = kwargs.pop("autocast", True)
+        trainable = layer_checks.flag(trainable, "trainable")
+        super().__init__(trainable=trainable, autocast=False, **kwargs)
+        self._declared, self._casts_inputs = declared, casts_inputs
+        self._wrapped = WrappedCallable(func, arguments)
+        self._func_dtype = self.dtype
+        self._input_dtypes: tuple[tf.DType, ...] = ()
+        self._has_run = False
+
+        self._is_keras_layer = isinstance(self.func, keras.layers.Layer)
+        if self._is_keras_layer:
+            self.layer = self.func
+            layer_compat.freeze_children(self, self.layer)
+        else:
+            self._keep_in_checkpoints(self.func, "func")
+            self._find_variables()
+        for loss in self._wrapped.regularization_losses():
+            self._borrow_loss(loss)
+
+    @property
+    def func(self) -> Any:
+        """The wrapped object. For a path, that is the loaded SavedModel."""
+        return self._wrapped.source
+
+    def _find_variables(self) -> None:
+        with layer_compat.without_autocast():
+            tunable, fixed = self._wrapped.variables()
+            dtypes = {v.dtype.name for v in tunable + fixed if v.dtype.is_floating}
+        self._borrow_variables(tunable, fixed)
+        if len(dtypes) == 1:
+            (self._func_dtype,) = dtypes
+
+    def build(self, input_shape: Any) -> None:
+        super().build(input_shape)
+
+    def call(self, inputs: Any, training: Any = None) -> Any:
+        if self._casts_inputs:
+            inputs = _cast_floats(inputs, self._func_dtype)
+        self._note_dtypes(inputs)
+        with layer_compat.without_autocast():
+            if not self._has_run:
+                self._create_variables(inputs)
+            outputs = layer_compat.branch(
+                training if self.trainable and self._wrapped.takes_training else False,
+                lambda: self._wrapped(inputs, True),
+                lambda: self._wrapped(inputs, False),
+            )
+        if not self._has_run:
+            self._has_run = True
+            if not self._is_keras_layer:
+                self._find_variables()
+        if self.compute_dtype != self.dtype:
+            outputs = _cast_floats(outputs, self.compute_dtype)
+        return self._declared.enforce(outputs, inputs)
+
+    def _note_dtypes(self, inputs: Any) -> None:
+        leaves = tf.nest.flatten(inputs)
+        self._input_dtypes = tuple(getattr(leaf, "dtype", None) for leaf in leaves)
+
+    def _create_variables(self, inputs: Any) -> None:
+        """Lets a module that makes its variables on first use do so outside Keras's graphs."""
+        is_empty_module = isinstance(self.func, tf.Module) and not self.weights
+        if is_empty_module and not self._is_keras_layer and not tf.executing_eagerly():
+            specs = tf.nest.map_structure(tf.type_spec_from_value, inputs)
+            with tf.init_scope():
+                tf.function(lambda x: self._wrapped(x, False)).get_concrete_function(specs)
+
+    def compute_output_shape(self, input_shape: Any) -> Any:
+        if self._declared.is_given:
+            return self._declared.with_batch(input_shape)
+        specs = _nested_shapes.to_specs(input_shape, self._input_dtypes, self._func_dtype)
+        traced = tf.function(self.call, autograph=not KERAS_3).get_concrete_function(specs)
+        return tf.nest.map_structure(self._known_shape, traced.structured_outputs)
+
+    def _known_shape(self, output: Any) -> Any:
+        if output.shape.rank is None:
+            raise ValueError(
+                f"Tracing `func` does not give the rank of the output of layer {self.name}. "
+                "Pass `output_shape`, without the batch axis."
+            )
+        return layer_compat.output_shape(output.shape.as_list())
+
+    if KERAS_3:
+
+        def compute_output_spec(self, inputs: Any, training: Any = None) -> Any:
+            # The default would declare every output a float.
+            return layer_compat.trace_outputs(self._checked_call, inputs)
+
+        def _checked_call(self, inputs: Any) -> Any:
+            outputs = self.call(inputs)
+            tf.nest.map_structure(self._known_shape, outputs)
+            return outputs
+
+    def get_config(self) -> dict[str, Any]:
+        return {
+            **super().get_config(),
+            **_callable_config.serialize(self._wrapped, self.name),
+            "output_shape": self._declared.config(),
+            "autocast": self._casts_inputs,
+        }
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> "CustomLayer":
+        return super().from_config(_callable_config.deserialize(config))
+
+
+def _cast_floats(values: Any, dtype: str) -> Any:
+    def cast(value: Any) -> Any:
+        return tf.cast(value, dtype) if tf.is_tensor(value) and value.dtype.is_floating else value
+
+    return tf.nest.map_structure(cast, values)

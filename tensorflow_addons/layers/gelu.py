@@ -1,0 +1,29 @@
+"""The GELU activation as a layer."""
+
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime import layer_checks
+from tensorflow_addons._runtime.keras_compat import register
+from tensorflow_addons.activations.gelu import gelu
+from tensorflow_addons.layers._same_shape import SameShapeLayer
+
+
+@register
+class GELU(SameShapeLayer):
+    """Applies `tfa.activations.gelu`.
+
+    Args:
+        approximate: Whether to use the tanh approximation.
+    """
+
+    def __init__(self, approximate: bool = True, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.approximate = layer_checks.flag(approximate, "approximate")
+
+    def call(self, inputs: tf.Tensor) -> tf.Tensor:
+        return gelu(inputs, self.approximate)
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "approximate": self.approximate}

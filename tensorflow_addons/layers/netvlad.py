@@ -1,0 +1,76 @@
+"""NetVLAD pooling."""
+
+import math
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks, layer_checks, layer_compat
+from tensorflow_addons._runtime.keras_compat import keras, register
+
+
+@register
+class NetVLAD(keras.layers.Layer):
+    """Pools a sequence into its summed offsets from learned cluster centers (arXiv:1511.07247).
+
+    It maps `(batch, time, features)` to unit vectors of shape `(batch, features * num_clusters)`.
+    Masked steps are left out. The kernel that assigns steps to clusters has an L2 penalty of 1e-5.
+
+    >>> tfa.layers.NetVLAD(3)(tf.ones((2, 7, 4))).shape
+    TensorShape([2, 12])
+
+    Args:
+        num_clusters: The number of centers.
+    """
+
+    def __init__(self, num_clusters: int, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.num_clusters = layer_checks.integer(num_clusters, "num_clusters")
+        self.fc = keras.layers.Dense(
+            self.num_clusters,
+            activation="softmax",
+            kernel_regularizer=keras.regularizers.L2(1e-5),
+            dtype=self.dtype_policy,
+        )
+        self.supports_masking = True
+        layer_compat.freeze_children(self, self.fc)
+
+    def build(self, input_shape: Any) -> None:
+        features = layer_checks.known_size(layer_checks.shape(input_shape, rank=3))
+        layer_compat.build_child(self.fc, (None, features))
+        self.cluster_centers = self.add_weight(
+            name="cluster_centers",
+            shape=(1, features, self.num_clusters),
+            initializer=keras.initializers.TruncatedNormal(stddev=1 / math.sqrt(features)),
+        )
+        self.input_spec = keras.layers.InputSpec(ndim=3, axes={2: features})
+        super().build(input_shape)
+
+    def call(self, frames: tf.Tensor, mask: Any = None) -> tf.Tensor:
+        frames = checks.as_float_tensor(frames, "frames")
+        batch, steps, _ = layer_compat.dims(frames)
+        features = self.cluster_centers.shape[1]
+        if mask is not None:
+            present = tf.cast(mask, tf.bool)[..., None]
+            frames = tf.where(present, frames, tf.zeros((), frames.dtype))
+        shares = self.fc(tf.reshape(frames, (-1, features)))
+        shares = checks.widen(tf.reshape(shares, (batch, steps, self.num_clusters)))
+        if mask is not None:
+            shares *= tf.cast(present, shares.dtype)
+
+        centers = tf.cast(layer_compat.stored(self.cluster_centers), shares.dtype)
+        offsets = tf.matmul(checks.widen(frames), shares, transpose_a=True)
+        offsets -= centers * tf.reduce_sum(shares, 1, keepdims=True)
+        flat = tf.reshape(tf.math.l2_normalize(offsets, 1), (batch, features * self.num_clusters))
+        return tf.cast(tf.math.l2_normalize(flat, 1), frames.dtype)
+
+    def compute_mask(self, inputs: Any, mask: Any = None) -> None:
+        return None
+
+    def compute_output_shape(self, input_shape: Any) -> Any:
+        shape = layer_checks.shape(input_shape, rank=3)
+        size = layer_checks.known_size(shape) * self.num_clusters
+        return layer_compat.output_shape([shape[0], size])
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "num_clusters": self.num_clusters}

@@ -1,0 +1,88 @@
+"""Spectral normalization."""
+
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks, layer_checks, layer_compat
+from tensorflow_addons._runtime.keras_compat import keras, register
+from tensorflow_addons.layers._kernel_wrapper import KernelWrapper
+
+
+@register
+class SpectralNormalization(KernelWrapper):
+    """Keeps the largest singular value of a layer's kernel at one (arXiv:1802.05957).
+
+    Each training call first divides the kernel, in place, by an estimate of that value. The
+    kernel counts as a matrix with its last axis for columns. An inference call changes nothing.
+
+    >>> layer = tfa.layers.SpectralNormalization(tf.keras.layers.Dense(3), power_iterations=200)
+    >>> _ = layer(tf.ones((2, 4)), training=True)
+    >>> round(float(np.linalg.norm(layer.layer.get_weights()[0], 2)), 2)
+    1.0
+
+    Args:
+        layer: A layer with a `kernel` or `embeddings`.
+        power_iterations: The steps by which each training call refines the estimate.
+    """
+
+    def __init__(self, layer: Any, power_iterations: int = 1, **kwargs: Any) -> None:
+        super().__init__(layer, **kwargs)
+        self.power_iterations = layer_checks.integer(power_iterations, "power_iterations")
+
+    @property
+    def w(self) -> Any:
+        """The variable that is normalized."""
+        return self._find_kernel(self.layer, "kernel", "embeddings")
+
+    def build(self, input_shape: Any) -> None:
+        self._build_layer(input_shape)
+        self.u = self.add_weight(
+            name="sn_u",
+            shape=(1, self.w.shape[-1]),
+            initializer=keras.initializers.TruncatedNormal(stddev=0.02),
+            dtype=self.layer.dtype,
+            trainable=False,
+        )
+        super().build(input_shape)
+
+    def call(self, inputs: Any, training: Any = None, mask: Any = None, **kwargs: Any) -> Any:
+        if training is not None and training is not False:
+            self._normalize_if(training)
+        return self.layer(inputs, **self._layer_arguments(training, mask, kwargs))
+
+    def normalize_weights(self) -> None:
+        """Refines the estimate and rescales the kernel, as a training call does."""
+        self._normalize_if(True)
+
+    def _normalize_if(self, condition: Any) -> None:
+        w = self.w
+        layer_compat.assign_if(condition, [w, self.u], lambda: self._power_method(w))
+
+    def _power_method(self, w: Any) -> list[tf.Tensor]:
+        kernel, start = (tf.stop_gradient(layer_compat.stored(v)) for v in (w, self.u))
+        wide, u = checks.widen(kernel), checks.widen(start)
+        matrix = tf.reshape(wide, (-1, kernel.shape[-1]))
+        for _ in range(self.power_iterations):
+            v, _ = _unit(tf.matmul(u, matrix, transpose_b=True))
+            u, sigma = _unit(tf.matmul(v, matrix))
+        # A zero kernel stays zero, and must not take the direction `u` with it.
+        usable = sigma > 0
+        return [
+            tf.cast(wide / tf.where(usable, sigma, tf.ones_like(sigma)), kernel.dtype),
+            tf.where(usable, tf.cast(u, start.dtype), start),
+        ]
+
+    def load_own_variables(self, store: Any) -> None:
+        # 0.23 stored a second copy of the kernel in front.
+        count = len(store.keys())
+        super().load_own_variables({"0": store["1"]} if count == 2 else store)
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "power_iterations": self.power_iterations}
+
+
+def _unit(vector: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    """The direction of a vector, and its length."""
+    length = tf.sqrt(tf.reduce_sum(tf.square(vector)))
+    return tf.math.divide_no_nan(vector, length), length

@@ -1,0 +1,171 @@
+"""Weight normalization."""
+
+import warnings
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks, layer_checks, layer_compat, stand_ins, tf_private
+from tensorflow_addons._runtime.keras_compat import keras, register
+from tensorflow_addons.layers import _data_init, _weight_norm_files
+from tensorflow_addons.layers._kernel_wrapper import KernelWrapper
+
+_TRANSPOSED = (
+    keras.layers.Conv1DTranspose,
+    keras.layers.Conv2DTranspose,
+    keras.layers.Conv3DTranspose,
+)
+
+
+@register
+class WeightNormalization(KernelWrapper):
+    """Trains a layer's kernel as a length `g` and a direction `v` (arXiv:1602.07868).
+
+    The layer runs with the kernel `g * v / norm(v)`, where `v` is its own kernel and the norm is
+    taken over all axes but the last. For a recurrent layer, that is the recurrent kernel.
+    The first call on real data sets `g`.
+
+    >>> layer = tfa.layers.WeightNormalization(tf.keras.layers.Dense(1))
+    >>> print(abs(layer(tf.constant([[1.0], [5.0]])).numpy()).round(4))
+    [[1.]
+     [1.]]
+
+    Args:
+        layer: A layer with a `kernel`, or a recurrent layer.
+        data_init: Whether the first call sets `g` and the bias so that each channel of that batch
+            has mean 0 and variance 1 before the activation. A channel that is constant in that
+            batch is left as it is. Without `data_init`, and for a recurrent layer, `g` starts as
+            `norm(v)`, so that the layer computes what it did before.
+    """
+
+    def __init__(self, layer: Any, data_init: bool = True, **kwargs: Any) -> None:
+        super().__init__(layer, **kwargs)
+        self.data_init = layer_checks.flag(data_init, "data_init")
+        self.is_rnn = isinstance(layer, keras.layers.RNN)
+        if self.data_init and self.is_rnn:
+            warnings.warn("`data_init` has no effect on a recurrent layer.", stacklevel=2)
+
+    def _owner(self) -> Any:
+        return self.layer.cell if self.is_rnn else self.layer
+
+    def _measures_data(self) -> bool:
+        return self.data_init and not self.is_rnn
+
+    def _output_axis(self) -> int:
+        return -2 if isinstance(self.layer, _TRANSPOSED) else -1
+
+    def _bias(self) -> list[Any]:
+        """The bias, if the first call sets one."""
+        bias = getattr(self.layer, "bias", None) if self._measures_data() else None
+        return [] if bias is None else [bias]
+
+    def build(self, input_shape: Any) -> None:
+        self._build_layer(input_shape)
+        owner = self._owner()
+        kernel = self._find_kernel(owner, "recurrent_kernel" if self.is_rnn else "kernel")
+        if any(tuple(bias.shape) != (kernel.shape[self._output_axis()],) for bias in self._bias()):
+            raise ValueError(
+                f"`data_init` needs one bias for each output channel, but the kernel has shape "
+                f"{kernel.shape} and the bias {self.layer.bias.shape}. Pass `data_init=False`."
+            )
+        self.g = self.add_weight(
+            name="g", shape=(kernel.shape[-1],), initializer="ones", dtype=owner.dtype
+        )
+        self.v = kernel
+        self._initialized = self.add_weight(
+            name="initialized", shape=(), initializer="zeros", dtype="bool", trainable=False
+        )
+        if self.data_init:
+            self._naked_clone_layer = _weight_norm_files.UnusedClone(self.layer)
+        super().build(input_shape)
+
+    def call(self, inputs: Any, training: Any = None, mask: Any = None, **kwargs: Any) -> Any:
+        self._initialize_once(inputs, mask)
+        kernel = tf.cast(self._normalized_kernel(), self._owner().compute_dtype)
+        layer = stand_ins.replacing(self._owner(), [(self.v, kernel)])
+        if self.is_rnn:
+            layer = stand_ins.replacing(self.layer, [(self.layer.cell, layer)])
+        return layer(inputs, **self._layer_arguments(training, mask, kwargs))
+
+    def _normalized_kernel(self) -> tf.Tensor:
+        g, v = (checks.widen(layer_compat.stored(weight)) for weight in (self.g, self.v))
+        return v * (g * tf.math.rsqrt(_squared_norms(v)))
+
+    def _is_initialized(self) -> bool:
+        with tf.init_scope():
+            return bool(tf.get_static_value(layer_compat.stored(self._initialized)))
+
+    def _initialize_once(self, inputs: Any, mask: Any) -> None:
+        replicated = _data_init.is_replicated()
+        # Other graphs keep the test, since weights that are set later may bring back the flag.
+        if (replicated or tf_private.in_export()) and self._is_initialized():
+            return
+        pending = tf.logical_not(layer_compat.stored(self._initialized))
+        # Replicas cannot meet inside a conditional, so they pool their sums ahead of it.
+        pooled = None
+        if replicated and self._measures_data():
+            channels = self.v.shape[self._output_axis()]
+            pooled = _data_init.pool(pending, lambda: self._measure(inputs, mask), channels)
+
+        def first_values() -> list[tf.Tensor]:
+            sums = pooled
+            if sums is None and self._measures_data():
+                sums = self._measure(inputs, mask)
+            return [tf.constant(True), *map(tf.stop_gradient, self._starting_weights(sums))]
+
+        variables = [self._initialized, self.g, self.v, *self._bias()]
+        layer_compat.assign_if(pending, variables, first_values)
+
+    def _measure(self, inputs: Any, mask: Any) -> tf.Tensor:
+        zeros = [(bias, tf.zeros(bias.shape, self.layer.compute_dtype)) for bias in self._bias()]
+        linear = stand_ins.replacing(
+            self.layer, zeros, activation=keras.activations.linear, activity_regularizer=None
+        )
+        channels_first = getattr(self.layer, "data_format", None) == "channels_first"
+        if not self.layer.supports_masking:
+            mask = None
+        return _data_init.channel_sums(linear(inputs), 1 if channels_first else -1, mask)
+
+    def _starting_weights(self, sums: tf.Tensor | None) -> list[tf.Tensor]:
+        """The first `g`, `v` and, if it is set, bias."""
+        v = layer_compat.stored(self.v)
+        kernel, biases = checks.widen(v), [layer_compat.stored(bias) for bias in self._bias()]
+        if sums is not None:
+            varies, scale, shift = _data_init.standardizer(sums)
+            scale = tf.cast(scale, kernel.dtype)
+            kernel *= scale if self._output_axis() == -1 else scale[:, None]
+            biases = [tf.where(varies, tf.cast(shift, bias.dtype), bias) for bias in biases]
+        if self._output_axis() != -1:
+            # Here `g` runs over the input channels, so only `v` can scale the outputs.
+            v = tf.cast(kernel, v.dtype)
+        return [tf.cast(tf.sqrt(_squared_norms(kernel)), v.dtype), v, *biases]
+
+    def remove(self) -> Any:
+        """Writes the normalized kernel into the wrapped layer, and returns that layer."""
+        if self.built and self._is_initialized():
+            g, kernel = layer_compat.stored(self.g), self._normalized_kernel()
+            # The kernel has taken up the sign of `g`; the wrapper goes on computing the same.
+            layer_compat.assign_if(
+                True, [self.v, self.g], lambda: [tf.cast(kernel, g.dtype), tf.abs(g)]
+            )
+        return self.layer
+
+    def save_own_variables(self, store: Any) -> None:
+        for index, weight in enumerate([self.g, self.v, self._initialized] if self.built else []):
+            store[str(index)] = weight.numpy()
+
+    def load_own_variables(self, store: Any) -> None:
+        if not self.built or len(store.keys()) != 3:
+            super().load_own_variables(store)  # Raises, unless there is nothing to load.
+            return
+        for index, weight in enumerate([self.g, self.v, self._initialized]):
+            weight.assign(store[str(index)][()])
+        _weight_norm_files.tolerate_missing_kernel(self._owner(), self.v)
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "data_init": self.data_init}
+
+
+def _squared_norms(kernel: tf.Tensor) -> tf.Tensor:
+    # The floor gives a zero kernel the direction zero instead of NaN.
+    return tf.maximum(tf.reduce_sum(tf.square(kernel), list(range(kernel.shape.rank - 1))), 1e-12)
