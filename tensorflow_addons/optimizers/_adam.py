@@ -1,0 +1,96 @@
+"""Adam, and what its relatives share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime.optimizer.slots import Slot
+from tensorflow_addons.optimizers import _arguments, _pieces
+from tensorflow_addons.optimizers._arguments import Hyper
+from tensorflow_addons.optimizers._rule import Rule, Scalars
+from tensorflow_addons.optimizers._view import View
+
+
+def betas(beta_1: Hyper, beta_2: Hyper) -> dict[str, Any]:
+    """The checked decay rates of the two moments."""
+    return {
+        "beta_1": _arguments.decay_rate(beta_1, "beta_1"),
+        "beta_2": _arguments.decay_rate(beta_2, "beta_2"),
+    }
+
+
+def checked_epsilon(epsilon: Any) -> Any:
+    """`epsilon`, or Keras's own for `None` and 0, as in the legacy Adam."""
+    return _arguments.scalar(epsilon or keras.backend.epsilon(), "epsilon", 0)
+
+
+class TwoMoments(Rule):
+    """A rule with the slots `m` and `v`, and with `vhat`, the peak of `v`, if `amsgrad` is set."""
+
+    amsgrad = False
+
+    def _slot_layout(self) -> Sequence[Slot]:
+        return [Slot("m"), Slot("v"), *[Slot("vhat")] * self.amsgrad]
+
+    def _peak(self, view: View, v: tf.Tensor) -> tf.Tensor:
+        return _pieces.running_maximum(view, "vhat", v) if self.amsgrad else v
+
+    def set_weights(self, weights: Sequence[Any]) -> None:
+        """Sets the state from `get_weights`. Stored `vhat` slots are dropped without `amsgrad`."""
+        try:
+            super().set_weights(weights)
+        except ValueError:
+            count = len(self._untracked.variables)
+            if self.amsgrad or len(weights) != 1 + 3 * count:
+                raise
+            super().set_weights(weights[: 1 + 2 * count])
+
+
+class Adam(TwoMoments):
+    """Adam with epsilon added before the bias correction, as in Keras."""
+
+    _LAZY = False
+
+    def __init__(
+        self,
+        learning_rate: Hyper,
+        beta_1: Hyper,
+        beta_2: Hyper,
+        epsilon: float,
+        amsgrad: bool,
+        name: str,
+        **kwargs: Any,
+    ) -> None:
+        settings = {"epsilon": checked_epsilon(epsilon), "amsgrad": bool(amsgrad)}
+        super().__init__(name, learning_rate, betas(beta_1, beta_2), settings, **kwargs)
+
+    def _derive(self, c: Scalars) -> dict[str, tf.Tensor]:
+        rate = _pieces.corrected_rate(c.lr, c.beta_1, c.beta_2, c.step)
+        return {"rate": rate, "zero": tf.zeros_like(rate)}
+
+    def _update(self, view: View, c: Scalars) -> None:
+        view = view if self._LAZY else view.densified()
+        if view.rows is None and not self.amsgrad and view.gradient.dtype == view.variable.dtype:
+            self._update_fused(view, c)
+            return
+        m = _pieces.moment(view, "m", c.beta_1, view.gradient)
+        v = self._peak(view, _pieces.moment(view, "v", c.beta_2, tf.square(view.gradient)))
+        view.subtract(c.rate * m / (tf.sqrt(v) + c.epsilon))
+
+    def _update_fused(self, view: View, c: Scalars) -> None:
+        """The same step in TensorFlow's one kernel; zero powers turn its own correction off."""
+        tf.raw_ops.ResourceApplyAdam(
+            var=view.variable.handle,
+            m=view.slot("m").handle,
+            v=view.slot("v").handle,
+            beta1_power=c.zero,
+            beta2_power=c.zero,
+            lr=c.rate,
+            beta1=c.beta_1,
+            beta2=c.beta_2,
+            epsilon=c.epsilon,
+            grad=view.gradient,
+            use_locking=True,
+        )

@@ -1,0 +1,157 @@
+"""Weight decay that is a step of its own, for any optimizer class."""
+
+import functools
+from collections.abc import Iterable
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime.keras_compat import KERAS_3, BaseOptimizer, keras
+from tensorflow_addons._runtime.optimizer import gradients
+from tensorflow_addons._runtime.optimizer.mixins import (
+    BeforeUpdate,
+    Hyperparameters,
+    with_schedules,
+)
+from tensorflow_addons._runtime.optimizer.variables import key_of
+from tensorflow_addons.optimizers import _arguments
+from tensorflow_addons.optimizers._arguments import Hyper
+from tensorflow_addons.optimizers._rule import Rule
+from tensorflow_addons.optimizers._view import View, compute_dtype
+
+
+class DecoupledWeightDecayExtension(BeforeUpdate, Hyperparameters):
+    """A mixin that takes `weight_decay * variable` off each variable before its update.
+
+    Unlike Keras's `weight_decay`, this is not multiplied by the learning rate: give both a
+    schedule if they should fall together. A sparse gradient decays only its rows. List the mixin
+    before the optimizer class. See Loshchilov and Hutter, "Decoupled Weight Decay Regularization".
+
+    Args:
+        weight_decay: A number, scalar, function of no arguments, or schedule.
+        exclude_from_weight_decay: Regular expressions. A variable does not decay if one is found
+            in its path, such as `dense/bias`.
+        **kwargs: The arguments of the optimizer class.
+    """
+
+    _decay_only: frozenset[str] | None = None
+
+    def __init__(
+        self,
+        weight_decay: Hyper,
+        exclude_from_weight_decay: Iterable[str] | None = None,
+        **kwargs: Any,
+    ) -> None:
+        if "lr" in kwargs:
+            kwargs["learning_rate"] = kwargs.pop("lr")
+        super().__init__(**kwargs)
+        self._add_hyper("weight_decay", _arguments.scalar(weight_decay, "weight_decay"))
+        self.exclude_from_weight_decay = _arguments.patterns(
+            exclude_from_weight_decay, "exclude_from_weight_decay"
+        )
+
+    def minimize(
+        self,
+        loss: Any,
+        var_list: Any,
+        grad_loss: Any = None,
+        name: str | None = None,
+        decay_var_list: Iterable[Any] | None = None,
+        tape: tf.GradientTape | None = None,
+    ) -> Any:
+        """Takes one step on `loss`: a function of no arguments, or a tensor that `tape` saw.
+
+        `decay_var_list` is as in `apply_gradients`.
+        """
+        pairs = gradients.differentiate(self, loss, var_list, grad_loss, tape)
+        return self.apply_gradients(pairs, name, decay_var_list)
+
+    @tf.autograph.experimental.do_not_convert
+    def apply_gradients(
+        self,
+        grads_and_vars: Iterable[tuple[Any, Any]],
+        name: str | None = None,
+        decay_var_list: Iterable[Any] | None = None,
+        **kwargs: Any,
+    ) -> Any:
+        """Decays the variables and takes one step.
+
+        Args:
+            grads_and_vars: Pairs of a gradient and its variable.
+            name: A name for the ops, under tf_keras.
+            decay_var_list: The variables to decay. Unless it is empty, it takes the place of
+                `exclude_from_weight_decay`.
+            **kwargs: Passed to the optimizer class.
+        """
+        pairs = list(grads_and_vars)
+        if not KERAS_3:
+            kwargs["name"] = name
+        elif not isinstance(self, Rule) and gradients.pop_aggregated(kwargs):
+            pairs = gradients.as_replica_shares(pairs)
+        self._decay_only = frozenset(map(key_of, decay_var_list or ())) or None
+        try:
+            return super().apply_gradients(pairs, **kwargs)
+        finally:
+            self._decay_only = None
+
+    def _decays(self, variable: Any) -> bool:
+        if self._decay_only is not None:
+            return key_of(variable) in self._decay_only
+        excluded = self.exclude_from_weight_decay
+        return not (excluded and _arguments.matches(self._model_variable(variable), excluded))
+
+    @tf.autograph.experimental.do_not_convert
+    def _before_update(self, strategy: Any, pairs: Any) -> None:
+        @functools.cache
+        def rate(dtype: tf.DType) -> tf.Tensor:
+            return tf.cast(self._hyper_value("weight_decay", dtype), dtype)
+
+        def decay(variable: Any, gradient: Any, rate: tf.Tensor) -> None:
+            if not isinstance(self, Rule):
+                gradient = gradients.without_duplicates(gradient)
+            view = View(variable, gradient)
+            view.subtract(rate * view.weights)
+
+        for gradient, variable in pairs:
+            if self._decays(variable):
+                update = functools.partial(decay, rate=rate(compute_dtype(variable.dtype)))
+                strategy.extended.update(variable, update, args=(gradient,), group=False)
+
+    def get_config(self) -> dict[str, Any]:
+        excluded = self.exclude_from_weight_decay
+        return {
+            **super().get_config(),
+            "weight_decay": self._hyper_config("weight_decay"),
+            "exclude_from_weight_decay": None if excluded is None else list(excluded),
+        }
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any], custom_objects: Any = None) -> Any:
+        return super().from_config(with_schedules(config, custom_objects), custom_objects)
+
+
+def extend_with_decoupled_weight_decay(base_optimizer: type) -> type:
+    """Returns a subclass of an optimizer class with `DecoupledWeightDecayExtension` mixed in.
+
+    To load a model that was saved with it, pass `custom_objects={cls.__name__: cls}`.
+
+    >>> SGDW = tfa.optimizers.extend_with_decoupled_weight_decay(tf.keras.optimizers.SGD)
+    >>> weight = tf.Variable(8.0)
+    >>> _ = SGDW(weight_decay=0.5, learning_rate=1.0).apply_gradients([(tf.constant(1.0), weight)])
+    >>> float(weight)
+    3.0
+
+    Args:
+        base_optimizer: An optimizer class of Keras or of Addons.
+    """
+    bases = (BaseOptimizer, keras.optimizers.Optimizer)
+    if not (isinstance(base_optimizer, type) and issubclass(base_optimizer, bases)):
+        raise TypeError(f"`base_optimizer` must be an optimizer class, got {base_optimizer!r}.")
+    return type(
+        "OptimizerWithDecoupledWeightDecay",
+        (DecoupledWeightDecayExtension, base_optimizer),
+        {
+            "__doc__": f"`{base_optimizer.__name__}` with decoupled weight decay.",
+            "__module__": __name__,
+        },
+    )

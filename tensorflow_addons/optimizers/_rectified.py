@@ -1,0 +1,80 @@
+"""What RectifiedAdam and AdaBelief share: all but the second moment."""
+
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_addons.optimizers import _adam, _arguments, _pieces
+from tensorflow_addons.optimizers._arguments import Hyper
+from tensorflow_addons.optimizers._rule import Scalars
+from tensorflow_addons.optimizers._view import View
+
+
+class Rectified(_adam.TwoMoments):
+    """Momentum until the second moment can be trusted, and then a damped adaptive step."""
+
+    rectify = True
+
+    def __init__(
+        self,
+        name: str,
+        learning_rate: Hyper,
+        settings: dict[str, Any],
+        *,
+        beta_1: Hyper,
+        beta_2: Hyper,
+        epsilon: float,
+        weight_decay: Hyper,
+        sma_threshold: Hyper,
+        total_steps: int,
+        warmup_proportion: Hyper,
+        min_lr: Hyper,
+        **kwargs: Any,
+    ) -> None:
+        hypers = {
+            **_adam.betas(beta_1, beta_2),
+            "weight_decay": weight_decay,
+            "sma_threshold": sma_threshold,
+            "total_steps": _arguments.scalar(total_steps, "total_steps", 0),
+            "warmup_proportion": _arguments.scalar(warmup_proportion, "warmup_proportion", 0),
+            "min_lr": min_lr,
+        }
+        settings = {**settings, "epsilon": _adam.checked_epsilon(epsilon)}
+        super().__init__(name, learning_rate, hypers, settings, **kwargs)
+
+    def _second_moment(self, view: View, c: Scalars, m: tf.Tensor) -> tf.Tensor:
+        raise NotImplementedError
+
+    def _derive(self, c: Scalars) -> dict[str, tf.Tensor]:
+        lr = tf.where(c.total_steps > 0, _warmup_and_decline(c), c.lr)
+        adaptive, damping = tf.constant(True), tf.ones_like(lr)
+        if self.rectify:
+            adaptive, damping = _pieces.rectification(c.beta_2, c.step, c.sma_threshold)
+        # Until the step is adaptive, these make its denominator 1.
+        root_scale = tf.where(adaptive, tf.math.rsqrt(_pieces.bias(c.beta_2, c.step)), 0)
+        return {
+            "lr": lr,
+            "rate": lr * damping / _pieces.bias(c.beta_1, c.step),
+            "root_scale": root_scale,
+            "root_offset": tf.where(adaptive, c.epsilon, 1),
+            "shrink": lr * c.weight_decay,
+        }
+
+    def _update(self, view: View, c: Scalars) -> None:
+        m = _pieces.moment(view, "m", c.beta_1, view.gradient, decay_all_rows=True)
+        v = self._peak(view, self._second_moment(view, c, m))
+        change = c.rate * m / (tf.math.multiply_no_nan(tf.sqrt(v), c.root_scale) + c.root_offset)
+        if self._keras_allows_decay(view.variable):
+            change += c.shrink * view.weights
+        view.subtract(change)
+
+    def get_config(self) -> dict[str, Any]:
+        config = super().get_config()
+        return {**config, "total_steps": int(config["total_steps"])}
+
+
+def _warmup_and_decline(c: Scalars) -> tf.Tensor:
+    warmup = c.total_steps * c.warmup_proportion
+    declined = tf.minimum((c.step - warmup) / tf.maximum(c.total_steps - warmup, 1), 1)
+    rising = c.lr * tf.math.divide_no_nan(c.step, warmup)
+    return tf.where(c.step <= warmup, rising, c.lr + (c.min_lr - c.lr) * declined)

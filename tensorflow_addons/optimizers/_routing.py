@@ -1,0 +1,92 @@
+"""Which optimizer of a `MultiOptimizer` each variable belongs to."""
+
+import collections
+from collections.abc import Sequence
+from typing import Any
+
+from tensorflow_addons._runtime.optimizer.variables import key_of, path_of
+
+
+class Routing:
+    """Finds the specs that a variable belongs to, by the best evidence that they hold.
+
+    That is identity, where a spec has "layers". A spec from a config has none. It has "positions"
+    among the `count` variables that the optimizer first met, if it had met any, and the paths in
+    "weights", which may be ambiguous, or change when a model is loaded.
+    """
+
+    def __init__(self, specs: list[dict[str, Any]]) -> None:
+        self.specs = specs
+        self._routes: dict[str, list[int]] = {}
+        self._first_met: list[str] = []
+
+    def members(self, variables: Sequence[Any]) -> list[list[bool]]:
+        """For each spec, whether each of `variables` belongs to it."""
+        keys = [key_of(variable) for variable in variables]
+        if any(key not in self._routes for key in keys):
+            members = [self._find(spec, variables) for spec in self.specs]
+            if not self._routes and not any(map(any, members)):
+                paths = [path_of(variable) for variable in variables]
+                raise ValueError(f"None of the optimizers is paired with any of {paths!s:.300}.")
+            self.adopt(variables, members)
+        return [[index in self._routes[key] for key in keys] for index in range(len(self.specs))]
+
+    def adopt(self, variables: Sequence[Any], members: Any) -> None:
+        """Takes a result of `members` as settled, for the variables that are new."""
+        keys = [key_of(variable) for variable in variables]
+        self._first_met = self._first_met or keys
+        for position, key in enumerate(keys):
+            self._routes.setdefault(key, [i for i, row in enumerate(members) if row[position]])
+
+    def stored_form(self, index: int) -> dict[str, Any]:
+        """A spec's part of the config, without its optimizer."""
+        spec = self.specs[index]
+        stored = {
+            name: value for name, value in spec.items() if name not in ("layers", "optimizer")
+        }
+        if "layers" in spec:
+            stored["weights"] = [path_of(weight) for weight in weights_of(spec["layers"])]
+        if self._first_met:
+            stored["count"] = len(self._first_met)
+            stored["positions"] = [
+                position
+                for position, key in enumerate(self._first_met)
+                if index in self._routes[key]
+            ]
+        return stored
+
+    def _find(self, spec: dict[str, Any], variables: Sequence[Any]) -> list[bool]:
+        if "layers" in spec:
+            own = {key_of(weight) for weight in weights_of(spec["layers"])}
+            return [key_of(variable) in own for variable in variables]
+        if not self._routes and spec.get("count") == len(variables):
+            positions = set(spec["positions"])
+            return [position in positions for position in range(len(variables))]
+        return _find_by_path(spec["weights"], [path_of(variable) for variable in variables])
+
+
+def weights_of(layers: Sequence[Any]) -> list[Any]:
+    """The weights of all the layers."""
+    return [weight for layer in layers for weight in layer.weights]
+
+
+def _find_by_path(stored: Sequence[str], paths: Sequence[str]) -> list[bool]:
+    found: set[str] = set()
+    present = collections.Counter(paths)
+    for name, count in collections.Counter(name.removesuffix(":0") for name in stored).items():
+        matches = (
+            [name] if name in present else [path for path in present if _ends_alike(name, path)]
+        )
+        if sum(present[path] for path in matches) > count:
+            raise ValueError(
+                f"`optimizer_specs` names the weight {name!r}, which several variables match. "
+                "Give the layers distinct names, or pass `optimizers_and_layers`."
+            )
+        found.update(matches)
+    return [path in found for path in paths]
+
+
+def _ends_alike(first: str, second: str) -> bool:
+    """Whether two paths differ only in the enclosing models that one of them names."""
+    short, long = sorted([first, second], key=len)
+    return "/" in short and long.endswith(f"/{short}")

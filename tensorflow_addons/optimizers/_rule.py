@@ -1,0 +1,91 @@
+"""The base of every optimizer that is a formula."""
+
+from types import SimpleNamespace
+from typing import Any, TypeAlias
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime.optimizer import RuleBase
+from tensorflow_addons._runtime.optimizer.mixins import as_float64, serialized, with_schedules
+from tensorflow_addons.optimizers import _arguments
+from tensorflow_addons.optimizers._view import View, compute_dtype
+
+# The scalars of one step: `lr`, `step` (from 1), `epsilon`, each hyperparameter, and what
+# `_derive` adds.
+Scalars: TypeAlias = SimpleNamespace
+
+
+class Rule(RuleBase):
+    """A subclass lists its slots in `_slot_layout` and states its formula in `_update`.
+
+    Args:
+        name: The optimizer's name.
+        learning_rate: Ignored if the class has `_HAS_LEARNING_RATE = False`.
+        hypers: Values that may change in training, under the names of 0.23's checkpoints.
+        settings: Values that may not. Both kinds become attributes and go into the config.
+        **kwargs: `lr`, `decay`, clipping, and the other options of Keras's base class.
+    """
+
+    _HAS_LEARNING_RATE = True
+    # Whether 0.23's checkpoints hold `decay` as a variable.
+    _DECAY_IS_HYPER = True
+
+    def __init__(
+        self,
+        name: str,
+        learning_rate: Any,
+        hypers: dict[str, Any],
+        settings: dict[str, Any],
+        **kwargs: Any,
+    ) -> None:
+        learning_rate = kwargs.pop("lr", learning_rate)
+        if self._HAS_LEARNING_RATE:
+            learning_rate = _arguments.scalar(learning_rate, "learning_rate")
+        decay = _arguments.scalar(kwargs.pop("decay", None) or 0.0, "decay", 0)
+        options = _arguments.known_options(kwargs, self._OPTIONS, type(self).__name__)
+        super().__init__(name, learning_rate if self._HAS_LEARNING_RATE else None, **options)
+        if self._DECAY_IS_HYPER:
+            hypers = {**hypers, "decay": decay}
+        else:
+            settings = {**settings, "decay": decay}
+        for key, value in hypers.items():
+            self._add_hyper(key, _arguments.scalar(value, key))
+        for key, value in settings.items():
+            setattr(self, key, value)
+        self._rule_hypers = frozenset(hypers)
+        self._rule_settings = frozenset(settings)
+
+    def _derive(self, c: Scalars) -> dict[str, tf.Tensor]:
+        """More scalars, or replacements, computed once a step from the others in float64."""
+        return {}
+
+    def _update(self, view: View, c: Scalars) -> None:
+        raise NotImplementedError
+
+    def _coefficients(self, dtype: tf.DType, learning_rate: tf.Tensor) -> Scalars:
+        dtype = compute_dtype(dtype)
+        names = self._rule_hypers | (self._rule_settings & {"epsilon", "decay"})
+        values = {name: self._hyper_value(name, dtype) for name in sorted(names)}
+        done = as_float64(self.iterations)
+        values.update(step=done + 1, lr=learning_rate / (1 + values.pop("decay") * done))
+        values.update(self._derive(Scalars(**values)))
+        return Scalars(**{name: tf.cast(value, dtype) for name, value in values.items()})
+
+    def _apply_rule(self, gradient: Any, variable: Any, coefficients: Scalars) -> None:
+        self._update(View(variable, gradient, self.get_slot), coefficients)
+
+    def get_config(self) -> dict[str, Any]:
+        config = super().get_config()
+        if self._HAS_LEARNING_RATE:
+            config["learning_rate"] = self._learning_rate_config()
+        config.update({name: self._hyper_config(name) for name in sorted(self._rule_hypers)})
+        config.update(
+            {name: serialized(getattr(self, name)) for name in sorted(self._rule_settings)}
+        )
+        return config
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any], custom_objects: Any = None) -> Any:
+        optimizer = cls(**with_schedules(config, custom_objects))
+        optimizer._expects_stored_state = True
+        return optimizer

@@ -1,0 +1,187 @@
+"""The bases of optimizers that leave the update to others."""
+
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeAlias
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime.optimizer import WrapperBase, gradients, stock
+from tensorflow_addons._runtime.optimizer.gradients import Pairs
+from tensorflow_addons._runtime.optimizer.slots import Slot
+from tensorflow_addons._runtime.optimizer.variables import across_replicas, backing
+from tensorflow_addons.optimizers import _arguments
+
+# Passes pairs of a gradient and a variable to one of the wrapped optimizers.
+Delegate: TypeAlias = Callable[[Any, Pairs], Any]
+
+
+class Wrapper(WrapperBase):
+    """Clips if asked to, and hands gradients on with the loss scale that each optimizer expects.
+
+    Args:
+        name: The wrapper's name.
+        optimizers: What it wraps, by their names in a checkpoint.
+        **kwargs: Clipping, which comes before that of the wrapped optimizers, and `lr`.
+    """
+
+    def __init__(self, name: str, optimizers: dict[str, Any], **kwargs: Any) -> None:
+        learning_rate = kwargs.pop("lr", None)
+        if kwargs.pop("decay", None):
+            warnings.warn("`decay` only has an effect on the wrapped optimizer.", stacklevel=3)
+        options = _arguments.known_options(kwargs, gradients.CLIPPING, type(self).__name__)
+        super().__init__(name, optimizers, **options)
+        if learning_rate is not None:
+            self.learning_rate = _arguments.scalar(learning_rate, "lr")
+
+    def _counting_optimizer(self) -> Any:
+        """The wrapped optimizer whose `iterations` are the wrapper's, or `None`."""
+        raise NotImplementedError
+
+    def _assignments(self, variables: list[Any]) -> list[tuple[Any, list[Any]]]:
+        """Each wrapped optimizer, and those of `variables` that it updates."""
+        raise NotImplementedError
+
+    def _step(self, pairs: Pairs, delegate: Delegate) -> None:
+        raise NotImplementedError
+
+    @property
+    def lr(self) -> Any:
+        """Another name for `learning_rate`."""
+        return self.learning_rate
+
+    @lr.setter
+    def lr(self, value: Any) -> None:
+        self.learning_rate = value
+
+    @tf.autograph.experimental.do_not_convert
+    def apply_gradients(
+        self, grads_and_vars: Iterable[tuple[Any, Any]], name: str | None = None, **kwargs: Any
+    ) -> Any:
+        """Takes one step, given pairs of a gradient and its variable.
+
+        Keyword arguments, such as `decay_var_list`, go on to the wrapped optimizer.
+        """
+        pairs = list(grads_and_vars)
+        if not pairs:
+            return self._step_result()
+        if all(gradient is None for gradient, _ in pairs):
+            raise ValueError("No gradients provided for any variable in `grads_and_vars`.")
+        if tf.distribute.in_cross_replica_context():
+            raise RuntimeError("Under a strategy, call `apply_gradients` inside `strategy.run`.")
+        self._prepare_step(pairs)
+        aggregated, scale = gradients.pop_aggregated(kwargs), self._incoming_scale()
+        if gradients.clipping_of(self):
+            pairs, aggregated = self._summed_and_clipped(pairs, aggregated, scale), True
+
+        def delegate(optimizer: Any, own: Pairs) -> None:
+            stock.apply(optimizer, self._rescaled(optimizer, own, scale), aggregated, **kwargs)
+
+        self._step(pairs, delegate)
+        return self._step_result()
+
+    def _summed_and_clipped(self, pairs: Pairs, aggregated: bool, scale: Any) -> Pairs:
+        given = [gradient for gradient, _ in pairs if gradient is not None]
+        given = given if aggregated else gradients.summed_over_replicas(given)
+        given = [gradients.without_duplicates(gradient) for gradient in given]
+        if stock.holds_loss_scaler(self):
+            # Clipping by value would hide an overflow from the scaler, but it keeps a NaN.
+            given = [gradients.map_values(_nan_for_infinity, gradient) for gradient in given]
+        clipped = iter(gradients.clipped(given, gradients.clipping_of(self), scale))
+        return [(g if g is None else next(clipped), variable) for g, variable in pairs]
+
+    def finalize_variable_values(self, var_list: Sequence[Any]) -> None:
+        """Lets wrapped optimizers with `use_ema=True` write their averages to the variables."""
+        for optimizer, own in self._assignments(list(var_list)):
+            if own and hasattr(optimizer, "finalize_variable_values"):
+                optimizer.finalize_variable_values(own)
+
+
+def _nan_for_infinity(values: tf.Tensor) -> tf.Tensor:
+    return tf.where(tf.math.is_inf(values), tf.constant(float("nan"), values.dtype), values)
+
+
+class Follower(Wrapper):
+    """Wraps one optimizer, and keeps a copy of each variable that follows its steps."""
+
+    # The slot that holds the copy, and the wrapped optimizer's name in a checkpoint.
+    _SLOT: str
+    _CHECKPOINT_NAME: str
+
+    def __init__(self, optimizer: Any, name: str, **kwargs: Any) -> None:
+        super().__init__(name, {self._CHECKPOINT_NAME: stock.get(optimizer)}, **kwargs)
+
+    def _is_due(self, step: tf.Tensor) -> Any:
+        """Whether `_follow` runs after the step of this number, counted from 0."""
+        return True
+
+    def _follow(self, strategy: Any, variables: list[Any], step: tf.Tensor) -> None:
+        """The wrapper's own step, across replicas."""
+        raise NotImplementedError
+
+    @property
+    def _optimizer(self) -> Any:
+        return self._untracked.optimizers[0]
+
+    @property
+    def learning_rate(self) -> Any:
+        """The learning rate of the wrapped optimizer."""
+        return self._optimizer.learning_rate
+
+    @learning_rate.setter
+    def learning_rate(self, value: Any) -> None:
+        self._optimizer.learning_rate = value
+
+    def _counting_optimizer(self) -> Any:
+        return self._optimizer
+
+    def _assignments(self, variables: list[Any]) -> list[tuple[Any, list[Any]]]:
+        return [(self._optimizer, variables)]
+
+    def _slot_layout(self) -> Sequence[Slot]:
+        return [Slot(self._SLOT, fill=None)]
+
+    def _steps_taken(self) -> tf.Tensor:
+        return tf.identity(tf.cast(tf.convert_to_tensor(self.iterations), tf.int64))
+
+    def _update_each(self, strategy: Any, variables: Iterable[Any], update: Any) -> None:
+        """Calls `update(variable, copy)` on each device that holds the variable."""
+        for variable in variables:
+            copy = self.get_slot(variable, self._SLOT)
+            strategy.extended.update(backing(variable), update, args=(copy,), group=False)
+
+    def _step(self, pairs: Pairs, delegate: Delegate) -> None:
+        def before(strategy: Any) -> tf.Tensor:
+            # Weights may have been loaded or set since the copies were made.
+            step, variables = self._steps_taken(), self._untracked.variables.values()
+            _when(step == 0, lambda: self._update_each(strategy, variables, _start_copy))
+            return step
+
+        def after(strategy: Any) -> None:
+            # The count stands still while gradients accumulate, or Keras 3 skips an overflow.
+            due = (self._steps_taken() > step) & self._is_due(step)
+            variables = [variable for gradient, variable in pairs if gradient is not None]
+            _when(due, lambda: self._follow(strategy, variables, step))
+
+        step = across_replicas(before)
+        delegate(self._optimizer, pairs)
+        across_replicas(after)
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "optimizer": keras.optimizers.serialize(self._optimizer)}
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any], custom_objects: Any = None) -> Any:
+        config = dict(config)
+        wrapper = cls(stock.deserialize(config.pop("optimizer"), custom_objects), **config)
+        wrapper._expects_stored_state = True
+        return wrapper
+
+
+def _start_copy(variable: Any, copy: Any) -> None:
+    copy.assign(variable, read_value=False)
+
+
+def _when(condition: tf.Tensor, action: Callable[[], None]) -> None:
+    tf.cond(condition, action, lambda: None)

@@ -1,0 +1,80 @@
+"""Adam with a step size for each variable, for large batches."""
+
+import warnings
+from collections.abc import Iterable
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime.keras_compat import register
+from tensorflow_addons.optimizers import _adam, _arguments, _pieces
+from tensorflow_addons.optimizers._arguments import Hyper
+from tensorflow_addons.optimizers._rule import Scalars
+from tensorflow_addons.optimizers._view import View
+
+
+@register
+class LAMB(_adam.TwoMoments):
+    """Adam's direction plus weight decay, scaled to `learning_rate` times the variable's norm.
+
+    A sparse gradient acts as a dense one with rows of zeros. See You et al., "Large Batch
+    Optimization for Deep Learning: Training BERT in 76 minutes".
+
+    Args:
+        learning_rate: A number, scalar, function of no arguments, or schedule.
+        beta_1: The decay rate of the first moment.
+        beta_2: The decay rate of the second moment.
+        epsilon: Added to the root of the corrected second moment.
+        weight_decay: The multiple of the variable that is added to the direction.
+        exclude_from_weight_decay: Regular expressions. A variable does not decay if one is found
+            in its path, such as `dense/bias`.
+        exclude_from_layer_adaptation: Likewise for variables whose direction is not scaled by
+            their norm. If it is empty or `None`, `exclude_from_weight_decay` serves.
+        name: The optimizer's name.
+        **kwargs: `clipnorm`, `clipvalue`, `global_clipnorm`, `lr` or `decay`.
+    """
+
+    def __init__(
+        self,
+        learning_rate: Hyper = 0.001,
+        beta_1: Hyper = 0.9,
+        beta_2: Hyper = 0.999,
+        epsilon: float = 1e-6,
+        weight_decay: Hyper = 0.0,
+        exclude_from_weight_decay: Iterable[str] | None = None,
+        exclude_from_layer_adaptation: Iterable[str] | None = None,
+        name: str = "LAMB",
+        **kwargs: Any,
+    ) -> None:
+        if "weight_decay_rate" in kwargs:
+            message = "`weight_decay_rate` is an old name for `weight_decay`."
+            warnings.warn(message, DeprecationWarning, stacklevel=2)
+            weight_decay = kwargs.pop("weight_decay_rate")
+        undecayed = _arguments.patterns(exclude_from_weight_decay, "exclude_from_weight_decay")
+        unscaled = _arguments.patterns(
+            exclude_from_layer_adaptation, "exclude_from_layer_adaptation"
+        )
+        hypers = {**_adam.betas(beta_1, beta_2), "weight_decay": weight_decay}
+        settings = {
+            "epsilon": _adam.checked_epsilon(epsilon),
+            "exclude_from_weight_decay": undecayed,
+            "exclude_from_layer_adaptation": unscaled or undecayed,
+        }
+        super().__init__(name, learning_rate, hypers, settings, **kwargs)
+
+    def _derive(self, c: Scalars) -> dict[str, tf.Tensor]:
+        # Both bias corrections move from the moments to these two scalars.
+        root = tf.sqrt(_pieces.bias(c.beta_2, c.step))
+        return {"correction": root / _pieces.bias(c.beta_1, c.step), "epsilon": c.epsilon * root}
+
+    def _update(self, view: View, c: Scalars) -> None:
+        view, variable = view.densified(), self._model_variable(view.variable)
+        m = _pieces.moment(view, "m", c.beta_1, view.gradient)
+        v = _pieces.moment(view, "v", c.beta_2, tf.square(view.gradient))
+        direction = m / (tf.sqrt(v) + c.epsilon) * c.correction
+        if not _arguments.matches(variable, self.exclude_from_weight_decay):
+            direction += c.weight_decay * view.weights
+        rate = c.lr
+        if not _arguments.matches(variable, self.exclude_from_layer_adaptation):
+            rate *= _pieces.trust_ratio(view.weights, direction)
+        view.subtract(rate * direction)

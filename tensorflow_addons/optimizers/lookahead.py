@@ -1,0 +1,83 @@
+"""Slow weights that follow an optimizer's fast ones."""
+
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime.keras_compat import register
+from tensorflow_addons._runtime.optimizer.mixins import as_float64, serialized
+from tensorflow_addons._runtime.optimizer.variables import backing
+from tensorflow_addons.optimizers import _arguments, _pieces
+from tensorflow_addons.optimizers._wrapper import Follower
+from tensorflow_addons.utils import types
+
+
+@register
+class Lookahead(Follower):
+    """Every `sync_period` steps, goes back to a point between here and the last such point.
+
+    Ranger is `Lookahead(RectifiedAdam())`. See Zhang et al., "Lookahead Optimizer: k steps
+    forward, 1 step back".
+
+    >>> weight = tf.Variable(0.0)
+    >>> optimizer = tfa.optimizers.Lookahead(tf.keras.optimizers.SGD(1.0), sync_period=3)
+    >>> for _ in range(3):
+    ...     _ = optimizer.minimize(lambda: -weight, [weight])
+    ...     print(float(weight))
+    1.0
+    2.0
+    1.5
+
+    Args:
+        optimizer: Any Keras or Addons optimizer, or a name.
+        sync_period: The number of steps between two such points.
+        slow_step_size: The share of their progress that is kept.
+        name: The wrapper's name.
+        **kwargs: `clipnorm`, `clipvalue`, `global_clipnorm` or `lr`.
+    """
+
+    _SLOT = "slow"
+    _CHECKPOINT_NAME = "lh_base_optimizer"
+
+    def __init__(
+        self,
+        optimizer: types.Optimizer,
+        sync_period: int = 6,
+        slow_step_size: types.FloatTensorLike = 0.5,
+        name: str = "Lookahead",
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(optimizer, name, **kwargs)
+        self.sync_period = backing(_arguments.count(sync_period, "sync_period", 1))
+        self.slow_step_size = backing(_arguments.scalar(slow_step_size, "slow_step_size", 0))
+
+    def _is_due(self, step: tf.Tensor) -> tf.Tensor:
+        return (step + 1) % tf.cast(self.sync_period, step.dtype) == 0
+
+    def _follow(self, strategy: Any, variables: list[Any], step: tf.Tensor) -> None:
+        retreat = 1 - as_float64(self.slow_step_size)
+
+        def synchronize(fast: Any, slow: Any) -> None:
+            point = _pieces.towards(fast, slow, retreat)
+            slow.assign(point, read_value=False)
+            fast.assign(point, read_value=False)
+
+        self._update_each(strategy, variables, synchronize)
+        for variable in variables:
+            # A point between two that meet a constraint need not meet it.
+            if variable.constraint is not None:
+                self._update_each(strategy, [variable], _projection(variable.constraint))
+
+    def get_config(self) -> dict[str, Any]:
+        return {
+            **super().get_config(),
+            "sync_period": serialized(self.sync_period),
+            "slow_step_size": serialized(self.slow_step_size),
+        }
+
+
+def _projection(constraint: Any) -> Any:
+    def project(fast: Any, slow: Any) -> None:
+        fast.assign(constraint(fast), read_value=False)
+
+    return project

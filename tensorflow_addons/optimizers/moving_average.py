@@ -1,0 +1,90 @@
+"""An exponential moving average of the weights."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime.keras_compat import register
+from tensorflow_addons._runtime.optimizer.mixins import as_float64, serialized
+from tensorflow_addons._runtime.optimizer.variables import backing
+from tensorflow_addons.optimizers import _arguments, _pieces
+from tensorflow_addons.optimizers.average_wrapper import AveragedOptimizerWrapper
+from tensorflow_addons.utils import types
+
+
+@register
+class MovingAverage(AveragedOptimizerWrapper):
+    """After each step, `average = decay * average + (1 - decay) * variable`.
+
+    >>> weight = tf.Variable(0.0)
+    >>> optimizer = tfa.optimizers.MovingAverage(tf.keras.optimizers.SGD(1.0), average_decay=0.75)
+    >>> _ = optimizer.minimize(lambda: -weight, [weight])
+    >>> optimizer.swap_weights()
+    >>> float(weight)
+    0.25
+
+    Args:
+        optimizer: Any Keras or Addons optimizer, or a name.
+        average_decay: The decay, from 0 to 1.
+        num_updates: A count `n` that limits the decay to `(1 + n) / (10 + n)`. A variable is read
+            at each step; a config holds its value at the time.
+        start_step: Before this step, the average is the variable itself.
+        dynamic_decay: Whether the number of steps since `start_step` limits the decay likewise.
+        name: The wrapper's name.
+        **kwargs: `clipnorm`, `clipvalue`, `global_clipnorm` or `lr`.
+    """
+
+    def __init__(
+        self,
+        optimizer: types.Optimizer,
+        average_decay: types.FloatTensorLike = 0.99,
+        num_updates: int | tf.Variable | None = None,
+        start_step: int = 0,
+        dynamic_decay: bool = False,
+        name: str = "MovingAverage",
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(optimizer, name, **kwargs)
+        if num_updates is not None:
+            num_updates = backing(_arguments.count(num_updates, "num_updates", 0))
+        self.average_decay = backing(_arguments.scalar(average_decay, "average_decay", 0, 1))
+        self.num_updates = num_updates
+        self.start_step = backing(_arguments.count(start_step, "start_step", 0))
+        self.dynamic_decay = bool(dynamic_decay)
+
+    def _average_state(self, step: tf.Tensor) -> dict[str, Any]:
+        decay = as_float64(self.average_decay)
+        elapsed = as_float64(step) - as_float64(self.start_step)
+        counts = [] if self.num_updates is None else [as_float64(self.num_updates)]
+        for count in [*counts, *[tf.nn.relu(elapsed)] * self.dynamic_decay]:
+            decay = tf.minimum(decay, (1 + count) / (10 + count))
+        return {"step": step, "decay": tf.where(elapsed < 0, tf.zeros_like(decay), decay)}
+
+    def average_op(self, var: Any, average_var: Any, local_apply_state: dict[str, Any]) -> Any:
+        """Moves the average towards the variable."""
+        average = _pieces.towards(var, average_var, local_apply_state["decay"])
+        return average_var.assign(average, read_value=False)
+
+    def shadow_copy(self, model_weights: Iterable[Any]) -> None:
+        """Creates the averages of the trainable ones now, rather than at their first step."""
+        with tf.init_scope():
+            self._create_slots([weight for weight in model_weights if weight.trainable])
+
+    @property
+    def has_shadow_copy(self) -> bool:
+        """Whether any averages exist."""
+        return bool(self._untracked.variables)
+
+    def swap_weights(self) -> None:
+        """Exchanges variables and averages. Swap back before training goes on."""
+        if not self.has_shadow_copy:
+            raise ValueError("There are no averages yet: take a step or call `shadow_copy` first.")
+        for variable in self._untracked.variables.values():
+            weights = tf.identity(backing(variable))
+            backing(variable).assign(self._average_of(variable))
+            self.get_slot(variable, self._SLOT).assign(weights)
+
+    def get_config(self) -> dict[str, Any]:
+        names = ["average_decay", "num_updates", "start_step", "dynamic_decay"]
+        return {**super().get_config(), **{name: serialized(getattr(self, name)) for name in names}}

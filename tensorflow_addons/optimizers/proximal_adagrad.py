@@ -1,0 +1,56 @@
+"""Adagrad with L1 and L2 penalties."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime.keras_compat import register
+from tensorflow_addons._runtime.optimizer.slots import Slot
+from tensorflow_addons.optimizers import _arguments, _pieces
+from tensorflow_addons.optimizers._arguments import Hyper
+from tensorflow_addons.optimizers._rule import Rule, Scalars
+from tensorflow_addons.optimizers._view import View
+
+
+@register
+class ProximalAdagrad(Rule):
+    """An Adagrad step and then a proximal one, which can make weights exactly zero.
+
+    A sparse gradient touches only its rows. See Duchi and Singer, "Efficient Learning using
+    Forward-Backward Splitting".
+
+    Args:
+        learning_rate: A number, scalar, function of no arguments, or schedule.
+        initial_accumulator_value: The sum of squared gradients at the start.
+        l1_regularization_strength: The weight of an L1 penalty.
+        l2_regularization_strength: The weight of an L2 penalty.
+        name: The optimizer's name.
+        **kwargs: `clipnorm`, `clipvalue`, `global_clipnorm`, `lr` or `decay`.
+    """
+
+    _DECAY_IS_HYPER = False
+
+    def __init__(
+        self,
+        learning_rate: Hyper = 0.001,
+        initial_accumulator_value: float = 0.1,
+        l1_regularization_strength: Hyper = 0.0,
+        l2_regularization_strength: Hyper = 0.0,
+        name: str = "ProximalAdagrad",
+        **kwargs: Any,
+    ) -> None:
+        hypers = _arguments.penalties(l1_regularization_strength, l2_regularization_strength)
+        start = _arguments.scalar(initial_accumulator_value, "initial_accumulator_value", 0)
+        super().__init__(
+            name, learning_rate, hypers, {"initial_accumulator_value": start}, **kwargs
+        )
+
+    def _slot_layout(self) -> Sequence[Slot]:
+        return [Slot("accumulator", float(self.initial_accumulator_value))]
+
+    def _update(self, view: View, c: Scalars) -> None:
+        total = view.write("accumulator", view.read("accumulator") + tf.square(view.gradient))
+        rate = tf.math.divide_no_nan(c.lr, tf.sqrt(total))
+        l1, l2 = c.l1_regularization_strength, c.l2_regularization_strength
+        view.assign(_pieces.proximal(view.weights - rate * view.gradient, rate, l1, l2))

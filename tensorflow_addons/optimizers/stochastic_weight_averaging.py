@@ -1,0 +1,65 @@
+"""A plain average of snapshots of the weights."""
+
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime.keras_compat import register
+from tensorflow_addons._runtime.optimizer.mixins import as_float64, serialized
+from tensorflow_addons._runtime.optimizer.variables import backing
+from tensorflow_addons.optimizers import _arguments, _pieces
+from tensorflow_addons.optimizers.average_wrapper import AveragedOptimizerWrapper
+from tensorflow_addons.utils import types
+
+
+@register
+class SWA(AveragedOptimizerWrapper):
+    """Stochastic weight averaging: the mean of the weights after every `average_period`-th step.
+
+    After `assign_average_vars`, renew batch normalization with `tfa.optimizers.utils.fit_bn`. See
+    Izmailov et al., "Averaging Weights Leads to Wider Optima and Better Generalization".
+
+    Args:
+        optimizer: Any Keras or Addons optimizer, or a name.
+        start_averaging: The step, counted from 0, after which the first snapshot is taken. Until
+            then the average is the variable itself.
+        average_period: The number of steps between snapshots.
+        name: The wrapper's name.
+        **kwargs: `clipnorm`, `clipvalue`, `global_clipnorm` or `lr`.
+    """
+
+    def __init__(
+        self,
+        optimizer: types.Optimizer,
+        start_averaging: int = 0,
+        average_period: int = 10,
+        name: str = "SWA",
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(optimizer, name, **kwargs)
+        self.start_averaging = backing(_arguments.count(start_averaging, "start_averaging", 0))
+        self.average_period = backing(_arguments.count(average_period, "average_period", 1))
+
+    def _snapshots_and_offset(self, step: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        elapsed = tf.maximum(step - tf.cast(self.start_averaging, step.dtype), 0)
+        period = tf.cast(self.average_period, step.dtype)
+        return elapsed // period, elapsed % period
+
+    def _is_due(self, step: tf.Tensor) -> tf.Tensor:
+        return self._snapshots_and_offset(step)[1] == 0
+
+    def _average_state(self, step: tf.Tensor) -> dict[str, Any]:
+        earlier = as_float64(self._snapshots_and_offset(step)[0])
+        return {"step": step, "earlier_share": earlier / (earlier + 1)}
+
+    def average_op(self, var: Any, average_var: Any, local_apply_state: dict[str, Any]) -> Any:
+        """Adds a snapshot of the variable to the mean."""
+        average = _pieces.towards(var, average_var, local_apply_state["earlier_share"])
+        return average_var.assign(average, read_value=False)
+
+    def get_config(self) -> dict[str, Any]:
+        return {
+            **super().get_config(),
+            "start_averaging": serialized(self.start_averaging),
+            "average_period": serialized(self.average_period),
+        }

@@ -1,0 +1,76 @@
+"""Decoupled weight decay, on our optimizers and on stock ones."""
+
+import pytest
+import tensorflow as tf
+
+from tensorflow_addons import optimizers
+from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons.optimizers.tests import cases
+
+extend = optimizers.extend_with_decoupled_weight_decay
+CLASSES = {
+    "ours": optimizers.SGDW,
+    "stock": extend(cases.stock.SGD),
+    "current": extend(keras.optimizers.SGD),
+}
+
+
+@pytest.fixture(params=CLASSES)
+def sgdw(request):
+    return CLASSES[request.param]
+
+
+@pytest.fixture
+def pair():
+    return [tf.Variable(8.0, name="kernel"), tf.Variable(8.0, name="bias")]
+
+
+def after_step(optimizer, variables, **options):
+    optimizer.apply_gradients([(tf.ones([]), variable) for variable in variables], **options)
+    return [variable.numpy() for variable in variables]
+
+
+def test_decay_comes_first_and_ignores_the_learning_rate(sgdw, pair):
+    assert after_step(sgdw(0.25, lr=0.5), pair) == [5.5, 5.5]
+
+
+def test_exclusion_and_decay_var_list(sgdw, pair):
+    optimizer = sgdw(0.5, learning_rate=0.0, exclude_from_weight_decay=["bi.s"])
+    assert after_step(optimizer, pair) == [4, 8]
+    assert after_step(optimizer, pair, decay_var_list=pair[1:]) == [4, 4]
+    assert after_step(optimizer, pair, decay_var_list=[]) == [2, 4]
+
+
+def test_minimize_obeys_decay_var_list(sgdw, pair):
+    optimizer = sgdw(0.5, learning_rate=1.0)
+    optimizer.minimize(lambda: pair[0] + pair[1], pair, decay_var_list=pair[:1])
+    with tf.GradientTape() as tape:
+        loss = pair[0] + pair[1]
+    optimizer.minimize(loss, pair, decay_var_list=pair[:1], tape=tape)
+    assert [variable.numpy() for variable in pair] == [0.5, 6]
+
+
+def test_a_repeated_row_decays_once_and_an_absent_one_not_at_all(sgdw):
+    table = tf.Variable([8.0, 8.0])
+    gradient = tf.IndexedSlices(tf.ones([2]), tf.constant([1, 1]), tf.constant([2]))
+    sgdw(0.5, learning_rate=1.0).apply_gradients([(gradient, table)])
+    assert table.numpy().tolist() == [8, 2]
+
+
+def test_a_schedule_survives_the_config(sgdw, pair):
+    schedule = keras.optimizers.schedules.ExponentialDecay(0.5, 1, 0.5)
+    original = sgdw(schedule, learning_rate=0.0, exclude_from_weight_decay=["bias"])
+    optimizer = sgdw.from_config(original.get_config())
+    after_step(optimizer, pair)
+    assert after_step(optimizer, pair) == [3, 8]
+
+
+def test_an_extended_adam_is_adamw():
+    optimizer = extend(cases.stock.Adam)(**cases.DECAY, learning_rate=cases.RATE, **cases.BETAS)
+    got = cases.train(optimizer, cases.new_variables(), cases.batches(False), tf.function)
+    cases.assert_all_close(got, cases.expected(cases.RULES["AdamW"], cases.batches(False)))
+
+
+def test_exclusion_matches_the_paths_of_keras_variables(sgdw):
+    model = cases.small_model(sgdw(1.0, learning_rate=0.0, exclude_from_weight_decay="head/"))
+    assert [weight.any() for weight in cases.fit_steps(model, 1)] == [False, False, True, True]
