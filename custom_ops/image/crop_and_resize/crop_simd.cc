@@ -1,0 +1,238 @@
+#include <tuple>
+
+#include "custom_ops/image/crop_and_resize/crop_cpu.h"
+#include "custom_ops/runtime/gather/rows.h"
+#include "custom_ops/runtime/gather/sort.h"
+
+namespace tfa {
+namespace {
+
+// Makes the commonest counts constants, so that their loops over channels vanish.
+template <typename Visit>
+TFA_INLINE void WithChannels(int64_t channels, const Visit& visit) {
+  if (channels == 1) return visit(std::integral_constant<int64_t, 1>());
+  if (channels == 3) return visit(std::integral_constant<int64_t, 3>());
+  visit(channels);
+}
+
+// The column taps of one box at a time, which all rows of its crop share.
+template <typename W>
+class ColumnTaps {
+ public:
+  ColumnTaps(const CropGeometry& g, Boxes<W> boxes) : g_(g), boxes_(boxes) {}
+
+  const Tap<W>* Of(int64_t box) {
+    if (box != box_) Fill(box);
+    return taps_.data();
+  }
+
+ private:
+  __attribute__((noinline)) void Fill(int64_t box) {
+    const Axis<W> columns = ColumnsOf(g_, boxes_, box);
+    taps_.resize(g_.crop_width);
+    for (int64_t x = 0; x < g_.crop_width; ++x) taps_[x] = columns[x];
+    box_ = box;
+  }
+
+  const CropGeometry& g_;
+  Boxes<W> boxes_;
+  int64_t box_ = -1;
+  std::vector<Tap<W>> taps_;
+};
+
+// One row of a crop that is inside the image, and the two rows of the image around it.
+template <typename T, typename W = Wide<T>>
+struct SampledRow {
+  const T *top, *bottom;
+  W down;
+  const Tap<W>* taps;
+  int64_t samples;
+
+  template <typename V>
+  TFA_INLINE Cell<V, W> CellAt(Tap<W> tap, int64_t channels, int64_t channel) const {
+    const int64_t left = tap.low * channels + channel, right = tap.high * channels + channel;
+    return {LoadAs<V>(top + left),
+            LoadAs<V>(top + right),
+            LoadAs<V>(bottom + left),
+            LoadAs<V>(bottom + right),
+            down,
+            tap.fraction};
+  }
+};
+
+// Calls `inside(index, row)` or `outside(index)` for each row of each crop.
+template <typename T, typename Inside, typename Outside>
+void ForEachRow(const Threads& threads, const CropGeometry& g, const T* image, Boxes<Wide<T>> boxes,
+                const Inside& inside, const Outside& outside) {
+  // A block computes its box's column taps anew, which a few rows must share to be worth it.
+  const int64_t block = std::max<int64_t>(8, BlockFor(g.crop_width * g.channels));
+  threads.For(g.boxes * g.crop_height, block, [&](int64_t begin, int64_t end) {
+    ColumnTaps<Wide<T>> columns(g, boxes);
+    for (int64_t i = begin; i < end; ++i) {
+      const int64_t box = i / g.crop_height, stride = g.width * g.channels;
+      const auto tap = RowsOf(g, boxes, box)[i % g.crop_height];
+      if (tap.inside()) {
+        const T* pixels = image + boxes.images[box] * g.height * stride;
+        inside(i, SampledRow<T>{pixels + tap.low * stride, pixels + tap.high * stride, tap.fraction,
+                                columns.Of(box), g.crop_width});
+      } else {
+        outside(i);
+      }
+    }
+  });
+}
+
+// `has_slack` says that an element after each of the two rows of the image may be read.
+template <bool kNearest, typename T, typename W, typename Channels>
+__attribute__((flatten, noinline)) void SampleRow(const SampledRow<T> row, Channels channels,
+                                                  bool has_slack, W fill, W* out) {
+  for (int64_t x = 0; x < row.samples; ++x, out += channels) {
+    const Tap<W> tap = row.taps[x];
+    const auto sample = [&](int64_t channel, auto lanes) {
+      const auto cell = row.template CellAt<decltype(lanes)>(tap, channels, channel);
+      StoreAs(kNearest ? cell.top_left : cell.Value(), out + channel);
+    };
+    if (!tap.inside()) {
+      std::fill_n(out, int64_t{channels}, fill);
+    } else if (channels == 3 && has_slack && x + 1 < row.samples) {
+      // The next sample overwrites the fourth lane.
+      sample(0, Vec<W, 4>{});
+    } else {
+      ForColumns<T>(channels, sample);
+    }
+  }
+}
+
+template <typename T, typename W, typename Channels>
+__attribute__((flatten, noinline)) Pull<W> PullOfRow(const SampledRow<T> row, Channels channels,
+                                                     const W* gradients) {
+  std::tuple<Pull<Vec<W>>, Pull<Vec<W, 4>>, Pull<W>> pulls;
+  for (int64_t x = 0; x < row.samples; ++x, gradients += channels) {
+    const Tap<W> tap = row.taps[x];
+    if (!tap.inside()) continue;
+    const W progress = Progress<W>(x, row.samples);
+    ForColumns<T>(channels, [&](int64_t channel, auto lanes) {
+      using V = decltype(lanes);
+      constexpr int kSlot = kLaneCount<V> == kLanes<T> ? 0 : kLaneCount<V> == 4 ? 1 : 2;
+      std::get<kSlot>(pulls).Add(LoadAs<V>(gradients + channel),
+                                 row.template CellAt<V>(tap, channels, channel), progress);
+    });
+  }
+  const auto& [whole, four, one] = pulls;
+  return {SumLanes(whole.y) + SumLanes(four.y) + one.y,
+          SumLanes(whole.x1) + SumLanes(four.x1) + one.x1,
+          SumLanes(whole.x2) + SumLanes(four.x2) + one.x2};
+}
+
+// Adds `weight` times one row of a crop's gradient to one row of the image's.
+template <typename W, typename Channels>
+__attribute__((flatten, noinline)) void SpreadRow(const W* gradients, const Tap<W>* taps,
+                                                  int64_t samples, Channels channels, W weight,
+                                                  W* row) {
+  for (int64_t x = 0; x < samples; ++x, gradients += channels) {
+    const Tap<W> tap = taps[x];
+    if (!tap.inside()) continue;
+    const auto add = [&](W* pixel, W share) {
+      ForColumns<W>(channels, [&](int64_t channel, auto lanes) {
+        using V = decltype(lanes);
+        StoreAs(LoadAs<V>(pixel + channel) + share * LoadAs<V>(gradients + channel),
+                pixel + channel);
+      });
+    };
+    add(row + tap.low * channels, weight * (1 - tap.fraction));
+    if (tap.high != tap.low) add(row + tap.high * channels, weight * tap.fraction);
+  }
+}
+
+// Rows of an image that one thread sums at a time: enough that few rows of a crop are read for
+// two bands, and few enough to stay in cache and give each thread several bands.
+int64_t BandHeight(const CropGeometry& g, int threads) {
+  const int64_t cached = std::max<int64_t>(4, (1 << 17) / (g.width * g.channels));
+  return std::min({g.height, cached, CeilDiv(g.batch * g.height, 4 * threads)});
+}
+
+}  // namespace
+
+template <Isa kIsa, typename T>
+void CropCpu<kIsa, T>::Forward(const CropGeometry& g, const T* image, Boxes<W> boxes, W fill,
+                               W* crops) const {
+  const int64_t stride = g.crop_width * g.channels;
+  const auto inside = [&](int64_t i, const SampledRow<T>& row) {
+    const bool has_slack = row.bottom < image + (g.batch * g.height - 1) * g.width * g.channels;
+    WithChannels(g.channels, [&](auto channels) {
+      if (g.nearest) return SampleRow<true>(row, channels, has_slack, fill, crops + i * stride);
+      SampleRow<false>(row, channels, has_slack, fill, crops + i * stride);
+    });
+  };
+  ForEachRow(threads, g, image, boxes, inside,
+             [&](int64_t i) { std::fill_n(crops + i * stride, stride, fill); });
+}
+
+template <Isa kIsa, typename T>
+void CropCpu<kIsa, T>::BoxesGradient(const CropGeometry& g, const T* image, Boxes<W> boxes,
+                                     const W* gradients, W* boxes_gradient) const {
+  std::vector<Pull<W>> pulls(g.boxes * g.crop_height);
+  const auto inside = [&](int64_t i, const SampledRow<T>& row) {
+    WithChannels(g.channels, [&](auto channels) {
+      pulls[i] = PullOfRow(row, channels, gradients + i * g.crop_width * g.channels);
+    });
+  };
+  ForEachRow(threads, g, image, boxes, inside, [](int64_t) {});
+  const SumPullsStep<W> sum{g, pulls.data(), 1, boxes_gradient};
+  for (int64_t box = 0; box < g.boxes; ++box) sum(box);
+}
+
+// Each band of rows has one writer. Every pixel sums its terms by box, row and column, so the
+// height of the bands, which follows the number of threads, does not change a bit.
+template <Isa kIsa, typename T>
+void CropCpu<kIsa, T>::ImageGradient(const CropGeometry& g, Boxes<W> boxes, const W* gradients,
+                                     W* image_gradient) const {
+  if (g.batch == 0) return;
+  const std::vector<int64_t> order = SortOnHost(boxes.images, g.boxes, g.batch);
+  const int64_t band_height = BandHeight(g, threads.count());
+  const int64_t bands = CeilDiv(g.height, band_height), stride = g.width * g.channels;
+  const auto sum_band = [&](int64_t image, Range band, ColumnTaps<W>& columns) {
+    W* pixels = image_gradient + image * g.height * stride;
+    std::fill(pixels + band.begin * stride, pixels + band.end * stride, W{0});
+    const Range own = BoxesIn(image, g, boxes, order.data());
+    for (int64_t i = own.begin; i < own.end; ++i) {
+      const int64_t box = order[i];
+      const Axis<W> rows = RowsOf(g, boxes, box);
+      const Range touching = rows.Touching(band);
+      for (int64_t y = touching.begin; y < touching.end; ++y) {
+        const auto spread = [&](int64_t row, W weight) {
+          if (row < band.begin || row >= band.end) return;
+          WithChannels(g.channels, [&](auto channels) {
+            SpreadRow(gradients + (box * g.crop_height + y) * g.crop_width * channels,
+                      columns.Of(box), g.crop_width, channels, weight, pixels + row * stride);
+          });
+        };
+        const Tap<W> tap = rows[y];
+        spread(tap.low, 1 - tap.fraction);
+        if (tap.high != tap.low) spread(tap.high, tap.fraction);
+      }
+    }
+  };
+  const int64_t work = ElementCount(g.crops_shape()) / (g.batch * bands) + band_height * stride;
+  threads.For(g.batch * bands, BlockFor(work), [&](int64_t begin, int64_t end) {
+    ColumnTaps<W> columns(g, boxes);
+    for (int64_t i = begin; i < end; ++i) {
+      const int64_t top = i % bands * band_height;
+      sum_band(i / bands, {top, std::min(top + band_height, g.height)}, columns);
+    }
+  });
+}
+
+#define TFA_INSTANTIATE_READERS(T)                                                            \
+  template void CropCpu<kThisIsa, T>::Forward(const CropGeometry&, const T*, Boxes<W>, W, W*) \
+      const;                                                                                  \
+  template void CropCpu<kThisIsa, T>::BoxesGradient(const CropGeometry&, const T*, Boxes<W>,  \
+                                                    const W*, W*) const
+
+TFA_INSTANTIATE_READERS(uint8_t);
+TFA_INSTANTIATE_READERS(Half);
+TFA_INSTANTIATE_READERS(BFloat16);
+template struct CropCpu<kThisIsa, float>;
+template struct CropCpu<kThisIsa, double>;
+
+}  // namespace tfa
