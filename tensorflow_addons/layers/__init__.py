@@ -9,6 +9,7 @@ from tensorflow_addons.layers.adaptive_pooling import (
     AdaptiveMaxPooling3D,
 )
 from tensorflow_addons.layers.custom_layer import CustomLayer
+from tensorflow_addons.layers.embedding_bag import EmbeddingBag
 from tensorflow_addons.layers.esn import ESN
 from tensorflow_addons.layers.gelu import GELU
 from tensorflow_addons.layers.max_unpooling_2d import MaxUnpooling2D
@@ -22,6 +23,7 @@ from tensorflow_addons.layers.normalizations import (
     GroupNormalization,
     InstanceNormalization,
 )
+from tensorflow_addons.layers.optical_flow import CorrelationCost
 from tensorflow_addons.layers.poincare import PoincareNormalize
 from tensorflow_addons.layers.polynomial import PolynomialCrossing
 from tensorflow_addons.layers.snake import Snake
@@ -42,7 +44,9 @@ __all__ = [
     "AdaptiveMaxPooling1D",
     "AdaptiveMaxPooling2D",
     "AdaptiveMaxPooling3D",
+    "CorrelationCost",
     "CustomLayer",
+    "EmbeddingBag",
     "FilterResponseNormalization",
     "GroupNormalization",
     "InstanceNormalization",

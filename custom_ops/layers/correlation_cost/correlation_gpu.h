@@ -1,0 +1,81 @@
+// The GPU's algorithms, with the methods of CorrelationCpu. Each step gathers one element.
+#pragma once
+
+#include "custom_ops/layers/correlation_cost/correlation_geometry.h"
+
+namespace tfa {
+
+template <typename T>
+struct CostStep {
+  CorrelationGeometry g;
+  const T *a, *b;
+  T* costs;
+
+  TFA_HOST_DEVICE void operator()(int64_t i) const {
+    const int64_t line = i / g.x.outputs, plane = line / g.y.outputs, side = g.x.side();
+    const int64_t top = g.y.Start(line % g.y.outputs), left = g.x.Start(i % g.x.outputs);
+    const int64_t down = g.y.Shift(plane / side % side), right = g.x.Shift(plane % side);
+    const int64_t image = plane / side / side, stride = g.InputAt(0, 0, 0, 1);
+    Wide<T> sum = 0;
+    for (int64_t y = top; y < top + g.y.kernel; ++y) {
+      if (!g.y.Has(y) || !g.y.Has(y + down)) continue;
+      for (int64_t x = left; x < left + g.x.kernel; ++x) {
+        if (!g.x.Has(x) || !g.x.Has(x + right)) continue;
+        const T* first = a + g.InputAt(image, y, x, 0);
+        const T* second = b + g.InputAt(image, y + down, x + right, 0);
+        for (int64_t c = 0; c < g.channels; ++c)
+          sum += Widen(first[c * stride]) * Widen(second[c * stride]);
+      }
+    }
+    costs[i] = Narrow<T>(sum * g.scale<Wide<T>>());
+  }
+};
+
+template <typename T>
+struct InputGradientStep {
+  CorrelationGeometry g;
+  bool second;
+  const T *other, *gradients;
+  T* result;
+
+  TFA_HOST_DEVICE void operator()(int64_t i) const {
+    const int64_t area = g.y.pixels * g.x.pixels, image = i / (area * g.channels);
+    const int64_t channel = (g.channels_first ? i / area : i) % g.channels;
+    const int64_t pixel = (g.channels_first ? i : i / g.channels) % area;
+    const int64_t y = pixel / g.x.pixels, x = pixel % g.x.pixels, sign = second ? -1 : 1;
+    const Range dys = g.y.Partners(y, second), dxs = g.x.Partners(x, second);
+    Wide<T> sum = 0;
+    for (int64_t dy = dys.begin; dy < dys.end; ++dy) {
+      const int64_t other_y = y + sign * g.y.Shift(dy);
+      const Range rows = g.y.Covering(second ? other_y : y);
+      for (int64_t dx = dxs.begin; dx < dxs.end; ++dx) {
+        const int64_t other_x = x + sign * g.x.Shift(dx);
+        const Range columns = g.x.Covering(second ? other_x : x);
+        Wide<T> weight = 0;
+        for (int64_t row = rows.begin; row < rows.end; ++row) {
+          for (int64_t column = columns.begin; column < columns.end; ++column)
+            weight += Widen(gradients[g.CostRowAt(image, dy, dx, row) + column]);
+        }
+        sum += weight * Widen(other[g.InputAt(image, other_y, other_x, channel)]);
+      }
+    }
+    result[i] = Narrow<T>(sum * g.scale<Wide<T>>());
+  }
+};
+
+template <typename Launcher, typename T>
+struct CorrelationGpu {
+  Launcher launcher;
+
+  void Forward(const CorrelationGeometry& g, const T* a, const T* b, T* costs) const {
+    launcher.ForEach(ElementCount(g.costs_shape()), CostStep<T>{g, a, b, costs});
+  }
+
+  void Backward(const CorrelationGeometry& g, bool second, const T* other, const T* gradients,
+                T* result) const {
+    launcher.ForEach(g.batch * g.y.pixels * g.x.pixels * g.channels,
+                     InputGradientStep<T>{g, second, other, gradients, result});
+  }
+};
+
+}  // namespace tfa

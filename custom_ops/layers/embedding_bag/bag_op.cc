@@ -1,0 +1,43 @@
+#include "custom_ops/layers/embedding_bag/bag_cpu.h"
+#include "custom_ops/layers/embedding_bag/bag_kernels.h"
+#include "custom_ops/runtime/schema.h"
+
+namespace tfa {
+namespace {
+
+StaticShapes SumsShape(const StaticShapes& inputs) {
+  if (!inputs[0] || inputs[0]->empty()) return {std::nullopt};
+  return {BagsShape(*inputs[0], StaticSize(inputs[1], 1))};
+}
+
+StaticShapes SlicesShapes(const StaticShapes& inputs) {
+  return {Shape{kUnknown, StaticSize(inputs[3], -1)}, Shape{kUnknown}};
+}
+
+const OnLoad registration([] {
+  const std::vector<const char*> attributes = {"T: {bfloat16, half, float, double}",
+                                               "Tindices: {int32, int64}",
+                                               "combiner: {'SUM', 'MEAN'} = 'SUM'"};
+  RegisterOp<SumsShape>({"Addons>EmbeddingBag",
+                         {"indices: Tindices", "params: T", "weights: T"},
+                         {"output: T"},
+                         attributes});
+  // SavedModels of 0.23 hold this op, which writes a whole table. Training uses the two below.
+  RegisterOp<LikeInputs<1, 2>>({"Addons>EmbeddingBagGrad",
+                                {"indices: Tindices", "params: T", "weights: T", "grads: T"},
+                                {"params_grads: T", "weights_grads: T"},
+                                attributes});
+  // The gradient of each row that `indices` names, once, in rising order of `rows`.
+  RegisterOp<SlicesShapes>({"Addons>EmbeddingBagSparseGrad",
+                            {"indices: Tindices", "num_rows: int64", "weights: T", "grads: T"},
+                            {"values: T", "rows: int64"},
+                            attributes});
+  RegisterOp<LikeInputs<0>>({"Addons>EmbeddingBagWeightsGrad",
+                             {"indices: Tindices", "params: T", "grads: T"},
+                             {"weights_grads: T"},
+                             attributes});
+  RegisterBagKernels<CpuBackend<BagCpu>>();
+});
+
+}  // namespace
+}  // namespace tfa

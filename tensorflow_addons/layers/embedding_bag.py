@@ -1,0 +1,87 @@
+"""Sums and means of embeddings."""
+
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime import layer_checks, layer_compat, layer_config
+from tensorflow_addons._runtime.keras_compat import KERAS_3, keras, register
+from tensorflow_addons.layers import _embedding_bag_op
+from tensorflow_addons.utils.types import Constraint, Initializer, Regularizer
+
+
+@register
+class EmbeddingBag(keras.layers.Layer):
+    """Looks up bags of embeddings and combines each, without storing the rows looked up.
+
+    Call it with `indices`, integers in `[0, input_dim)` of shape `[batch, ..., bag_size]`, and
+    for a sum optionally with `weights` of the same shape. The output is
+    `[batch, ..., output_dim]`; an empty bag gives zeros. The gradient of the table is a
+    `tf.IndexedSlices` of the rows in use.
+
+    >>> layer = tfa.layers.EmbeddingBag(10, 2, embeddings_initializer="ones")
+    >>> print(layer(tf.constant([[7, 1, 0]]), tf.constant([[1.0, 0.5, 0.0]])).numpy())
+    [[1.5 1.5]]
+
+    Args:
+        input_dim: The number of rows in the table.
+        output_dim: The size of an embedding.
+        embeddings_initializer: Initializes the table.
+        embeddings_regularizer: Penalizes the table.
+        embeddings_constraint: Constrains the table.
+        mask_zero: Is only stored: as in 0.23, index 0 counts like any other. To leave padding
+            out, give it a weight of zero.
+        combiner: "sum" or "mean".
+        **kwargs: Those of a Keras layer.
+    """
+
+    def __init__(
+        self,
+        input_dim: int,
+        output_dim: int,
+        embeddings_initializer: Initializer = "uniform",
+        embeddings_regularizer: Regularizer = None,
+        embeddings_constraint: Constraint = None,
+        mask_zero: bool = False,
+        combiner: str = "sum",
+        **kwargs: Any,
+    ) -> None:
+        # The weights of a bag meet the table at full precision.
+        super().__init__(**{"autocast": False, **kwargs})
+        self.input_dim = layer_checks.integer(input_dim, "input_dim")
+        self.output_dim = layer_checks.integer(output_dim, "output_dim")
+        layer_config.set_options(
+            self,
+            embeddings_initializer=embeddings_initializer,
+            embeddings_regularizer=embeddings_regularizer,
+            embeddings_constraint=embeddings_constraint,
+        )
+        self.mask_zero = layer_checks.flag(mask_zero, "mask_zero")
+        if not (isinstance(combiner, str) and combiner.lower() in ("sum", "mean")):
+            raise ValueError(f'`combiner` must be "sum" or "mean", got {combiner!r}.')
+        self.combiner = combiner
+
+    def build(self, input_shape: Any) -> None:
+        self.embeddings = layer_config.add_weight(
+            self, "embeddings", (self.input_dim, self.output_dim)
+        )
+        self.built = True
+
+    def call(self, indices: tf.Tensor, weights: tf.Tensor | None = None) -> tf.Tensor:
+        combiner = self.combiner.upper()
+        if weights is not None and combiner != "SUM":
+            raise ValueError(f'`weights` need `combiner` "sum", got {self.combiner!r}.')
+        # Mixed precision would cast the whole table on every call.
+        with layer_compat.without_autocast():
+            table = self.embeddings.value if KERAS_3 else self.embeddings
+            bags = _embedding_bag_op.embedding_bag(table, indices, weights, combiner)
+        return tf.cast(bags, self.compute_dtype)
+
+    def compute_output_shape(self, input_shape: Any) -> Any:
+        shape = layer_checks.shape(input_shape, "indices", min_rank=2)
+        return layer_compat.output_shape([*shape[:-1], self.output_dim])
+
+    def get_config(self) -> dict[str, Any]:
+        names = ["input_dim", "output_dim", "mask_zero", "combiner"]
+        config = layer_config.config_of(self, *names, *layer_config.option_names("embeddings"))
+        return {**super().get_config(), **config}
