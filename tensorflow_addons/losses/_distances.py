@@ -3,19 +3,25 @@
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_addons.losses import _inputs
-
 
 def squared_euclidean(points: tf.Tensor) -> tf.Tensor:
     """Squared distances, by one matrix product."""
-    return tf.nn.relu(_from_products(points))
+    points -= _central_point(tf.stop_gradient(points))
+    products = tf.matmul(points, points, transpose_b=True)
+    # Norms from the same product round alike, so equal points are exactly zero apart.
+    norms = tf.linalg.diag_part(products)
+    return tf.nn.relu(tf.expand_dims(norms, 1) + norms - 2 * products)
 
 
 def euclidean(points: tf.Tensor) -> tf.Tensor:
     """Distances, with a zero gradient where two points coincide."""
-    squares = _from_products(points)
-    apart = tf.cast(squares > 0, points.dtype)
-    return tf.sqrt(squares * apart + (1 - apart)) * apart
+    return root(squared_euclidean(points))
+
+
+def root(squares: tf.Tensor) -> tf.Tensor:
+    """The square root, with a slope of zero at zero."""
+    apart = tf.cast(squares > 0, squares.dtype)
+    return tf.sqrt(squares + (1 - apart)) * apart
 
 
 def angular(points: tf.Tensor) -> tf.Tensor:
@@ -25,14 +31,6 @@ def angular(points: tf.Tensor) -> tf.Tensor:
 
 
 BY_NAME = {"L2": euclidean, "squared-L2": squared_euclidean, "angular": angular}
-
-
-def _from_products(points: tf.Tensor) -> tf.Tensor:
-    points -= _central_point(tf.stop_gradient(points))
-    products = tf.matmul(points, points, transpose_b=True)
-    # Norms from the same product round alike, so equal points are exactly zero apart.
-    norms = tf.linalg.diag_part(products)
-    return tf.expand_dims(norms, 1) + norms - 2 * products
 
 
 def _central_point(points: tf.Tensor) -> tf.Tensor:
@@ -45,7 +43,6 @@ def _central_point(points: tf.Tensor) -> tf.Tensor:
     return tf.reduce_max(tf.where(nearest, points, tf.constant(-np.inf, points.dtype)), 0)
 
 
-def pair_masks(labels: tf.Tensor, distances: tf.Tensor, name: str) -> tuple[tf.Tensor, tf.Tensor]:
+def pair_masks(same: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     """Which pairs are positive (of one class, but not one example), and which are negative."""
-    same = _inputs.same_class(labels, distances, name)
     return tf.linalg.set_diag(same, tf.zeros(tf.shape(same)[:1], tf.bool)), ~same

@@ -74,11 +74,13 @@ def _focal(
 ) -> tf.Tensor:
     scores, negative = checks.widen(y_pred), 1 - positive
     if from_logits:
-        error = positive * tf.sigmoid(-scores) + negative * tf.sigmoid(scores)
-        # Unlike softplus, this form needs only one exponential and one logarithm.
-        above = scores >= 0
-        magnitude = tf.where(above, scores, -scores)
-        losses = tf.where(above, negative, positive) * magnitude + tf.math.log1p(tf.exp(-magnitude))
+        # Written in |logit|, both terms share one exponential, and neither cancels.
+        above = tf.cast(scores >= 0, scores.dtype)
+        magnitude = scores * (2 * above - 1)
+        opposed = above * negative + (1 - above) * positive
+        odds = tf.exp(-magnitude)
+        error = (opposed + (1 - opposed) * odds) * tf.math.reciprocal(1 + odds)
+        losses = opposed * magnitude + tf.math.log1p(odds)
     else:
         rest = 1 - scores
         error = positive * rest + negative * scores

@@ -80,15 +80,14 @@ def _kappa(
     true = targets.as_one_hot(y_true, predicted, predicted.dtype)
     classes = np.arange(num_classes, dtype=predicted.dtype.as_numpy_dtype)
     penalty = tf.abs if weightage == "linear" else tf.square
-    costs = penalty(tf.reduce_sum(true * classes, 1, keepdims=True) - classes)
+    costs = penalty(tf.matmul(true, classes[:, None]) - classes)
     total = size = tf.cast(tf.shape(predicted)[0], predicted.dtype)
     if weights is not None:
         weights = targets.broadcast_weights(weights, predicted[:, 0], predicted.dtype)[:, None]
         true, predicted, total = true * weights, predicted * weights, tf.reduce_sum(weights)
     true_counts = tf.reduce_sum(true, 0, keepdims=True)
     chance_costs = tf.matmul(true_counts, penalty(classes[:, None] - classes))
-    # Both are sums over the batch, so that tiny weights do not underflow in a product.
-    chance = tf.reduce_sum(predicted * tf.math.divide_no_nan(chance_costs, total))
+    chance = tf.reduce_sum(tf.reduce_sum(predicted, 0) * tf.math.divide_no_nan(chance_costs, total))
     disagreement = tf.math.divide_no_nan(tf.reduce_sum(predicted * costs), chance)
     # Scaled by the mean weight, as a scalar weight would scale it.
     loss = tf.math.log(disagreement + epsilon) * tf.math.divide_no_nan(total, size)

@@ -46,7 +46,7 @@ def _lifted(
     labels: tf.Tensor, embeddings: tf.Tensor, margin: tf.Tensor, weights: tf.Tensor | None
 ) -> tf.Tensor:
     distances = _distances.euclidean(checks.widen(embeddings))
-    positive, negative = _distances.pair_masks(labels, distances, "labels")
+    positive, negative = _distances.pair_masks(_inputs.same_class(labels, distances, "labels"))
     # With one class the diagonal stands in for the negatives, and no pair counts.
     any_negative = tf.reduce_any(negative)
     candidates = tf.where(negative | ~any_negative, -distances, tf.constant(-np.inf, margin.dtype))

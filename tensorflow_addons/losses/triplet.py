@@ -15,6 +15,7 @@ from tensorflow_addons.losses._batch_loss import BatchLoss, reduction_from
 from tensorflow_addons.utils.types import FloatTensorLike, TensorLike
 
 _DistanceMetric = str | Callable[..., Any]
+_Finish = Callable[[tf.Tensor], tf.Tensor]
 
 
 @register
@@ -121,41 +122,52 @@ def _triplet(
     metric: str | None,
     dtype: tf.DType,
 ) -> tf.Tensor:
-    distances = _distances.BY_NAME[metric](checks.widen(values)) if metric else values
-    positive, negative = _distances.pair_masks(labels, distances, "y_true")
-    losses, count = rule(distances, positive, negative, margin)
+    # Squares rank pairs as distances do, so a rule takes only the roots that it needs.
+    finish = _distances.root if metric == "L2" else tf.identity
+    if metric:
+        values = _distances.BY_NAME["squared-L2" if metric == "L2" else metric](
+            checks.widen(values)
+        )
+    losses, count = rule(values, finish, _inputs.same_class(labels, values, "y_true"), margin)
     return _inputs.total_over_anchors(losses, count, weights, dtype)
 
 
 def _hardest_gaps(
-    distances: tf.Tensor, positive: tf.Tensor, negative: tf.Tensor
+    distances: tf.Tensor, finish: _Finish, same: tf.Tensor
 ) -> tuple[tf.Tensor, tf.Tensor]:
     """How much farther the farthest positive is than the nearest negative, and 1 if that exists."""
-    infinity, zero = tf.constant(np.inf, distances.dtype), tf.zeros((), distances.dtype)
-    farthest = tf.reduce_max(tf.where(positive, distances, -infinity), 1)
-    nearest = tf.reduce_min(tf.where(negative, distances, infinity), 1)
-    exists = tf.reduce_any(negative, 1)
-    farthest = tf.where(tf.reduce_any(positive, 1), farthest, zero)
-    return farthest - tf.where(exists, nearest, zero), tf.cast(exists, distances.dtype)
+    # Adding a huge number rules a pair out, and unlike `tf.where` costs the gradient nothing.
+    huge, zero = distances.dtype.max / 4, tf.zeros((), distances.dtype)
+    of_same = huge * tf.cast(same, distances.dtype)
+    of_others = tf.linalg.set_diag(of_same - huge, tf.fill(tf.shape(same)[:1], zero - huge))
+    farthest = tf.reduce_max(distances + of_others, 1)
+    nearest = tf.reduce_min(distances + of_same, 1)
+    no_positive, no_negative = farthest < -huge / 2, nearest > huge / 2
+    gaps = finish(tf.where(no_positive, zero, farthest)) - finish(
+        tf.where(no_negative, zero, nearest)
+    )
+    return gaps, tf.cast(~no_negative, distances.dtype)
 
 
 def _hard(
-    distances: tf.Tensor, positive: tf.Tensor, negative: tf.Tensor, margin: tf.Tensor
+    distances: tf.Tensor, finish: _Finish, same: tf.Tensor, margin: tf.Tensor
 ) -> tuple[tf.Tensor, tf.Tensor]:
-    gaps, exists = _hardest_gaps(distances, positive, negative)
+    gaps, exists = _hardest_gaps(distances, finish, same)
     return tf.nn.relu(gaps + margin) * exists, tf.size(gaps)
 
 
 def _soft_hard(
-    distances: tf.Tensor, positive: tf.Tensor, negative: tf.Tensor, margin: tf.Tensor
+    distances: tf.Tensor, finish: _Finish, same: tf.Tensor, margin: tf.Tensor
 ) -> tuple[tf.Tensor, tf.Tensor]:
-    gaps, exists = _hardest_gaps(distances, positive, negative)
+    gaps, exists = _hardest_gaps(distances, finish, same)
     return tf.nn.softplus(gaps) * exists, tf.size(gaps)
 
 
 def _semihard(
-    distances: tf.Tensor, positive: tf.Tensor, negative: tf.Tensor, margin: tf.Tensor
+    distances: tf.Tensor, finish: _Finish, same: tf.Tensor, margin: tf.Tensor
 ) -> tuple[tf.Tensor, tf.Tensor]:
+    distances = finish(distances)
+    positive, negative = _distances.pair_masks(same)
     fixed = tf.stop_gradient(distances)
     size = tf.shape(distances)[0]
     # Each row's negatives in ascending order, then infinities. NaN would break the sort.

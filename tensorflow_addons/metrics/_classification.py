@@ -34,10 +34,16 @@ def chosen_labels(scores: tf.Tensor, threshold: float | None) -> tf.Tensor:
     if threshold is not None or width(scores) == 1:
         return above(scores, 0.5 if threshold is None else threshold)
     scores = scores if scores.dtype.is_floating else tf.cast(scores, tf.float32)
-    ones = scores == 1
-    decided = tf.reduce_all(ones | (scores == 0), -1, keepdims=True)
-    best = tf.expand_dims(best_class(scores), -1) == tf.range(tf.shape(scores)[-1])
-    return (decided & ones) | (~decided & best)
+    highest = scores >= tf.reduce_max(scores, -1, keepdims=True)
+
+    def break_ties() -> tf.Tensor:
+        ones = scores == 1
+        decided = tf.reduce_all(ones | (scores == 0), -1, keepdims=True)
+        best = tf.expand_dims(best_class(scores), -1) == tf.range(tf.shape(scores)[-1])
+        return (decided & ones) | (~decided & best)
+
+    rows = tf.reduce_prod(tf.shape(scores)[:-1])
+    return tf.cond(tf.reduce_sum(tf.cast(highest, tf.int32)) == rows, lambda: highest, break_ties)
 
 
 def _read_layout(
