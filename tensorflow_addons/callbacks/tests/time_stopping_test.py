@@ -1,0 +1,38 @@
+"""`TimeStopping`."""
+
+import types
+
+import numpy as np
+import pytest
+
+from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons.callbacks import TimeStopping, time_stopping
+
+
+def test_stops_after_the_epoch_in_which_time_ran_out(monkeypatch, capsys):
+    clock = types.SimpleNamespace(now=0, monotonic=lambda: clock.now)
+    monkeypatch.setattr(time_stopping, "time", clock)
+    tick = keras.callbacks.LambdaCallback(
+        on_epoch_begin=lambda *_: setattr(clock, "now", clock.now + 40)
+    )
+    model = keras.Sequential([keras.Input((1,)), keras.layers.Dense(1)])
+    model.compile("sgd", "mse")
+    stopping, x = TimeStopping(100, verbose=1), np.ones((2, 1))
+
+    assert model.fit(x, x, epochs=9, verbose=0, callbacks=[tick, stopping]).epoch == [0, 1, 2]
+    assert capsys.readouterr().out == "Timed stopping at epoch 3 after training for 0:02:00\n"
+
+    assert model.fit(x, x, epochs=2, verbose=0, callbacks=[tick, stopping]).epoch == [0, 1]
+    assert stopping.stopped_epoch is None
+    assert not capsys.readouterr().out
+
+
+def test_config_round_trip():
+    stored = keras.utils.serialize_keras_object(TimeStopping(5, 1))
+    assert keras.utils.deserialize_keras_object(stored).get_config() == {"seconds": 5, "verbose": 1}
+
+
+@pytest.mark.parametrize("seconds", [-1, float("nan"), "60"])
+def test_bad_seconds(seconds):
+    with pytest.raises((TypeError, ValueError), match="`seconds`"):
+        TimeStopping(seconds)

@@ -1,0 +1,86 @@
+"""The losses in float64 NumPy, by their definitions."""
+
+import itertools
+
+import numpy as np
+from scipy import special
+from scipy.spatial.distance import cdist
+
+METRICS = {"L2": "euclidean", "squared-L2": "sqeuclidean", "angular": "cosine"}
+
+
+def contrastive(y, d, margin=1.0):
+    return y * d**2 + (1 - y) * np.maximum(margin - d, 0) ** 2
+
+
+def focal(y, p, alpha=0.25, gamma=2.0, from_logits=False):
+    p = special.expit(p) if from_logits else p
+    entropy = -y * np.log(p) - (1 - y) * np.log1p(-p)
+    weight = y * alpha + (1 - y) * (1 - alpha)
+    return (weight * (1 - y * p - (1 - y) * (1 - p)) ** gamma * entropy).sum(-1)
+
+
+def giou(a, b, mode="giou"):
+    def area(low, high):
+        return np.maximum(high - low, 0).prod(-1)
+
+    overlap = area(np.maximum(a, b)[:, :2], np.minimum(a, b)[:, 2:])
+    hull = area(np.minimum(a, b)[:, :2], np.maximum(a, b)[:, 2:])
+    union = area(a[:, :2], a[:, 2:]) + area(b[:, :2], b[:, 2:]) - overlap
+    return 1 - overlap / union + (mode == "giou") * (hull - union) / hull
+
+
+def pinball(y, p, tau=0.5):
+    return np.maximum(np.multiply(tau, y - p), np.subtract(tau, 1) * (y - p)).mean(-1)
+
+
+def sparsemax(y, z):
+    def one(q, row):
+        ordered = np.sort(row)[::-1]
+        level = max((ordered[:k].sum() - 1) / k for k in range(1, len(row) + 1))
+        return -q @ row + 0.5 * (row[row > level] ** 2 - level**2).sum() + 0.5 * q @ q
+
+    return np.array([one(q, row) for q, row in zip(y, z, strict=True)])
+
+
+def kappa(y, p, num_classes, weightage="quadratic", weights=None):
+    weights = np.ones(len(y)) if weights is None else weights
+    classes = np.arange(num_classes)
+    cost = abs(classes[:, None] - classes) ** (1 if weightage == "linear" else 2)
+    seen = (y.T * weights) @ p
+    chance = np.outer(seen.sum(1), seen.sum(0)) / seen.sum()
+    return np.log((cost * seen).sum() / (cost * chance).sum() + 1e-6) * weights.mean()
+
+
+def npairs(y, logits, weights=1.0):
+    shared = y @ y.T if y.ndim == 2 else y[:, None] == y
+    shares = shared / np.maximum(shared.sum(1, keepdims=True), 1)
+    return (-(shares * special.log_softmax(logits, 1)).sum(1) * weights).mean()
+
+
+def positive_pairs(y):
+    return [(a, p) for a, p in itertools.permutations(range(len(y)), 2) if y[a] == y[p]]
+
+
+def semihard(y, x, margin=1.0, distance_metric="L2", weights=None):
+    d, terms = cdist(x, x, METRICS[distance_metric]), []
+    for a, p in positive_pairs(y):
+        negatives = d[a, y != y[a]]
+        beyond = negatives[negatives > d[a, p]]
+        chosen = beyond.min() if beyond.size else negatives.max()
+        terms.append(max(d[a, p] - chosen + margin, 0) * (1 if weights is None else weights[a]))
+    return np.mean(terms)
+
+
+def hard(y, x, margin=1.0, soft=False, distance_metric="L2", weights=1.0):
+    d = cdist(x, x, METRICS[distance_metric])
+    gaps = np.array([d[a, y == y[a]].max() - d[a, y != y[a]].min() for a in range(len(y))])
+    return ((np.logaddexp(0, gaps) if soft else np.maximum(gaps + margin, 0)) * weights).mean()
+
+
+def lifted(y, x, margin=1.0, weights=None):
+    d, terms = cdist(x, x), []
+    for a, p in positive_pairs(y):
+        crowd = special.logsumexp(margin - d[[a, p]][:, y != y[a]])
+        terms.append(max(crowd + d[a, p], 0) ** 2 / 2 * (1 if weights is None else weights[a]))
+    return np.mean(terms)

@@ -1,0 +1,160 @@
+"""The layouts of labels and predictions."""
+
+import numpy as np
+import pytest
+import tensorflow as tf
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn import metrics as sk
+
+from tensorflow_addons import metrics
+from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons.metrics.tests.contract_test import BITS, IDS, ONE_HOT, SCORES, WEIGHTS
+from tensorflow_addons.tests.support import CLEAR_ERROR
+
+pytestmark = pytest.mark.keras_independent
+
+PREDICTED = SCORES.argmax(1)
+TRUTH, SIGMOID = ONE_HOT[:, 0], SCORES[:, 0]
+each_metric = pytest.mark.parametrize(
+    ("cls", "score"),
+    [
+        (metrics.F1Score, lambda *args, **kwargs: sk.f1_score(*args, **kwargs, average=None)),
+        (metrics.CohenKappa, sk.cohen_kappa_score),
+        (metrics.MatthewsCorrelationCoefficient, sk.matthews_corrcoef),
+    ],
+)
+
+
+@each_metric
+def test_class_ids(cls, score):
+    layouts = [
+        (IDS, SCORES),
+        (IDS[:, None].astype("float32"), PREDICTED),
+        (ONE_HOT > 0, PREDICTED[:, None].astype("float32")),
+        (IDS.reshape(-1, 3), SCORES.reshape(-1, 3, 3)),
+    ]
+    for y_true, y_pred in layouts:
+        assert_allclose(cls(3)(y_true, y_pred), score(IDS, PREDICTED), rtol=1e-6)
+
+
+@each_metric
+def test_sigmoid_column(cls, score):
+    expected = score(TRUTH, SIGMOID > 0.5)
+    for y_true, y_pred in (TRUTH, SIGMOID[:, None]), (TRUTH[:, None], SIGMOID), (TRUTH, SIGMOID):
+        assert_allclose(cls(2)(y_true, y_pred), expected, rtol=1e-6)
+
+
+@each_metric
+def test_padding_is_ignored_by_weight_or_mask(cls, score):
+    kept = (WEIGHTS > 0).reshape(-1, 3)
+    y_true, y_pred = np.where(kept, IDS.reshape(-1, 3), -1), tf.constant(SCORES.reshape(-1, 3, 3))
+    expected = score(IDS, PREDICTED, sample_weight=kept.ravel())
+    assert_allclose(cls(3)(y_true, y_pred, kept), expected, rtol=1e-6)
+    y_pred._keras_mask = tf.constant(kept)
+    assert_allclose(cls(3)(y_true, y_pred), expected, rtol=1e-6)
+    assert_allclose(cls(3)(y_true, y_pred, 2.0), expected, rtol=1e-6)
+
+
+@each_metric
+def test_ambiguous_layouts_are_refused(cls, score):
+    for y_true, y_pred in (IDS, SIGMOID), (IDS, SCORES[:, :2]), (ONE_HOT[:, :2], SCORES):
+        with pytest.raises(CLEAR_ERROR, match=r"layout of `y_\w+` is ambiguous"):
+            cls(3).update_state(y_true, y_pred)
+    for y_true in IDS + 1, IDS - 1:
+        with pytest.raises(CLEAR_ERROR, match=r"`y_true`.*class ids"):
+            cls(3).update_state(y_true, SCORES)
+
+
+def test_an_invalid_id_gives_nan_under_xla():
+    metric = metrics.MatthewsCorrelationCoefficient(3)
+    update = tf.function(metric.update_state, jit_compile=True)
+    update(IDS + 1, SCORES)
+    assert np.isnan(metric.result())
+
+
+def test_f1_of_the_positive_class():
+    expected = sk.f1_score(TRUTH, SIGMOID > 0.5)
+    assert_allclose(metrics.F1Score(1)(TRUTH, SIGMOID), [expected], rtol=1e-6)
+    assert_allclose(metrics.F1Score(2, "micro", 0.5)(TRUTH, SIGMOID), expected, rtol=1e-6)
+    with pytest.raises(CLEAR_ERROR, match="y_true"):
+        metrics.F1Score(1)(IDS, SIGMOID)
+
+
+def test_multi_hot_predictions_need_no_threshold():
+    decided = np.float64(SCORES > 0.5)
+    expected = sk.f1_score(BITS, decided, average=None)
+    assert_allclose(metrics.F1Score(3)(BITS, decided), expected, rtol=1e-6)
+    assert_allclose(metrics.HammingLoss("multilabel")(BITS, decided), np.mean(decided != BITS))
+
+
+def test_counts_pass_the_limit_of_float32():
+    metric = metrics.MultiLabelConfusionMatrix(1, dtype=tf.int64)
+    metric.update_state([1], [1], 2**24)
+    metric.update_state([1], [1], 1)
+    assert metric.true_positives.numpy() == metric.result().numpy()[0, 1, 1] == 2**24 + 1
+
+
+def test_counts_inside_a_mixed_precision_layer():
+    metric = metrics.MultiLabelConfusionMatrix(1)
+
+    class Counting(keras.layers.Layer):
+        def call(self, x):
+            metric.update_state([1], [1], 4097)
+            return x
+
+    Counting(dtype="mixed_float16")(tf.ones(1))
+    assert metric.true_positives.numpy() == 4097
+
+
+def test_kappa_of_ratings():
+    metric = metrics.CohenKappa(4, sparse_labels=True, regression=True)
+    assert metric([0, 1, 2, 3], [-0.7, 0.9, 1.8, 4.2]) == 1
+    assert_array_equal(metric.conf_mtx, np.eye(4))
+
+
+def test_undefined_scores():
+    assert metrics.CohenKappa(3).result() == 0
+    assert np.isnan(metrics.CohenKappa(3)([1, 1], [1, 1]))
+    assert metrics.MatthewsCorrelationCoefficient(3)(IDS, IDS * 0, SIGMOID) == 0
+    assert_array_equal(metrics.F1Score(3)([0], [0]), [1, 0, 0])
+
+
+def test_hamming_layouts():
+    assert_array_equal(metrics.hamming_loss_fn(IDS, SCORES, None, "multiclass"), IDS != PREDICTED)
+    missed = SCORES[np.arange(len(IDS)), IDS] <= 0.5
+    threshold = tf.constant(0.5)
+    assert_array_equal(metrics.hamming_loss_fn(ONE_HOT, SCORES, threshold, "multiclass"), missed)
+    expected = sk.hamming_loss(TRUTH, SIGMOID > 0.5, sample_weight=WEIGHTS)
+    assert_allclose(metrics.HammingLoss("multilabel")(TRUTH, SIGMOID, WEIGHTS), expected, rtol=1e-6)
+
+
+def test_hamming_distance():
+    distance = tf.function(metrics.hamming_distance, [tf.TensorSpec([None], tf.int64)] * 2)
+    assert distance([2**53, 0, 1, 1], [2**53 + 1, 0, 1, 1]) == 0.25
+    assert distance([], []) == 0
+    with pytest.raises(CLEAR_ERROR, match="predictions"):
+        distance([1, 2], [1])
+
+
+@pytest.mark.parametrize(
+    ("name", "call"),
+    [
+        ("num_classes", lambda: metrics.CohenKappa(1)),
+        ("num_classes", lambda: metrics.F1Score(2.5)),
+        ("average", lambda: metrics.F1Score(2, "mean")),
+        ("beta", lambda: metrics.FBetaScore(2, beta=0)),
+        ("threshold", lambda: metrics.F1Score(2, threshold=50)),
+        ("weightage", lambda: metrics.CohenKappa(2, weightage="cubic")),
+        ("y_true", lambda: metrics.CohenKappa(3, sparse_labels=True)(ONE_HOT, SCORES)),
+        ("y_pred", lambda: metrics.CohenKappa(3, regression=True)(ONE_HOT, SCORES)),
+        ("mode", lambda: metrics.HammingLoss("binary")),
+        ("multioutput", lambda: metrics.RSquare(multioutput="mean")),
+        ("num_regressors", lambda: metrics.RSquare(num_regressors=-1)),
+        ("preds_min", lambda: metrics.SpearmansRank(preds_min=1)),
+        ("actual_cutpoints", lambda: metrics.KendallsTauB(actual_cutpoints=1)),
+        ("values", lambda: metrics.GeometricMean()(["a"])),
+    ],
+)
+def test_bad_input_is_named(name, call):
+    with pytest.raises(CLEAR_ERROR, match=f"`{name}`"):
+        call()

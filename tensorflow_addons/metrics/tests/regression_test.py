@@ -1,0 +1,125 @@
+"""R-squared, the correlations and the means on awkward data."""
+
+import numpy as np
+import pytest
+import tensorflow as tf
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import stats
+from sklearn.metrics import r2_score
+
+from tensorflow_addons import metrics
+from tensorflow_addons._runtime.keras_compat import KERAS_3
+from tensorflow_addons.metrics.tests.contract_test import OUTPUTS, SCORES, WEIGHTS
+from tensorflow_addons.metrics.utils import sample_weight_shape_match
+from tensorflow_addons.tests import support
+
+CORRELATIONS = [
+    metrics.KendallsTauB,
+    metrics.KendallsTauC,
+    metrics.SpearmansRank,
+    metrics.PearsonsCorrelation,
+]
+
+
+@pytest.mark.parametrize(("offset", "dtype"), [(1e6, "float32"), (1e10, "float64")])
+def test_r_square_with_a_large_mean(offset, dtype):
+    y_true, y_pred = ((x + offset).astype(dtype) for x in OUTPUTS)
+    metric = metrics.RSquare()
+    for rows in np.split(np.arange(60), 20):
+        metric.update_state(y_true[rows], y_pred[rows])
+    assert_allclose(metric.result(), r2_score(np.float64(y_true), np.float64(y_pred)), rtol=1e-5)
+
+
+def test_r_square_of_constant_targets():
+    metric = metrics.RSquare(multioutput="raw_values")
+    assert metric.result() == 0
+    for weights in SCORES.T:
+        metric.update_state(np.full((60, 2), 0.1), np.tile([0.1, 0.2], (60, 1)), weights)
+    assert_array_equal(metric.result(), [1, 0])
+
+
+def test_adjusted_r_square_counts_weighted_examples_not_entries():
+    n = np.count_nonzero(WEIGHTS)
+    expected = 1 - (1 - r2_score(*OUTPUTS, sample_weight=WEIGHTS)) * (n - 1) / (n - 6)
+    metric = metrics.RSquare.from_config(metrics.RSquare(num_regressors=5).get_config())
+    assert_allclose(metric(*OUTPUTS, WEIGHTS), expected, rtol=1e-6)
+    assert_allclose(metrics.RSquare(num_regressors=59)(*OUTPUTS), r2_score(*OUTPUTS), rtol=1e-6)
+
+
+def test_r_square_takes_flat_and_column_batches():
+    (y_true, y_pred), metric = (x[:, 0] for x in OUTPUTS), metrics.RSquare()
+    metric.update_state(y_true[:30], y_pred[:30, None])
+    metric.update_state(y_true[30:, None], y_pred[30:])
+    assert_allclose(metric.result(), r2_score(y_true, y_pred), rtol=1e-6)
+    with pytest.raises(ValueError, match="`y_pred` has outputs"):
+        metric.update_state(*OUTPUTS)
+
+
+@pytest.mark.exhaustive
+def test_r_square_on_two_replicas_with_a_large_mean_and_a_restore(tmp_path):
+    support.run_python(
+        f"""
+        import numpy as np
+        import tensorflow as tf
+        from sklearn.metrics import r2_score
+
+        cpu = tf.config.list_physical_devices("CPU")[0]
+        halves = [tf.config.LogicalDeviceConfiguration()] * 2
+        tf.config.set_logical_device_configuration(cpu, halves)
+        import tensorflow_addons as tfa
+
+        strategy = tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"])
+        with strategy.scope():
+            metric, merged = tfa.metrics.RSquare(), tfa.metrics.RSquare()
+        y = 1e9 + np.arange(21.0)
+        p = y + np.random.default_rng(0).normal(size=21)
+        data = tf.data.Dataset.from_tensor_slices((y, p)).batch(4)
+        step = tf.function(lambda batch: strategy.run(metric.update_state, batch))
+        checkpoint = tf.train.Checkpoint(metric=metric)
+        for index, batch in enumerate(strategy.experimental_distribute_dataset(data)):
+            step(batch)
+            if index == 2:
+                path = checkpoint.save({str(tmp_path / "state")!r})
+                metric.reset_state()
+                checkpoint.restore(path)
+        merged.merge_state([metric])
+        np.testing.assert_allclose([metric.result(), merged.result()], r2_score(y, p), rtol=1e-6)
+        """
+    )
+
+
+@pytest.mark.parametrize("cls", CORRELATIONS)
+def test_undefined_correlations_are_nan(cls):
+    assert np.isnan(cls().result())
+    assert np.isnan(cls()([0.3, 0.3, 0.3], [0.1, 0.5, 0.9], [0.1, 0.2, 0.7]))
+    assert np.isnan(cls()([0.1, 0.5, 0.9], [0.1, np.nan, 0.9], [1.0, 1.0, 1.0]))
+
+
+def test_values_on_and_beyond_the_edges():
+    values = np.float32([-np.inf, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 1.0])
+    order = np.random.default_rng(0).permutation(10)
+    metric = metrics.PearsonsCorrelation(actual_cutpoints=11, preds_cutpoints=11)
+    assert_allclose(metric(values, values[order]), stats.pearsonr(range(10), order)[0], rtol=1e-6)
+
+
+@pytest.mark.parametrize(("cls", "mean"), [(metrics.GeometricMean, 4), (metrics.HarmonicMean, 3.2)])
+def test_means_with_zeros(cls, mean):
+    assert cls().result() == 0
+    assert cls()([2, 8, 0], [1, 1, 1]) == 0
+    assert_allclose(cls()([2, 8, 0], [1, 1, 0]), mean, rtol=1e-6)
+
+
+def test_sample_weight_shape_match():
+    assert_array_equal(sample_weight_shape_match(tf.zeros((1, 2)), None), [[1, 1]])
+    assert sample_weight_shape_match(tf.zeros((1, 2)), [3]).numpy().tolist() == [[3, 3]]
+    assert_array_equal(sample_weight_shape_match(tf.zeros(2), [3, 4]), [3, 4])
+
+
+@pytest.mark.skipif(KERAS_3, reason="Only tf_keras stores metrics with the weights.")
+def test_state_stored_by_0_23():
+    kappa, f1 = metrics.CohenKappa(2), metrics.F1Score(2)
+    kappa.load_own_variables({"0": np.float32([[3, 1], [1, 3]])})
+    assert kappa.result() == 0.5
+    f1.update_state([0, 1], [0, 1])
+    f1.load_own_variables({str(index): np.ones(2, "float32") for index in range(4)})
+    assert_array_equal(f1.result(), [0, 0])
