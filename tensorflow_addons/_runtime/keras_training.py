@@ -10,6 +10,17 @@ from tensorflow_addons._runtime.keras_compat import KERAS_3, keras
 if KERAS_3:
     from keras.src.losses import loss as _keras_loss
 
+    Metric = keras.metrics.Metric
+else:
+    from tensorflow.python.distribute.load_context import in_load_context
+
+    class Metric(keras.metrics.Metric):  # type: ignore[no-redef]
+        """A metric that loads from a SavedModel that holds other variables for it, as 0.23's do."""
+
+        def _trackable_children(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
+            # The loader insists on a stored value for every variable that it finds.
+            return {} if in_load_context() else super()._trackable_children(*args, **kwargs)
+
 
 def mask_of(tensor: Any) -> tf.Tensor | None:
     """The mask that a layer attached to its output."""

@@ -94,15 +94,26 @@ def class_ids(
 
 def as_one_hot(labels: tf.Tensor, scores: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
     """Labels in the shape of `scores`, from that shape or from class ids, flat or in a column."""
-    if labels.shape.rank is not None and scores.shape.rank and scores.shape[-1] != 1:
-        is_column = labels.shape.rank == scores.shape.rank and labels.shape[-1] == 1
-        if is_column or labels.shape.rank == scores.shape.rank - 1:
-            depth = scores.shape[-1] or tf.shape(scores)[-1]
-            labels = reshape_like(labels, "y_true", scores[..., 0], "the examples of `y_pred`")
-            message = "`y_true` has one value per example, so it must hold ids of the classes."
-            ids, valid = class_ids(labels, depth, message)
-            return nan_unless(valid, tf.one_hot(ids, depth, dtype=dtype))
-    return tf.cast(reshape_like(labels, "y_true", scores, "`y_pred`"), dtype)
+
+    def of_rows() -> tf.Tensor:
+        return tf.cast(reshape_like(labels, "y_true", scores, "`y_pred`"), dtype)
+
+    def of_ids() -> tf.Tensor:
+        depth = scores.shape[-1] or tf.shape(scores)[-1]
+        flat = reshape_like(labels, "y_true", scores[..., 0], "the examples of `y_pred`")
+        message = "`y_true` has one value per example, so it must hold ids of the classes."
+        ids, valid = class_ids(flat, depth, message)
+        return nan_unless(valid, tf.one_hot(ids, depth, dtype=dtype))
+
+    rank = scores.shape.rank
+    if not rank or scores.shape[-1] == 1 or labels.shape.rank not in (None, rank - 1, rank):
+        return of_rows()
+    if labels.shape.rank == rank - 1:
+        return of_ids()
+    if labels.shape.rank is not None and labels.shape[-1] is not None:
+        return of_ids() if labels.shape[-1] == 1 else of_rows()
+    is_column = _padded_shape(labels, tf.maximum(tf.rank(labels), rank))[-1] == 1
+    return tf.cond(is_column & (tf.shape(scores)[-1] != 1), of_ids, of_rows)
 
 
 def nan_unless(condition: tf.Tensor, values: tf.Tensor) -> tf.Tensor:

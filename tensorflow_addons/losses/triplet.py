@@ -98,8 +98,11 @@ def _mine(
     convert = _inputs.as_predictions if callable(distance_metric) else _inputs.as_matrix
     y_pred = convert(y_pred, "y_pred")
     margin = _inputs.as_operand(margin, "margin", y_pred)
+    # A tape holds on to every matrix of a graph, but to few of those of eager ops.
+    is_large = tf.executing_eagerly() and y_pred.shape[:1].num_elements() > 1024
+    triplet = _triplet if is_large else _triplet_as_graph
     if not callable(distance_metric):
-        return _triplet(rule, labels, y_pred, weights, margin, distance_metric, y_pred.dtype)
+        return triplet(rule, labels, y_pred, weights, margin, distance_metric, y_pred.dtype)
     # The caller's function may hold state, so it stays out of the cached graph.
     distances = _inputs.as_operand(distance_metric(checks.widen(y_pred)), "distance_metric", y_pred)
     batch = y_pred.shape[:1]
@@ -109,10 +112,9 @@ def _mine(
             f"`y_pred` of shape {y_pred.shape}."
         )
     distances = _inputs.as_matrix(distances, "distance_metric")
-    return _triplet(rule, labels, distances, weights, margin, None, y_pred.dtype)
+    return triplet(rule, labels, distances, weights, margin, None, y_pred.dtype)
 
 
-@graph_when_eager
 def _triplet(
     rule: Callable[..., Any],
     labels: tf.Tensor,
@@ -130,6 +132,9 @@ def _triplet(
         )
     losses, count = rule(values, finish, _inputs.same_class(labels, values, "y_true"), margin)
     return _inputs.total_over_anchors(losses, count, weights, dtype)
+
+
+_triplet_as_graph = graph_when_eager(_triplet)
 
 
 def _hardest_gaps(
@@ -168,19 +173,24 @@ def _semihard(
 ) -> tuple[tf.Tensor, tf.Tensor]:
     distances = finish(distances)
     positive, negative = _distances.pair_masks(same)
-    fixed = tf.stop_gradient(distances)
-    size = tf.shape(distances)[0]
-    # Each row's negatives in ascending order, then infinities. NaN would break the sort.
-    keys = tf.where(negative & ~tf.math.is_nan(fixed), -fixed, tf.constant(-np.inf, fixed.dtype))
-    descending, order = tf.math.top_k(keys, size)
-    negatives = tf.reduce_sum(tf.cast(negative, tf.int32), 1, keepdims=True)
-    ranks = tf.minimum(_count_up_to(-descending, fixed), tf.maximum(negatives - 1, 0))
-    starts = tf.expand_dims(tf.range(size) * size, 1)
-    chosen = tf.gather(tf.reshape(order, [-1]), starts + ranks)
-    to_negative = tf.gather(tf.reshape(distances, [-1]), starts + chosen)
-    pairs = tf.cast(positive & (negatives > 0), distances.dtype)
+    chosen = _semihard_negatives(tf.stop_gradient(distances), negative)
+    to_negative = tf.gather(tf.reshape(distances, [-1]), chosen)
+    pairs = tf.cast(positive & tf.reduce_any(negative), distances.dtype)
     losses = tf.reduce_sum(tf.nn.relu(distances - to_negative + margin) * pairs, 1)
     return losses, tf.reduce_sum(pairs)
+
+
+def _semihard_negatives(distances: tf.Tensor, negative: tf.Tensor) -> tf.Tensor:
+    """For each pair, the flat index of the distance from its anchor to its semi-hard negative."""
+    size = tf.shape(distances)[0]
+    # Each row's negatives in ascending order, then infinities. NaN would break the sort.
+    sortable = negative & ~tf.math.is_nan(distances)
+    keys = tf.where(sortable, -distances, tf.constant(-np.inf, distances.dtype))
+    descending, order = tf.math.top_k(keys, size)
+    last = tf.maximum(tf.reduce_sum(tf.cast(negative, tf.int32), 1, keepdims=True) - 1, 0)
+    ranks = tf.minimum(_count_up_to(-descending, distances), last)
+    starts = tf.expand_dims(tf.range(size) * size, 1)
+    return starts + tf.gather(tf.reshape(order, [-1]), starts + ranks)
 
 
 def _count_up_to(ascending: tf.Tensor, values: tf.Tensor) -> tf.Tensor:

@@ -16,7 +16,7 @@ from tensorflow_addons.utils.types import AcceptableDTypes
 without_autograph = tf.autograph.experimental.do_not_convert
 
 
-class SummingMetric(keras.metrics.Metric):
+class SummingMetric(keras_training.Metric):
     """A metric that is a function of sums.
 
     The sums are float64 whatever `dtype` is, because a float32 count stops at 2**24.

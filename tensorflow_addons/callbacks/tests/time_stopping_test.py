@@ -1,12 +1,16 @@
 """`TimeStopping`."""
 
+import json
+import socket
 import types
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
-from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime.keras_compat import KERAS_3, keras
 from tensorflow_addons.callbacks import TimeStopping, time_stopping
+from tensorflow_addons.tests import support
 
 
 def test_stops_after_the_epoch_in_which_time_ran_out(monkeypatch, capsys):
@@ -36,3 +40,29 @@ def test_config_round_trip():
 def test_bad_seconds(seconds):
     with pytest.raises((TypeError, ValueError), match="`seconds`"):
         TimeStopping(seconds)
+
+
+@pytest.mark.exhaustive
+@pytest.mark.skipif(KERAS_3, reason="Keras 3 cannot `fit` on several workers.")
+def test_all_workers_stop_when_one_runs_out_of_time():
+    with socket.socket() as first, socket.socket() as second:
+        for listener in first, second:
+            listener.bind(("127.0.0.1", 0))
+        cluster = {"worker": [f"127.0.0.1:{s.getsockname()[1]}" for s in (first, second)]}
+
+    def work(index):
+        code = f"""
+            import tensorflow as tf
+            strategy = tf.distribute.MultiWorkerMirroredStrategy()
+            import tensorflow_addons as tfa
+            with strategy.scope():
+                model = tf.keras.Sequential([tf.keras.Input((1,)), tf.keras.layers.Dense(1)])
+                model.compile("sgd", "mse")
+            stopping, x = tfa.callbacks.TimeStopping({1000 * index}), tf.ones((4, 1))
+            print(model.fit(x, x, batch_size=2, epochs=3, verbose=0, callbacks=[stopping]).epoch)
+        """
+        config = {"cluster": cluster, "task": {"type": "worker", "index": index}}
+        return support.run_python(code, TF_CONFIG=json.dumps(config)).stdout.strip()
+
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(work, [0, 1])) == ["[0]", "[0]"]

@@ -149,6 +149,10 @@ def test_kappa_of_one_class():
 def test_class_ids_mean_their_one_hot_rows(loss):
     expected = loss(np.eye(3)[IDS], PROBABILITIES)
     assert_allclose([loss(ids, PROBABILITIES) for ids in (IDS, IDS[:, None])], [expected] * 2)
+    of_any_shape = tf.function(
+        lambda ids: loss(ids, PROBABILITIES), [tf.TensorSpec(None, tf.int64)], autograph=False
+    )
+    assert_allclose([of_any_shape(ids) for ids in (IDS, IDS[:, None])], [expected] * 2)
     with pytest.raises(support.CLEAR_ERROR, match="y_true"):
         loss(IDS + 1, PROBABILITIES)
 

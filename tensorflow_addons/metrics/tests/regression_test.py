@@ -8,7 +8,7 @@ from scipy import stats
 from sklearn.metrics import r2_score
 
 from tensorflow_addons import metrics
-from tensorflow_addons._runtime.keras_compat import KERAS_3
+from tensorflow_addons._runtime.keras_compat import KERAS_3, keras
 from tensorflow_addons.metrics.tests.contract_test import OUTPUTS, SCORES, WEIGHTS
 from tensorflow_addons.metrics.utils import sample_weight_shape_match
 from tensorflow_addons.tests import support
@@ -75,10 +75,10 @@ def test_r_square_on_two_replicas_with_a_large_mean_and_a_restore(tmp_path):
         p = y + np.random.default_rng(0).normal(size=21)
         data = tf.data.Dataset.from_tensor_slices((y, p)).batch(4)
         step = tf.function(lambda batch: strategy.run(metric.update_state, batch))
-        checkpoint = tf.train.Checkpoint(metric=metric)
         for index, batch in enumerate(strategy.experimental_distribute_dataset(data)):
             step(batch)
             if index == 2:
+                checkpoint = tf.train.Checkpoint(state=list(metric.variables))
                 path = checkpoint.save({str(tmp_path / "state")!r})
                 metric.reset_state()
                 checkpoint.restore(path)
@@ -123,3 +123,20 @@ def test_state_stored_by_0_23():
     f1.update_state([0, 1], [0, 1])
     f1.load_own_variables({str(index): np.ones(2, "float32") for index in range(4)})
     assert_array_equal(f1.result(), [0, 0])
+
+
+@pytest.mark.skipif(KERAS_3, reason="Only tf_keras loads a Keras model from a SavedModel.")
+def test_saved_model_whose_metric_has_other_variables(tmp_path):
+    class F1Score(keras.metrics.TruePositives):
+        """Stored under our name with other variables, as 0.23's is."""
+
+        def get_config(self):
+            return {"num_classes": 1, "name": "f1"}
+
+    x = np.float32([[1], [0], [1]])
+    model = keras.Sequential([keras.Input((1,)), keras.layers.Dense(1, kernel_initializer="ones")])
+    model.compile("sgd", "mse", metrics=[F1Score(), metrics.RSquare(), metrics.CohenKappa(2)])
+    model.evaluate(x, x, verbose=0)
+    model.save(tmp_path, save_traces=False)
+    restored = keras.models.load_model(tmp_path, {"F1Score": metrics.F1Score})
+    assert restored.evaluate(x, x, verbose=0) == [0, 1, 1, 1]
