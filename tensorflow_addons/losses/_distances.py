@@ -8,9 +8,12 @@ def squared_euclidean(points: tf.Tensor) -> tf.Tensor:
     """Squared distances, by one matrix product."""
     points -= _central_point(tf.stop_gradient(points))
     products = tf.matmul(points, points, transpose_b=True)
-    # Norms from the same product round alike, so equal points are exactly zero apart.
     norms = tf.linalg.diag_part(products)
-    return tf.nn.relu(tf.expand_dims(norms, 1) + norms - 2 * products)
+    sums = tf.expand_dims(norms, 1) + norms
+    squares = sums - 2 * products
+    # Equal points leave a rounding error, which the square root would magnify.
+    noise = 2 * float(np.finfo(points.dtype.as_numpy_dtype).eps) * sums
+    return squares * tf.cast(squares > noise, points.dtype)
 
 
 def euclidean(points: tf.Tensor) -> tf.Tensor:
