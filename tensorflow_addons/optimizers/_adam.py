@@ -37,6 +37,33 @@ class TwoMoments(Rule):
     def _peak(self, view: View, v: tf.Tensor) -> tf.Tensor:
         return _pieces.running_maximum(view, "vhat", v) if self.amsgrad else v
 
+    def _moments(self, view: View, c: Scalars) -> tuple[tf.Tensor, tf.Tensor]:
+        """Updates and returns Adam's moments."""
+        if self._can_fuse(view):
+            self._fused_adam(view, c, c.zero)
+            return view.read("m"), view.read("v")
+        m = _pieces.moment(view, "m", c.beta_1, view.gradient)
+        return m, self._peak(view, _pieces.moment(view, "v", c.beta_2, tf.square(view.gradient)))
+
+    def _can_fuse(self, view: View) -> bool:
+        return view.rows is None and not self.amsgrad and view.gradient.dtype == view.variable.dtype
+
+    def _fused_adam(self, view: View, c: Scalars, rate: tf.Tensor) -> None:
+        """Adam's step in TensorFlow's one kernel; zero powers turn its own correction off."""
+        tf.raw_ops.ResourceApplyAdam(
+            var=view.variable.handle,
+            m=view.slot("m").handle,
+            v=view.slot("v").handle,
+            beta1_power=c.zero,
+            beta2_power=c.zero,
+            lr=rate,
+            beta1=c.beta_1,
+            beta2=c.beta_2,
+            epsilon=c.epsilon,
+            grad=view.gradient,
+            use_locking=True,
+        )
+
     def set_weights(self, weights: Sequence[Any]) -> None:
         """Sets the state from `get_weights`. Stored `vhat` slots are dropped without `amsgrad`."""
         try:
@@ -67,30 +94,12 @@ class Adam(TwoMoments):
         super().__init__(name, learning_rate, betas(beta_1, beta_2), settings, **kwargs)
 
     def _derive(self, c: Scalars) -> dict[str, tf.Tensor]:
-        rate = _pieces.corrected_rate(c.lr, c.beta_1, c.beta_2, c.step)
-        return {"rate": rate, "zero": tf.zeros_like(rate)}
+        return {"rate": _pieces.corrected_rate(c.lr, c.beta_1, c.beta_2, c.step)}
 
     def _update(self, view: View, c: Scalars) -> None:
         view = view if self._LAZY else view.densified()
-        if view.rows is None and not self.amsgrad and view.gradient.dtype == view.variable.dtype:
-            self._update_fused(view, c)
+        if self._can_fuse(view):
+            self._fused_adam(view, c, c.rate)
             return
-        m = _pieces.moment(view, "m", c.beta_1, view.gradient)
-        v = self._peak(view, _pieces.moment(view, "v", c.beta_2, tf.square(view.gradient)))
+        m, v = self._moments(view, c)
         view.subtract(c.rate * m / (tf.sqrt(v) + c.epsilon))
-
-    def _update_fused(self, view: View, c: Scalars) -> None:
-        """The same step in TensorFlow's one kernel; zero powers turn its own correction off."""
-        tf.raw_ops.ResourceApplyAdam(
-            var=view.variable.handle,
-            m=view.slot("m").handle,
-            v=view.slot("v").handle,
-            beta1_power=c.zero,
-            beta2_power=c.zero,
-            lr=c.rate,
-            beta1=c.beta_1,
-            beta2=c.beta_2,
-            epsilon=c.epsilon,
-            grad=view.gradient,
-            use_locking=True,
-        )

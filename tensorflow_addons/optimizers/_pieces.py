@@ -56,10 +56,10 @@ def squared_norm(values: tf.Tensor) -> tf.Tensor:
     return 2 * tf.nn.l2_loss(values)
 
 
-def trust_ratio(weights: tf.Tensor, direction: tf.Tensor) -> tf.Tensor:
-    """The norm of `weights` over that of `direction`, or 1 if either is zero."""
+def trust_ratio(weights: tf.Tensor, direction: tf.Tensor, default: tf.Tensor) -> tf.Tensor:
+    """The norm of `weights` over that of `direction`, or `default` if either is zero."""
     top, bottom = tf.nn.l2_loss(weights), tf.nn.l2_loss(direction)
-    return tf.where(tf.minimum(top, bottom) > 0, tf.sqrt(top) * tf.math.rsqrt(bottom), 1)
+    return tf.where(tf.minimum(top, bottom) > 0, tf.sqrt(top) * tf.math.rsqrt(bottom), default)
 
 
 def proximal(weights: tf.Tensor, rate: tf.Tensor, l1: tf.Tensor, l2: tf.Tensor) -> tf.Tensor:

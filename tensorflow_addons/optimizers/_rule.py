@@ -10,7 +10,7 @@ from tensorflow_addons._runtime.optimizer.mixins import as_float64, serialized, 
 from tensorflow_addons.optimizers import _arguments
 from tensorflow_addons.optimizers._view import View, compute_dtype
 
-# The scalars of one step: `lr`, `step` (from 1), `epsilon`, each hyperparameter, and what
+# The scalars of one step: `lr`, `step` (from 1), `zero`, `epsilon`, each hyperparameter, and what
 # `_derive` adds.
 Scalars: TypeAlias = SimpleNamespace
 
@@ -67,7 +67,11 @@ class Rule(RuleBase):
         names = self._rule_hypers | (self._rule_settings & {"epsilon", "decay"})
         values = {name: self._hyper_value(name, dtype) for name in sorted(names)}
         done = as_float64(self.iterations)
-        values.update(step=done + 1, lr=learning_rate / (1 + values.pop("decay") * done))
+        values.update(
+            zero=tf.zeros_like(done),
+            step=done + 1,
+            lr=learning_rate / (1 + values.pop("decay") * done),
+        )
         values.update(self._derive(Scalars(**values)))
         return Scalars(**{name: tf.cast(value, dtype) for name, value in values.items()})
 

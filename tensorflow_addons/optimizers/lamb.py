@@ -63,18 +63,22 @@ class LAMB(_adam.TwoMoments):
         super().__init__(name, learning_rate, hypers, settings, **kwargs)
 
     def _derive(self, c: Scalars) -> dict[str, tf.Tensor]:
-        # Both bias corrections move from the moments to these two scalars.
+        # The direction is kept divided by the bias correction, which saves a pass over it.
         root = tf.sqrt(_pieces.bias(c.beta_2, c.step))
-        return {"correction": root / _pieces.bias(c.beta_1, c.step), "epsilon": c.epsilon * root}
+        correction = root / _pieces.bias(c.beta_1, c.step)
+        return {
+            "correction": correction,
+            "epsilon": c.epsilon * root,
+            "weight_decay": c.weight_decay / correction,
+        }
 
     def _update(self, view: View, c: Scalars) -> None:
         view, variable = view.densified(), self._model_variable(view.variable)
-        m = _pieces.moment(view, "m", c.beta_1, view.gradient)
-        v = _pieces.moment(view, "v", c.beta_2, tf.square(view.gradient))
-        direction = m / (tf.sqrt(v) + c.epsilon) * c.correction
+        m, v = self._moments(view, c)
+        direction = m / (tf.sqrt(v) + c.epsilon)
         if not _arguments.matches(variable, self.exclude_from_weight_decay):
             direction += c.weight_decay * view.weights
-        rate = c.lr
+        scale = c.correction
         if not _arguments.matches(variable, self.exclude_from_layer_adaptation):
-            rate *= _pieces.trust_ratio(view.weights, direction)
-        view.subtract(rate * direction)
+            scale = _pieces.trust_ratio(view.weights, direction, default=scale)
+        view.subtract(c.lr * scale * direction)

@@ -118,6 +118,12 @@ def test_lamb_exclusions_match_paths():
     np.testing.assert_allclose(steps[2], 0.5 * np.linalg.norm(w[2]) / 3, 1e-5)
 
 
+def test_lamb_moves_weights_of_zero_by_adams_step():
+    weight = tf.Variable([0.0, 0.0])
+    step(optimizers.LAMB(0.5, epsilon=1e-12), weight, [3.0, -1.0])
+    np.testing.assert_allclose(weight, [-0.5, 0.5], 1e-5)
+
+
 def test_lamb_takes_the_old_name_of_weight_decay():
     with pytest.warns(DeprecationWarning, match="weight_decay_rate"):
         assert optimizers.LAMB(weight_decay_rate=0.5).get_config()["weight_decay"] == 0.5
