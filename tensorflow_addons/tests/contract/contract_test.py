@@ -56,7 +56,8 @@ def test_op_has_rows_for_its_dtypes_and_for_bad_input(name):
 def test_values_match_the_oracle(row, dtype, implementation):
     inputs = row.tensors(dtype)
     outputs = tf.nest.flatten(row.call(*inputs))
-    assert [y.dtype for y in outputs] == list(row.output_dtypes or [dtype] * len(outputs))
+    declared = row.output_dtypes or [None] * len(outputs)
+    assert [y.dtype for y in outputs] == [fixed or dtype for fixed in declared]
     compare.assert_matches_oracle(row, outputs, inputs)
 
 

@@ -22,7 +22,7 @@ class Row:
     inputs: Callable
     typed: Sequence[int] = (0,)  # The inputs that take the dtype under test.
     integer_scale: float = 100  # What those are multiplied by before they become integers.
-    output_dtypes: Sequence | None = None  # By default, the dtype under test.
+    output_dtypes: Sequence | None = None  # None, for all or for one, is the dtype under test.
     differentiable: Sequence[int] = (0,)
     dtypes: Sequence | None = None  # By default, all that have a kernel.
     tolerance: float = 1e-5  # For float32: relative above 1, absolute below.
