@@ -1,0 +1,181 @@
+#include "custom_ops/runtime/testing.h"
+#include "custom_ops/text/crf/crf_cpu.h"
+
+namespace tfa::testing {
+namespace {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+template <typename T>
+struct Results {
+  std::vector<T> likelihoods, d_scores, d_transitions, best_scores;
+  std::vector<int32_t> best_paths;
+};
+
+template <typename T>
+struct Case {
+  int64_t size, steps, tags;
+  std::vector<T> scores, transitions, upstream;
+  std::vector<int64_t> lengths, paths;
+
+  // The lengths run down from `steps` to 0 and start again. Padding holds NaN and bad tags.
+  Case(int64_t size, int64_t steps, int64_t tags, double scale, double forbidden = 0)
+      : size(size),
+        steps(steps),
+        tags(tags),
+        scores(Random<T>(size * steps * tags, -scale, scale)),
+        transitions(Random<T>(tags * tags, -scale, scale)),
+        upstream(Random<T>(size, -1, 1)),
+        paths(size * steps, -7) {
+    for (auto* values : {&scores, &transitions}) {
+      for (T& value : *values) value = Uniform(0, 1) < forbidden ? -kInfinity : value;
+    }
+    for (int64_t i = 0; i < size; ++i) {
+      lengths.push_back(steps - i % (steps + 1));
+      for (int64_t t = 0; t < lengths[i]; ++t) paths[i * steps + t] = Uniform(0, tags);
+      std::fill_n(scores.begin() + (i * steps + lengths[i]) * tags, (steps - lengths[i]) * tags,
+                  NAN);
+    }
+  }
+
+  CrfBatch<T> Batch() const {
+    return CheckCrfBatch<T>({scores.data(), {size, steps, tags}}, "scores",
+                            {lengths.data(), {size}}, "lengths",
+                            {transitions.data(), {tags, tags}});
+  }
+
+  template <typename U>
+  Results<U> Filled(U value) const {
+    const std::vector<U> each(size, value);
+    return {each, std::vector<U>(scores.size(), value), std::vector<U>(tags * tags, value), each,
+            std::vector<int32_t>(size * steps, value)};
+  }
+
+  Results<T> Run(Isa isa, const Threads& threads) const {
+    auto r = Filled<T>(99);
+    WithIsa(isa, [&](auto level) {
+      ForwardBackward<level, T>::Values(threads, Batch(), paths.data(), r.likelihoods.data());
+      ForwardBackward<level, T>::Gradients(threads, Batch(), paths.data(), upstream.data(),
+                                           r.d_scores.data(), r.d_transitions.data());
+      Viterbi<level, T>::Decode(threads, Batch(), r.best_paths.data(), r.best_scores.data());
+    });
+    return r;
+  }
+
+  // Visits every path, without any recurrence.
+  Results<double> Enumerate() const {
+    auto r = Filled<double>(0);
+    for (int64_t i = 0; i < size; ++i) {
+      const auto score = [&](const std::vector<int64_t>& path) {
+        double total = 0;
+        for (int64_t t = 0; t < lengths[i]; ++t) {
+          total += scores[(i * steps + t) * tags + path[t]];
+          total += t > 0 ? transitions[path[t - 1] * tags + path[t]] : 0;
+        }
+        return total;
+      };
+      const auto count = [&](const std::vector<int64_t>& path, double weight) {
+        for (int64_t t = 0; t < lengths[i]; ++t) {
+          r.d_scores[(i * steps + t) * tags + path[t]] += upstream[i] * weight;
+          if (t > 0) r.d_transitions[path[t - 1] * tags + path[t]] += upstream[i] * weight;
+        }
+      };
+      const auto each_path = [&](auto visit) {
+        std::vector<int64_t> path(lengths[i] + 1);
+        while (path.back() == 0) {
+          visit(path);
+          for (int64_t t = 0; ++path[t] == tags && t < lengths[i]; ++t) path[t] = 0;
+        }
+      };
+      double best = -kInfinity, sum = 0;
+      each_path([&](const auto& path) { best = std::max(best, score(path)); });
+      const std::vector<int64_t> given(paths.begin() + i * steps, paths.begin() + (i + 1) * steps);
+      count(given, 1);
+      r.likelihoods[i] = r.best_scores[i] = best;
+      if (best == -kInfinity) continue;
+      each_path([&](const auto& path) { sum += std::exp(score(path) - best); });
+      each_path([&](const auto& path) { count(path, -std::exp(score(path) - best) / sum); });
+      r.likelihoods[i] = score(given) - best - std::log(sum);
+    }
+    return r;
+  }
+
+  void Check() const {
+    const auto expected = Enumerate();
+    const auto compare = [&](const char* what, const auto& actual, const auto& wanted) {
+      for (size_t k = 0; k < actual.size(); ++k) {
+        TFA_EXPECT(Near(actual[k], wanted[k], std::is_same_v<T, float> ? 1e-5 : 1e-9), what, " of ",
+                   tags, " tags: ", actual[k], " for ", wanted[k]);
+      }
+    };
+    ForEachIsa([&](Isa isa) {
+      const auto actual = Run(isa, Threads());
+      compare("likelihoods", actual.likelihoods, expected.likelihoods);
+      compare("d_scores", actual.d_scores, expected.d_scores);
+      compare("d_transitions", actual.d_transitions, expected.d_transitions);
+      compare("best_scores", actual.best_scores, expected.best_scores);
+    });
+  }
+};
+
+TFA_TEST(MatchesEnumerationAtAnyScaleAndWithForbiddenSteps) {
+  for (const double scale : {1, 30, 100, 10000}) {
+    for (const double forbidden : {0.0, 0.3, 0.7}) {
+      for (int64_t tags = 1; tags <= 4; ++tags) {
+        Case<float>(12, 5, tags, scale, forbidden).Check();
+        Case<double>(12, 5, tags, scale, forbidden).Check();
+      }
+    }
+  }
+}
+
+TFA_TEST(EveryWidthOfTile) {
+  for (int64_t tags = 5; tags < 120; tags += tags < 34 ? 1 : 7) {
+    Case<float>(3, tags < 20 ? 3 : 2, tags, 3, 0.1).Check();
+    Case<double>(1, 2, tags, 3).Check();
+  }
+}
+
+TFA_TEST(EmptyBatchesAndSequences) {
+  Case<float>(0, 3, 2, 1).Check();
+  Case<float>(2, 0, 2, 1).Check();
+}
+
+TFA_TEST(ThreadsChangeNoBit) {
+  const Case<float> c(70, 50, 19, 3);
+  ForEachIsa([&](Isa isa) {
+    const auto one = c.Run(isa, Threads()), many = c.Run(isa, NewThreads(3));
+    TFA_EXPECT(one.likelihoods == many.likelihoods && one.best_paths == many.best_paths);
+    TFA_EXPECT(one.d_scores == many.d_scores && one.d_transitions == many.d_transitions);
+  });
+}
+
+TFA_TEST(NanOrInfinitySpoilsOnlyItsOwnSequence) {
+  for (const float bad : {NAN, INFINITY}) {
+    Case<float> c(2, 4, 3, 1);
+    const auto clean = c.Run(Isa::kBaseline, Threads());
+    c.scores[4] = bad;
+    ForEachIsa([&](Isa isa) {
+      const auto r = c.Run(isa, Threads());
+      TFA_EXPECT(std::isnan(r.likelihoods[0]) && std::isnan(r.best_scores[0]));
+      TFA_EXPECT(Near(r.likelihoods[1], clean.likelihoods[1], 1e-5));
+      TFA_EXPECT(Near(r.d_scores[12], clean.d_scores[12], 1e-5));
+      TFA_EXPECT(r.best_scores[1] == clean.best_scores[1]);
+    });
+  }
+}
+
+TFA_TEST(RejectsLengthsAndTagsOffByOne) {
+  Case<float> c(2, 4, 3, 1);
+  for (const int64_t tag : {-1, 3}) {
+    c.paths[3] = tag;
+    TFA_EXPECT(Rejects([&] { CheckCrfPaths(c.Batch(), {c.paths.data(), {2, 4}}); }, "tag_indices"));
+  }
+  for (const int64_t length : {-1, 5}) {
+    c.lengths[1] = length;
+    TFA_EXPECT(Rejects([&] { c.Batch(); }, "`lengths`"));
+  }
+}
+
+}  // namespace
+}  // namespace tfa::testing
