@@ -1,0 +1,65 @@
+"""Conversion and checks of tensor arguments. Errors name the argument."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.layer_compat import dims
+
+
+def with_rank(tensor: tf.Tensor, name: str, rank: int) -> tf.Tensor:
+    """Returns `tensor` with its rank checked, and known from here on."""
+    if tensor.shape.rank is None:
+        return tf.ensure_shape(tensor, [None] * rank, name=f"rank_of_{name}")
+    if tensor.shape.rank != rank:
+        raise ValueError(f"`{name}` must have rank {rank}, got shape {tensor.shape}.")
+    return tensor
+
+
+def as_real(value: Any, name: str, rank: int, hint: tf.DType | None = None) -> tf.Tensor:
+    """Converts integers or floats, and keeps their dtype."""
+    # TensorFlow would follow a hint so far as to truncate NumPy's floats.
+    if isinstance(value, (np.ndarray, np.generic)) and (hint is None or hint.is_integer):
+        hint = None
+    tensor = checks.as_tensor(value, name, hint=hint)
+    if not (tensor.dtype.is_floating or tensor.dtype.is_integer):
+        raise TypeError(f"`{name}` must hold real numbers, got {tensor.dtype.name}.")
+    return with_rank(tensor, name, rank)
+
+
+def as_int64(value: Any, name: str, rank: int) -> tf.Tensor:
+    """Converts whole numbers. They may be floats, as Keras's labels often are."""
+    tensor = as_real(value, name, rank, hint=tf.int64)
+    if tensor.dtype.is_floating:
+        whole = tf.logical_not(tf.reduce_any(tf.floor(tensor) < tensor))
+        checks.require(whole, f"`{name}` must hold whole numbers, got", tensor)
+        # What a cast makes of NaN depends on the machine, and could be a valid index.
+        tensor = tf.where(tf.math.is_finite(tensor), tensor, -1)
+    return tf.cast(tensor, tf.int64)
+
+
+def require_shape(tensor: tf.Tensor, name: str, expected: Sequence[Any]) -> None:
+    """Checks the sizes of a tensor of the right rank. Some of `expected` may be tensors."""
+    pairs = list(zip(dims(tensor), expected, strict=True))
+    known = [(a, b) for a, b in pairs if not (tf.is_tensor(a) or tf.is_tensor(b))]
+    if any(a != b for a, b in known):
+        wanted = [None if tf.is_tensor(size) else size for size in expected]
+        raise ValueError(f"`{name}` must have shape {wanted}, got {tensor.shape.as_list()}.")
+    if len(known) < len(pairs):
+        actual, sizes = tf.shape(tensor), tf.stack(list(expected))
+        checks.require(tf.equal(actual, sizes), f"`{name}` must have shape", sizes, "got", actual)
+
+
+def in_range(values: tf.Tensor, name: str, highest: Any) -> tf.Tensor:
+    """Checks that integers are from 0 to `highest`, and returns where they are.
+
+    XLA drops the check, so there the result is the only sign of a bad value.
+    """
+    valid = (values >= 0) & (values <= tf.cast(highest, values.dtype))
+    # The bad value that is shown is the lowest.
+    example = tf.reduce_min(tf.where(valid, values.dtype.max, values))
+    checks.require(valid, f"`{name}` must be from 0 to", highest, "but holds", example)
+    return valid

@@ -1,0 +1,150 @@
+"""`tfa.layers.CRF`. It is here because `CRFModelWrapper` needs it, and text imports no layers."""
+
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks, layer_checks, layer_compat, layer_config
+from tensorflow_addons._runtime.keras_compat import KERAS_3, keras, register
+from tensorflow_addons.text import _arguments
+from tensorflow_addons.text._crf_decode import crf_decode
+from tensorflow_addons.utils.types import Initializer, TensorLike
+
+_OPTIONS = ("units", "chain_initializer", "use_boundary", "boundary_initializer", "use_kernel")
+
+
+@register
+class CRF(keras.layers.Layer):
+    """A linear-chain conditional random field over `[batch, steps, features]`.
+
+    It returns the best `[batch, steps]` int32 tags, and the three things that
+    `tfa.text.crf_log_likelihood` needs to train it: the `[batch, steps, units]` potentials, the
+    `[batch]` int64 lengths and the `[units, units]` transitions. A mask must pad on the right.
+
+    >>> tags, potentials, lengths, transitions = tfa.layers.CRF(4)(tf.ones((2, 5, 8)))
+    >>> print(tags.shape, potentials.shape, lengths.numpy(), transitions.shape)
+    (2, 5) (2, 5, 4) [5 5] (4, 4)
+
+    Args:
+        units: The number of tags.
+        chain_initializer: For the transitions.
+        use_boundary: Whether to learn a score for starting with each tag, and one for ending.
+        boundary_initializer: For those scores.
+        use_kernel: Whether a dense layer makes the potentials. If not, the input must have one
+            feature for each tag.
+        **kwargs: Arguments of a Keras layer.
+    """
+
+    def __init__(
+        self,
+        units: int,
+        chain_initializer: Initializer = "orthogonal",
+        use_boundary: bool = True,
+        boundary_initializer: Initializer = "zeros",
+        use_kernel: bool = True,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.supports_masking = True
+        self.units = layer_checks.integer(units, "units")
+        self.use_boundary = layer_checks.flag(use_boundary, "use_boundary")
+        self.use_kernel = layer_checks.flag(use_kernel, "use_kernel")
+        layer_config.set_options(
+            self, chain_initializer=chain_initializer, boundary_initializer=boundary_initializer
+        )
+        self.chain_kernel = self._add("chain_kernel", 2, self.chain_initializer)
+        if self.use_boundary:
+            self.left_boundary = self._add("left_boundary", 1, self.boundary_initializer)
+            self.right_boundary = self._add("right_boundary", 1, self.boundary_initializer)
+        if self.use_kernel:
+            # Weight files hold the projection under this attribute's name.
+            self._dense_layer = keras.layers.Dense(self.units, dtype=self.dtype_policy)
+            layer_compat.freeze_children(self, self._dense_layer)
+
+    def _add(self, name: str, rank: int, initializer: Any) -> Any:
+        shape = (self.units,) * rank
+        return self.add_weight(name=name, shape=shape, initializer=layer_config.redraw(initializer))
+
+    def build(self, input_shape: Any) -> None:
+        shape = layer_checks.shape(input_shape, rank=3)
+        if self.use_kernel:
+            features = layer_checks.known_size(shape)
+            layer_compat.build_child(self._dense_layer, (None, None, features))
+        elif shape[2] not in (None, self.units):
+            raise ValueError(
+                f"With `use_kernel=False`, `inputs` must have `units`={self.units} features, "
+                f"got shape {shape}."
+            )
+        self.built = True
+
+    def call(self, inputs: tf.Tensor, mask: TensorLike | None = None) -> list[tf.Tensor]:
+        batch, steps, _ = layer_compat.dims(_arguments.with_rank(inputs, "inputs", 3))
+        if mask is None:
+            lengths = tf.fill([batch], tf.cast(steps, tf.int64))
+        else:
+            mask = _arguments.with_rank(tf.cast(mask, tf.bool), "mask", 2)
+            _arguments.require_shape(mask, "mask", [batch, steps])
+            lengths = self.mask_to_sequence_length(mask)
+            _require_right_padding(mask, lengths)
+        potentials = tf.cast(inputs, self.compute_dtype)
+        if self.use_kernel:
+            potentials = self._dense_layer(potentials)
+        if self.use_boundary:
+            potentials = self.add_boundary_energy(
+                potentials, mask, self.left_boundary, self.right_boundary
+            )
+        tags, _ = self.get_viterbi_decoding(potentials, lengths)
+        return [tags, potentials, lengths, tf.identity(tf.convert_to_tensor(self.chain_kernel))]
+
+    def mask_to_sequence_length(self, mask: TensorLike) -> tf.Tensor:
+        """Counts the true steps in each row of a `[batch, steps]` mask, as int64."""
+        return tf.reduce_sum(tf.cast(mask, tf.int64), axis=1)
+
+    def add_boundary_energy(
+        self, potentials: TensorLike, mask: TensorLike | None, start: TensorLike, end: TensorLike
+    ) -> tf.Tensor:
+        """Adds `start` to the potentials of each sequence's first step, and `end` to its last."""
+        potentials = checks.as_float_tensor(potentials, "potentials")
+        if mask is None:
+            mask = tf.ones([1, layer_compat.dims(potentials)[1]], tf.bool)
+        mask = tf.cast(mask, tf.bool)
+        around = tf.pad(mask, [[0, 0], [1, 1]])
+        for name, scores, neighbour in (
+            ("start", start, around[:, :-2]),
+            ("end", end, around[:, 2:]),
+        ):
+            at_boundary = (mask & ~neighbour)[:, :, None]
+            potentials += tf.where(at_boundary, checks.cast_like(scores, name, potentials), 0)
+        return potentials
+
+    def get_viterbi_decoding(
+        self, potentials: TensorLike, sequence_length: TensorLike
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        """`tfa.text.crf_decode` with this layer's transitions."""
+        return crf_decode(potentials, self.chain_kernel, sequence_length)
+
+    def compute_mask(self, input_: Any, mask: Any = None) -> Any:
+        # Keras gives it to the first output, the tags.
+        return mask
+
+    def compute_output_shape(self, input_shape: Any) -> list[Any]:
+        batch, steps, _ = layer_checks.shape(input_shape, rank=3)
+        shapes = (batch, steps), (batch, steps, self.units), (batch,), (self.units, self.units)
+        return [layer_compat.output_shape(shape) for shape in shapes]
+
+    if KERAS_3:
+
+        def compute_output_spec(self, inputs: Any, mask: Any = None) -> list[Any]:
+            dtypes = "int32", self.compute_dtype, "int64", self.compute_dtype
+            return list(map(keras.KerasTensor, self.compute_output_shape(inputs.shape), dtypes))
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), **layer_config.config_of(self, *_OPTIONS)}
+
+
+def _require_right_padding(mask: tf.Tensor, lengths: tf.Tensor) -> None:
+    expected = tf.sequence_mask(lengths, layer_compat.dims(mask)[1])
+    try:
+        checks.require(tf.equal(mask, expected), "`mask` must pad on the right only, got", mask)
+    except ValueError as error:
+        raise NotImplementedError(str(error)) from None

@@ -1,0 +1,204 @@
+"""A model that trains a CRF on top of another model."""
+
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks, layer_compat
+from tensorflow_addons._runtime.keras_compat import KERAS_3, keras, register
+from tensorflow_addons.text import _crf_layer
+from tensorflow_addons.text._crf_forward import crf_log_likelihood
+from tensorflow_addons.utils.types import Initializer, TensorLike
+
+
+class _LossMeans:
+    """Running means that Keras does not track, so that they never count among the weights."""
+
+    def __init__(self) -> None:
+        names = ("loss", "crf_loss")
+        self.metrics = [keras.metrics.Mean(name=name, dtype="float32") for name in names]
+
+
+@register
+class CRFModelWrapper(keras.Model):
+    """Puts a `tfa.layers.CRF` on a model, and trains both by the likelihood of the tags.
+
+    Compile it with an optimizer and no loss, and fit it to `[batch, steps]` tags, with a sample
+    weight for each sequence if you like. It predicts the best tags. Its logs hold `crf_loss`, the
+    mean negative log-likelihood of a sequence, and `loss`, which adds any regularization.
+
+    >>> base = tf.keras.Sequential([tf.keras.layers.Embedding(9, 4, mask_zero=True)])
+    >>> print(tfa.text.CRFModelWrapper(base, 3)(tf.constant([[5, 2, 0]])).shape)
+    (1, 3)
+
+    Args:
+        base_model: Gives one `[batch, steps, features]` tensor, with a mask if there is padding.
+        units: The number of tags.
+        chain_initializer: As for `tfa.layers.CRF`.
+        use_boundary: Likewise.
+        boundary_initializer: Likewise.
+        use_kernel: Likewise.
+        **kwargs: Arguments of a Keras model, such as `name` and `dtype`.
+    """
+
+    def __init__(
+        self,
+        base_model: Any,
+        units: int,
+        chain_initializer: Initializer = "orthogonal",
+        use_boundary: bool = True,
+        boundary_initializer: Initializer = "zeros",
+        use_kernel: bool = True,
+        **kwargs: Any,
+    ) -> None:
+        if not isinstance(base_model, keras.layers.Layer):
+            raise TypeError(f"`base_model` must be a Keras model, got {base_model!r:.200}.")
+        # The inputs belong to the base model, and may be token ids that half precision would round.
+        super().__init__(**{**kwargs, "autocast": False})
+        self.crf_layer = _crf_layer.CRF(
+            units,
+            chain_initializer,
+            use_boundary,
+            boundary_initializer,
+            use_kernel,
+            dtype=self.dtype_policy,
+            trainable=self.trainable,
+        )
+        self.base_model = base_model
+        self._loss_means = _LossMeans()
+
+    def call(
+        self, inputs: Any, training: Any = None, mask: Any = None, return_crf_internal: bool = False
+    ) -> Any:
+        """Returns the tags, or on request `((potentials, lengths, transitions), tags)`."""
+        given = any(leaf is not None for leaf in tf.nest.flatten(mask))
+        features = self.base_model(inputs, training=training, **({"mask": mask} if given else {}))
+        if tf.nest.is_nested(features):
+            raise ValueError(f"`base_model` must have one output, got {len(features)}.")
+        tags, *internal = self.crf_layer(features)
+        return (tuple(internal), tags) if return_crf_internal else tags
+
+    def compute_mask(self, inputs: Any, mask: Any = None) -> None:
+        # The tags carry the CRF's mask already.
+        return None
+
+    def unpack_training_data(self, data: Any) -> tuple[Any, Any, Any]:
+        """Splits a batch into inputs, tags and sample weights, which may be None."""
+        x, y, sample_weight = keras.utils.unpack_x_y_sample_weight(data)
+        if y is None:
+            raise ValueError("`data` must hold inputs and tags, and may hold sample weights.")
+        return x, y, sample_weight
+
+    def compute_crf_loss(
+        self,
+        potentials: TensorLike,
+        sequence_length: TensorLike,
+        kernel: TensorLike,
+        y: TensorLike,
+        sample_weight: TensorLike | None = None,
+    ) -> tf.Tensor:
+        """The batch's mean of each sequence's weight times its negative log-likelihood."""
+        potentials = checks.widen(checks.as_float_tensor(potentials, "potentials"))
+        losses = -crf_log_likelihood(potentials, y, sequence_length, kernel)[0]
+        if sample_weight is not None:
+            weights = _as_column(sample_weight, losses)[:, 0]
+            # A sequence without weight must not count even if its path is forbidden.
+            losses = tf.where(tf.equal(weights, 0), weights, losses * weights)
+        return tf.reduce_mean(losses)
+
+    def compile(self, *args: Any, **kwargs: Any) -> None:
+        """As in Keras, except that the metric "accuracy" is the share of tags that are right."""
+
+        def resolve(metric: Any) -> Any:
+            # From the shapes alone, Keras would take the steps for classes.
+            is_accuracy = isinstance(metric, str) and metric in ("accuracy", "acc")
+            return keras.metrics.Accuracy(name=metric) if is_accuracy else metric
+
+        with self.distribute_strategy.scope():
+            for key in {"metrics", "weighted_metrics"} & kwargs.keys():
+                kwargs[key] = tf.nest.map_structure(resolve, kwargs[key])
+        super().compile(*args, **kwargs)
+
+    # Keras does not compile a loaded model that overrides `compile`.
+    def compile_from_config(self, config: dict[str, Any]) -> None:
+        self.compile(**keras.utils.deserialize_keras_object(config))
+        if self.built and hasattr(self.optimizer, "build"):
+            self.optimizer.build(self.trainable_variables)
+
+    def train_step(self, data: Any) -> dict[str, Any]:
+        with tf.GradientTape() as tape:
+            loss, batch = self._forward(data, training=True)
+            # The optimizer sums the replicas' gradients.
+            loss /= tf.distribute.get_strategy().num_replicas_in_sync
+            if KERAS_3:
+                loss = self.optimizer.scale_loss(loss)
+        weights = self.trainable_weights
+        if not KERAS_3:
+            self.optimizer.minimize(loss, weights, tape=tape)
+        elif weights:
+            self.optimizer.apply_gradients(zip(tape.gradient(loss, weights), weights, strict=True))
+        return self.compute_metrics(*batch)
+
+    def test_step(self, data: Any) -> dict[str, Any]:
+        return self.compute_metrics(*self._forward(data, training=False)[1])
+
+    def _forward(self, data: Any, training: bool) -> tuple[tf.Tensor, tuple[Any, ...]]:
+        """Records and returns the loss, along with the arguments of `compute_metrics`."""
+        x, y, sample_weight = self.unpack_training_data(data)
+        (potentials, lengths, kernel), tags = self(x, training=training, return_crf_internal=True)
+        crf_loss = self.compute_crf_loss(potentials, lengths, kernel, y, sample_weight)
+        loss = crf_loss + sum(tf.cast(tf.reduce_sum(part), crf_loss.dtype) for part in self.losses)
+        for mean, value in zip(self._loss_means.metrics, (loss, crf_loss), strict=True):
+            mean.update_state(value, sample_weight=tf.shape(lengths)[0])
+        if sample_weight is not None:
+            sample_weight = _as_column(sample_weight, tf.cast(lengths, tf.float32))
+        return loss, (x, y, tags, sample_weight)
+
+    def get_metrics_result(self) -> dict[str, Any]:
+        losses = {mean.name: mean.result() for mean in self._loss_means.metrics}
+        return {**super().get_metrics_result(), **losses}
+
+    def reset_metrics(self) -> None:
+        super().reset_metrics()
+        for mean in self._loss_means.metrics:
+            mean.reset_state()
+
+    def get_config(self) -> dict[str, Any]:
+        return {
+            **self.crf_layer.get_config(),
+            "name": self.name,
+            "trainable": self.trainable,
+            "base_model": keras.layers.serialize(self.base_model),
+        }
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> "CRFModelWrapper":
+        base = config["base_model"]
+        if "class_name" in base:
+            model = keras.layers.deserialize(base)
+        else:  # 0.23 stored the base model's config without its class.
+            model = (keras.Model if "input_layers" in base else keras.Sequential).from_config(base)
+        return cls(**{**config, "base_model": model})
+
+    # Keras would rebuild by a call on floats, which a base model that takes strings refuses.
+    def get_build_config(self) -> dict[str, Any] | None:
+        return {"crf": self.crf_layer.get_build_config()} if self.crf_layer.built else None
+
+    def build_from_config(self, config: dict[str, Any]) -> None:
+        if "crf" not in config:
+            super().build_from_config(config)
+            return
+        layer_compat.build_child(self.crf_layer, config["crf"]["input_shape"])
+        self.built = True
+
+
+def _as_column(sample_weight: TensorLike, like: tf.Tensor) -> tf.Tensor:
+    """Converts one weight for each element of the vector `like`, or one for all, to a column."""
+    weights = tf.reshape(checks.cast_like(sample_weight, "sample_weight", like), [-1, 1])
+    count, batch = tf.shape(weights)[0], tf.shape(like)[0]
+    checks.require(
+        tf.equal(count, batch) | tf.equal(count, 1),
+        "`sample_weight` must hold one weight for each sequence, got a count of",
+        count,
+    )
+    return weights

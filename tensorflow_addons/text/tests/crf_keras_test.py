@@ -1,0 +1,171 @@
+"""The CRF layer, the model wrapper and the decoding cell."""
+
+import numpy as np
+import pytest
+import tensorflow as tf
+from numpy.testing import assert_allclose, assert_array_equal
+
+from tensorflow_addons import layers, text
+from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons.tests import support
+
+WORDS = np.array([[1, 2, 3, 4], [4, 1, 0, 0], [3, 0, 0, 0], [0, 0, 0, 0]], "int32")
+TAGS = np.where(WORDS > 0, WORDS % 3, -1)
+LENGTHS = [4, 2, 1, 0]
+
+
+@pytest.fixture(autouse=True)
+def _seeded():
+    keras.utils.set_random_seed(0)
+
+
+def tagger(**options):
+    embedding = keras.layers.Embedding(5, 4, mask_zero=True, **options)
+    return text.CRFModelWrapper(keras.Sequential([embedding]), 3)
+
+
+def internal(model, words=WORDS):
+    return model(tf.constant(words), return_crf_internal=True)[0]
+
+
+def test_layer_scores_each_sequence_as_if_it_stood_alone():
+    layer = layers.CRF(3, use_kernel=False, boundary_initializer="random_normal")
+    x = np.random.standard_normal((4, 4, 3)).astype("float32")
+    tags, potentials, lengths, transitions = layer(x, mask=tf.constant(WORDS > 0))
+    assert_array_equal(lengths, LENGTHS)
+    assert_array_equal(tags[3], 0)
+    assert not np.allclose(layer.left_boundary.numpy(), layer.right_boundary.numpy())
+    for i, n in enumerate(LENGTHS[:3]):
+        alone = x[i, :n].copy()
+        alone[0] += layer.left_boundary.numpy()
+        alone[-1] += layer.right_boundary.numpy()
+        assert_allclose(potentials[i, :n], alone, atol=1e-6)
+        assert_array_equal(tags[i, :n], text.viterbi_decode(alone, transitions)[0])
+
+
+@pytest.mark.parametrize("mask", [[False, True, True], [True, False, True]])
+def test_layer_refuses_padding_on_the_left_or_inside(mask):
+    layer, x, mask = layers.CRF(2), tf.ones((1, 3, 2)), tf.constant([mask])
+    with pytest.raises(NotImplementedError, match="`mask`"):
+        layer(x, mask=mask)
+    with pytest.raises(tf.errors.InvalidArgumentError, match="`mask`"):
+        tf.function(lambda mask: layer(x, mask=mask), autograph=False)(mask)
+
+
+def test_layer_checks_shapes():
+    with pytest.raises(ValueError, match="`units`=2"):
+        layers.CRF(2, use_kernel=False)(tf.ones((1, 3, 4)))
+    with pytest.raises(ValueError, match="`mask`"):
+        layers.CRF(2)(tf.ones((1, 3, 4)), mask=tf.ones((1, 2), tf.bool))
+
+
+@pytest.mark.parametrize(
+    ("policy", "jit"),
+    [
+        ("float32", False),
+        pytest.param("mixed_float16", False, marks=pytest.mark.exhaustive),
+        pytest.param("float32", True, marks=pytest.mark.exhaustive),
+    ],
+)
+def test_wrapper_learns_and_counts_only_real_tags(policy, jit):
+    keras.mixed_precision.set_global_policy(policy)
+    model = tagger()
+    model.compile(keras.optimizers.SGD(1.0), metrics=["accuracy"], jit_compile=jit)
+    words, tags = np.tile(WORDS, (40, 1)), np.tile(TAGS, (40, 1))
+    with support.only("python" if jit else "native"):
+        logs = model.fit(words, tags, batch_size=4, epochs=2, verbose=0).history
+    assert set(logs) == {"loss", "crf_loss", "accuracy"}
+    assert logs["loss"][1] < logs["loss"][0] / 3
+    assert logs["accuracy"][1] == 1
+    assert_array_equal(model(WORDS), np.maximum(TAGS, 0))
+
+
+def test_wrapper_reports_the_weighted_mean_of_all_batches_and_the_penalty():
+    model, weights = tagger(embeddings_regularizer="l2"), np.array([1, 2, 3, 4], "float32")
+    model.compile("sgd", run_eagerly=True)
+    potentials, lengths, transitions = internal(model)
+    losses = -text.crf_log_likelihood(potentials, TAGS, lengths, transitions)[0]
+    for _ in range(2):
+        logs = model.evaluate(WORDS, TAGS, 3, 0, weights, return_dict=True)
+        assert logs["crf_loss"] == pytest.approx(np.mean(losses * weights), 1e-5)
+        assert logs["loss"] - logs["crf_loss"] == pytest.approx(float(model.losses[0]), abs=1e-6)
+        weights = weights[::-1].copy()
+    with pytest.raises(ValueError, match="`sample_weight`"):
+        model.compute_crf_loss(potentials, lengths, transitions, TAGS, np.ones((4, 4)))
+
+
+def test_wrapper_round_trips(tmp_path):
+    model = tagger()
+    expected = internal(model)[0]
+    assert len(model.weights) == 6
+    model.save(str(tmp_path / "model.keras"))
+    assert_allclose(internal(keras.models.load_model(str(tmp_path / "model.keras")))[0], expected)
+
+    model.save_weights(str(tmp_path / "model.weights.h5"))
+    # As 0.23 stored it: without the base model's class.
+    config = {**model.get_config(), "base_model": model.base_model.get_config()}
+    fresh = text.CRFModelWrapper.from_config(config)
+    fresh(WORDS)
+    fresh.load_weights(str(tmp_path / "model.weights.h5"))
+    assert_allclose(internal(fresh)[0], expected)
+
+
+@pytest.mark.exhaustive
+def test_compiled_wrapper_of_strings_reloads_and_exports(tmp_path):
+    lookup = keras.layers.StringLookup(vocabulary=["a", "b"])
+    base = keras.Sequential(
+        [keras.Input([None], dtype="string"), lookup, keras.layers.Embedding(3, 4)]
+    )
+    model, words = text.CRFModelWrapper(base, 3), tf.constant([["a", "b", "c"]])
+    batch = tf.data.Dataset.from_tensors((words, [[0, 1, 2]]))
+    model.compile("adam", metrics=["accuracy"], jit_compile=False)
+    model.fit(batch, verbose=0)
+    model.save(str(tmp_path / "model.keras"))
+    loaded = keras.models.load_model(str(tmp_path / "model.keras"))
+    assert_allclose(
+        *(m.fit(batch, epochs=2, verbose=0).history["loss"] for m in (loaded, model)), 1e-5
+    )
+
+    inputs = keras.Input([None], dtype="string")
+    keras.Model(inputs, model(inputs)).export(str(tmp_path / "exported"))
+    exported = tf.saved_model.load(str(tmp_path / "exported"))
+    assert_array_equal(exported.serve(words), model(words))
+
+
+@pytest.mark.exhaustive
+def test_two_replicas_take_the_same_step_as_one():
+    support.run_python("""
+        import numpy as np, tensorflow as tf
+        tf.config.set_logical_device_configuration(
+            tf.config.list_physical_devices("CPU")[0], [tf.config.LogicalDeviceConfiguration()] * 2
+        )
+        from tensorflow_addons.text.tests.crf_keras_test import TAGS, WORDS, tagger
+
+        def train(strategy, weights=None):
+            with strategy.scope():
+                model = tagger(embeddings_regularizer="l2")
+                model(WORDS)
+                model.set_weights(weights or model.get_weights())
+                model.compile(tf.keras.optimizers.SGD(1.0), metrics=["accuracy"])
+            start = model.get_weights()
+            return start, model.fit(WORDS, TAGS, verbose=0).history["loss"], *model.get_weights()
+
+        start, *one = train(tf.distribute.get_strategy())
+        _, *two = train(tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"]), start)
+        for a, b in zip(one, two):
+            np.testing.assert_allclose(a, b, atol=1e-5)
+    """)
+
+
+def test_cell_follows_its_variable_and_runs_in_an_rnn():
+    x = np.random.standard_normal((2, 4, 3)).astype("float32")
+    transitions = tf.Variable(tf.zeros((3, 3)))
+    cell = text.CrfDecodeForwardRnnCell(transitions)
+    transitions.assign(tf.random.normal((3, 3)))
+    assert not cell.weights
+    expected = text.crf_decode_forward(x[:, 1:], x[:, 0], transitions, [3, 3])
+    for each in cell, type(cell).from_config(cell.get_config()):
+        rnn = keras.layers.RNN(each, return_sequences=True, return_state=True)
+        pointers, state = rnn(tf.constant(x[:, 1:]), initial_state=[tf.constant(x[:, 0])])
+        assert_array_equal(pointers, expected[0])
+        assert_allclose(state, expected[1], atol=1e-6)
