@@ -8,6 +8,7 @@ from tensorflow_addons.layers.adaptive_pooling import (
     AdaptiveMaxPooling2D,
     AdaptiveMaxPooling3D,
 )
+from tensorflow_addons.layers.crf import CRF
 from tensorflow_addons.layers.custom_layer import CustomLayer
 from tensorflow_addons.layers.embedding_bag import EmbeddingBag
 from tensorflow_addons.layers.esn import ESN
@@ -35,6 +36,7 @@ from tensorflow_addons.layers.tlu import TLU
 from tensorflow_addons.layers.wrappers import WeightNormalization
 
 __all__ = [
+    "CRF",
     "ESN",
     "GELU",
     "TLU",

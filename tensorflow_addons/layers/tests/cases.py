@@ -135,6 +135,13 @@ CASES = [
         bad=({"kernel_size": 2}, {"stride_1": 0}, {"max_displacement": 9}, {"data_format": "NHWC"}),
     ),
     Case(
+        layers.CRF,
+        [STEPS],
+        {"units": 3},
+        **STEPWISE,
+        bad=({"units": 0}, {"use_kernel": "no"}, {"chain_initializer": "nothing"}),
+    ),
+    Case(
         layers.CustomLayer,
         [STEPS],
         {"func": scaled_sine, "arguments": {"scale": 2.0}},

@@ -104,7 +104,8 @@ def test_functional_model_and_declared_shapes(case):
     assert [tuple(shape) for shape in computed] == [tuple(y.shape) for y in actual]
 
 
-@over(lambda case: len(case.inputs) == 1)
+# tf_keras's Sequential refuses a layer with several outputs.
+@over(lambda case: len(case.inputs) == 1 and (KERAS_3 or case.cls is not layers.CRF))
 def test_sequential_model(case):
     layer, inputs = case.make(), case.data()
     model = keras.Sequential([*symbolic(case), layer])
