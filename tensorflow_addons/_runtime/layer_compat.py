@@ -1,5 +1,6 @@
 """What layers and cells need in order to behave alike under both Kerases."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -67,6 +68,13 @@ def dims(tensor: tf.Tensor) -> list[Any]:
         return known
     actual = tf.shape(tensor)
     return [actual[axis] if size is None else size for axis, size in enumerate(known)]
+
+
+def mean(values: tf.Tensor, axes: Sequence[int]) -> tf.Tensor:
+    """`tf.reduce_mean` that keeps the axes. Its gradient divides before it broadcasts."""
+    sizes = dims(values)
+    count = math.prod([sizes[axis] for axis in axes])
+    return tf.reduce_sum(values, axes, keepdims=True) / tf.cast(count, values.dtype)
 
 
 def output_shape(sizes: Iterable[int | None]) -> Any:

@@ -90,7 +90,7 @@ class FilterResponseNormalization(SameShapeLayer):
         def read(weight: Any) -> tf.Tensor:
             return tf.cast(layer_compat.stored(weight), wide.dtype)
 
-        power = tf.reduce_mean(tf.square(wide), self.axis, keepdims=True) + self.epsilon
+        power = layer_compat.mean(tf.square(wide), self.axis) + self.epsilon
         if self.use_eps_learned:
             power += tf.abs(read(self.eps_learned))
         factor = tf.math.rsqrt(power) * read(self.gamma)

@@ -89,7 +89,8 @@ class GroupNormalization(SameShapeLayer):
     def call(self, inputs: tf.Tensor) -> tf.Tensor:
         inputs = checks.as_float_tensor(inputs, "inputs")
         wide = checks.widen(inputs)
-        centered = wide - self._group_mean(wide)
+        # The gradient of a subtraction would negate a tensor of full size.
+        centered = wide + tf.negative(self._group_mean(wide))
         factor = tf.math.rsqrt(self._group_mean(tf.square(centered)) + self.epsilon)
         if self.scale:
             factor *= self._per_channel(self.gamma, wide.dtype)
@@ -100,7 +101,7 @@ class GroupNormalization(SameShapeLayer):
 
     def _group_mean(self, values: tf.Tensor) -> tf.Tensor:
         # Space first, then channels: one reduction over both would transpose the whole input.
-        means = tf.reduce_mean(values, self._spatial_axes, keepdims=True)
+        means = layer_compat.mean(values, self._spatial_axes)
         if self._group_size == 1:
             return means
         means = tf.reduce_mean(tf.reshape(means, (-1, self._group_size)), 1, keepdims=True)

@@ -10,10 +10,27 @@ from tensorflow_addons import layers, rnn
 from tensorflow_addons._runtime.keras_compat import KERAS_3, keras
 from tensorflow_addons.layers.tests.cases import BATCH, CASES
 
+# These are much like another row, or a few plain ops. Their slow checks count as exhaustive.
+PLAIN = {
+    layers.AdaptiveMaxPooling2D,
+    layers.ESN,
+    layers.FilterResponseNormalization,
+    layers.InstanceNormalization,
+    layers.Maxout,
+    layers.MaxUnpooling2DV2,
+    layers.PoincareNormalize,
+    layers.PolynomialCrossing,
+    layers.Snake,
+    layers.Sparsemax,
+    layers.SpatialPyramidPooling2D,
+    layers.TLU,
+    rnn.NASCell,
+}
+
 
 def over(keep=lambda case: True, slow=False):
     def param(case):
-        marks = [pytest.mark.exhaustive] if slow and case.variant else []
+        marks = [pytest.mark.exhaustive] if slow and (case.variant or case.cls in PLAIN) else []
         return pytest.param(case, id=case.name, marks=marks)
 
     return pytest.mark.parametrize("case", [param(case) for case in CASES if keep(case)])
@@ -112,7 +129,7 @@ def test_sequential_model(case):
     assert_close(run(model, inputs), case.apply(layer, inputs))
 
 
-@over()
+@over(slow=True)
 def test_subclassed_model(case):
     class Subclassed(keras.Model):
         def __init__(self):
@@ -148,7 +165,7 @@ def test_fit_lowers_the_loss(case, jit):
     assert sum(moved) > len(moved) / 2
 
 
-@over()
+@over(slow=True)
 def test_freezing_and_thawing(case):
     inputs, reference = case.data(), used(case)
     layer = case.make(trainable=False)
@@ -172,7 +189,7 @@ def test_config_round_trip(case):
 
 @pytest.mark.filterwarnings("ignore:.*HDF5")
 @pytest.mark.parametrize("suffix", ["keras", pytest.param("h5", marks=pytest.mark.exhaustive)])
-@over()
+@over(slow=True)
 def test_model_file_round_trip(case, suffix, tmp_path):
     model, path = functional(case, used(case)), str(tmp_path / f"model.{suffix}")
     model.save(path)
@@ -198,7 +215,7 @@ def test_saved_model_export(case, tmp_path):
 @pytest.mark.parametrize(
     ("policy", "tolerance"), [("mixed_float16", 2e-2), ("mixed_bfloat16", 1e-1), ("float64", 1e-5)]
 )
-@over()
+@over(slow=True)
 def test_dtype_policies(case, policy, tolerance):
     reference, inputs = used(case), case.data()
     keras.mixed_precision.set_global_policy(policy)
