@@ -1,5 +1,8 @@
 """Argument conversion and checks whose errors name the argument."""
 
+import contextlib
+import threading
+from collections.abc import Iterator
 from typing import Any
 
 import tensorflow as tf
@@ -44,6 +47,26 @@ def widen(tensor: tf.Tensor) -> tf.Tensor:
     return tf.cast(tensor, tf.float32) if tensor.dtype in HALVES else tensor
 
 
+class _Scopes(threading.local):
+    innermost: contextlib.ExitStack | None = None
+    graph: tf.Graph | None = None
+
+
+_scopes = _Scopes()
+
+
+@contextlib.contextmanager
+def checked_scope(name: str) -> Iterator[None]:
+    """A name scope whose ops wait for its earlier `require`s, so none fails ahead of a check."""
+    outer = _scopes.innermost, _scopes.graph
+    with tf.name_scope(name), contextlib.ExitStack() as stack:
+        _scopes.innermost, _scopes.graph = stack, tf.compat.v1.get_default_graph()
+        try:
+            yield
+        finally:
+            _scopes.innermost, _scopes.graph = outer
+
+
 def require(condition: Any, message: str, *values: Any) -> None:
     """Checks that all of `condition` holds; `values` are shown after `message`.
 
@@ -52,7 +75,9 @@ def require(condition: Any, message: str, *values: Any) -> None:
     """
     known = tf.get_static_value(condition) if tf.is_tensor(condition) else condition
     if known is None:
-        tf.debugging.Assert(tf.reduce_all(condition), [message, *values], summarize=8)
+        check = tf.debugging.Assert(tf.reduce_all(condition), [message, *values], summarize=8)
+        if _scopes.innermost is not None and getattr(check, "graph", None) is _scopes.graph:
+            _scopes.innermost.enter_context(tf.control_dependencies([check]))
     elif not (known.all() if hasattr(known, "all") else known):
         raise ValueError(" ".join([message, *map(_show, values)]))
 
