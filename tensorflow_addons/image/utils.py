@@ -4,6 +4,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
+from tensorflow_addons.image import _geometry_arguments as arguments
 from tensorflow_addons.utils.types import TensorLike
 
 __all__ = ["from_4D_image", "get_ndims", "to_4D_image", "unwrap", "wrap"]
@@ -16,6 +17,7 @@ def get_ndims(image: TensorLike) -> int | tf.Tensor:
     return tf.rank(tensor) if rank is None else rank
 
 
+@arguments.without_autograph
 @accepts_keras_tensors
 def to_4D_image(image: TensorLike) -> tf.Tensor:
     """Adds the axes that `image` lacks of `[batch, height, width, channels]`.
@@ -33,16 +35,19 @@ def to_4D_image(image: TensorLike) -> tf.Tensor:
     tensor = checks.as_tensor(image, "image")
     rank = get_ndims(tensor)
     shape = tf.shape(tensor) if tf.is_tensor(rank) else tensor.shape
-    checks.require((rank >= 2) & (rank <= 4), "`image` must have rank 2, 3 or 4, got shape", shape)
-    if tf.is_tensor(rank):
-        missing = [[tf.cast(rank < 4, tf.int32), tf.cast(rank < 3, tf.int32)]]
-        sizes = tf.pad(shape, missing, constant_values=1)
-        return tf.ensure_shape(tf.reshape(tensor, sizes), [None] * 4)
+    with checks.checked_scope("to_4D_image"):
+        message = "`image` must have rank 2, 3 or 4, got shape"
+        checks.require((rank >= 2) & (rank <= 4), message, shape)
+        if tf.is_tensor(rank):
+            missing = [[tf.cast(rank < 4, tf.int32), tf.cast(rank < 3, tf.int32)]]
+            sizes = tf.pad(shape, missing, constant_values=1)
+            return tf.ensure_shape(tf.reshape(tensor, sizes), [None] * 4)
     if rank == 2:
         tensor = tf.expand_dims(tensor, -1)
     return tensor if rank == 4 else tf.expand_dims(tensor, 0)
 
 
+@arguments.without_autograph
 @accepts_keras_tensors
 def from_4D_image(image: TensorLike, ndims: int | tf.Tensor) -> tf.Tensor:
     """Undoes `to_4D_image`.
@@ -70,6 +75,7 @@ def from_4D_image(image: TensorLike, ndims: int | tf.Tensor) -> tf.Tensor:
     return tf.squeeze(tensor, axes) if axes else tensor
 
 
+@arguments.without_autograph
 @accepts_keras_tensors
 def wrap(image: TensorLike) -> tf.Tensor:
     """Appends a channel of ones, which a transform turns to zero where it leaves a pixel empty.
@@ -85,6 +91,7 @@ def wrap(image: TensorLike) -> tf.Tensor:
     return tf.concat([tensor, marker], -1)
 
 
+@arguments.without_autograph
 @accepts_keras_tensors
 def unwrap(image: TensorLike, replace: TensorLike) -> tf.Tensor:
     """Drops the channel that `wrap` added, and paints the pixels where it is no longer one.
@@ -99,20 +106,10 @@ def unwrap(image: TensorLike, replace: TensorLike) -> tf.Tensor:
     """
     tensor = _with_channels(image)
     colours = tensor[..., :-1]
-    paint = checks.as_tensor(replace, "replace", hint=tf.float64)
-    if not (paint.dtype.is_floating or paint.dtype.is_integer):
-        raise TypeError(f"`replace` must hold real numbers, got {replace!r:.200}.")
-    count = tf.size(paint)
-    checks.require(
-        tf.equal(count, 1) | tf.equal(count, tf.shape(colours)[-1]),
-        "`replace` must hold one value or one for each channel, got",
-        paint,
-    )
-    if tensor.dtype.is_integer:
-        paint = tf.saturate_cast(tf.round(paint), tensor.dtype)
-    paint = tf.reshape(tf.cast(paint, tensor.dtype), [-1])
-    kept = tf.equal(tensor[..., -1:], tf.ones([], tensor.dtype))
-    return tf.ensure_shape(tf.where(kept, colours, paint), colours.shape)
+    with checks.checked_scope("unwrap"):
+        paint = arguments.as_colour(replace, "replace", tensor.dtype, arguments.size(colours, -1))
+        kept = tf.equal(tensor[..., -1:], tf.ones([], tensor.dtype))
+        return tf.ensure_shape(tf.where(kept, colours, paint), colours.shape)
 
 
 def _with_channels(image: TensorLike) -> tf.Tensor:

@@ -1,0 +1,107 @@
+"""Warping by a few control points."""
+
+import numbers
+
+import numpy as np
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
+from tensorflow_addons.image import _geometry_arguments as arguments
+from tensorflow_addons.image import _sampling, utils
+from tensorflow_addons.image.dense_image_warp import dense_image_warp
+from tensorflow_addons.image.interpolate_spline import as_order, fit_and_evaluate
+from tensorflow_addons.utils.types import FloatTensorLike, TensorLike
+
+_SOURCE, _DESTINATION = "source_control_point_locations", "dest_control_point_locations"
+
+
+@arguments.without_autograph
+@accepts_keras_tensors
+def sparse_image_warp(
+    image: TensorLike,
+    source_control_point_locations: TensorLike,
+    dest_control_point_locations: TensorLike,
+    interpolation_order: int = 2,
+    regularization_weight: FloatTensorLike = 0.0,
+    num_boundary_points: int = 0,
+    name: str = "sparse_image_warp",
+) -> tuple[tf.Tensor, tf.Tensor]:
+    """Warps images smoothly, so that each source point lands on its destination.
+
+    `interpolate_spline` spreads the points' displacements into a flow, which `dense_image_warp`
+    applies. The result is differentiable in the image and in both sets of points.
+
+    >>> image = tf.reshape(tf.range(25.0), [5, 5])
+    >>> source, destination = [[[2, 1]]], [[[2, 2]]]
+    >>> warped, _ = tfa.image.sparse_image_warp(image, source, destination, num_boundary_points=1)
+    >>> print(round(float(warped[2, 2]), 3), float(image[2, 1]))
+    11.0 11.0
+
+    Args:
+        image: Of shape `[height, width]`, `[height, width, channels]` or
+            `[batch, height, width, channels]`.
+        source_control_point_locations: Points `(row, column)`, of shape `[batch, count, 2]`, or
+            `[1, count, 2]` for the whole batch.
+        dest_control_point_locations: Where they go, in the same form. Together with the boundary
+            points they must be distinct, and not all on one line.
+        interpolation_order: The spline's `order`.
+        regularization_weight: The spline's `regularization_weight`.
+        num_boundary_points: Pins `4 * num_boundary_points` evenly spaced points of the border,
+            starting with the corners.
+        name: A name scope for the ops.
+
+    Returns:
+        The warped image, with the shape and dtype of `image`, and the flow, of shape
+        `[batch, height, width, 2]`: float64 for a float64 image, and otherwise float32.
+    """
+    order = as_order(interpolation_order, "interpolation_order")
+    per_side = tf.get_static_value(num_boundary_points)
+    if not isinstance(per_side, numbers.Integral) or per_side < 0:
+        raise ValueError(
+            f"`num_boundary_points` must be a constant integer from 0, got {num_boundary_points!r}."
+        )
+    with checks.checked_scope(name or "sparse_image_warp"):
+        given = arguments.as_real(image, "image")
+        images = utils.to_4D_image(given)
+        batch, height, width, _ = arguments.sizes(images)
+        dtype = arguments.coordinate_dtype(images)
+        source = _as_control_points(source_control_point_locations, _SOURCE, batch, dtype)
+        centres = _as_control_points(dest_control_point_locations, _DESTINATION, batch, dtype)
+        message = f"`{_SOURCE}` must hold as many points as `{_DESTINATION}`"
+        arguments.require_size(source, 1, [arguments.size(centres, 1)], message)
+
+        shifts = centres - source
+        centres = arguments.broadcast(centres, arguments.sizes(shifts))
+        if per_side != 0:
+            corner = tf.cast(tf.stack([height, width]) - 1, dtype)
+            pins = corner * tf.constant(_unit_border(int(per_side)), dtype)
+            pins = tf.broadcast_to(pins, [arguments.size(shifts, 0), 4 * int(per_side), 2])
+            centres = tf.concat([centres, pins], 1)
+            shifts = tf.concat([shifts, tf.zeros_like(pins)], 1)
+
+        rows, columns = _sampling.pixel_grid(height, width, dtype)
+        pixels = tf.reshape(tf.stack([rows + 0 * columns, columns + 0 * rows], -1), [1, -1, 2])
+        flow = fit_and_evaluate(
+            centres, shifts, pixels, order, regularization_weight, dtype, _DESTINATION
+        )
+        flow = tf.reshape(flow, [arguments.size(shifts, 0), height, width, 2])
+        flow = arguments.broadcast(flow, [batch, height, width, 2])
+        return utils.from_4D_image(dense_image_warp(images, flow), utils.get_ndims(given)), flow
+
+
+def _as_control_points(
+    value: TensorLike, name: str, batch: arguments.Size, dtype: tf.DType
+) -> tf.Tensor:
+    points = arguments.with_rank(arguments.as_parameters(value, name, dtype), 3, name)
+    arguments.require_size(points, 2, [2], f"`{name}` must have shape [batch, count, 2]")
+    message = f"`{name}` must have the batch size of `image`, or 1"
+    arguments.require_size(points, 0, [batch, 1], message)
+    return points
+
+
+def _unit_border(per_side: int) -> np.ndarray:
+    """Evenly spaced points around the unit square."""
+    along = np.arange(per_side) / per_side
+    zero, one = np.zeros(per_side), np.ones(per_side)
+    return np.hstack([[zero, along], [along, one], [one, 1 - along], [1 - along, zero]]).T
