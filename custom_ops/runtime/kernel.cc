@@ -1,5 +1,7 @@
 #include "custom_ops/runtime/kernel.h"
 
+#include <sys/mman.h>
+
 #include "custom_ops/runtime/status.h"
 #include "custom_ops/runtime/tf_internals.h"
 
@@ -31,6 +33,18 @@ void RequireType(TF_DataType actual, int expected) {
   if (static_cast<int>(actual) == expected) return;
   Fail(Code::kInternal, "A kernel for dtype ", expected, " met dtype ", static_cast<int>(actual),
        ".");
+}
+
+// A large tensor is often fresh memory, and faulting that in 4 KiB at a time takes longer than most
+// kernels do. Many systems give huge pages only to those who ask; a refusal changes nothing.
+void PreferHugePages([[maybe_unused]] void* data, [[maybe_unused]] int64_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr uintptr_t kHugePage = 2 << 20;
+  const uintptr_t start = reinterpret_cast<uintptr_t>(data);
+  const uintptr_t first = (start + kHugePage - 1) / kHugePage * kHugePage;
+  const uintptr_t last = (start + bytes) / kHugePage * kHugePage;
+  if (first < last) madvise(reinterpret_cast<void*>(first), last - first, MADV_HUGEPAGE);
+#endif
 }
 
 }  // namespace
@@ -99,6 +113,8 @@ void* Context::OutputData(int index, int type, int64_t element_bytes, const Shap
   status.ThrowIfFailed();
   void* data = TF_TensorData(tensor);
   TF_DeleteTensor(tensor);
+  if (device_ == Device::kCpu && reused < 0)
+    PreferHugePages(data, ElementCount(shape) * element_bytes);
   return data;
 }
 
