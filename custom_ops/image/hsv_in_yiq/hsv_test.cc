@@ -1,0 +1,49 @@
+#include "custom_ops/image/hsv_in_yiq/hsv_cpu.h"
+#include "custom_ops/image/hsv_in_yiq/hsv_reference.h"
+
+namespace tfa::testing {
+namespace {
+
+// In place, which is how TensorFlow runs the kernel when it can.
+template <typename T>
+void CheckOnEveryIsa(int64_t count) {
+  const HsvCase<T> c(count);
+  ForEachIsa([&](auto isa) {
+    auto result = c.pixels;
+    TransformPixels<isa>(NewThreads(2), count,
+                         PixelStep<T>{c.matrix, result.data(), result.data()});
+    c.Check(result);
+  });
+}
+
+TFA_TEST(EveryTypeAndRemainderLength) {
+  HsvTypes::ForEach([](auto tag) {
+    for (int count = 0; count <= 33; ++count) CheckOnEveryIsa<typename decltype(tag)::type>(count);
+  });
+  CheckOnEveryIsa<float>(40001);
+}
+
+TFA_TEST(NanStaysInItsPixel) {
+  ForEachIsa([](auto isa) {
+    for (int bad = 0; bad < 3 * 20; ++bad) {
+      HsvCase<float> c(20);
+      float* pixels = c.pixels.data();
+      pixels[bad] = NAN;
+      TransformPixels<isa>(Threads(), 20, PixelStep<float>{c.matrix, pixels, pixels});
+      for (int i = 0; i < 3 * 20; ++i) TFA_EXPECT(std::isnan(pixels[i]) == (i / 3 == bad / 3), i);
+    }
+  });
+}
+
+TFA_TEST(GpuStepOnTheHostMatchesYiq) {
+  HsvTypes::ForEach([](auto tag) {
+    using T = typename decltype(tag)::type;
+    const HsvCase<T> c(300);
+    auto result = c.pixels;
+    HostLauncher().ForEach(300, PixelStep<T>{c.matrix, result.data(), result.data()});
+    c.Check(result);
+  });
+}
+
+}  // namespace
+}  // namespace tfa::testing

@@ -1,0 +1,74 @@
+#include "custom_ops/image/separable_filter/separable_filter.h"
+
+#include "custom_ops/image/separable_filter/window_reference.h"
+#include "custom_ops/runtime/testing.h"
+
+namespace tfa::testing {
+namespace {
+
+template <typename T>
+void Check(const Window& window) {
+  using W = Wide<T>;
+  constexpr bool kInteger = std::is_integral_v<T>;
+  const int64_t size = SizeOf(window), width = window.columns.taps;
+  const auto vertical = Random<W>(window.rows.taps, 0, 2.0 / window.rows.taps);
+  const auto horizontal = Random<W>(width, 0, 2.0 / width);
+  const auto x = Random<T>(size, 0, kInteger ? 255 : 1);
+  const W constant = 0.75;
+
+  // `x` doubles as the upstream gradient.
+  std::vector<double> y(size), dx(size);
+  for (int64_t i = 0; i < size; ++i) {
+    const auto taps = TapsOf(window, i);
+    for (size_t t = 0; t < taps.size(); ++t) {
+      const double weight = double{vertical[t / width]} * horizontal[t % width];
+      y[i] += weight * (taps[t] < 0 ? constant : Widen(x[taps[t]]));
+      if (taps[t] >= 0) dx[taps[t]] += weight * Widen(x[i]);
+    }
+  }
+
+  const SeparableFilter<W> filter{window, vertical.data(), horizontal.data()};
+  const double tolerance = kEpsilon<T> + (window.rows.taps + width) * kEpsilon<W> * 4;
+  ForEachIsa([&](auto isa) {
+    std::vector<T> out(size);
+    SeparableLoops<isa, T>::Forward(NewThreads(2), filter, constant, x.data(), out.data());
+    if constexpr (kInteger) {
+      for (int64_t i = 0; i < size; ++i)
+        TFA_EXPECT(std::abs(out[i] - std::min(y[i], 255.0)) < 0.501, i);
+    } else {
+      for (int64_t i = 0; i < size; ++i) TFA_EXPECT(Near(Widen(out[i]), y[i], tolerance), i);
+      SeparableLoops<isa, T>::Backward(NewThreads(2), filter, x.data(), out.data());
+      for (int64_t i = 0; i < size; ++i) TFA_EXPECT(Near(Widen(out[i]), dx[i], tolerance), i);
+    }
+  });
+}
+
+TFA_TEST(EveryTypeAndWindowMatchesThePlainSum) {
+  Types<uint8_t, Half, BFloat16, float, double>::ForEach([](auto tag) {
+    for (const Shape& images : {Shape{2, 5, 47, 3}, {1, 1, 1, 1}, {2, 2, 3, 1}, {1, 3, 2, 40}}) {
+      for (const Shape& taps : {Shape{1, 1}, {3, 3}, {2, 4}, {7, 1}, {12, 9}})
+        ForEachPadding(images, taps, Check<typename decltype(tag)::type>);
+    }
+  });
+}
+
+TFA_TEST(EveryRowLength) {
+  for (int64_t width = 0; width <= 150; ++width)
+    ForEachPadding({1, 2, width, 1}, {2, 3}, Check<float>);
+}
+
+TFA_TEST(SeveralBlocksAndEmptyAxes) {
+  for (const Shape& images : {Shape{3, 70, 300, 3}, {0, 2, 2, 1}, {1, 0, 2, 1}, {1, 2, 2, 0}})
+    ForEachPadding(images, {3, 2}, Check<float>);
+}
+
+TFA_TEST(BadWindowsAreRefused) {
+  for (const Shape& taps : {Shape{0, 1}, {1, -1}, {3}, {1, kMostTaps + 1}}) {
+    TFA_EXPECT(Rejects([&] { CheckWindow({1, 1, 1, 1}, "images", taps, Padding::kReflect); },
+                       "`filter_shape`"));
+  }
+  TFA_EXPECT(Rejects([] { CheckWindow({1, 1}, "images", {1, 1}, Padding::kReflect); }, "`images`"));
+}
+
+}  // namespace
+}  // namespace tfa::testing

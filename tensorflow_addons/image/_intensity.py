@@ -1,0 +1,112 @@
+"""Pixel values: their dtypes, their range and their order."""
+
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks
+
+
+def as_real_tensor(value: Any, name: str, hint: tf.DType | None = None) -> tf.Tensor:
+    """Converts `value`, which must hold floats, integers or booleans."""
+    tensor = checks.as_tensor(value, name, hint=hint)
+    if not (tensor.dtype.is_floating or tensor.dtype.is_integer or tensor.dtype.is_bool):
+        raise TypeError(f"`{name}` must hold real numbers, got dtype {tensor.dtype.name}.")
+    return tensor
+
+
+def as_images(value: Any, name: str) -> tf.Tensor:
+    """Converts an image or a batch of them, and keeps the rank."""
+    tensor = as_real_tensor(value, name)
+    if tensor.shape.rank not in (2, 3, 4, None):
+        raise ValueError(f"`{name}` must have rank 2, 3 or 4, got shape {tensor.shape}.")
+    return tensor
+
+
+def as_values(value: Any, name: str, dtype: tf.DType) -> tf.Tensor:
+    """Converts numbers of any dtype to `dtype`, which rounds and saturates if it is an integer."""
+    if isinstance(value, (int, float)) and dtype.is_floating:
+        return tf.constant(float(value), dtype)
+    tensor = as_real_tensor(
+        np.asarray(value) if isinstance(value, int) else value, name, tf.float64
+    )
+    if tensor.dtype.is_floating:
+        return from_float(tensor, dtype)
+    both_integers = tensor.dtype.is_integer and dtype.is_integer
+    return tf.saturate_cast(tensor, dtype) if both_integers else tf.cast(tensor, dtype)
+
+
+def as_scalar(value: Any, name: str, dtype: tf.DType) -> tf.Tensor:
+    """Like `as_values`, for one number."""
+    tensor = as_values(value, name, dtype)
+    if tensor.shape.rank is None:
+        checks.require(tf.rank(tensor) == 0, f"`{name}` must be a scalar, got", tensor)
+        return tf.reshape(tensor, [])
+    if tensor.shape.rank != 0:
+        raise ValueError(f"`{name}` must be a scalar, got shape {tensor.shape}.")
+    return tensor
+
+
+def float_dtype(dtype: tf.DType) -> tf.DType:
+    """What pixels are computed in: float32, unless that would lose digits."""
+    return tf.float32 if dtype.size < 4 or dtype == tf.float32 else tf.float64
+
+
+def to_float(pixels: tf.Tensor) -> tf.Tensor:
+    """Casts to `float_dtype`, without scaling."""
+    return tf.cast(pixels, float_dtype(pixels.dtype))
+
+
+def from_float(values: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
+    """Casts to `dtype`. Integers round to even, saturate, and take NaN as zero."""
+    if not dtype.is_integer:
+        return tf.cast(values, dtype)
+    values = tf.cast(values, tf.float64) if dtype.size >= 4 else checks.widen(values)
+    # The greatest 64-bit integers round up to a float that is out of range.
+    top = float(dtype.max) if dtype.size < 8 else np.nextafter(float(dtype.max), 0)
+    values = tf.where(tf.equal(values, values), tf.round(values), tf.zeros([], values.dtype))
+    return tf.cast(tf.clip_by_value(values, float(dtype.min), top), dtype)
+
+
+def full_scale(values: tf.Tensor, dtype: tf.DType, axis: list[int] | None = None) -> tf.Tensor:
+    """Guesses the value of white from `values`, which are the pixels of a `dtype` image as floats.
+
+    It is 1 for floats that stay below 2, which leaves room for overshoot; 255 for anything else
+    that stays below 256; and otherwise infinite. The axes in `axis` are kept, with size one.
+    """
+    peak = tf.reduce_max(
+        tf.where(tf.equal(values, values), tf.abs(values), tf.zeros([], values.dtype)),
+        axis,
+        keepdims=axis is not None,
+    )
+    one, byte, unbounded = (tf.constant(x, values.dtype) for x in (1.0, 255.0, np.inf))
+    scale = tf.where(peak < 256, byte, unbounded)
+    return tf.where(peak < 2, one, scale) if dtype.is_floating else scale
+
+
+def to_keys(pixels: tf.Tensor) -> tf.Tensor:
+    """Integers that sort as the pixels do. Both zeros become 0, and NaN the greatest integer."""
+    if not pixels.dtype.is_floating:
+        return tf.cast(pixels, tf.int32 if pixels.dtype.size < 4 else tf.int64)
+    pixels = checks.widen(pixels)
+    dtype = tf.int32 if pixels.dtype == tf.float32 else tf.int64
+    bits = tf.bitcast(pixels, dtype)
+    keys = tf.where(bits < 0, tf.constant(dtype.min, dtype) - bits, bits)
+    return tf.where(tf.equal(pixels, pixels), keys, tf.constant(dtype.max, dtype))
+
+
+def mix(start: tf.Tensor, end: tf.Tensor, factor: tf.Tensor, scale: tf.Tensor) -> tf.Tensor:
+    """Blends float pixels whose `full_scale` is `scale`, as `blend` describes."""
+    # From the nearer end, so that both ends and equal pixels come out exactly.
+    early = factor < 0.5
+    mixed = tf.where(early, start, end) + tf.where(early, factor, factor - 1) * (end - start)
+    clipped = tf.minimum(tf.maximum(mixed, 0.0), scale)
+    mixed = tf.where((factor < 0) | (factor > 1), clipped, mixed)
+    return tf.where((scale > 1) & (factor != 0) & (factor != 1), tf.round(mixed), mixed)
+
+
+def sum_in_order(values: tf.Tensor) -> tf.Tensor:
+    """Sums axis 0 in float64. Unlike `tf.reduce_sum`, it gives the same bits on any threads."""
+    segments = tf.zeros(tf.shape(values)[:1], tf.int32)
+    return tf.math.unsorted_segment_sum(tf.cast(values, tf.float64), segments, 1)[0]

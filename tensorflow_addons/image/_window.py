@@ -1,0 +1,55 @@
+"""The window and the padding that the filters share."""
+
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+# The same limit is in custom_ops/image/separable_filter/window.h.
+MOST_TAPS = 1 << 16
+
+
+def as_filter_shape(value: Any) -> tuple[int, int]:
+    """The window's height and width, from one integer or two."""
+    try:
+        sizes = np.broadcast_to(tf.get_static_value(value) if tf.is_tensor(value) else value, 2)
+        if sizes.dtype.kind in "iu" and sizes.min() >= 1 and sizes.max() <= MOST_TAPS:
+            return int(sizes[0]), int(sizes[1])
+    except (TypeError, ValueError, NotImplementedError):
+        pass
+    raise ValueError(
+        f"`filter_shape` must be one or two constant integers from 1 to {MOST_TAPS}, "
+        f"got {value!r:.200}."
+    )
+
+
+def as_padding(value: Any) -> str:
+    """The mode in capitals."""
+    if isinstance(value, str) and value.upper() in ("REFLECT", "CONSTANT", "SYMMETRIC"):
+        return value.upper()
+    raise ValueError(f'`padding` must be "REFLECT", "CONSTANT" or "SYMMETRIC", got {value!r:.200}.')
+
+
+def pad(
+    images: tf.Tensor, filter_shape: tuple[int, int], padding: str, constant: tf.Tensor
+) -> tf.Tensor:
+    """Adds the margin that the window needs. Unlike in `tf.pad`, it may exceed the image."""
+    margins = [((taps - 1) // 2, taps // 2) for taps in filter_shape]
+    if padding == "CONSTANT":
+        return tf.pad(images, [(0, 0), *margins, (0, 0)], constant_values=constant)
+    repeated_edge = int(padding == "SYMMETRIC")
+    shape = tf.shape(images)
+    for axis, (before, after) in enumerate(margins, start=1):
+        if images.shape[axis] == 0:
+            continue  # The gradient of this gather would fail if another axis is empty too.
+        size = shape[axis]
+        any_pixels = tf.minimum(size, 1)
+        period = tf.maximum(2 * (size - 1 + repeated_edge), 1)
+        phase = tf.range(-before * any_pixels, size + after * any_pixels) % period
+        images = tf.gather(images, tf.minimum(phase, period - repeated_edge - phase), axis=axis)
+    return images
+
+
+def shifted(padded: tf.Tensor, axis: int, tap: int, size: tf.Tensor) -> tf.Tensor:
+    """What one tap reads for each of the `size` outputs along axis 1 or 2."""
+    return padded[:, tap : tap + size] if axis == 1 else padded[:, :, tap : tap + size]

@@ -1,0 +1,123 @@
+"""Cutout: painting over a rectangle of each image (arXiv:1708.04552)."""
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
+from tensorflow_addons.image import _intensity, utils
+from tensorflow_addons.utils.types import TensorLike
+
+__all__ = ["cutout", "random_cutout"]
+
+
+@accepts_keras_tensors
+def cutout(
+    images: TensorLike,
+    mask_size: TensorLike,
+    offset: TensorLike = (0, 0),
+    constant_values: TensorLike = 0,
+) -> tf.Tensor:
+    """Paints over a rectangle of each image.
+
+    >>> print(tfa.image.cutout(tf.ones([3, 4], tf.int32), 2, offset=(1, 2)).numpy())
+    [[1 0 0 1]
+     [1 0 0 1]
+     [1 1 1 1]]
+
+    Args:
+        images: Of shape `[height, width]`, `[height, width, channels]` or
+            `[batch, height, width, channels]`.
+        mask_size: The rectangle's height and width, or one integer for both. They must be even.
+        offset: The row and column of its centre, or `[batch, 2]` for a centre in each image. The
+            rectangle may reach beyond the image.
+        constant_values: The paint: one value, or one for each channel.
+
+    Returns:
+        A tensor with the shape and dtype of `images`.
+    """
+    with tf.name_scope("cutout"):
+        pixels = _intensity.as_images(images, "images")
+        sizes, centres = _as_mask_size(mask_size), _as_integers(offset, "offset")
+        given = tf.shape(centres)
+        count, length = tf.unstack(tf.concat([[1, 1], given], 0)[-2:], num=2)
+        batch_size = tf.shape(utils.to_4D_image(pixels))[0]
+        checks.require(
+            (tf.size(given) <= 2) & (length == 2) & ((count == 1) | (count == batch_size)),
+            "`offset` must have shape [2] or [batch, 2], got shape",
+            given,
+        )
+        return _paint(pixels, tf.reshape(centres, [-1, 2]) - sizes // 2, sizes, constant_values)
+
+
+@accepts_keras_tensors
+def random_cutout(
+    images: TensorLike,
+    mask_size: TensorLike,
+    constant_values: TensorLike = 0,
+    seed: int | None = None,
+) -> tf.Tensor:
+    """Paints over a rectangle at a random place in each image.
+
+    Every place at which the rectangle fits is equally likely. Along an axis on which it does not
+    fit, it covers the whole image.
+
+    Args:
+        images: Of shape `[height, width]`, `[height, width, channels]` or
+            `[batch, height, width, channels]`.
+        mask_size: The rectangle's height and width, or one integer for both. They must be even.
+        constant_values: The paint: one value, or one for each channel.
+        seed: The op-level seed; see `tf.random.set_seed`.
+
+    Returns:
+        A tensor with the shape and dtype of `images`.
+    """
+    with tf.name_scope("random_cutout"):
+        pixels = _intensity.as_images(images, "images")
+        sizes = _as_mask_size(mask_size)
+        shape = tf.shape(utils.to_4D_image(pixels), tf.int64)
+        # One op, because two with the same seed would draw the same numbers.
+        draws = tf.random.uniform([shape[0], 2], 0, 1 << 62, tf.int64, seed)
+        corners = draws % (tf.maximum(shape[1:3] - sizes, 0) + 1)
+        return _paint(pixels, corners, sizes, constant_values)
+
+
+def _as_integers(value: TensorLike, name: str) -> tf.Tensor:
+    if isinstance(value, (list, tuple)) and any(map(tf.is_tensor, value)):
+        return tf.stack([_as_integers(part, name) for part in value])
+    tensor = checks.as_tensor(value, name)
+    if not tensor.dtype.is_integer:
+        raise TypeError(f"`{name}` must hold integers, got {value!r:.200}.")
+    return tf.cast(tensor, tf.int64)
+
+
+def _as_mask_size(mask_size: TensorLike) -> tf.Tensor:
+    sizes = tf.reshape(_as_integers(mask_size, "mask_size"), [-1])
+    count = tf.size(sizes)
+    checks.require((count >= 1) & (count <= 2), "`mask_size` must be one size or two, got", sizes)
+    checks.require(
+        (sizes >= 0) & (sizes % 2 == 0), "`mask_size` must be even and not negative, got", sizes
+    )
+    return tf.stack([sizes[0], sizes[-1]])
+
+
+def _paint(
+    pixels: tf.Tensor, corners: tf.Tensor, sizes: tf.Tensor, constant_values: TensorLike
+) -> tf.Tensor:
+    batch = utils.to_4D_image(pixels)
+    shape = tf.shape(batch, tf.int64)
+    paint = _intensity.as_values(constant_values, "constant_values", batch.dtype)
+    given = tf.shape(paint, tf.int64)
+    aligned = tf.concat([tf.ones([4], tf.int64), given], 0)[-4:]
+    checks.require(
+        (tf.size(given) <= 4) & ((aligned == 1) | (aligned == shape)),
+        "`constant_values` must broadcast to the shape of `images`, got shape",
+        given,
+    )
+
+    def covered(axis: int) -> tf.Tensor:
+        steps = tf.range(shape[axis + 1]) - corners[:, axis, None]
+        return (steps >= 0) & (steps < sizes[axis])
+
+    mask = covered(0)[:, :, None, None] & covered(1)[:, None, :, None]
+    painted = tf.ensure_shape(tf.where(mask, paint, batch), batch.shape)
+    return utils.from_4D_image(painted, utils.get_ndims(pixels))

@@ -1,0 +1,58 @@
+"""The filters, the colour change and the mask ops, in NumPy and SciPy."""
+
+import numpy as np
+from scipy import ndimage
+
+
+def windows(images, filter_shape, padding="REFLECT", constant=0):
+    """[batch, height, width, channels, window height, window width]."""
+    if images.size == 0:
+        return np.zeros((*images.shape, *filter_shape))
+    margins = [(0, 0), *(((n - 1) // 2, n // 2) for n in filter_shape), (0, 0)]
+    options = {"constant_values": constant} if padding == "CONSTANT" else {}
+    padded = np.pad(images.astype("float64"), margins, padding.lower(), **options)
+    return np.lib.stride_tricks.sliding_window_view(padded, filter_shape, (1, 2))
+
+
+def gaussian(images, filter_shape, sigma, *padding):
+    y, x = (np.arange(n) - (n - 1) // 2 for n in filter_shape)
+    kernel = np.exp(-((y[:, None] / sigma[0]) ** 2 + (x / sigma[1]) ** 2) / 2)
+    return np.einsum("...ij,ij", windows(images, filter_shape, *padding), kernel / kernel.sum())
+
+
+def mean(images, filter_shape, *padding):
+    return windows(images, filter_shape, *padding).mean((-2, -1))
+
+
+def median(images, filter_shape, *padding):
+    """Unlike `np.median`, `np.sort` takes NaN as the greatest value."""
+    area = filter_shape[0] * filter_shape[1]
+    rising = np.sort(windows(images, filter_shape, *padding).reshape(*images.shape, area))
+    return rising[..., (area - 1) // 2] / 2 + rising[..., area // 2] / 2
+
+
+def hsv_in_yiq(images, hue, saturation, value):
+    to_yiq = np.array([[0.299, 0.587, 0.114], [0.596, -0.274, -0.322], [0.211, -0.523, 0.312]])
+    y, i, q = np.moveaxis(images @ to_yiq.T, -1, 0)
+    chroma = (i + 1j * q) * saturation * np.exp(1j * hue)
+    return value * np.stack([y, chroma.real, chroma.imag], -1) @ np.linalg.inv(to_yiq).T
+
+
+def components(images):
+    in_plane = np.pad(ndimage.generate_binary_structure(2, 1)[None], [(1, 1), (0, 0), (0, 0)])
+    labels = np.zeros(images.shape, int)
+    for value in set(images[images == images].tolist()) - {0, b""}:
+        found = ndimage.label(images == value, in_plane)[0]
+        labels = np.where(found, found + labels.max(), labels)
+    labels[images != images] = -1 - np.arange(np.sum(images != images))
+    order = {0: 0}
+    renumbered = [order.setdefault(label, len(order)) for label in labels.ravel().tolist()]
+    return np.array(renumbered, int).reshape(images.shape)
+
+
+def distances(images, farthest=None):
+    result = np.full(images.shape, farthest or np.finfo("float32").max, "float64")
+    for n, c in np.ndindex(images.shape[0], images.shape[3]):
+        if not images[n, :, :, c].all():
+            result[n, :, :, c] = ndimage.distance_transform_edt(images[n, :, :, c])
+    return result
