@@ -2,7 +2,14 @@
 
 from tensorflow_addons.image import utils as utils
 from tensorflow_addons.image._crop_and_resize import crop_and_resize
+from tensorflow_addons.image.color_ops import equalize, sharpness
+from tensorflow_addons.image.compose_ops import blend
+from tensorflow_addons.image.connected_components import connected_components
+from tensorflow_addons.image.cutout_ops import cutout, random_cutout
 from tensorflow_addons.image.dense_image_warp import dense_image_warp, interpolate_bilinear
+from tensorflow_addons.image.distance_transform import euclidean_dist_transform
+from tensorflow_addons.image.distort_image_ops import adjust_hsv_in_yiq, random_hsv_in_yiq
+from tensorflow_addons.image.filters import gaussian_filter2d, mean_filter2d, median_filter2d
 from tensorflow_addons.image.interpolate_spline import interpolate_spline
 from tensorflow_addons.image.resampler_ops import resampler
 from tensorflow_addons.image.sparse_image_warp import sparse_image_warp
@@ -21,14 +28,26 @@ from tensorflow_addons.image.translate_ops import (
 )
 
 __all__ = [
+    "adjust_hsv_in_yiq",
     "angles_to_projective_transforms",
+    "blend",
     "compose_transforms",
+    "connected_components",
     "crop_and_resize",
+    "cutout",
     "dense_image_warp",
+    "equalize",
+    "euclidean_dist_transform",
+    "gaussian_filter2d",
     "interpolate_bilinear",
     "interpolate_spline",
+    "mean_filter2d",
+    "median_filter2d",
+    "random_cutout",
+    "random_hsv_in_yiq",
     "resampler",
     "rotate",
+    "sharpness",
     "shear_x",
     "shear_y",
     "sparse_image_warp",
