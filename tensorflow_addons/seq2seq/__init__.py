@@ -1,3 +1,71 @@
-"""Attention, samplers and decoders."""
+"""Sequence-to-sequence models: attention, samplers, decoders, beam search and losses."""
 
-__all__: list[str] = []
+from tensorflow_addons.seq2seq.attention_wrapper import (
+    AttentionMechanism,
+    AttentionWrapper,
+    AttentionWrapperState,
+    BahdanauAttention,
+    BahdanauMonotonicAttention,
+    LuongAttention,
+    LuongMonotonicAttention,
+    hardmax,
+    monotonic_attention,
+    safe_cumprod,
+)
+from tensorflow_addons.seq2seq.basic_decoder import BasicDecoder, BasicDecoderOutput
+from tensorflow_addons.seq2seq.beam_search_decoder import (
+    BeamSearchDecoder,
+    BeamSearchDecoderOutput,
+    BeamSearchDecoderState,
+    FinalBeamSearchDecoderOutput,
+    gather_tree,
+    gather_tree_from_array,
+    tile_batch,
+)
+from tensorflow_addons.seq2seq.decoder import BaseDecoder, Decoder, dynamic_decode
+from tensorflow_addons.seq2seq.loss import SequenceLoss, sequence_loss
+from tensorflow_addons.seq2seq.sampler import (
+    CustomSampler,
+    GreedyEmbeddingSampler,
+    InferenceSampler,
+    SampleEmbeddingSampler,
+    Sampler,
+    ScheduledEmbeddingTrainingSampler,
+    ScheduledOutputTrainingSampler,
+    TrainingSampler,
+)
+
+__all__ = [
+    "AttentionMechanism",
+    "AttentionWrapper",
+    "AttentionWrapperState",
+    "BahdanauAttention",
+    "BahdanauMonotonicAttention",
+    "BaseDecoder",
+    "BasicDecoder",
+    "BasicDecoderOutput",
+    "BeamSearchDecoder",
+    "BeamSearchDecoderOutput",
+    "BeamSearchDecoderState",
+    "CustomSampler",
+    "Decoder",
+    "FinalBeamSearchDecoderOutput",
+    "GreedyEmbeddingSampler",
+    "InferenceSampler",
+    "LuongAttention",
+    "LuongMonotonicAttention",
+    "SampleEmbeddingSampler",
+    "Sampler",
+    "ScheduledEmbeddingTrainingSampler",
+    "ScheduledOutputTrainingSampler",
+    "SequenceLoss",
+    "TrainingSampler",
+    "dynamic_decode",
+    "gather_tree",
+    "gather_tree_from_array",
+    "hardmax",
+    "monotonic_attention",
+    "safe_cumprod",
+    "sequence_loss",
+    "tile_batch",
+]

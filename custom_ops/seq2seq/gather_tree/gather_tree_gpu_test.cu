@@ -1,0 +1,20 @@
+#include "custom_ops/runtime/cuda_testing.h"
+#include "custom_ops/seq2seq/gather_tree/gather_tree_gpu.h"
+#include "custom_ops/seq2seq/gather_tree/gather_tree_reference.h"
+
+namespace tfa::testing {
+namespace {
+
+TFA_TEST(GpuMatchesTheReference) {
+  Gpu gpu;
+  CheckGatherTree([&](const BeamCase& c) {
+    int32_t* out = gpu.Scratch<int32_t>(c.ids.size());
+    const BeamTree tree{c.g, gpu.Upload(c.ids), gpu.Upload(c.parents), gpu.Upload(c.lengths),
+                        c.kEnd};
+    GatherTreeOnGpu(CudaLauncher(gpu), tree, out);
+    return gpu.Download(out, c.ids.size());
+  });
+}
+
+}  // namespace
+}  // namespace tfa::testing

@@ -1,0 +1,75 @@
+"""Conversion and checks of the arguments that several parts of seq2seq take."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks
+
+
+def with_rank(tensor: tf.Tensor, rank: int, name: str) -> tf.Tensor:
+    """Checks the rank, and makes it known to the graph."""
+    if tensor.shape.rank is None:
+        return tf.ensure_shape(tensor, [None] * rank)
+    if tensor.shape.rank != rank:
+        raise ValueError(f"`{name}` must have rank {rank}, got shape {tensor.shape}.")
+    return tensor
+
+
+def with_min_rank(tensor: tf.Tensor, rank: int, name: str) -> tf.Tensor:
+    """Checks that the rank is known and at least `rank`."""
+    if (tensor.shape.rank or 0) < rank:
+        raise ValueError(
+            f"`{name}` must have a known rank of {rank} or more, got shape {tensor.shape}."
+        )
+    return tensor
+
+
+def integers(value: Any, name: str, rank: int, dtype: tf.DType | None = tf.int32) -> tf.Tensor:
+    """Converts integers of any width to `dtype`. With None, tensors and arrays keep theirs."""
+    hint = None if isinstance(value, np.ndarray) else tf.int32
+    tensor = checks.as_tensor(value, name, hint=hint)
+    if not tensor.dtype.is_integer:
+        raise TypeError(f"`{name}` must hold integers, got {tensor.dtype.name}.")
+    tensor = with_rank(tensor, rank, name)
+    if dtype is None or dtype == tensor.dtype:
+        return tensor
+    narrow = tf.cast(tensor, dtype)
+    fits = tf.equal(tf.cast(narrow, tensor.dtype), tensor)
+    checks.require(fits, f"`{name}` must fit in {dtype.name}, got", tensor)
+    return narrow
+
+
+def require_sizes(actual: Sequence[Any], expected: Sequence[Any], message: str) -> None:
+    """Checks that sizes, each an int or a scalar tensor, are equal. Both follow `message`."""
+    for size, wanted in zip(actual, expected, strict=True):
+        is_known = not (tf.is_tensor(size) or tf.is_tensor(wanted))
+        if is_known and size != wanted:
+            raise ValueError(f"{message} {list(actual)} and {list(expected)}.")
+    if any(tf.is_tensor(size) for size in [*actual, *expected]):
+        sizes, wanted = [
+            tf.stack([tf.cast(size, tf.int32) for size in group]) for group in (actual, expected)
+        ]
+        checks.require(tf.equal(sizes, wanted), message, sizes, "and", wanted)
+
+
+def function(value: Any, name: str, optional: bool = True) -> Any:
+    """Checks that `value` is callable, or None where that is allowed."""
+    if not (callable(value) or (optional and value is None)):
+        raise TypeError(f"`{name}` must be callable, got {value!r:.200}.")
+    return value
+
+
+def tensors(value: Any, name: str, convert: Callable[..., Any] = checks.as_tensor) -> Any:
+    """Converts a nest of arrays leaf by leaf, and nested lists of numbers to one tensor."""
+    if any(hasattr(leaf, "shape") for leaf in tf.nest.flatten(value)):
+        return tf.nest.map_structure(lambda leaf: convert(leaf, name), value)
+    return convert(value, name)
+
+
+def rows_where(condition: tf.Tensor, chosen: tf.Tensor, other: Any) -> tf.Tensor:
+    """`tf.where` with a condition on the leading axes instead of the trailing ones."""
+    extra = chosen.shape.rank - condition.shape.rank
+    return tf.where(condition[(..., *[None] * extra)] if extra else condition, chosen, other)

@@ -1,0 +1,98 @@
+"""One step of beam search: from the logits after each beam to the best continuations."""
+
+import dataclasses
+import math
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime.layer_compat import dims
+from tensorflow_addons.seq2seq import _beam_scores, _beams
+from tensorflow_addons.seq2seq._beams import BeamSearchDecoderOutput, BeamSearchDecoderState
+
+
+@dataclasses.dataclass(frozen=True)
+class Search:
+    """The rules of one beam search."""
+
+    end_token: tf.Tensor
+    length_weight: Any
+    coverage_weight: Any
+    output_all_scores: bool
+
+    def start(self, cell_state: Any, shape: list[Any], dtype: tf.DType) -> BeamSearchDecoderState:
+        """The state before the first step. Only the first beam lives, or all would be the same."""
+        is_spare = tf.broadcast_to(tf.range(shape[1]) > 0, shape)
+        attention = _beam_scores.get_attention_probs(cell_state, self.coverage_weight)
+        return BeamSearchDecoderState(
+            cell_state=cell_state,
+            log_probs=tf.where(is_spare, tf.constant(-math.inf, dtype), tf.zeros((), dtype)),
+            finished=is_spare,
+            lengths=tf.zeros(shape, tf.int64),
+            accumulated_attention_probs=()
+            if attention is None
+            else tf.zeros_like(attention, dtype),
+        )
+
+    def advance(
+        self, state: BeamSearchDecoderState, logits: tf.Tensor, cell_state: Any
+    ) -> tuple[BeamSearchDecoderOutput, BeamSearchDecoderState]:
+        """Keeps the best continuations, given `[batch, beam_width, vocabulary]` logits."""
+        batch, width, vocabulary = dims(logits)
+        is_end = tf.equal(tf.range(vocabulary), self.end_token)
+        log_probs = self._continue(state, logits, is_end)
+        attention = self._accumulate_attention(state, cell_state)
+        scores = self._penalize(state, log_probs, is_end, attention)
+
+        best, choices = tf.math.top_k(tf.reshape(scores, [batch, width * vocabulary]), width)
+        parents = choices // vocabulary
+        kept = tf.gather(tf.reshape(log_probs, [batch, width * vocabulary]), choices, batch_dims=1)
+        # With fewer possible sequences than beams, the rest end at once.
+        tokens = tf.where(kept == -math.inf, self.end_token, choices % vocabulary)
+        rows = parents + width * tf.range(batch)[:, None]
+
+        def inherit(values: tf.Tensor) -> tf.Tensor:
+            return tf.gather(_beams.merge_beams(values), rows)
+
+        was_finished = inherit(state.finished)
+        next_state = BeamSearchDecoderState(
+            cell_state=_beams.map_beams(inherit, cell_state),
+            log_probs=kept,
+            finished=was_finished | tf.equal(tokens, self.end_token),
+            lengths=inherit(state.lengths) + tf.cast(~was_finished, tf.int64),
+            accumulated_attention_probs=() if attention is None else inherit(attention),
+        )
+        shown = scores if self.output_all_scores else best
+        return BeamSearchDecoderOutput(shown, tokens, parents), next_state
+
+    @staticmethod
+    def _continue(state: BeamSearchDecoderState, logits: tf.Tensor, is_end: tf.Tensor) -> tf.Tensor:
+        """The log probability of each beam with each token. A finished one can only end again."""
+        dtype = state.log_probs.dtype
+        only_end = tf.where(is_end, tf.zeros((), dtype), tf.constant(-math.inf, dtype))
+        next_token = tf.nn.log_softmax(tf.cast(logits, dtype))
+        next_token = tf.where(state.finished[..., None], only_end, next_token)
+        return state.log_probs[..., None] + next_token
+
+    def _accumulate_attention(self, state: BeamSearchDecoderState, cell_state: Any) -> Any:
+        alignments = _beam_scores.get_attention_probs(cell_state, self.coverage_weight)
+        if alignments is None:
+            return None
+        total = state.accumulated_attention_probs
+        return tf.where(state.finished[..., None], total, total + tf.cast(alignments, total.dtype))
+
+    def _penalize(
+        self, state: BeamSearchDecoderState, log_probs: tf.Tensor, is_end: tf.Tensor, attention: Any
+    ) -> tf.Tensor:
+        scores = log_probs
+        if not _beam_scores.is_off(self.length_weight):
+            # An end token counts towards the length only from the step after it was taken.
+            same, longer = [
+                _beam_scores.length_penalty(lengths[..., None], self.length_weight, scores.dtype)
+                for lengths in (state.lengths, state.lengths + 1)
+            ]
+            scores /= tf.where(is_end, same, longer)
+        if attention is not None:
+            penalty = _beam_scores.coverage_penalty(attention, self.coverage_weight)
+            scores += (penalty * tf.cast(state.finished, scores.dtype))[..., None]
+        return scores

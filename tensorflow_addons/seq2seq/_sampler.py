@@ -1,0 +1,153 @@
+"""The interface of samplers, and the random draws and embedding lookups that they share."""
+
+import abc
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.keras_compat import KERAS_3, keras
+from tensorflow_addons.seq2seq import _arguments, _config
+from tensorflow_addons.utils.types import AcceptableDTypes, TensorLike
+
+
+class Sampler(abc.ABC):
+    """Chooses, for a `BasicDecoder`, what to make of each output and what to feed in next.
+
+    A subclass defines the three methods and the three properties. A sampler is no layer, so a
+    model must itself hold any layer that the sampler calls.
+    """
+
+    @abc.abstractmethod
+    def initialize(self, inputs: Any, **kwargs: Any) -> tuple[Any, Any]:
+        """Takes the arguments of the decoder's call; returns `(finished, first_inputs)`."""
+
+    @abc.abstractmethod
+    def sample(self, time: Any, outputs: Any, state: Any) -> Any:
+        """Returns the `sample_ids` for the outputs of the step numbered `time`."""
+
+    @abc.abstractmethod
+    def next_inputs(self, time: Any, outputs: Any, state: Any, sample_ids: Any) -> tuple:
+        """Returns `(finished, next_inputs, next_state)` after the step numbered `time`."""
+
+    @property
+    def batch_size(self) -> tf.Tensor:
+        """The number of sequences, as a scalar tensor."""
+        raise NotImplementedError(f"{type(self).__name__} must define `batch_size`.")
+
+    @property
+    def sample_ids_shape(self) -> Any:
+        """The shape of `sample_ids` without the batch axis."""
+        raise NotImplementedError(f"{type(self).__name__} must define `sample_ids_shape`.")
+
+    @property
+    def sample_ids_dtype(self) -> Any:
+        """The dtype of `sample_ids`."""
+        raise NotImplementedError(f"{type(self).__name__} must define `sample_ids_dtype`.")
+
+
+class StockSampler(Sampler):
+    """What the package's samplers share. By default, a sample is one int32 for each sequence."""
+
+    _batch_size: Any = None
+    _sample_ids_shape: Any = tf.TensorShape([])
+    _sample_ids_dtype: Any = tf.int32
+
+    @property
+    def batch_size(self) -> tf.Tensor:
+        """The number of sequences, as a scalar tensor."""
+        if self._batch_size is None:
+            raise ValueError("`batch_size` is not known before `initialize` is called.")
+        return self._batch_size
+
+    @property
+    def sample_ids_shape(self) -> Any:
+        """The shape of `sample_ids` without the batch axis."""
+        return self._sample_ids_shape
+
+    @property
+    def sample_ids_dtype(self) -> Any:
+        """The dtype of `sample_ids`."""
+        return self._sample_ids_dtype
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> Any:
+        """Makes a sampler from the result of `get_config`."""
+        return cls(**_config.revive(config, *[name for name in config if name.endswith("_fn")]))
+
+
+class Lookup:
+    """Embeds ids by the matrix that one call of a decoder was given."""
+
+    def __init__(self, embedding: Any) -> None:
+        if KERAS_3 and isinstance(embedding, keras.Variable):
+            embedding = embedding.value
+        if not isinstance(embedding, (tf.Variable, list, tuple)) or _is_numbers(embedding):
+            embedding = _arguments.with_min_rank(
+                checks.as_tensor(embedding, "embedding"), 1, "embedding"
+            )
+        self._embedding = embedding
+
+    def __call__(self, ids: tf.Tensor) -> tf.Tensor:
+        return tf.nn.embedding_lookup(self._embedding, ids)
+
+
+def _is_numbers(value: Any) -> bool:
+    return not any(hasattr(leaf, "shape") for leaf in tf.nest.flatten(value))
+
+
+def choose_embedding(function: Callable[..., Any] | None, embedding: Any) -> Callable[..., Any]:
+    """The user's function if there is one, and otherwise a lookup in this call's matrix."""
+    if function is not None and not isinstance(function, Lookup):
+        return function
+    if embedding is None:
+        raise ValueError("Pass an `embedding` matrix to the call, or give an `embedding_fn`.")
+    return Lookup(embedding)
+
+
+def store_embedding_fn(function: Callable[..., Any] | None) -> str | None:
+    """The config of a sampler's `embedding_fn`."""
+    return _config.store_function(
+        None if isinstance(function, Lookup) else function, "embedding_fn"
+    )
+
+
+def most_likely(outputs: Any) -> tf.Tensor:
+    """The index of the largest output."""
+    return tf.argmax(tf.nest.flatten(outputs)[0], -1, output_type=tf.int32)
+
+
+def bernoulli_sample(
+    probs: TensorLike | None = None,
+    logits: TensorLike | None = None,
+    dtype: AcceptableDTypes = tf.int32,
+    sample_shape: Any = (),
+    seed: int | None = None,
+) -> tf.Tensor:
+    """Draws ones with the given probabilities or logits, in the shape `sample_shape + theirs`."""
+    if (probs is None) == (logits is None):
+        raise ValueError("Give one of `probs` and `logits`.")
+    if probs is None:
+        probs = tf.sigmoid(checks.widen(checks.as_float_tensor(logits, "logits")))
+    chance = checks.widen(checks.as_float_tensor(probs, "probs"))
+    shape = tf.concat([_as_shape(sample_shape), tf.shape(chance)], 0)
+    return tf.cast(tf.random.uniform(shape, dtype=chance.dtype, seed=seed) < chance, dtype)
+
+
+def categorical_sample(
+    logits: TensorLike,
+    dtype: AcceptableDTypes = tf.int32,
+    sample_shape: Sequence[int] = (),
+    seed: int | None = None,
+) -> tf.Tensor:
+    """Draws classes along the last axis of `logits`, in the shape `sample_shape + the rest`."""
+    scores = checks.widen(checks.as_float_tensor(logits, "logits"))
+    count, shape = _as_shape(sample_shape), tf.shape(scores)
+    rows = tf.reshape(scores, [-1, shape[-1]])
+    draws = tf.random.categorical(rows, tf.reduce_prod(count), tf.int32, seed)
+    return tf.cast(tf.reshape(tf.transpose(draws), tf.concat([count, shape[:-1]], 0)), dtype)
+
+
+def _as_shape(shape: Any) -> tf.Tensor:
+    return tf.reshape(tf.convert_to_tensor(shape, tf.int32), [-1])

@@ -1,0 +1,280 @@
+"""Samplers that feed the decoder the true sequence, always or at times."""
+
+from collections.abc import Callable
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks, layer_checks
+from tensorflow_addons._runtime.keras_compat import register
+from tensorflow_addons._runtime.layer_compat import dims
+from tensorflow_addons.seq2seq import _arguments, _config, _sampler
+from tensorflow_addons.seq2seq._dynamic_decode import swap_time_and_batch
+from tensorflow_addons.utils.types import TensorLike
+
+
+@register
+class TrainingSampler(_sampler.StockSampler):
+    """Feeds in the given inputs step by step (teacher forcing). It samples the largest output.
+
+    Args:
+        time_major: Whether inputs and masks are `[time, batch, ...]` or `[batch, time, ...]`.
+    """
+
+    def __init__(self, time_major: bool = False) -> None:
+        self.time_major = layer_checks.flag(time_major, "time_major")
+
+    def initialize(  # type: ignore[override]
+        self, inputs: Any, sequence_length: TensorLike | None = None, mask: TensorLike | None = None
+    ) -> tuple[tf.Tensor, Any]:
+        """Starts on a batch, and returns `(finished, first_inputs)`.
+
+        Args:
+            inputs: A tensor of sequences, or a nest of them.
+            sequence_length: The length of each sequence, `[batch]`. By default all are full.
+            mask: Instead of lengths: False for padding, which must come last.
+        """
+        self.inputs = _arguments.tensors(inputs, "inputs")
+        sequences = tf.nest.map_structure(self._time_first, self.inputs)
+        first, *others = [dims(leaf)[:2] for leaf in tf.nest.flatten(sequences)]
+        for sizes in others:
+            message = "All of `inputs` must have the same time and batch sizes; got"
+            _arguments.require_sizes(sizes, first, message)
+        self._steps, batch_size = first
+        self._batch_size = tf.convert_to_tensor(batch_size)
+        self.sequence_length = self._lengths(sequence_length, mask, batch_size)
+        self.zero_inputs = tf.nest.map_structure(
+            lambda leaf: tf.zeros(dims(leaf)[1:], leaf.dtype), sequences
+        )
+        self.input_tas = tf.nest.map_structure(_unstack_with, sequences, self.zero_inputs)
+        return self._read(0)
+
+    def sample(self, time: Any, outputs: Any, state: Any) -> tf.Tensor:
+        """Returns the index of the largest output."""
+        return _sampler.most_likely(outputs)
+
+    def next_inputs(self, time: Any, outputs: Any, state: Any, sample_ids: Any) -> tuple:
+        """Returns `(finished, next_inputs, state)`. The inputs are zeros once all have finished."""
+        return *self._read(time + 1), state
+
+    def get_config(self) -> dict[str, Any]:
+        """Returns the arguments of the constructor."""
+        return {"time_major": self.time_major}
+
+    def _time_first(self, tensor: tf.Tensor, name: str = "inputs") -> tf.Tensor:
+        tensor = _arguments.with_min_rank(tensor, 2, name)
+        return tensor if self.time_major else swap_time_and_batch(tensor)
+
+    def _lengths(self, lengths: Any, mask: Any, batch_size: Any) -> tf.Tensor:
+        if lengths is not None and mask is not None:
+            raise ValueError("Give `sequence_length` or `mask`, not both.")
+        if mask is not None:
+            return self._lengths_of_mask(mask, batch_size)
+        if lengths is None:
+            return tf.fill([batch_size], self._steps)
+        lengths = _arguments.integers(lengths, "sequence_length", 1)
+        message = "`sequence_length` must match the batch of `inputs`; got sizes"
+        _arguments.require_sizes(dims(lengths), [batch_size], message)
+        checks.require(
+            (lengths >= 0) & (lengths <= self._steps),
+            "`sequence_length` must be between 0 and the number of steps in `inputs`; got",
+            lengths,
+            "and",
+            self._steps,
+        )
+        return lengths
+
+    def _lengths_of_mask(self, mask: Any, batch_size: Any) -> tf.Tensor:
+        mask = _arguments.with_rank(checks.as_tensor(mask, "mask"), 2, "mask")
+        mask = tf.cast(self._time_first(mask), tf.bool)
+        message = "`mask` must have the time and batch sizes of `inputs`; got"
+        _arguments.require_sizes(dims(mask), [self._steps, batch_size], message)
+        checks.require(mask[:-1] | ~mask[1:], "`mask` must have padding on the right only.")
+        return tf.reduce_sum(tf.cast(mask, tf.int32), 0)
+
+    def _read(self, time: Any) -> tuple[tf.Tensor, Any]:
+        time = tf.cast(time, tf.int32)
+        finished = time >= self.sequence_length
+        index = tf.where(tf.reduce_all(finished), self._steps, time)
+        return finished, tf.nest.map_structure(lambda array: array.read(index), self.input_tas)
+
+
+def _unstack_with(sequence: tf.Tensor, last: tf.Tensor) -> tf.TensorArray:
+    """The steps of a sequence and one more, so that reading past the end needs no branch."""
+    steps = tf.concat([sequence, last[None]], 0)
+    array = tf.TensorArray(
+        steps.dtype, dims(steps)[0], clear_after_read=False, element_shape=steps.shape[1:]
+    )
+    return array.unstack(steps)
+
+
+class _ScheduledSampler(TrainingSampler):
+    def __init__(self, sampling_probability: Any, time_major: bool, seed: int | None) -> None:
+        super().__init__(time_major)
+        self.sampling_probability = sampling_probability
+        self.seed = seed
+        self._checked_probability()
+
+    def _checked_probability(self) -> tf.Tensor:
+        """Reads the probability anew, since a schedule may keep it in a variable."""
+        name = "sampling_probability"
+        chance = checks.cast_like(self.sampling_probability, name, tf.constant(0.0))
+        if chance.shape.rank not in (0, 1):
+            raise ValueError(f"`{name}` must be a scalar or a vector, got shape {chance.shape}.")
+        checks.require((chance >= 0) & (chance <= 1), f"`{name}` must be in [0, 1], got", chance)
+        return chance
+
+    def _draw_rows(self, seed: int | None) -> tf.Tensor:
+        chance = self._checked_probability()
+        if chance.shape.rank == 1 and chance.shape[0] != 1:
+            message = "`sampling_probability` must match the batch of `inputs`; got sizes"
+            _arguments.require_sizes(dims(chance), dims(self.sequence_length), message)
+        return tf.random.uniform(tf.shape(self.sequence_length), seed=seed) < chance
+
+    @staticmethod
+    def _mix(use_own: tf.Tensor, finished: tf.Tensor, own: Any, true: Any) -> Any:
+        use_own &= ~tf.reduce_all(finished)
+
+        def choose(mine: tf.Tensor, given: tf.Tensor) -> tf.Tensor:
+            if not mine.shape.is_compatible_with(given.shape):
+                raise ValueError(
+                    f"A sampled input must have the shape of a step of `inputs`, {given.shape}; "
+                    f"got {mine.shape}."
+                )
+            return _arguments.rows_where(use_own, tf.cast(mine, given.dtype), given)
+
+        return tf.nest.map_structure(choose, own, true)
+
+    def get_config(self) -> dict[str, Any]:
+        """Returns the arguments of the constructor."""
+        probability = _config.store_value(self.sampling_probability)
+        return {**super().get_config(), "sampling_probability": probability, "seed": self.seed}
+
+
+@register
+class ScheduledEmbeddingTrainingSampler(_ScheduledSampler):
+    """Scheduled sampling (arXiv:1506.03099): at times feeds in a token drawn from the logits.
+
+    `sample_ids` holds the drawn tokens, and -1 where the true input was used.
+
+    Args:
+        sampling_probability: How often to draw: a scalar or `[batch]`, or a variable of either.
+        embedding_fn: Embeds a vector of ids. Without it, pass `embedding=matrix` to the decoder.
+        time_major: As for `TrainingSampler`.
+        seed: Seeds the draw of tokens.
+        scheduling_seed: Seeds the choice between a drawn and a true input.
+    """
+
+    def __init__(
+        self,
+        sampling_probability: TensorLike,
+        embedding_fn: Callable[..., Any] | None = None,
+        time_major: bool = False,
+        seed: int | None = None,
+        scheduling_seed: int | None = None,
+    ) -> None:
+        super().__init__(sampling_probability, time_major, seed)
+        self.embedding_fn = _arguments.function(embedding_fn, "embedding_fn")
+        self.scheduling_seed = scheduling_seed
+
+    def initialize(  # type: ignore[override]
+        self,
+        inputs: Any,
+        sequence_length: TensorLike | None = None,
+        mask: TensorLike | None = None,
+        embedding: TensorLike | None = None,
+    ) -> tuple[tf.Tensor, Any]:
+        """As for `TrainingSampler`. `embedding` is used if there is no `embedding_fn`."""
+        self.embedding_fn = _sampler.choose_embedding(self.embedding_fn, embedding)
+        return super().initialize(inputs, sequence_length, mask)
+
+    def sample(self, time: Any, outputs: Any, state: Any) -> tf.Tensor:
+        """Returns a drawn token or -1 for each sequence."""
+        drawn = _sampler.categorical_sample(outputs, seed=self.seed)
+        return tf.where(self._draw_rows(self.scheduling_seed), drawn, -1)
+
+    def next_inputs(self, time: Any, outputs: Any, state: Any, sample_ids: Any) -> tuple:
+        """Returns `(finished, next_inputs, state)`."""
+        finished, true, state = super().next_inputs(time, outputs, state, sample_ids)
+        ids = tf.convert_to_tensor(sample_ids)
+        own = self.embedding_fn(tf.maximum(ids, 0))
+        return finished, self._mix(ids >= 0, finished, own, true), state
+
+    def get_config(self) -> dict[str, Any]:
+        """Returns the arguments of the constructor."""
+        return {
+            **super().get_config(),
+            "embedding_fn": _sampler.store_embedding_fn(self.embedding_fn),
+            "scheduling_seed": self.scheduling_seed,
+        }
+
+
+@register
+class ScheduledOutputTrainingSampler(_ScheduledSampler):
+    """Scheduled sampling for real-valued sequences: at times feeds in the previous output.
+
+    `sample_ids` is 1 where the output was used and 0 where the true input was.
+
+    Args:
+        sampling_probability: How often to use the output: a scalar or `[batch]`, or a variable.
+        time_major: As for `TrainingSampler`.
+        seed: Seeds the choice.
+        next_inputs_fn: Turns a batch of outputs into inputs.
+    """
+
+    def __init__(
+        self,
+        sampling_probability: TensorLike,
+        time_major: bool = False,
+        seed: int | None = None,
+        next_inputs_fn: Callable[..., Any] | None = None,
+    ) -> None:
+        super().__init__(sampling_probability, time_major, seed)
+        self.next_inputs_fn = _arguments.function(next_inputs_fn, "next_inputs_fn")
+
+    def initialize(  # type: ignore[override]
+        self,
+        inputs: Any,
+        sequence_length: TensorLike | None = None,
+        mask: TensorLike | None = None,
+        auxiliary_inputs: Any = None,
+    ) -> tuple[tf.Tensor, Any]:
+        """As for `TrainingSampler`. `auxiliary_inputs` are appended to every step's input."""
+        self._input_depths = None
+        if auxiliary_inputs is not None:
+            inputs = _arguments.tensors(inputs, "inputs")
+            extra = _arguments.tensors(auxiliary_inputs, "auxiliary_inputs")
+            self._input_depths = tf.nest.map_structure(lambda leaf: dims(leaf)[-1], inputs)
+            inputs = tf.nest.map_structure(_append, inputs, extra)
+        return super().initialize(inputs, sequence_length, mask)
+
+    def sample(self, time: Any, outputs: Any, state: Any) -> tf.Tensor:
+        """Returns 1 for each sequence whose output is to be fed in, and otherwise 0."""
+        return tf.cast(self._draw_rows(self.seed), tf.int32)
+
+    def next_inputs(self, time: Any, outputs: Any, state: Any, sample_ids: Any) -> tuple:
+        """Returns `(finished, next_inputs, state)`."""
+        finished, true, state = super().next_inputs(time, outputs, state, sample_ids)
+        own = outputs if self.next_inputs_fn is None else self.next_inputs_fn(outputs)
+        if self._input_depths is not None:
+            own = tf.nest.map_structure(
+                lambda mine, given, depth: _append(mine, given[..., depth:]),
+                own,
+                true,
+                self._input_depths,
+            )
+        return finished, self._mix(tf.cast(sample_ids, tf.bool), finished, own, true), state
+
+    def get_config(self) -> dict[str, Any]:
+        """Returns the arguments of the constructor."""
+        function = _config.store_function(self.next_inputs_fn, "next_inputs_fn")
+        return {**super().get_config(), "next_inputs_fn": function}
+
+
+def _append(values: tf.Tensor, extra: tf.Tensor) -> tf.Tensor:
+    if not values.shape[:-1].is_compatible_with(extra.shape[:-1]):
+        raise ValueError(
+            "`auxiliary_inputs` must match `inputs` in all axes but the last; got shapes "
+            f"{extra.shape} and {values.shape}."
+        )
+    return tf.concat([values, tf.cast(extra, values.dtype)], -1)

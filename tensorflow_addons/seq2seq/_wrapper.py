@@ -1,0 +1,313 @@
+"""An RNN cell that attends to a memory at each step."""
+
+import types
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks, layer_checks, layer_compat, nested_layer
+from tensorflow_addons._runtime.keras_compat import keras, register
+from tensorflow_addons.seq2seq import _arguments, _cells, _config, _memory, _states
+from tensorflow_addons.seq2seq._mechanism import AttentionMechanism
+from tensorflow_addons.seq2seq._states import AttentionWrapperState
+from tensorflow_addons.utils import keras_utils
+from tensorflow_addons.utils.types import AcceptableDTypes
+
+_BATCH_MISMATCH = (
+    "must have the batch size of the `memory`. For beam search, repeat the memory and the "
+    "encoder's state with `tile_batch`, and multiply the batch size by the beam width. Got sizes"
+)
+
+
+@register
+class AttentionWrapper(_memory.MemoryReader):
+    """Adds attention to an RNN cell.
+
+    A step joins the input to the previous attention vector, runs the cell, queries each mechanism
+    with the cell's output, and averages the memory by the alignments into a context. The new
+    attention vector is the context, or an attention layer's output on the cell's output and the
+    context. Those of several mechanisms are concatenated.
+
+    >>> attention = tfa.seq2seq.LuongAttention(8, memory=tf.ones((2, 5, 3)))
+    >>> cell = tfa.seq2seq.AttentionWrapper(tf.keras.layers.GRUCell(8), attention, 6)
+    >>> output, state = cell(tf.ones((2, 4)), cell.get_initial_state(batch_size=2))
+    >>> output.shape, state.alignments.shape
+    (TensorShape([2, 6]), TensorShape([2, 5]))
+
+    Args:
+        cell: Any RNN cell.
+        attention_mechanism: An `AttentionMechanism`, or a list of them.
+        attention_layer_size: The size of a linear attention layer; a list for a list.
+        alignment_history: Whether the state keeps the alignments of every step.
+        cell_input_fn: Makes the cell's input from `(inputs, attention)`, instead of concatenating.
+        output_attention: Whether a step outputs the attention vector or the cell's output.
+        initial_cell_state: What `get_initial_state` starts the cell from. Like a memory, it is
+            data, and no part of the config.
+        name: The name of the layer.
+        attention_layer: A layer of your own instead of `attention_layer_size`; a list for a list.
+        attention_fn: Replaces the query: takes `(mechanism, cell_output, attention_state,
+            attention_layer)` and returns `(attention, alignments, next_attention_state)`.
+        **kwargs: Arguments of `keras.layers.Layer`.
+    """
+
+    def __init__(
+        self,
+        cell: keras.layers.Layer,
+        attention_mechanism: AttentionMechanism | Sequence[AttentionMechanism],
+        attention_layer_size: int | Sequence[int] | None = None,
+        alignment_history: bool = False,
+        cell_input_fn: Callable[..., Any] | None = None,
+        output_attention: bool = True,
+        initial_cell_state: Any = None,
+        name: str | None = None,
+        attention_layer: keras.layers.Layer | Sequence[keras.layers.Layer] | None = None,
+        attention_fn: Callable[..., Any] | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(name=name, **kwargs)
+        keras_utils.assert_like_rnncell("cell", cell)
+        mechanisms = _as_list(attention_mechanism)
+        if not mechanisms or not all(isinstance(item, AttentionMechanism) for item in mechanisms):
+            raise TypeError(
+                "`attention_mechanism` must be an AttentionMechanism or a list of them, "
+                f"got {attention_mechanism!r:.200}."
+            )
+        self._is_multi = isinstance(attention_mechanism, (list, tuple))
+        # Stored weights depend on the names and the order of these three attributes.
+        self._attention_layers = self._make_attention_layers(
+            attention_layer_size, attention_layer, len(mechanisms)
+        )
+        self._cell = cell
+        self._attention_mechanisms = mechanisms
+        self._alignment_history = layer_checks.flag(alignment_history, "alignment_history")
+        self._output_attention = layer_checks.flag(output_attention, "output_attention")
+        self._cell_input_fn = _arguments.function(cell_input_fn, "cell_input_fn")
+        self._attention_fn = _arguments.function(attention_fn, "attention_fn")
+        self._untracked = types.SimpleNamespace(initial_cell_state=initial_cell_state)
+        layer_compat.freeze_children(self)
+
+    def _make_attention_layers(self, sizes: Any, layers: Any, count: int) -> list[Any] | None:
+        if sizes is not None and layers is not None:
+            raise ValueError("Give `attention_layer_size` or `attention_layer`, not both.")
+        if sizes is None and layers is None:
+            return None
+        name = "attention_layer" if sizes is None else "attention_layer_size"
+        items = _as_list(layers if sizes is None else sizes)
+        if len(items) != count:
+            raise ValueError(
+                f"`{name}` must have one item for each of {count} mechanism(s), got {len(items)}."
+            )
+        if sizes is None:
+            return [_arguments.function(item, name, False) for item in items]
+        return [
+            keras.layers.Dense(
+                layer_checks.integer(size, name),
+                use_bias=False,
+                name=f"attention_layer_{index}" if index else "attention_layer",
+                dtype=self.dtype_policy,
+            )
+            for index, size in enumerate(items)
+        ]
+
+    @property
+    def output_size(self) -> Any:
+        """The size of a step's output."""
+        return self._attention_size() if self._output_attention else self._cell.output_size
+
+    @property
+    def state_size(self) -> AttentionWrapperState:
+        """The sizes of the state. They depend on the memory, which must be bound."""
+        mechanisms = self._attention_mechanisms
+        lengths = [item.alignments_size for item in mechanisms]
+        return AttentionWrapperState(
+            cell_state=_states.plain(self._cell.state_size),
+            attention=self._attention_size(),
+            alignments=self._join(lengths),
+            alignment_history=self._join([n if self._alignment_history else () for n in lengths]),
+            attention_state=self._join([item.state_size for item in mechanisms]),
+        )
+
+    def get_initial_state(
+        self, inputs: Any = None, batch_size: Any = None, dtype: AcceptableDTypes = None
+    ) -> AttentionWrapperState:
+        """Returns the state before the first step. The memory must be bound.
+
+        Args:
+            inputs: A batch, which is read for its size and dtype, or the batch size itself.
+            batch_size: Must be that of the memory, which is the default.
+            dtype: Defaults to the compute dtype.
+        """
+        for mechanism in self._attention_mechanisms:
+            mechanism._require_memory()
+        if _memory.symbolic_sources(self):
+            return self._symbolic_initial_state(dtype)
+        in_memory = [item.batch_size for item in self._attention_mechanisms]
+        if inputs is not None and not nested_layer.is_symbolic(inputs):
+            first = checks.as_tensor(tf.nest.flatten(inputs)[0], "inputs")
+            if batch_size is None:
+                batch_size = first if first.shape.rank == 0 else layer_compat.dims(first)[0]
+            if dtype is None and first.dtype.is_floating:
+                dtype = first.dtype
+        if batch_size is None or nested_layer.is_symbolic(batch_size):
+            batch_size = in_memory[0]
+        message = f"The state, of `batch_size` rows, {_BATCH_MISMATCH}"
+        _arguments.require_sizes([batch_size] * len(in_memory), in_memory, message)
+        return self._zero_state(in_memory[0], tf.as_dtype(dtype or self.compute_dtype))
+
+    def _zero_state(self, batch_size: Any, dtype: tf.DType) -> AttentionWrapperState:
+        mechanisms = self._attention_mechanisms
+        cell_state = _states.plain(self._untracked.initial_cell_state)
+        if cell_state is None or nested_layer.is_symbolic(cell_state):
+            cell_state = _cells.initial_state(self._cell, batch_size, dtype)
+        alignments = [item.initial_alignments(batch_size, dtype) for item in mechanisms]
+        histories = [
+            _states.new_history(dtype, item.shape) if self._alignment_history else ()
+            for item in alignments
+        ]
+        return AttentionWrapperState(
+            cell_state=cell_state,
+            attention=tf.zeros([batch_size, self._attention_size()], dtype),
+            alignments=self._join(alignments),
+            alignment_history=self._join(histories),
+            attention_state=self._join([m.initial_state(batch_size, dtype) for m in mechanisms]),
+        )
+
+    def _symbolic_initial_state(self, dtype: AcceptableDTypes) -> AttentionWrapperState:
+        layer = InitialAttentionState(self, dtype=tf.as_dtype(dtype or self.compute_dtype).name)
+        state = layer(_memory.symbolic_sources(self))
+        given = self._untracked.initial_cell_state
+        return state.clone(cell_state=given) if nested_layer.is_symbolic(given) else state
+
+    def call(
+        self, inputs: Any, state: AttentionWrapperState, training: Any = None, **kwargs: Any
+    ) -> tuple[Any, AttentionWrapperState]:
+        """Runs one step, and returns its output and the next state. `kwargs` go to the cell."""
+        # RNN layers and stacks of cells turn named tuples into lists.
+        if not isinstance(state, (list, tuple)) or len(state) != len(AttentionWrapperState._fields):
+            raise TypeError(
+                "`state` must be an AttentionWrapperState, such as `get_initial_state(...)"
+                f".clone(cell_state=...)` returns; got {state!r:.200}."
+            )
+        kwargs.pop("mask", None)
+        with _memory.Rebound(self, kwargs.pop(_memory.ARGUMENT, None)):
+            return self._step(inputs, AttentionWrapperState(*state), training, kwargs)
+
+    def _step(
+        self, inputs: Any, state: AttentionWrapperState, training: Any, kwargs: dict[str, Any]
+    ) -> tuple[Any, AttentionWrapperState]:
+        previous = tf.cast(state.attention, self.compute_dtype)
+        if self._cell_input_fn is None:
+            inputs = tf.concat([tf.cast(inputs, previous.dtype), previous], -1)
+        else:
+            inputs = self._cell_input_fn(inputs, previous)
+        output, cell_state = _cells.step(self._cell, inputs, state.cell_state, training, **kwargs)
+
+        attend = self._attention_fn or _attend
+        parts = zip(self._with_layers(), self._split(state.attention_state), strict=True)
+        results = [attend(mechanism, output, own, layer) for (mechanism, layer), own in parts]
+        vectors, alignments, attention_states = zip(*results, strict=True)
+        attention = tf.concat([tf.cast(vector, self.compute_dtype) for vector in vectors], -1)
+        history = state.alignment_history
+        if self._alignment_history:
+            pairs = zip(self._split(history), alignments, strict=True)
+            history = self._join([_states.extend_history(*pair) for pair in pairs])
+        next_state = AttentionWrapperState(
+            cell_state, attention, self._join(alignments), history, self._join(attention_states)
+        )
+        return attention if self._output_attention else output, next_state
+
+    def _join(self, items: Sequence[Any]) -> Any:
+        return tuple(items) if self._is_multi else items[0]
+
+    def _split(self, field: Any) -> list[Any]:
+        return list(field) if self._is_multi else [field]
+
+    def _with_layers(self) -> list[tuple[AttentionMechanism, Any]]:
+        layers = self._attention_layers or [None] * len(self._attention_mechanisms)
+        return list(zip(self._attention_mechanisms, layers, strict=True))
+
+    def _attention_size(self) -> int:
+        total = 0
+        for mechanism, layer in self._with_layers():
+            if type(layer) is keras.layers.Dense:
+                total += layer.units
+                continue
+            mechanism._require_memory()
+            size = layer_checks.known_size(tuple(mechanism.values.shape), name="memory")
+            if layer is not None:
+                size += tf.TensorShape(self._cell.output_size)[-1]
+                size = _cells.output_shape(layer, size, _cells.dtype_of(self))[-1]
+            total += size
+        return total
+
+    def get_config(self) -> dict[str, Any]:
+        def store(layers: Sequence[Any], name: str) -> Any:
+            configs = [_config.store_layer(layer, name) for layer in layers]
+            return configs if self._is_multi else configs[0]
+
+        layers = self._attention_layers
+        return {
+            **super().get_config(),
+            "cell": _config.store_layer(self._cell, "cell"),
+            "attention_mechanism": store(self._attention_mechanisms, "attention_mechanism"),
+            "attention_layer": store(layers, "attention_layer") if layers else None,
+            "alignment_history": self._alignment_history,
+            "output_attention": self._output_attention,
+            "cell_input_fn": _config.store_layer(self._cell_input_fn, "cell_input_fn"),
+            "attention_fn": _config.store_layer(self._attention_fn, "attention_fn"),
+        }
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any], custom_objects: Any = None) -> Any:
+        names = ("cell", "attention_mechanism", "attention_layer", "cell_input_fn", "attention_fn")
+        return cls(**_config.revive(config, *names, custom_objects=custom_objects))
+
+
+@register
+class InitialAttentionState(nested_layer.NestedLayer):
+    """`AttentionWrapper.get_initial_state` as a node of a functional model."""
+
+    def __init__(self, wrapper: AttentionWrapper, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        # The weights belong to whichever layer runs the wrapper.
+        self._untracked = types.SimpleNamespace(wrapper=wrapper)
+
+    def call(self, inputs: dict[str, tf.Tensor]) -> AttentionWrapperState:
+        def as_tensor(state: AttentionWrapperState) -> AttentionWrapperState:
+            if not tf.nest.flatten(state.alignment_history):
+                return state
+            empty = tf.nest.map_structure(lambda first: first[None][:0], state.alignments)
+            return state._replace(alignment_history=empty)
+
+        wrapper = self._untracked.wrapper
+        with _memory.Rebound(wrapper, inputs):
+            state = wrapper.get_initial_state(dtype=self.compute_dtype)
+        return _states.map_attention_states(as_tensor, state)
+
+    def get_config(self) -> dict[str, Any]:
+        wrapper = _config.store_layer(self._untracked.wrapper, "wrapper")
+        return {**super().get_config(), "wrapper": wrapper}
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any], custom_objects: Any = None) -> Any:
+        return cls(**_config.revive(config, "wrapper", custom_objects=custom_objects))
+
+
+def _as_list(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, (list, tuple, np.ndarray)) else [value]
+
+
+def _attend(
+    mechanism: AttentionMechanism, query: tf.Tensor, state: Any, layer: Any
+) -> tuple[tf.Tensor, tf.Tensor, Any]:
+    mechanism._require_memory()
+    message = f"`inputs` {_BATCH_MISMATCH}"
+    _arguments.require_sizes(layer_compat.dims(query)[:1], [mechanism.batch_size], message)
+    alignments, next_state = mechanism([query, state])
+    values = mechanism.values
+    context = tf.matmul(tf.cast(alignments, values.dtype)[:, None, :], values)[:, 0]
+    if layer is not None:
+        context = layer(tf.concat([tf.cast(query, context.dtype), context], -1))
+    return context, alignments, next_state
