@@ -42,6 +42,14 @@ def autocasts(layer: Any) -> bool:
     return bool(getattr(layer, "autocast" if KERAS_3 else "_autocast", False))
 
 
+def checkpoint_lists(layer: Any, *names: str) -> None:
+    """Shows `tf.train.Checkpoint` the layers in list attributes, which Keras 3 hides from it."""
+    for name in names if KERAS_3 else ():
+        for index, item in enumerate(getattr(layer, name) or ()):
+            if isinstance(item, keras.layers.Layer):
+                layer._track_trackable(item, f"{name}_{index}")
+
+
 def with_autograph(function: Callable[..., Any]) -> Callable[..., Any]:
     """Lets `function` branch on tensors in a graph, as tf_keras does for a layer's `call`."""
     if tf.executing_eagerly() or not KERAS_3:

@@ -86,6 +86,7 @@ class AttentionWrapper(_memory.MemoryReader):
         self._cell_input_fn = _arguments.function(cell_input_fn, "cell_input_fn")
         self._attention_fn = _arguments.function(attention_fn, "attention_fn")
         self._untracked = types.SimpleNamespace(initial_cell_state=initial_cell_state)
+        nested_layer.checkpoint_lists(self, "_attention_layers", "_attention_mechanisms")
         layer_compat.freeze_children(self)
 
     def _make_attention_layers(self, sizes: Any, layers: Any, count: int) -> list[Any] | None:

@@ -76,8 +76,8 @@ def test_fit_and_export(tmp_path):
     assert losses[-1] < losses[0] * 0.7
     assert not any(map(np.array_equal, before, model.get_weights()))
     model.export(str(tmp_path))
-    served = tf.saved_model.load(str(tmp_path)).serve([SOURCE, TARGET])
-    assert_same(served, model([SOURCE, TARGET]))
+    loaded = tf.saved_model.load(str(tmp_path))
+    assert_same(loaded.serve([SOURCE, TARGET]), model([SOURCE, TARGET]))
 
 
 def test_beam_search_over_a_tiled_memory(tmp_path):

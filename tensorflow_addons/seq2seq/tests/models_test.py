@@ -119,7 +119,8 @@ def test_saved_model_holds_no_native_op(tmp_path):
     module.search = tf.function(lambda source: model.search(source)[0].predicted_ids, [IDS])
     tf.saved_model.save(module, str(tmp_path))
     assert b"Addons>GatherTree" not in (tmp_path / "saved_model.pb").read_bytes()
-    assert_same(tf.saved_model.load(str(tmp_path)).search(SOURCE), expected)
+    loaded = tf.saved_model.load(str(tmp_path))
+    assert_same(loaded.search(SOURCE), expected)
 
 
 @exhaustive

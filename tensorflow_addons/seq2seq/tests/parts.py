@@ -55,6 +55,9 @@ class Translator(keras.Model):
             self.cell, width, self.embedding, head, 0.6, 0.2, maximum_iterations=4
         )
 
+    def build(self, input_shape):
+        self.built = True
+
     def start(self, source, width=1):
         memory, lengths = seq2seq.tile_batch([self.embedding(source), lengths_of(source)], width)
         self.attention.setup_memory(memory, lengths)
