@@ -51,8 +51,8 @@ def checkpoint_lists(layer: Any, *names: str) -> None:
 
 
 def with_autograph(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Lets `function` branch on tensors in a graph, as tf_keras does for a layer's `call`."""
-    if tf.executing_eagerly() or not KERAS_3:
+    """Lets `function` branch on tensors in a graph, whether or not its caller may."""
+    if tf.executing_eagerly():
         return function
     return autograph_api.convert(recursive=True)(function)
 
@@ -131,8 +131,26 @@ if KERAS_3:
                 lambda y: KerasTensor(y.shape.as_list(), y.dtype.name), traced.structured_outputs
             )
 
+else:
+    from tf_keras.src.saving.legacy.saved_model.layer_serialization import LayerSavedModelSaver
 
-_Base: Any = _Keras3Layer if KERAS_3 else keras.layers.Layer
+    class _Saver(LayerSavedModelSaver):
+        def _python_properties_internal(self) -> dict[str, Any]:
+            # The model around an untraced layer has traces, so loading can do without the class.
+            return {**super()._python_properties_internal(), "must_restore_from_config": False}
+
+    class _Keras2Layer(keras.layers.Layer):
+        @property
+        def _must_restore_from_config(self) -> bool:
+            """Keeps a SavedModel from tracing this layer apart from its caller."""
+            return self._reads_more_than_arguments()
+
+        @property
+        def _trackable_saved_model_saver(self) -> Any:
+            return _Saver(self)
+
+
+_Base: Any = _Keras3Layer if KERAS_3 else _Keras2Layer
 
 
 class NestedLayer(_Base):
@@ -147,3 +165,7 @@ class NestedLayer(_Base):
 
     def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
         return None
+
+    def _reads_more_than_arguments(self) -> bool:
+        """Whether `call` uses tensors that its caller left on the layer."""
+        return False

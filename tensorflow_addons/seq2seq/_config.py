@@ -34,6 +34,12 @@ def store_value(value: Any) -> Any:
     return tf.convert_to_tensor(value).numpy().tolist() if tf.is_tensor(value) else value
 
 
+def with_class_of(config: dict[str, Any], custom_objects: Any) -> dict[str, Any]:
+    """Adds the class that a config names, which tf_keras's HDF5 loader seeks by its bare name."""
+    cls = keras.utils.get_registered_object(config.get("registered_name") or "")
+    return {**({config["class_name"]: cls} if cls else {}), **(custom_objects or {})}
+
+
 def revive(config: dict[str, Any], *names: str, custom_objects: Any = None) -> dict[str, Any]:
     """A copy of `config` with the layers and functions under `names` restored."""
 
@@ -41,7 +47,8 @@ def revive(config: dict[str, Any], *names: str, custom_objects: Any = None) -> d
         if isinstance(value, (list, tuple)):
             return [restore(name, item) for item in value]
         if isinstance(value, dict):
-            return keras.layers.deserialize(value, custom_objects=custom_objects)
+            known = with_class_of(value, custom_objects)
+            return keras.layers.deserialize(value, custom_objects=known)
         if not isinstance(value, str):
             return value
         function = keras.utils.get_registered_object(value, custom_objects)

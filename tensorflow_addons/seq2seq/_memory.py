@@ -128,3 +128,6 @@ class MemoryReader(nested_layer.NestedLayer):
             if sources:
                 kwargs[ARGUMENT] = sources
         return super().__call__(*args, **kwargs)
+
+    def _reads_more_than_arguments(self) -> bool:
+        return bool(mechanisms_in(self))

@@ -121,7 +121,6 @@ class BasicDecoder(BaseDecoder):
     @classmethod
     def from_config(cls, config: dict[str, Any], custom_objects: Any = None) -> Any:
         config = _config.revive(config, "cell", "output_layer", custom_objects=custom_objects)
-        sampler = keras.utils.deserialize_keras_object(
-            config["sampler"], custom_objects=custom_objects
-        )
+        known = _config.with_class_of(config["sampler"], custom_objects)
+        sampler = keras.utils.deserialize_keras_object(config["sampler"], custom_objects=known)
         return cls(**{**config, "sampler": sampler})

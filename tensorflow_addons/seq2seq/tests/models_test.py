@@ -41,7 +41,7 @@ MECHANISMS = [
 ]
 
 
-@pytest.mark.parametrize("jit_compile", [False, True])
+@pytest.mark.parametrize("jit_compile", [pytest.param(False, marks=exhaustive), True])
 @pytest.mark.parametrize("attention", MECHANISMS)
 def test_training_in_a_graph_of_unknown_sizes(attention, jit_compile):
     model = built(attention=attention(), history=True)
@@ -53,7 +53,7 @@ def test_training_in_a_graph_of_unknown_sizes(attention, jit_compile):
         assert_same(traced(*batch), with_gradients(model, *batch), 1e-3)
 
 
-@pytest.mark.parametrize("jit_compile", [False, True])
+@pytest.mark.parametrize("jit_compile", [False, pytest.param(True, marks=exhaustive)])
 @pytest.mark.parametrize("method", ["search", pytest.param("decode", marks=exhaustive)])
 def test_decoding_in_a_graph_of_unknown_sizes(method, jit_compile):
     model = built(cell=L.LSTMCell(UNITS), history=True)
