@@ -97,9 +97,7 @@ class AdditiveScore(ScoredAttention):
         super().__init__(units, ("query_layer", "memory_layer"), **kwargs)
 
     def _add_weights(self) -> None:
-        self.attention_v = self.add_weight(
-            name="attention_v", shape=(self.units,), **layer_config.weight_options(self, "kernel")
-        )
+        self.attention_v = layer_config.add_weight(self, "attention_v", (self.units,), "kernel")
         self._add_alignment_weights()
         if self.normalize:
             self.attention_g = self._add_scalar("attention_g", math.sqrt(1 / self.units))
