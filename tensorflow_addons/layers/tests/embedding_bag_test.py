@@ -7,7 +7,7 @@ import tensorflow as tf
 from hypothesis import strategies as st
 
 from tensorflow_addons._runtime import gradients
-from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime.keras_compat import KERAS_3, keras
 from tensorflow_addons.layers import EmbeddingBag
 from tensorflow_addons.layers._embedding_bag_op import _LIBRARY, embedding_bag
 from tensorflow_addons.tests import support
@@ -59,7 +59,9 @@ def address(tensor):
 
 @pytest.mark.parametrize("traced", [False, True])
 def test_training_never_copies_the_table(traced):
-    layer, optimizer, weights = EmbeddingBag(1000, 8), keras.optimizers.SGD(), tf.ones(IDS.shape)
+    layer, weights = EmbeddingBag(1000, 8), tf.ones(IDS.shape)
+    # The default SGD of tf_keras updates every row, even without momentum.
+    optimizer = (keras.optimizers if KERAS_3 else keras.optimizers.legacy).SGD()
     layer(IDS)
     handle = layer.embeddings.handle
 
