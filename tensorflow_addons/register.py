@@ -3,7 +3,7 @@
 import tensorflow as tf
 
 from tensorflow_addons import options
-from tensorflow_addons._runtime import dispatch
+from tensorflow_addons._runtime import dispatch, saved_models
 from tensorflow_addons._runtime.keras_compat import KERAS_OBJECTS, keras
 from tensorflow_addons._runtime.library import LIBRARIES
 
@@ -25,7 +25,8 @@ def register_all(keras_objects: bool = True, custom_kernels: bool = True) -> Non
 
 
 def register_keras_objects() -> None:
-    """Registers the Keras objects, as import does, in case the registry was cleared since."""
+    """Registers the Keras objects, as import does, and the optimizers of Keras 2's SavedModels."""
+    saved_models.accept_keras_2_optimizers()
     keras.utils.get_custom_objects().update(KERAS_OBJECTS)
 
 

@@ -27,8 +27,8 @@ class _DiscardedOptimizer(tf.Module):
         return None
 
 
-def load(path: str) -> Any:
-    """`tf.saved_model.load`, also for a Keras 2 model with optimizer slots under Keras 3."""
+def accept_keras_2_optimizers() -> None:
+    """Lets `tf.saved_model.load` open a Keras 2 model with optimizer slots under Keras 3."""
     loading = tf.__internal__.saved_model.load
     if "optimizer" not in loading.registered_identifiers():
         stand_in = loading.VersionedTypeRegistration(
@@ -36,6 +36,11 @@ def load(path: str) -> Any:
         )
         # If tf_keras is imported later, its own registration replaces this one.
         loading.register_revived_type("optimizer", lambda obj: False, [stand_in])
+
+
+def load(path: str) -> Any:
+    """`tf.saved_model.load`, also for a Keras 2 model with optimizer slots."""
+    accept_keras_2_optimizers()
     return tf.saved_model.load(path)
 
 
