@@ -191,6 +191,8 @@ def test_config_round_trip(case):
 @pytest.mark.parametrize("suffix", ["keras", pytest.param("h5", marks=pytest.mark.exhaustive)])
 @over(slow=True)
 def test_model_file_round_trip(case, suffix, tmp_path):
+    if suffix == "h5" and KERAS_3 and np.__version__.startswith("1."):
+        pytest.skip("Keras 3 cannot write any weight to this format with NumPy 1")
     model, path = functional(case, used(case)), str(tmp_path / f"model.{suffix}")
     model.save(path)
     assert_close(run(keras.models.load_model(path), case.data()), run(model, case.data()))
