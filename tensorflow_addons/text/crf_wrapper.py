@@ -66,6 +66,7 @@ class CRFModelWrapper(keras.Model):
         )
         self.base_model = base_model
         self._loss_means = _LossMeans()
+        _keep_masks(base_model)
 
     def call(
         self, inputs: Any, training: Any = None, mask: Any = None, return_crf_internal: bool = False
@@ -190,6 +191,19 @@ class CRFModelWrapper(keras.Model):
             return
         layer_compat.build_child(self.crf_layer, config["crf"]["input_shape"])
         self.built = True
+
+
+def _keep_masks(layer: Any) -> None:
+    """Makes recurrent layers pass masks on. Keras 3.16's drop them, so padding would get tags."""
+    children = getattr(layer, "layers", ())
+    if isinstance(layer, (keras.layers.RNN, keras.layers.Bidirectional)):
+        if layer.return_state or not layer.return_sequences:
+            return
+        layer.supports_masking = True
+        if isinstance(layer, keras.layers.Bidirectional):
+            children = layer.forward_layer, layer.backward_layer
+    for child in children:
+        _keep_masks(child)
 
 
 def _as_column(sample_weight: TensorLike, like: tf.Tensor) -> tf.Tensor:

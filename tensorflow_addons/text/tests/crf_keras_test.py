@@ -94,6 +94,18 @@ def test_wrapper_reports_the_weighted_mean_of_all_batches_and_the_penalty():
         model.compute_crf_loss(potentials, lengths, transitions, TAGS, np.ones((4, 4)))
 
 
+@pytest.mark.parametrize("functional", [False, True])
+def test_wrapper_gets_the_mask_through_recurrent_layers(functional):
+    embedding = keras.layers.Embedding(5, 2, mask_zero=True)
+    recurrent = keras.layers.Bidirectional(keras.layers.SimpleRNN(2, return_sequences=True))
+    words = keras.Input([None], dtype="int32")
+    if functional:
+        base = keras.Model(words, keras.layers.Dense(2)(recurrent(embedding(words))))
+    else:
+        base = keras.Sequential([embedding, recurrent])
+    assert_array_equal(internal(text.CRFModelWrapper(base, 3))[1], LENGTHS)
+
+
 def test_wrapper_round_trips(tmp_path):
     model = tagger()
     expected = internal(model)[0]
