@@ -47,6 +47,10 @@ struct SampledRow {
   W down;
   const Tap<W>* taps;
   int64_t samples;
+  bool is_last;  // Whether `bottom` ends the batch.
+
+  // Whether three channels of sample x may be read and written as four.
+  TFA_INLINE bool HasSlack(int64_t x) const { return !is_last && x + 1 < samples; }
 
   template <typename V>
   TFA_INLINE Cell<V, W> CellAt(Tap<W> tap, int64_t channels, int64_t channel) const {
@@ -72,9 +76,11 @@ void ForEachRow(const Threads& threads, const CropGeometry& g, const T* image, B
       const int64_t box = i / g.crop_height, stride = g.width * g.channels;
       const auto tap = RowsOf(g, boxes, box)[i % g.crop_height];
       if (tap.inside()) {
-        const T* pixels = image + boxes.images[box] * g.height * stride;
+        const int64_t first = boxes.images[box] * g.height;
+        const T* pixels = image + first * stride;
         inside(i, SampledRow<T>{pixels + tap.low * stride, pixels + tap.high * stride, tap.fraction,
-                                columns.Of(box), g.crop_width});
+                                columns.Of(box), g.crop_width,
+                                first + tap.high + 1 == g.batch * g.height});
       } else {
         outside(i);
       }
@@ -82,10 +88,9 @@ void ForEachRow(const Threads& threads, const CropGeometry& g, const T* image, B
   });
 }
 
-// `has_slack` says that an element after each of the two rows of the image may be read.
 template <bool kNearest, typename T, typename W, typename Channels>
 __attribute__((flatten, noinline)) void SampleRow(const SampledRow<T> row, Channels channels,
-                                                  bool has_slack, W fill, W* out) {
+                                                  W fill, W* out) {
   for (int64_t x = 0; x < row.samples; ++x, out += channels) {
     const Tap<W> tap = row.taps[x];
     const auto sample = [&](int64_t channel, auto lanes) {
@@ -94,7 +99,7 @@ __attribute__((flatten, noinline)) void SampleRow(const SampledRow<T> row, Chann
     };
     if (!tap.inside()) {
       std::fill_n(out, int64_t{channels}, fill);
-    } else if (channels == 3 && has_slack && x + 1 < row.samples) {
+    } else if (channels == 3 && row.HasSlack(x)) {
       // The next sample overwrites the fourth lane.
       sample(0, Vec<W, 4>{});
     } else {
@@ -107,10 +112,16 @@ template <typename T, typename W, typename Channels>
 __attribute__((flatten, noinline)) Pull<W> PullOfRow(const SampledRow<T> row, Channels channels,
                                                      const W* gradients) {
   std::tuple<Pull<Vec<W>>, Pull<Vec<W, 4>>, Pull<W>> pulls;
+  Pull<Vec<W, 4>> three;
   for (int64_t x = 0; x < row.samples; ++x, gradients += channels) {
     const Tap<W> tap = row.taps[x];
     if (!tap.inside()) continue;
     const W progress = Progress<W>(x, row.samples);
+    if (channels == 3 && row.HasSlack(x)) {
+      using V = Vec<W, 4>;
+      three.Add(LoadAs<V>(gradients), row.template CellAt<V>(tap, channels, 0), progress);
+      continue;
+    }
     ForColumns<T>(channels, [&](int64_t channel, auto lanes) {
       using V = decltype(lanes);
       constexpr int kSlot = kLaneCount<V> == kLanes<T> ? 0 : kLaneCount<V> == 4 ? 1 : 2;
@@ -119,9 +130,11 @@ __attribute__((flatten, noinline)) Pull<W> PullOfRow(const SampledRow<T> row, Ch
     });
   }
   const auto& [whole, four, one] = pulls;
-  return {SumLanes(whole.y) + SumLanes(four.y) + one.y,
-          SumLanes(whole.x1) + SumLanes(four.x1) + one.x1,
-          SumLanes(whole.x2) + SumLanes(four.x2) + one.x2};
+  const auto total = [](auto whole, auto four, auto three, W one) {
+    return SumLanes(whole) + SumLanes(four) + (three[0] + three[1] + three[2]) + one;
+  };
+  return {total(whole.y, four.y, three.y, one.y), total(whole.x1, four.x1, three.x1, one.x1),
+          total(whole.x2, four.x2, three.x2, one.x2)};
 }
 
 // Adds `weight` times one row of a crop's gradient to one row of the image's.
@@ -158,10 +171,9 @@ void CropCpu<kIsa, T>::Forward(const CropGeometry& g, const T* image, Boxes<W> b
                                W* crops) const {
   const int64_t stride = g.crop_width * g.channels;
   const auto inside = [&](int64_t i, const SampledRow<T>& row) {
-    const bool has_slack = row.bottom < image + (g.batch * g.height - 1) * g.width * g.channels;
     WithChannels(g.channels, [&](auto channels) {
-      if (g.nearest) return SampleRow<true>(row, channels, has_slack, fill, crops + i * stride);
-      SampleRow<false>(row, channels, has_slack, fill, crops + i * stride);
+      if (g.nearest) return SampleRow<true>(row, channels, fill, crops + i * stride);
+      SampleRow<false>(row, channels, fill, crops + i * stride);
     });
   };
   ForEachRow(threads, g, image, boxes, inside,

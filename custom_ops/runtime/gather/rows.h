@@ -7,10 +7,18 @@
 namespace tfa {
 namespace {
 
+template <typename T>
+TFA_INLINE Wide<T> LoadOne(const T* from) {
+#ifdef __F16C__
+  if constexpr (std::is_same_v<T, Half>) return _cvtsh_ss(from->bits);
+#endif
+  return Widen(*from);
+}
+
 template <typename V, typename T>
 TFA_INLINE V LoadAs(const T* from) {
   if constexpr (std::is_arithmetic_v<V>) {
-    return Widen(*from);
+    return LoadOne(from);
   } else if constexpr (std::is_same_v<T, Lane<V>>) {
     return LoadRaw<V>(from);
   } else if constexpr (kLaneCount<V> == kLanes<T>) {
@@ -64,7 +72,7 @@ TFA_INLINE void ForColumns(int64_t width, const Step& step) {
   if constexpr (4 < kLanes<T>) {
     for (; column + 4 <= width; column += 4) step(column, Vec<Wide<T>, 4>{});
   }
-  for (; column < width; ++column) step(column, Wide<T>{});
+  for (int left = 0; left < 3 && column < width; ++left) step(column++, Wide<T>{});
 }
 
 // Calls `visit(V{})` with the widest V that fits in a row.
@@ -77,11 +85,14 @@ TFA_INLINE void WithVector(int64_t width, const Visit& visit) {
   visit(Wide<T>{});
 }
 
+// V must come from WithVector, here and below.
 // Calls `emit(k, dot product of `row` and `others + k * stride`)` for each k below kCount.
 template <typename V, int kCount, typename T, typename Emit>
 TFA_INLINE void Dots(const T* row, const T* others, int64_t stride, int64_t width,
                      const Emit& emit) {
   constexpr int kStep = kLaneCount<V>;
+  // Knowing this, the compiler unrolls the loop instead of vectorising it.
+  if (kStep == 1 && width > 3) __builtin_unreachable();
   V sums[kCount] = {};
   int64_t column = 0;
   for (; column + kStep <= width; column += kStep) {
@@ -103,22 +114,23 @@ TFA_INLINE void Dots(const T* row, const T* others, int64_t stride, int64_t widt
 }
 
 // Sums kCount vectors of columns in registers. The last of them may overlap the one before.
+// Inlined, it would leave too few registers for its addresses.
 template <typename V, int kCount, typename T, typename Terms>
-__attribute__((flatten)) void SumTile(const Terms terms, int64_t first, int64_t width,
-                                      Wide<T> scale, T* sum) {
+__attribute__((flatten, noinline)) void SumTile(const Terms& terms, int64_t first, int64_t width,
+                                                Wide<T> scale, T* sum) {
   constexpr int kStep = kLaneCount<V>, kLine = 64 / sizeof(T);
-  const int64_t last = std::min(first + (kCount - 1) * kStep, width - kStep);
-  const auto column = [=](int k) { return k + 1 < kCount ? first + k * kStep : last; };
+  const int64_t last = std::min<int64_t>((kCount - 1) * kStep, width - first - kStep);
+  const auto column = [=](int k) { return k + 1 < kCount ? k * kStep : last; };
   V sums[kCount] = {};
   terms([&](const T* row, Wide<T> weight, const T* upcoming = nullptr) {
     if (upcoming != nullptr) {
       for (int i = 0; i < (kCount - 1) * kStep; i += kLine)
         __builtin_prefetch(upcoming + first + i);
-      __builtin_prefetch(upcoming + last + kStep - 1);
+      __builtin_prefetch(upcoming + first + last + kStep - 1);
     }
-    for (int k = 0; k < kCount; ++k) sums[k] += weight * LoadAs<V>(row + column(k));
+    for (int k = 0; k < kCount; ++k) sums[k] += weight * LoadAs<V>(row + first + column(k));
   });
-  for (int k = 0; k < kCount; ++k) StoreAs(sums[k] * scale, sum + column(k));
+  for (int k = 0; k < kCount; ++k) StoreAs(sums[k] * scale, sum + first + column(k));
 }
 
 // Writes `scale` times a weighted sum of rows. `terms(add)` calls `add(row, weight)` for each, in
