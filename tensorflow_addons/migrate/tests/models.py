@@ -56,7 +56,7 @@ def write():
         if name == "snake":
             model.compile(tfa.optimizers.LAMB(0.0), "mse")
             model.fit(X, outputs[name], verbose=0)
-            model.save(DATA / "saved_model", save_traces=False)
+            model.save(DATA / "saved_model")
     np.savez(DATA / "outputs.npz", **outputs)
 
 
