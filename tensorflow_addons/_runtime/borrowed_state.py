@@ -25,7 +25,7 @@ class BorrowingLayer(keras.layers.Layer):
     """Lists `tf.Variable`s as its weights without copying them, and functions as its losses."""
 
     def __init__(self, **kwargs: Any) -> None:
-        vars(self)["_borrowed"] = _Borrowed()
+        self.__dict__["_borrowed"] = _Borrowed()
         super().__init__(**kwargs)
 
     def _borrow_variables(

@@ -97,7 +97,7 @@ class NoisyDense(keras.layers.Layer):
             "kernel", (features, self.units), self._kernel_noise
         )
         self.sigma_bias, self.mu_bias, self.eps_bias = (
-            add("bias", (self.units,), self._output_noise) if self.use_bias else [None] * 3
+            add("bias", (self.units,), self._output_noise) if self.use_bias else (None, None, None)
         )
         self.input_spec = keras.layers.InputSpec(min_ndim=2, axes={-1: features})
         super().build(input_shape)

@@ -90,8 +90,8 @@ def _translate_object(name: str, stored: dict[str, Any]) -> dict[str, Any]:
 
     # A module that the file names is never imported: a class is registered, given or Keras's.
     home = stored.get("module") or ""
-    ours = f"Addons>{name}" if home.startswith("tensorflow_addons") else None
-    for key in (ours, stored.get("registered_name"), name):
+    ours = f"Addons>{name}" if home.startswith("tensorflow_addons") else ""
+    for key in (ours, stored.get("registered_name") or "", name):
         if (
             key
             and not home.startswith(("keras", "tf_keras"))

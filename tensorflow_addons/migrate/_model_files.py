@@ -140,12 +140,9 @@ def _compile(model: Any, training: dict[str, Any]) -> None:
     }
     for key in ("metrics", "weighted_metrics"):
         # An .h5 file has a list for each output, even if there is only one.
-        if (
-            isinstance(arguments[key], list)
-            and len(arguments[key]) == 1
-            and isinstance(arguments[key][0], list)
-        ):
-            arguments[key] = arguments[key][0] or None
+        match arguments[key]:
+            case [list(of_only_output)]:
+                arguments[key] = of_only_output or None
     try:
         model.compile(**_configs.rebuild(arguments))
     except Exception as error:

@@ -179,8 +179,8 @@ class BeamSearchDecoder(BaseDecoder):
         """Extends the beams by a token; returns `(outputs, next_state, next_inputs, finished)`."""
         with tf.name_scope(name or "beam_search_step"):
             batch, width = layer_compat.dims(state.finished)
-            rows = _beams.map_beams(_beams.merge_beams, (inputs, state.cell_state))
-            results = _cells.step(self._cell, *rows, training)
+            inputs, cell_state = _beams.map_beams(_beams.merge_beams, (inputs, state.cell_state))
+            results = _cells.step(self._cell, inputs, cell_state, training)
             logits, cell_state = _beams.map_beams(
                 lambda leaf: _beams.split_beams(leaf, batch, width), results
             )

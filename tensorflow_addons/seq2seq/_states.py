@@ -6,8 +6,9 @@ from typing import Any
 
 import tensorflow as tf
 
-_FIELDS = ("cell_state", "attention", "alignments", "alignment_history", "attention_state")
-_Fields: Any = collections.namedtuple("_Fields", _FIELDS)  # type: ignore[misc]
+_Fields = collections.namedtuple(
+    "_Fields", ("cell_state", "attention", "alignments", "alignment_history", "attention_state")
+)
 
 
 class AttentionWrapperState(_Fields):

@@ -65,7 +65,7 @@ def clipped(gradients: Sequence[Any], limits: dict[str, Any], scale: Any = 1.0) 
         gradients = [tf.clip_by_norm(g, limit("clipnorm", g)) for g in gradients]
     if limits.get("global_clipnorm"):
         gradients, _ = tf.clip_by_global_norm(gradients, limit("global_clipnorm", gradients[0]))
-    return gradients
+    return list(gradients)
 
 
 def pop_aggregated(options: dict[str, Any]) -> bool:

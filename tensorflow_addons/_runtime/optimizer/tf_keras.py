@@ -194,7 +194,8 @@ class WrapperBase(_Base):
     def _aggregate_gradients(self, grads_and_vars: Any) -> Any:
         # A `LossScaleOptimizer` outside sums gradients this way, in place of the one inside.
         inner = self._counting_optimizer()
-        return (inner if is_legacy(inner) else super())._aggregate_gradients(grads_and_vars)
+        owner: Any = inner if is_legacy(inner) else super()
+        return owner._aggregate_gradients(grads_and_vars)
 
     def _incoming_scale(self) -> float:
         """The loss scale that gradients carry when they reach `apply_gradients`."""
