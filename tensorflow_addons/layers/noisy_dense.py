@@ -96,9 +96,8 @@ class NoisyDense(keras.layers.Layer):
         self.sigma_kernel, self.mu_kernel, self.eps_kernel = add(
             "kernel", (features, self.units), self._kernel_noise
         )
-        self.sigma_bias, self.mu_bias, self.eps_bias = (
-            add("bias", (self.units,), self._output_noise) if self.use_bias else (None, None, None)
-        )
+        bias: Any = add("bias", (self.units,), self._output_noise) if self.use_bias else [None] * 3
+        self.sigma_bias, self.mu_bias, self.eps_bias = bias
         self.input_spec = keras.layers.InputSpec(min_ndim=2, axes={-1: features})
         super().build(input_shape)
 

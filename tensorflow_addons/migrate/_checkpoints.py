@@ -27,7 +27,7 @@ def load_weights(model: Any, path: str | os.PathLike) -> None:
     Raises:
         ValueError: If the weights of the two do not correspond one to one. It names the others.
     """
-    if not getattr(model, "weights", None):
+    if not (getattr(model, "built", True) and getattr(model, "weights", None)):
         raise ValueError("`model` has no weights. Build it first, for instance by calling it.")
     try:
         reader = tf.train.load_checkpoint(os.fspath(path))

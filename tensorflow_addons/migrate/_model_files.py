@@ -56,6 +56,8 @@ def load_model(
     objects = {**_configs.objects_by_bare_name(), **(custom_objects or {})}
     try:
         _configs.refuse_stored_code([contents.model, contents.training])
+        if not (KERAS_3 or zipfile.is_zipfile(path)):
+            return _load_h5_under_tf_keras(path, contents, objects, compile)
         if not (KERAS_3 and contents.keras_version.startswith("2.")):
             return keras.models.load_model(path, objects, compile=compile)
         with keras.utils.custom_object_scope({**objects, **_graphs.BUILDERS}):
@@ -96,6 +98,23 @@ def _read(path: str) -> _Contents:
             f"`path` {path!r} is not a whole .keras or .h5 model ({error}). For a file of weights "
             "alone, build the model and call `model.load_weights` or `tfa.migrate.load_weights`."
         ) from error
+
+
+def _load_h5_under_tf_keras(
+    path: str, contents: _Contents, objects: dict[str, Any], compile: bool
+) -> Any:
+    """tf_keras reads a registered activation from .h5 only as a plain name: so edit a copy."""
+    import h5py
+
+    def function_as_name(value: dict[str, Any]) -> Any:
+        return value["config"] if value.get("class_name") == "function" else value
+
+    config = json.loads(json.dumps(contents.model), object_hook=function_as_name)
+    with tempfile.TemporaryDirectory() as folder:
+        copy = shutil.copyfile(path, os.path.join(folder, "model.h5"))
+        with h5py.File(copy, "r+") as stored:
+            stored.attrs["model_config"] = json.dumps(config)
+        return keras.models.load_model(copy, objects, compile=compile)
 
 
 def _convert(path: str, contents: _Contents) -> Any:
