@@ -11,7 +11,11 @@ from tensorflow_addons.utils.types import Activation, Initializer
 
 
 def _of_cell(name: str) -> property:
-    return property(lambda self: getattr(self.cell, name), doc=f"The cell's `{name}`.")
+    def read(self: Any) -> Any:
+        return getattr(self.cell, name)
+
+    read.__doc__ = f"The cell's `{name}`."
+    return property(read)
 
 
 @register

@@ -118,6 +118,7 @@ class DecoupledWeightDecayExtension(BeforeUpdate, Hyperparameters):
                 strategy.extended.update(variable, update, args=(gradient,), group=False)
 
     def get_config(self) -> dict[str, Any]:
+        """The optimizer class's config, with the decay's settings."""
         excluded = self.exclude_from_weight_decay
         return {
             **super().get_config(),
@@ -127,6 +128,7 @@ class DecoupledWeightDecayExtension(BeforeUpdate, Hyperparameters):
 
     @classmethod
     def from_config(cls, config: dict[str, Any], custom_objects: Any = None) -> Any:
+        """Rebuilds the optimizer, and a schedule for the decay if it had one."""
         return super().from_config(with_schedules(config, custom_objects), custom_objects)
 
 
