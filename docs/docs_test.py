@@ -8,7 +8,6 @@ import nbclient
 import nbformat
 import pytest
 
-import tensorflow_addons as tfa
 from tools.docs import reference, support_table
 
 PAGES = [Path("README.md"), Path("CONTRIBUTING.md"), *sorted(Path("docs").glob("*.md"))]
@@ -51,6 +50,10 @@ def test_links_lead_somewhere_and_the_readme_lists_every_page():
 
 def test_the_api_reference_has_every_export(tmp_path):
     reference.write(tmp_path)
-    for module in filter(inspect.ismodule, (getattr(tfa, name) for name in tfa.__all__)):
+    for module in reference.public_modules():
         page = (tmp_path / f"{module.__name__.replace('.', '/')}.html").read_text("utf-8")
-        assert not [name for name in getattr(module, "__all__", ()) if f'id="{name}"' not in page]
+        names = [
+            n for n in getattr(module, "__all__", ()) if not inspect.ismodule(getattr(module, n))
+        ]
+        assert not [name for name in names if f'id="{name}"' not in page]
+    assert 'id="rotate"' in (tmp_path / "tensorflow_addons/image.html").read_text("utf-8")

@@ -1,11 +1,7 @@
 """Makes the package's Keras objects and ops known, so that stored models load."""
 
-import tensorflow as tf
-
-from tensorflow_addons import options
 from tensorflow_addons._runtime import dispatch, saved_models
 from tensorflow_addons._runtime.keras_compat import KERAS_OBJECTS, keras
-from tensorflow_addons._runtime.library import LIBRARIES
 
 __all__ = ["register_all", "register_custom_kernels", "register_keras_objects"]
 
@@ -35,12 +31,4 @@ def register_custom_kernels() -> None:
 
     A library that does not load gives the fallback warning, unless Python is preferred already.
     """
-    for library in LIBRARIES:
-        try:
-            library.load()
-        except tf.errors.NotFoundError:
-            if not options.is_custom_kernel_disabled():
-                options.warn_fallback("register_all")
-        else:
-            if dispatch.gpu_is_visible():
-                library.load_cuda()
+    dispatch.load_all_libraries()

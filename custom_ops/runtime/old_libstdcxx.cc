@@ -13,4 +13,8 @@ void __throw_bad_array_new_length() { throw bad_alloc(); }
 void __throw_out_of_range_fmt(const char* format, ...) { throw out_of_range(string(format)); }
 
 }  // namespace std
+
+extern "C" __attribute__((visibility("hidden"))) void __cxa_throw_bad_array_new_length() {
+  throw std::bad_alloc();
+}
 #endif

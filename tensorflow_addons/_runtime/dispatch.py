@@ -11,7 +11,7 @@ import tensorflow as tf
 
 from tensorflow_addons import options
 from tensorflow_addons._runtime import tf_private
-from tensorflow_addons._runtime.library import Library
+from tensorflow_addons._runtime.library import LIBRARIES, Library
 
 
 class Choice(enum.Enum):
@@ -132,3 +132,16 @@ class Op:
                 except tf.errors.NotFoundError:
                     options.warn_fallback(self.name)
         return self._loaded
+
+
+def load_all_libraries() -> None:
+    """Registers every op, for a stored graph that may hold any of them."""
+    for library in LIBRARIES:
+        try:
+            library.load()
+        except tf.errors.NotFoundError:
+            if not options.is_custom_kernel_disabled():
+                options.warn_fallback("register_all")
+        else:
+            if gpu_is_visible():
+                library.load_cuda()

@@ -7,9 +7,8 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import saved_models
+from tensorflow_addons._runtime import dispatch, saved_models
 from tensorflow_addons._runtime.keras_compat import KERAS_3, keras
-from tensorflow_addons.register import register_custom_kernels
 
 
 class WrappedCallable:
@@ -80,7 +79,7 @@ def _load(path: str) -> Any:
         except (OSError, RuntimeError, tf.errors.NotFoundError) as error:
             if "Addons>" not in str(error):
                 raise
-        register_custom_kernels()
+        dispatch.load_all_libraries()
         return saved_models.load(path)
 
 
