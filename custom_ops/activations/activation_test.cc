@@ -46,6 +46,22 @@ TFA_TEST(InPlaceMisalignedAndThreadedGiveTheSameBits) {
   });
 }
 
+TFA_TEST(StreamedOutputsAreRightAtAnyAlignment) {
+  const int64_t count = (4 << 20) + 5;
+  const Softshrink f{{-0.75, 0.5}};
+  const auto x = Random<float>(count, -2, 2);
+  ForEachIsa([&](auto isa) {
+    for (const int offset : {0, 1}) {
+      std::vector<float> room(count + 16);
+      float* y = room.data() + -reinterpret_cast<uintptr_t>(room.data()) % 32 / 4 + offset;
+      ActivationLoops<isa, Softshrink, float>::Forward(NewThreads(2), f, count, x.data(), y);
+      for (int64_t i = 0; i < count; ++i)
+        TFA_EXPECT(y[i] == x[i] - std::clamp(x[i], -0.75f, 0.5f), i);
+      TFA_EXPECT(y[count] == 0);
+    }
+  });
+}
+
 TFA_TEST(GpuStepsOnTheHostMatchTheFormulas) {
   ForEachKernel([](auto f, auto tag) {
     using T = typename decltype(tag)::type;

@@ -3,7 +3,10 @@
 Usage: tools/benchmark [flags] [part of a workload's name ...]
 """
 
+import dataclasses
+import functools
 import json
+import math
 import os
 import statistics
 import sys
@@ -22,6 +25,7 @@ _SINGLE = flags.DEFINE_bool("single", False, "Use a batch of one.")
 _THREADS = flags.DEFINE_integer("threads", os.cpu_count() or 1, "Threads for every contender.", 1)
 _ROUNDS = flags.DEFINE_integer("rounds", 5, "Turns that each contender gets.", 1)
 _ALL = flags.DEFINE_bool("all", False, "Also run the workloads outside the headline table.")
+_SCALING = flags.DEFINE_bool("scaling", False, "Show how our kernels scale, without peers.")
 _SKIP = flags.DEFINE_list("skip", [], "Leave out any of: fallback, 0.23, peers.")
 _OLD = flags.DEFINE_string(
     "old_python", None, "An interpreter with 0.23, instead of installing one."
@@ -77,6 +81,39 @@ def _time(workload: str, columns: Columns) -> dict[str, float]:
     return {column: statistics.median(values) for column, values in turns.items()}
 
 
+def _print_scaling(names: list[str], size: Size) -> None:
+    """Ten times the size against the usual one, and all threads against one."""
+    tenfold, single = dataclasses.replace(size, scale=10), dataclasses.replace(size, single=True)
+    threads = _THREADS.value
+    # For each column: the quantity, then the size and threads above and below the fraction bar.
+    columns = {
+        "time at 10x": ("milliseconds", (tenfold, threads), (size, threads)),
+        "peak memory at 10x": ("megabytes", (tenfold, threads), (size, threads)),
+        f"speed-up on {threads} threads": ("milliseconds", (size, 1), (size, threads)),
+        "the same for a batch of one": ("milliseconds", (single, 1), (single, threads)),
+    }
+
+    @functools.cache
+    def measure(quantity: str, size: Size, threads: int) -> list[float]:
+        timed = quantity == "milliseconds"
+        worker = Worker(sys.executable, size, threads, keep_memory=timed)
+        turns = range(_ROUNDS.value if timed else 1)
+        answers = [[float(worker.ask(quantity, name, "addons")) for _ in turns] for name in names]
+        worker.close()
+        return [statistics.median(values) for values in answers]
+
+    ratios = [
+        [
+            a / b if b else math.nan
+            for a, b in zip(measure(what, *above), measure(what, *below), strict=True)
+        ]
+        for what, above, below in columns.values()
+    ]
+    print(f"| workload | {' | '.join(columns)} |\n{'|---' * (len(columns) + 1)}|")
+    for name, *row in zip(names, *ratios, strict=True):
+        print(f"| {name} | {' | '.join(f'{value:.1f}x' for value in row)} |")
+
+
 def main(argv: list[str]) -> int:
     workloads = all_workloads()
     if parts := argv[1:]:
@@ -86,6 +123,9 @@ def main(argv: list[str]) -> int:
     if not names:
         raise app.UsageError(f"No workload matches. There are: {', '.join(workloads)}")
     size = Size(_ODD.value, _SCALE.value, _SINGLE.value)
+    if _SCALING.value:
+        _print_scaling(names, size)
+        return 0
     workers = _start_workers(size)
     results = {}
     print(f"Each ratio is that contender's time over the native kernel's.\n\n{table.HEADER}")

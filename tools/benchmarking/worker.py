@@ -22,6 +22,8 @@ _KEEP_MEMORY = {
     "MALLOC_ARENA_MAX": "1",
     "MALLOC_TRIM_THRESHOLD_": str(1 << 32),
 }
+# Told to return it at once, it lets the resident size show what a step needs.
+_RETURN_MEMORY = {"MALLOC_MMAP_THRESHOLD_": "65536"}
 _SECONDS_PER_TURN = 0.15
 
 
@@ -33,7 +35,7 @@ class Worker:
         env = {
             **os.environ,
             **limits,
-            **(_KEEP_MEMORY if keep_memory else {}),
+            **(_KEEP_MEMORY if keep_memory else _RETURN_MEMORY),
             "TF_CPP_MIN_LOG_LEVEL": "3",
         }
         # Last on the path, so that the checkout does not hide an installed 0.23.
@@ -91,7 +93,8 @@ def _measure(quantity: str, workload: str, contender: str, size: dict[str, Any])
         if contender not in prepared:
             prepared[contender] = contenders["addons" if contender == "fallback" else contender]()
             prepared[contender]()
-            _repeat(prepared[contender], seconds=1.5, most=25)
+            if quantity == "milliseconds":
+                _repeat(prepared[contender], seconds=1.5, most=25)
         if quantity == "milliseconds":
             return 1000 * statistics.median(_repeat(prepared[contender], _SECONDS_PER_TURN, 10**6))
         Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
