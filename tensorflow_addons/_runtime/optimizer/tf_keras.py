@@ -9,7 +9,11 @@ from tensorflow_addons._runtime.keras_compat import BaseOptimizer
 from tensorflow_addons._runtime.optimizer import gradients, stock
 from tensorflow_addons._runtime.optimizer.mixins import Hyperparameters, is_legacy
 from tensorflow_addons._runtime.optimizer.slots import Slots, Untracked
-from tensorflow_addons._runtime.optimizer.variables import key_of, with_distinct_names
+from tensorflow_addons._runtime.optimizer.variables import (
+    across_replicas,
+    key_of,
+    with_distinct_names,
+)
 
 _OPTIONS = (*gradients.CLIPPING, "gradient_aggregator", "gradient_transformers")
 
@@ -154,8 +158,9 @@ class WrapperBase(_Base):
             self._report_unscaling()
 
     def _step_result(self) -> Any:
-        # A `LossScaleOptimizer` outside needs an op, to match the other branch of its `cond`.
-        return self.iterations if tf.executing_eagerly() else tf.no_op()
+        # A `LossScaleOptimizer` outside needs an op, to match the other branch of its `cond`:
+        # the same one in every replica.
+        return self.iterations if tf.executing_eagerly() else across_replicas(lambda _: tf.no_op())
 
     def _has_outer_loss_scaler(self) -> bool:
         return getattr(self, "_is_wrapped_by_loss_scale_optimizer", False)

@@ -71,7 +71,7 @@ def test_every_metric_has_a_job():
     }
 
 
-@cases.over(JOBS, [*IN_CI, "fit:plain"])
+@cases.over(JOBS, [*IN_CI, "fit:plain", "fit:scaled_outside"])
 def test_two_logical_cpus(mirrored, name):
     assert_as_on_one_device(mirrored, name)
 
