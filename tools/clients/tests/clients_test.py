@@ -22,7 +22,7 @@ def test_tf_clahe_stretches_contrast():
     import tf_clahe
 
     image = np.random.default_rng(0).integers(100, 120, (64, 64, 1), dtype="uint8")
-    result = tf_clahe.clahe(tf.constant(image), (2, 2), 20.0).numpy()
+    result = tf_clahe.clahe(tf.constant(image), 20.0, (2, 2)).numpy()
     assert result.shape == image.shape and result.std() > 5 * image.std()
 
 
@@ -30,7 +30,7 @@ def test_tensorflow_graphics_transforms_an_image():
     from tensorflow_graphics.image import transformer
 
     image = np.random.default_rng(0).random((1, 6, 7, 1), dtype="float32")
-    shift = np.float32([[[1, 0, -0.5], [0, 1, -0.25], [0, 0, 1]]])
+    shift = np.float32([[[1, 0, 0.5], [0, 1, 0.25], [0, 0, 1]]])
     result = transformer.perspective_transform(image, shift)[0, :-1, :-1, 0]
     expected = ndimage.shift(image[0, ..., 0], (-0.25, -0.5), order=1)[:-1, :-1]
     np.testing.assert_allclose(result, expected, atol=1e-5)
