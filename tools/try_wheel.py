@@ -40,7 +40,7 @@ def _install(release: str, folder: Path) -> Path:
     (wheel,) = (ROOT / "bazel-bin/wheel").glob("*.whl")
     base = sys.executable
     if not _THIS_PYTHON.value:
-        base = f"{toolchain.fetch('python', PYTHONS.get(release, '3.13') + '.*')}/bin/python"
+        base = f"{toolchain.fetch('python', PYTHONS.get(release, '3.13'))}/bin/python"
     requirements = [str(wheel), f"tensorflow=={release}.*", "scikit-learn"]
     if _KERAS.value:
         requirements.append(f"keras=={_KERAS.value}")

@@ -25,13 +25,13 @@ def fetch(package: str, version: str) -> Path:
     import rattler
 
     cache = cache_folder()
-    prefix = cache / f"{package}-{version.removesuffix('.*')}"
+    prefix = cache / f"{package}-{version}"
     cache.mkdir(parents=True, exist_ok=True)
 
     async def install() -> None:
         records = await rattler.solve(
             ["conda-forge"],
-            [f"{package} {version}"],
+            [f"{package} {version}.*"],
             virtual_packages=rattler.VirtualPackage.detect(),
         )
         await rattler.install(records, prefix, show_progress=False)
