@@ -4,7 +4,6 @@ Usage: tools/benchmark [flags] [part of a workload's name ...]
 """
 
 import dataclasses
-import functools
 import json
 import math
 import os
@@ -15,7 +14,7 @@ from pathlib import Path
 
 from absl import app, flags
 
-from tools.benchmarking import environments, table
+from tools.benchmarking import chart, environments, table
 from tools.benchmarking.worker import FOREIGN_PEERS, Worker
 from tools.benchmarking.workload import Size, all_workloads
 
@@ -32,6 +31,7 @@ _OLD = flags.DEFINE_string(
 )
 _PEERS = flags.DEFINE_string("peers_python", None, "Likewise for the peers.")
 _JSON = flags.DEFINE_string("json", None, "Also write the milliseconds to this file.")
+_CHART = flags.DEFINE_string("chart", None, "Also draw the ratios in this SVG or PNG file.")
 flags.register_validator("skip", lambda v: set(v) <= {"fallback", "0.23", "peers"}, "unknown name")
 
 # For each column of the table: who measures it, and as which contender.
@@ -65,13 +65,13 @@ def _columns(contenders: list[str], workers: dict[str, Worker]) -> Columns:
     }
 
 
-def _time(workload: str, columns: Columns) -> dict[str, float]:
+def _measure(workload: str, columns: Columns, quantity: str, rounds: int) -> dict[str, float]:
     """Contenders take turns, so that a drift in the machine's speed is the same for all."""
     turns: dict[str, list[float]] = {column: [] for column in columns}
-    for _ in range(_ROUNDS.value):
+    for _ in range(rounds):
         for column in list(turns):
             worker, contender = columns[column]
-            answer = worker.ask("milliseconds", workload, contender)
+            answer = worker.ask(quantity, workload, contender)
             if isinstance(answer, str):
                 print(f"Skipped {column} on {workload}: {answer}", file=sys.stderr)
                 del turns[column]
@@ -84,31 +84,26 @@ def _time(workload: str, columns: Columns) -> dict[str, float]:
 def _print_scaling(names: list[str], size: Size) -> None:
     """Ten times the size against the usual one, and all threads against one."""
     tenfold, single = dataclasses.replace(size, scale=10), dataclasses.replace(size, single=True)
-    threads = _THREADS.value
+    large_single, threads = dataclasses.replace(single, scale=10), _THREADS.value
     # For each column: the quantity, then the size and threads above and below the fraction bar.
     columns = {
         "time at 10x": ("milliseconds", (tenfold, threads), (size, threads)),
         "peak memory at 10x": ("megabytes", (tenfold, threads), (size, threads)),
         f"speed-up on {threads} threads": ("milliseconds", (size, 1), (size, threads)),
-        "the same for a batch of one": ("milliseconds", (single, 1), (single, threads)),
+        "for a batch of one": ("milliseconds", (single, 1), (single, threads)),
+        "for one of 10x the size": ("milliseconds", (large_single, 1), (large_single, threads)),
     }
 
-    @functools.cache
-    def measure(quantity: str, size: Size, threads: int) -> list[float]:
+    def compare(quantity: str, *setups: tuple[Size, int]) -> list[float]:
         timed = quantity == "milliseconds"
-        worker = Worker(sys.executable, size, threads, keep_memory=timed)
-        turns = range(_ROUNDS.value if timed else 1)
-        answers = [[float(worker.ask(quantity, name, "addons")) for _ in turns] for name in names]
-        worker.close()
-        return [statistics.median(values) for values in answers]
+        workers = [Worker(sys.executable, *setup, keep_memory=timed) for setup in setups]
+        pair = {"above": (workers[0], "addons"), "below": (workers[1], "addons")}
+        rows = [_measure(name, pair, quantity, _ROUNDS.value if timed else 1) for name in names]
+        for worker in workers:
+            worker.close()
+        return [row.get("above", math.nan) / (row.get("below") or math.nan) for row in rows]
 
-    ratios = [
-        [
-            a / b if b else math.nan
-            for a, b in zip(measure(what, *above), measure(what, *below), strict=True)
-        ]
-        for what, above, below in columns.values()
-    ]
+    ratios = [compare(*column) for column in columns.values()]
     print(f"| workload | {' | '.join(columns)} |\n{'|---' * (len(columns) + 1)}|")
     for name, *row in zip(names, *ratios, strict=True):
         print(f"| {name} | {' | '.join(f'{value:.1f}x' for value in row)} |")
@@ -130,13 +125,16 @@ def main(argv: list[str]) -> int:
     results = {}
     print(f"Each ratio is that contender's time over the native kernel's.\n\n{table.HEADER}")
     for name in names:
-        results[name] = _time(name, _columns(list(workloads[name].contenders(size)), workers))
+        columns = _columns(list(workloads[name].contenders(size)), workers)
+        results[name] = _measure(name, columns, "milliseconds", _ROUNDS.value)
         print(table.line(name, results[name]), flush=True)
     print(f"\n{table.summary(results[name] for name in names if workloads[name].headline)}")
     for worker in workers.values():
         worker.close()
     if _JSON.value:
         Path(_JSON.value).write_text(json.dumps(results, indent=1))
+    if _CHART.value:
+        chart.save(results, _CHART.value)
     return int(any("native" not in timings for timings in results.values()))
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tools.benchmarking import table
+from tools.benchmarking import chart, table
 from tools.benchmarking.workload import Size
 
 
@@ -24,6 +24,13 @@ def test_the_summary_is_a_geometric_mean():
         "Geometric mean against the best peer: 4.00x over 2 rows",
         "Geometric mean against 0.23: 5.00x over 1 rows",
     ]
+
+
+def test_the_chart_lists_workloads_from_the_smallest_lead_up(tmp_path):
+    rows = {"far": {"native": 1, "OpenCV": 9}, "near": {"native": 1, "OpenCV": 2, "0.23": 50}}
+    chart.save(rows, str(tmp_path / "chart.svg"))
+    text = (tmp_path / "chart.svg").read_text()
+    assert text.index(">near<") < text.index(">far<")
 
 
 def test_sizes():
