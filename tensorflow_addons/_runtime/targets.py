@@ -42,8 +42,8 @@ def reshape_like(value: tf.Tensor, name: str, like: tf.Tensor, like_name: str) -
         if None not in (*mine, *theirs):
             return value if value.shape == like.shape else tf.reshape(value, like.shape)
     agree = _padded_shape(value, rank) == _padded_shape(like, rank)
-    with tf.control_dependencies(_check(agree, message, tf.shape(value), tf.shape(like))):
-        return tf.ensure_shape(tf.reshape(value, tf.shape(like)), like.shape)
+    value = _after_check(agree, message, value, like)
+    return tf.ensure_shape(tf.reshape(value, tf.shape(like)), like.shape)
 
 
 def align_weights(weights: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
@@ -62,8 +62,7 @@ def align_weights(weights: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
     rank = tf.maximum(tf.rank(weights), tf.rank(values))
     shape = _padded_shape(weights, rank)
     fits = (shape == 1) | (shape == _padded_shape(values, rank))
-    with tf.control_dependencies(_check(fits, message, tf.shape(weights), tf.shape(values))):
-        aligned = tf.reshape(weights, shape[: tf.rank(values)])
+    aligned = tf.reshape(_after_check(fits, message, weights, values), shape[: tf.rank(values)])
     if values.shape.rank is not None:
         aligned.set_shape([None] * values.shape.rank)
     return aligned
@@ -125,6 +124,10 @@ def _padded_shape(tensor: tf.Tensor, rank: Any) -> tf.Tensor:
     return tf.concat([tf.shape(tensor), tf.ones([rank - tf.rank(tensor)], tf.int32)], 0)
 
 
-def _check(condition: tf.Tensor, message: str, *shapes: tf.Tensor) -> list[Any]:
-    """An assertion for later ops to wait on, so that their vaguer errors do not come first."""
-    return [tf.debugging.Assert(tf.reduce_all(condition), [message, *shapes], summarize=8)]
+def _after_check(fits: tf.Tensor, message: str, value: tf.Tensor, other: tf.Tensor) -> tf.Tensor:
+    """`value`, once its shape has passed, so that later ops' vaguer errors do not come first."""
+    shapes = tf.shape(value), tf.shape(other)
+    check = tf.debugging.Assert(tf.reduce_all(fits), [message, *shapes], summarize=8)
+    # A reshape cannot do the waiting: the graph optimizer may drop it, and the wait with it.
+    with tf.control_dependencies([check]):
+        return tf.identity(value)
