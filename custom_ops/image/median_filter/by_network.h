@@ -89,6 +89,14 @@ TFA_INLINE V MedianOfBoth(const Sorted<V, kMany>& many, const Sorted<V, kFew>& f
   return median;
 }
 
+// The 3x3 medians of the upper three of four rows, and of the lower three.
+template <typename V>
+TFA_INLINE std::pair<V, V> TwoMedians(const Sorted<V, 3>& row0, const Sorted<V, 3>& row1,
+                                      const Sorted<V, 3>& row2, const Sorted<V, 3>& row3) {
+  const auto shared = Merge(row1, row2);
+  return {MedianOfBoth(shared, row0), MedianOfBoth(shared, row3)};
+}
+
 // Walks down the tile two outputs at a time. Each row is sorted once, and the rows that the two
 // windows share are merged once.
 template <int kSide, typename Key>
@@ -102,9 +110,9 @@ __attribute__((noinline)) void SelectByNetwork(const Tile<Key> tile) {
     if constexpr (kSide == 3) {
       for (int64_t y = 0; y < tile.rows; y += 2, in += 2 * stride, out += 2 * stride) {
         const auto row2 = Sort<3>(in + 2 * stride, step), row3 = Sort<3>(in + 3 * stride, step);
-        const auto shared = Merge(row1, row2);
-        StoreRaw(MedianOfBoth(shared, row0), out);
-        StoreRaw(MedianOfBoth(shared, row3), out + stride);
+        const auto [upper, lower] = TwoMedians(row0, row1, row2, row3);
+        StoreRaw(upper, out);
+        StoreRaw(lower, out + stride);
         row0 = row2, row1 = row3;
       }
     } else {

@@ -26,15 +26,23 @@ TFA_INLINE KeyOf<T> ToKey(T x) {
   }
 }
 
+// The bits of the pixel that a key stands for. K is one key or a vector of them.
+template <typename T, typename K>
+TFA_INLINE K PixelBits(K key) {
+  constexpr KeyOf<T> kSign = std::numeric_limits<KeyOf<T>>::min();
+  if constexpr (std::is_unsigned_v<T>) {
+    return key ^ kSign;
+  } else if constexpr (std::is_integral_v<T>) {
+    return key;
+  } else {
+    const K negative = key < 0 ? key : 0;  // Keeps the other lanes from overflowing.
+    return key < 0 ? kSign - negative : key;
+  }
+}
+
 template <typename T>
 TFA_INLINE T FromKey(KeyOf<T> key) {
-  using Key = KeyOf<T>;
-  using Limits = std::numeric_limits<Key>;
-  if constexpr (std::is_integral_v<T>) {
-    return std::is_signed_v<T> ? key : key - Limits::min();
-  } else {
-    return BitCast<T>(static_cast<Key>(key < 0 ? Limits::min() - key : key));
-  }
+  return BitCast<T>(PixelBits<T>(key));
 }
 
 // Cannot overflow. Integers round to even.

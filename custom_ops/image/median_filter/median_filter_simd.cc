@@ -15,24 +15,31 @@ struct Corner {
   int64_t row, column;
 };
 
+// A way to select, and the size of tile that suits it.
 template <typename Key>
-using TileStep = std::function<void(const Tile<Key>&, Corner)>;
+struct Method {
+  void (*select)(Tile<Key>);
+  int64_t rows, columns;
+};
 
 template <typename Key>
-void ForEachTile(const Threads& threads, const Window& window, const TileStep<Key>& read,
-                 const TileStep<Key>& write) {
-  if (window.empty()) return;
+Method<Key> ChooseMethod(const Window& window) {
+  const int64_t height = window.rows.taps, width = window.columns.taps;
+  const int64_t columns = std::max<int64_t>(2 * width, 8192 / sizeof(Key) / window.channels);
+  if (height == 3 && width == 3) return {SelectByNetwork<3, Key>, 32, columns};
+  if (height == 5 && width == 5) return {SelectByNetwork<5, Key>, 16, columns};
+  if (window.area() <= kLargestCountedArea<Key>) return {SelectByCounting<Key>, 16, columns};
+  // A larger tile spends less on its margin, but spreads a window's ranks more thinly.
+  return {SelectBySliding<Key>, std::max<int64_t>(32, 3 * height),
+          std::max<int64_t>(32, 3 * width)};
+}
+
+template <typename Key>
+void ForEachTile(const Threads& threads, const Window& window, const Method<Key>& method,
+                 const std::function<void(const Tile<Key>&, Corner)>& visit) {
   const int64_t height = window.rows.taps, width = window.columns.taps, channels = window.channels;
-  void (*select)(Tile<Key>) = SelectByCounting<Key>;
-  int64_t rows = 16, columns = std::max<int64_t>(2 * width, 8192 / sizeof(Key) / channels);
-  if (height == width && (width == 3 || width == 5)) {
-    select = width == 3 ? SelectByNetwork<3, Key> : SelectByNetwork<5, Key>;
-  } else if (window.area() > kLargestCountedArea<Key>) {
-    // A larger tile spends less on its margin, but spreads a window's ranks more thinly.
-    select = SelectBySliding<Key>;
-    rows = std::max<int64_t>(32, 3 * height), columns = std::max<int64_t>(32, 3 * width);
-  }
-  rows = std::min(rows, window.rows.size), columns = std::min(columns, window.columns.size);
+  const int64_t rows = std::min(method.rows, window.rows.size);
+  const int64_t columns = std::min(method.columns, window.columns.size);
 
   // An odd number of cache lines, so that the rows do not compete for one set of the cache.
   const int64_t row_bytes = ElementCount({columns + width - 1, channels, sizeof(Key)});
@@ -55,9 +62,7 @@ void ForEachTile(const Threads& threads, const Window& window, const TileStep<Ke
       const Corner corner{index / across / down * window.rows.size + y, x};
       tile.rows = std::min(rows, window.rows.size - y);
       tile.columns = std::min(columns, window.columns.size - x);
-      read(tile, corner);
-      select(tile);
-      write(tile, corner);
+      visit(tile, corner);
     }
   });
 }
@@ -68,25 +73,68 @@ __attribute__((noinline)) void ToKeys(const T* __restrict from, int64_t count,
   for (int64_t i = 0; i < count; ++i) to[i] = ToKey(from[i]);
 }
 
+// The padded input of one tile.
 template <typename T>
-void ReadTile(const Window& window, T constant, const T* images, const Tile<KeyOf<T>>& tile,
-              Corner corner) {
-  const int64_t top = corner.row % window.rows.size, channels = tile.channels;
-  const int64_t end = corner.column + tile.columns + tile.window_columns - 1;
-  const int64_t inside_end = std::min(end, window.columns.before() + window.columns.size);
-  for (int64_t y = 0; y < tile.rows + tile.window_rows - 1; ++y) {
-    const int64_t row = window.rows.Source(top + y);
-    for (int64_t x = corner.column, pixels; x < end; x += pixels) {
+struct TileInput {
+  const Window& window;
+  T constant;
+  const T* images;
+  Corner corner;
+
+  // The row of the images that is the tile's padded row `y`, or null for a constant one.
+  const T* Row(int64_t y) const {
+    const int64_t top = corner.row % window.rows.size, row = window.rows.Source(top + y);
+    return row < 0 ? nullptr : images + (corner.row - top + row) * window.row_length();
+  }
+
+  void ReadRow(int64_t y, int64_t columns, KeyOf<T>* keys) const {
+    const int64_t channels = window.channels, before = window.columns.before();
+    const int64_t end = corner.column + columns + window.columns.taps - 1;
+    const int64_t inside_end = std::min(end, before + window.columns.size);
+    const T* row = Row(y);
+    for (int64_t x = corner.column, pixels; x < end; x += pixels, keys += pixels * channels) {
       const int64_t column = window.columns.Source(x);
-      pixels = x >= window.columns.before() && x < inside_end ? inside_end - x : 1;
-      auto* to = tile.padded + y * tile.stride + (x - corner.column) * channels;
-      if (row < 0 || column < 0) {
-        std::fill_n(to, pixels * channels, ToKey(constant));
+      pixels = x >= before && x < inside_end ? inside_end - x : 1;
+      if (row == nullptr || column < 0) {
+        std::fill_n(keys, pixels * channels, ToKey(constant));
       } else {
-        const T* from = images + (corner.row - top + row) * window.row_length();
-        ToKeys(from + column * channels, pixels * channels, to);
+        ToKeys(row + column * channels, pixels * channels, keys);
       }
     }
+  }
+};
+
+// A 3x3 network is no more work than moving its pixels. So it goes along the rows, which keeps
+// four of them in the nearest cache, and it fetches the next two and writes while it selects.
+template <typename T>
+__attribute__((noinline)) void Stream3x3(const TileInput<T>& input, const Tile<KeyOf<T>> tile,
+                                         T* medians) {
+  constexpr int kStep = kLaneCount<Vec<KeyOf<T>>>;
+  const int64_t length = tile.length(), step = tile.channels, pitch = input.window.row_length();
+  const auto keys = [&](int64_t y) { return tile.padded + y % 4 * tile.stride; };
+  const auto upcoming = [&](int64_t y) {
+    const T* row = input.Row(y);
+    return (row ? row : input.images) + input.corner.column * step;
+  };
+  for (int64_t y : {0, 1}) input.ReadRow(y, tile.columns, keys(y));
+  for (int64_t y = 0; y < tile.rows; y += 2) {
+    for (int64_t next : {y + 2, y + 3}) input.ReadRow(next, tile.columns, keys(next));
+    const auto *row0 = keys(y), *row1 = keys(y + 1), *row2 = keys(y + 2), *row3 = keys(y + 3);
+    const T *row4 = upcoming(y + 4), *row5 = upcoming(y + 5);
+    // A last row without a partner is written twice, and rightly the second time.
+    T *first = medians + y * pitch, *second = y + 1 < tile.rows ? first + pitch : first;
+    const auto select = [=](int64_t x, size_t bytes) __attribute__((always_inline)) {
+      __builtin_prefetch(row4 + x);
+      __builtin_prefetch(row5 + x);
+      const auto [upper, lower] = TwoMedians(Sort<3>(row0 + x, step), Sort<3>(row1 + x, step),
+                                             Sort<3>(row2 + x, step), Sort<3>(row3 + x, step));
+      const auto upper_bits = PixelBits<T>(upper), lower_bits = PixelBits<T>(lower);
+      memcpy(static_cast<void*>(second + x), &lower_bits, bytes);
+      memcpy(static_cast<void*>(first + x), &upper_bits, bytes);
+    };
+    int64_t x = 0;
+    for (; x + kStep <= length; x += kStep) select(x, kVectorBytes);
+    if (x < length) select(x, (length - x) * sizeof(T));
   }
 }
 
@@ -119,12 +167,17 @@ template <Isa kIsa, typename T>
 void MedianLoops<kIsa, T>::Run(const Threads& threads, const Window& window, T constant,
                                const T* images, const MedianOutputs<T>& outputs) {
   using Key = KeyOf<T>;
-  const auto read = [&](const Tile<Key>& tile, Corner corner) {
-    ReadTile(window, constant, images, tile, corner);
-  };
-  const auto write = [&](const Tile<Key>& tile, Corner corner) {
-    for (int64_t y = 0; y < tile.rows; ++y) {
-      const int64_t at = (corner.row + y) * window.row_length() + corner.column * tile.channels;
+  if (window.empty()) return;
+  const Method<Key> method = ChooseMethod<Key>(window);
+  const bool streamed = outputs.medians && window.rows.taps == 3 && window.columns.taps == 3;
+  ForEachTile<Key>(threads, window, method, [&](const Tile<Key>& tile, Corner corner) {
+    const TileInput<T> input{window, constant, images, corner};
+    int64_t at = corner.row * window.row_length() + corner.column * tile.channels;
+    if (streamed) return Stream3x3(input, tile, outputs.medians + at);
+    for (int64_t y = 0; y < tile.rows + tile.window_rows - 1; ++y)
+      input.ReadRow(y, tile.columns, tile.padded + y * tile.stride);
+    method.select(tile);
+    for (int64_t y = 0; y < tile.rows; ++y, at += window.row_length()) {
       if (outputs.medians) {
         WriteMedians(tile, y, outputs.medians + at);
       } else {
@@ -136,8 +189,7 @@ void MedianLoops<kIsa, T>::Run(const Threads& threads, const Window& window, T c
         }
       }
     }
-  };
-  ForEachTile<Key>(threads, window, read, write);
+  });
 }
 
 template struct MedianLoops<kThisIsa, uint8_t>;

@@ -73,7 +73,7 @@ TFA_TEST(EveryTypeAndMethodMatchesSorting) {
 
 TFA_TEST(SeveralTilesEachWay) {
   for (const Shape& taps : {Shape{3, 3}, {5, 5}, {2, 3}})
-    ForEachPadding({2, 19, 25, 100}, taps, Check<float>);
+    ForEachPadding({2, 35, 25, 100}, taps, Check<float>);
   for (const Shape& taps : {Shape{9, 11}, {11, 4}})
     ForEachPadding({1, 70, 71, 2}, taps, Check<double>);
 }

@@ -28,11 +28,12 @@ TFA_INLINE void SumVectors(const Terms<In>& terms, Wide<In> bias, int64_t at, Ou
   for (int i = 0; i < kVectors; ++i) Store(sums[i], out + at + i * kLanes<In>);
 }
 
-// out[i] = bias + the sum of weight * values[i]. `out` must not overlap any term.
-template <typename In, typename Out>
+// out[i] = bias + the sum of weight * values[i]. `out` must not overlap any term. The `count`
+// elements at `upcoming` are fetched meanwhile, so that the next pass does not wait for memory.
+template <typename In, typename Out, typename Next = Out>
 __attribute__((noinline)) void WeightedSum(const Terms<In>& terms, Wide<In> bias, int64_t count,
-                                           Out* out) {
-  constexpr int kStep = kLanes<In>;
+                                           Out* out, const Next* upcoming = nullptr) {
+  constexpr int kStep = kLanes<In>, kLine = 64 / sizeof(Next);
   // Enough independent sums to hide the latency of an addition.
   constexpr int kVectors = sizeof(In) == 2 || sizeof(Out) == 2 ? 4 : 8;
   if (count < kStep) {
@@ -44,8 +45,11 @@ __attribute__((noinline)) void WeightedSum(const Terms<In>& terms, Wide<In> bias
     return;
   }
   int64_t at = 0;
-  for (; at + kVectors * kStep <= count; at += kVectors * kStep)
+  for (; at + kVectors * kStep <= count; at += kVectors * kStep) {
+    for (int i = 0; upcoming && i < kVectors * kStep; i += kLine)
+      __builtin_prefetch(upcoming + at + i);
     SumVectors<kVectors>(terms, bias, at, out);
+  }
   // The last vector overlaps the one before it.
   for (; at < count; at += kStep) SumVectors<1>(terms, bias, std::min(at, count - kStep), out);
 }
@@ -98,7 +102,7 @@ void SeparableLoops<kIsa, T>::Forward(const Threads& threads, const Filter& filt
           bias += filter.vertical[i] * constant;
         }
       }
-      WeightedSum(down, bias, length, inside);
+      WeightedSum(down, bias, length, inside, y + row * length);
       columns.ForEachPad([&](int64_t position, int64_t source) {
         if (source < 0) {
           std::fill_n(&padded[position * channels], channels, constant_column);
@@ -106,7 +110,8 @@ void SeparableLoops<kIsa, T>::Forward(const Threads& threads, const Filter& filt
           std::copy_n(inside + source * channels, channels, &padded[position * channels]);
         }
       });
-      WeightedSum(across, W{0}, length, y + row * length);
+      const int64_t next = std::max<int64_t>(0, rows.Source(top + rows.taps));
+      WeightedSum(across, W{0}, length, y + row * length, x + (row - top + next) * length);
     }
   });
 }

@@ -31,7 +31,9 @@ TFA_HOST_DEVICE int64_t Bisect(int64_t begin, int64_t end, const Test& test) {
 struct IsOutside {
   int64_t size;
 
-  TFA_HOST_DEVICE bool operator()(int64_t index) const { return index < 0 || index >= size; }
+  TFA_HOST_DEVICE bool operator()(int64_t index) const {
+    return static_cast<uint64_t>(index) >= static_cast<uint64_t>(size);
+  }
 };
 
 template <typename T>
@@ -43,8 +45,11 @@ struct Found {
 // The first of the values that passes.
 template <typename T, typename Test>
 std::optional<Found<T>> FindOnHost(const T* values, int64_t count, const Test& test) {
+  // Usually none does, and a loop without an exit finds that out several times faster.
+  bool any = false;
+  for (int64_t i = 0; i < count; ++i) any |= test(values[i]);
+  if (!any) return std::nullopt;
   const T* found = std::find_if(values, values + count, test);
-  if (found == values + count) return std::nullopt;
   return Found<T>{found - values, *found};
 }
 
