@@ -98,6 +98,8 @@ class Op:
     def __post_init__(self) -> None:
         self._dtype_numbers = {dtype.as_datatype_enum for dtype in self.dtypes}
         self._loaded = False
+        # By identity, since hashing a dtype is slow; the values keep the identities in use.
+        self._served_on_cpu: dict[int, tf.DType] = {}
         self.library.op_types.add(self.op_type)
         OPS[self.name] = self
 
@@ -116,9 +118,19 @@ class Op:
         )
 
     def __call__(self, *args: Any) -> Any:
-        if self.choice(args[self.dtype_argument].dtype).is_native and self._load():
+        dtype = args[self.dtype_argument].dtype
+        # Small eager calls would feel the whole rule, of which only the preference can change.
+        if (
+            id(dtype) in self._served_on_cpu
+            and tf_private.executing_eagerly()
+            and not options.is_custom_kernel_disabled()
+        ):
             return self.native(*args)
-        return self.python(*args)
+        if not (self.choice(dtype).is_native and self._load()):
+            return self.python(*args)
+        if not gpu_is_visible():
+            self._served_on_cpu[id(dtype)] = dtype
+        return self.native(*args)
 
     def _load(self) -> bool:
         if self._loaded:

@@ -26,6 +26,8 @@ def accepts_keras_tensors(function: _Function) -> _Function:
 
     @functools.wraps(function)
     def wrapper(*args: Any, **kwargs: Any) -> Any:
+        if len(args) == 1 and isinstance(args[0], tf.Tensor) and not kwargs:
+            return function(args[0])
         if not (_has_symbolic(args) or (kwargs and _has_symbolic(tuple(kwargs.values())))):
             return function(*args, **kwargs)
         inputs: list[Any] = []

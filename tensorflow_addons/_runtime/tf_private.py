@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import tensorflow as tf
+from tensorflow.python import pywrap_tfe
 from tensorflow.python.eager import context
 from tensorflow.python.framework import kernels, op_def_registry
 from tensorflow.python.ops.parallel_for import pfor
@@ -17,6 +18,25 @@ def is_tested_version(version: str = tf.__version__) -> bool:
     """Whether the tests cover this TensorFlow release."""
     major, minor = version.split(".")[:2]
     return TESTED_VERSIONS[0] <= (int(major), int(minor)) <= TESTED_VERSIONS[1]
+
+
+def executing_eagerly() -> bool:
+    """`tf.executing_eagerly`, in a third of the time."""
+    return context.context()._thread_local_data.is_eager
+
+
+def run_eagerly(op_type: str, x: tf.Tensor) -> tf.Tensor | None:
+    """Runs an op of one input with its default attributes, more quickly than its wrapper does.
+
+    Returns None if that does not work; the op's own wrapper then does it, or reports the error.
+    """
+    eager = context.context()
+    if not eager._thread_local_data.is_eager:
+        return None
+    try:
+        return pywrap_tfe.TFE_Py_FastPathExecute(eager, op_type, None, x)
+    except Exception:
+        return None
 
 
 def in_xla() -> bool:

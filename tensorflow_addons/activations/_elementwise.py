@@ -1,6 +1,6 @@
 """What the activations with native kernels share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,13 +13,30 @@ from tensorflow_addons._runtime.library import Library
 LIBRARY = Library("activations", "activation")
 
 
+def with_slope(
+    formula: Callable[[tf.Tensor], tuple[tf.Tensor, Callable[[], tf.Tensor]]], x: tf.Tensor
+) -> tf.Tensor:
+    """Applies a formula that returns its value and a function that computes its derivative.
+
+    Differentiating the formula instead would double the work, mostly on its guards against
+    infinities. Half precision is computed in float32.
+    """
+
+    @tf.custom_gradient
+    def apply(wide: tf.Tensor) -> tuple[tf.Tensor, Callable[[tf.Tensor], tf.Tensor]]:
+        value, slope = formula(wide)
+        return value, lambda upstream: tf.convert_to_tensor(upstream) * slope()
+
+    return tf.cast(apply(checks.widen(x)), x.dtype)
+
+
 def define(
     name: str,
     native: Callable[..., tf.Tensor],
     python: Callable[..., tf.Tensor],
     *,
     example: Sequence[Any] = (),
-    attributes: Sequence[str] = (),
+    attributes: Mapping[str, Any] = {},
     to_arguments: Callable[..., Sequence[Any]] = lambda *values: values,
 ) -> Op:
     """Declares the ops `Addons>Name` and `Addons>NameGrad`, with all their derivatives.
@@ -29,15 +46,21 @@ def define(
         native: Takes `x` and the activation's other arguments.
         python: Takes the same.
         example: Typical values of the other arguments.
-        attributes: The attributes of both ops.
+        attributes: The attributes of both ops, with their defaults.
         to_arguments: Turns their values back into the other arguments.
     """
     op_type = f"Addons>{name.capitalize()}"
 
+    def attribute(op: tf.Operation, key: str) -> Any:
+        try:
+            return op.get_attr(key)
+        except KeyError:  # A tape records only those that an eager call named.
+            return attributes[key]
+
     @tf.RegisterGradient(op_type)
     def gradient(op: tf.Operation, upstream: tf.Tensor) -> tf.Tensor:
         kernel = getattr(LIBRARY.ops, f"addons_{name}_grad")
-        return kernel(upstream, op.inputs[0], **{key: op.get_attr(key) for key in attributes})
+        return kernel(upstream, op.inputs[0], **{key: attribute(op, key) for key in attributes})
 
     def gradient_in_python(op: tf.Operation, upstream: tf.Tensor, x: tf.Tensor) -> tf.Tensor:
         arguments = to_arguments(*map(op.get_attr, attributes))

@@ -7,10 +7,11 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime import checks, tf_private
 from tensorflow_addons._runtime.dispatch import Op
 from tensorflow_addons.activations import _elementwise
 
+_NUMBERS = (float, numbers.Real)  # The first is much the quicker to test for.
 _UNORDERED = "`lower` must not exceed `upper`, and neither may be NaN; got"
 
 
@@ -21,16 +22,20 @@ def define(name: str, native: Callable[..., tf.Tensor], python: Callable[..., tf
         native,
         python,
         example=(-0.5, 0.5),
-        attributes=("lower", "upper", "float64_bounds"),
+        attributes={"lower": -0.5, "upper": 0.5, "float64_bounds": ()},
         to_arguments=_from_attributes,
     )
 
 
-def to_attributes(x: tf.Tensor, lower: float, upper: float) -> tuple[float, float, Sequence[int]]:
-    """A float attribute has 32 bits, so float64 bounds also travel as their bit patterns."""
-    if x.dtype is not tf.float64:
-        return lower, upper, ()
-    return lower, upper, struct.unpack("2q", struct.pack("2d", lower, upper))
+def run_kernel(op_type: str, x: tf.Tensor, lower: float, upper: float) -> tf.Tensor:
+    """Runs the native op."""
+    # Each attribute that an eager call names costs it a tenth of its time.
+    if lower == -0.5 and upper == 0.5 and (y := tf_private.run_eagerly(op_type, x)) is not None:
+        return y
+    # A float attribute has 32 bits, so float64 bounds also travel as their bit patterns.
+    bits = struct.unpack("2q", struct.pack("2d", lower, upper)) if x.dtype is tf.float64 else ()
+    wrapper = getattr(_elementwise.LIBRARY.ops, op_type.replace(">", "_").lower())
+    return wrapper(x, lower, upper, bits)
 
 
 def _from_attributes(lower: float, upper: float, bits: Sequence[int]) -> Sequence[float]:
@@ -39,10 +44,10 @@ def _from_attributes(lower: float, upper: float, bits: Sequence[int]) -> Sequenc
 
 def run(op: Op, x: Any, lower: Any, upper: Any) -> tf.Tensor:
     """Checks the arguments and runs `op`. The kernels take bounds that are plain numbers."""
-    x = checks.as_tensor(x, "x")
-    if not (x.dtype.is_floating or x.dtype.is_integer):
+    x = x if isinstance(x, tf.Tensor) else checks.as_tensor(x, "x")
+    if x.dtype is not tf.float32 and not (x.dtype.is_floating or x.dtype.is_integer):
         raise TypeError(f"`x` must hold real numbers, got {x.dtype.name}.")
-    if isinstance(lower, (float, numbers.Real)) and isinstance(upper, (float, numbers.Real)):
+    if isinstance(lower, _NUMBERS) and isinstance(upper, _NUMBERS):
         if not lower <= upper:  # type: ignore[operator]
             raise ValueError(f"{_UNORDERED} {lower} and {upper}.")
         return op(x, lower, upper)

@@ -1,6 +1,7 @@
 """The GELU activation."""
 
 import math
+from collections.abc import Callable
 
 import tensorflow as tf
 
@@ -41,12 +42,24 @@ def _gelu_custom_op(x: tf.Tensor, approximate: bool) -> tf.Tensor:
     return _elementwise.LIBRARY.ops.addons_gelu(x, approximate)
 
 
+def _tanh_formula(x: tf.Tensor) -> tuple[tf.Tensor, Callable[[], tf.Tensor]]:
+    raised = tf.maximum(x, -_SATURATED)
+    gate = tf.sigmoid(raised * (_LINEAR + _CUBIC * tf.square(raised)))
+
+    def slope() -> tf.Tensor:
+        clipped = tf.minimum(raised, _SATURATED)
+        inner = clipped * (_LINEAR + 3 * _CUBIC * tf.square(clipped))
+        return gate + tf.raw_ops.SigmoidGrad(y=gate, dy=inner)
+
+    return raised * gate, slope
+
+
 def _gelu_py(x: tf.Tensor, approximate: bool) -> tf.Tensor:
+    if approximate:
+        return _elementwise.with_slope(_tanh_formula, x)
     wide = tf.maximum(checks.widen(x), -_SATURATED)
     clipped = tf.minimum(wide, _SATURATED)
-    if approximate:
-        y = wide * tf.sigmoid(clipped * (_LINEAR + _CUBIC * tf.square(clipped)))
-    elif x.dtype == tf.float64:
+    if x.dtype == tf.float64:
         # `tf.nn.gelu` rounds its constant to float32.
         y = wide * (0.5 * tf.math.erfc(-math.sqrt(0.5) * clipped))
     else:
@@ -56,5 +69,5 @@ def _gelu_py(x: tf.Tensor, approximate: bool) -> tf.Tensor:
 
 
 _OP = _elementwise.define(
-    "gelu", _gelu_custom_op, _gelu_py, example=(True,), attributes=("approximate",)
+    "gelu", _gelu_custom_op, _gelu_py, example=(True,), attributes={"approximate": True}
 )

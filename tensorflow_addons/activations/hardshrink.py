@@ -4,7 +4,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime.keras_compat import register_activation
 from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
-from tensorflow_addons.activations import _elementwise, _shrink
+from tensorflow_addons.activations import _shrink
 from tensorflow_addons.utils.types import Number, TensorLike
 
 
@@ -28,12 +28,15 @@ def hardshrink(x: TensorLike, lower: Number = -0.5, upper: Number = 0.5) -> tf.T
 
 
 def _hardshrink_custom_op(x: tf.Tensor, lower: float, upper: float) -> tf.Tensor:
-    return _elementwise.LIBRARY.ops.addons_hardshrink(x, *_shrink.to_attributes(x, lower, upper))
+    return _shrink.run_kernel("Addons>Hardshrink", x, lower, upper)
 
 
 def _hardshrink_py(x: tf.Tensor, lower: TensorLike, upper: TensorLike) -> tf.Tensor:
+    finite = all(isinstance(b, float) and abs(b) <= x.dtype.max for b in (lower, upper))
     lower, upper = _shrink.bounds_like(x, lower, upper)
-    return tf.where((x >= lower) & (x <= upper), tf.zeros((), x.dtype), x)
+    inside = (x >= lower) & (x <= upper)
+    # A product is quicker than a selection, but wrong if infinity is inside.
+    return x * tf.cast(~inside, x.dtype) if finite else tf.where(inside, tf.zeros((), x.dtype), x)
 
 
 _OP = _shrink.define("hardshrink", _hardshrink_custom_op, _hardshrink_py)

@@ -1,5 +1,7 @@
 """The LiSHT activation."""
 
+from collections.abc import Callable
+
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
@@ -30,10 +32,14 @@ def _lisht_custom_op(x: tf.Tensor) -> tf.Tensor:
     return _elementwise.LIBRARY.ops.addons_lisht(x)
 
 
+def _formula(x: tf.Tensor) -> tuple[tf.Tensor, Callable[[], tf.Tensor]]:
+    tanh = tf.tanh(x)
+    # The clip changes no value; it keeps out infinity times zero.
+    return x * tanh, lambda: tanh + tf.raw_ops.TanhGrad(y=tanh, dy=tf.clip_by_value(x, -20.0, 20.0))
+
+
 def _lisht_py(x: tf.Tensor) -> tf.Tensor:
-    wide = checks.widen(x)
-    # The clip changes no value; it keeps infinity times zero out of the gradient.
-    return tf.cast(wide * tf.tanh(tf.clip_by_value(wide, -20.0, 20.0)), x.dtype)
+    return _elementwise.with_slope(_formula, x)
 
 
 _OP = _elementwise.define("lisht", _lisht_custom_op, _lisht_py)

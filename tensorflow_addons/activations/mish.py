@@ -1,5 +1,7 @@
 """The Mish activation."""
 
+from collections.abc import Callable
+
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
@@ -30,13 +32,20 @@ def _mish_custom_op(x: tf.Tensor) -> tf.Tensor:
     return _elementwise.LIBRARY.ops.addons_mish(x)
 
 
-def _mish_py(x: tf.Tensor) -> tf.Tensor:
+def _formula(x: tf.Tensor) -> tuple[tf.Tensor, Callable[[], tf.Tensor]]:
     # Beyond these limits the gate is exactly 0 or 1, and infinities would turn into NaN.
-    wide = tf.maximum(checks.widen(x), -800.0)
-    exp = tf.exp(tf.minimum(wide, 20.0))
+    raised = tf.maximum(x, -800.0)
+    clipped = tf.minimum(raised, 20.0)
+    exp = tf.exp(clipped)
     # tanh(log(1 + e)) is n / (n + 2) with n = e * (e + 2).
     n = exp * (exp + 2.0)
-    return tf.cast(wide * (n / (n + 2.0)), x.dtype)
+    total = n + 2.0
+    gate = n / total
+    return raised * gate, lambda: gate + clipped * (n - exp) / tf.square(0.5 * total)
+
+
+def _mish_py(x: tf.Tensor) -> tf.Tensor:
+    return _elementwise.with_slope(_formula, x)
 
 
 _OP = _elementwise.define("mish", _mish_custom_op, _mish_py)

@@ -4,7 +4,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime.keras_compat import register_activation
 from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
-from tensorflow_addons.activations import _elementwise, _shrink
+from tensorflow_addons.activations import _shrink
 from tensorflow_addons.utils.types import Number, TensorLike
 
 
@@ -30,7 +30,7 @@ def softshrink(x: TensorLike, lower: Number = -0.5, upper: Number = 0.5) -> tf.T
 
 
 def _softshrink_custom_op(x: tf.Tensor, lower: float, upper: float) -> tf.Tensor:
-    return _elementwise.LIBRARY.ops.addons_softshrink(x, *_shrink.to_attributes(x, lower, upper))
+    return _shrink.run_kernel("Addons>Softshrink", x, lower, upper)
 
 
 def _softshrink_py(x: tf.Tensor, lower: TensorLike, upper: TensorLike) -> tf.Tensor:

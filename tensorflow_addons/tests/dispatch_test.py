@@ -81,6 +81,26 @@ def test_a_dtype_without_a_kernel_takes_python_silently():
     assert calls == [("activations.hardshrink", "python")]
 
 
+def test_a_repeated_eager_call_still_follows_the_rule():
+    x = tf.ones(2)
+    with support.preferring("native"), support.recording() as calls:
+        tfa.activations.mish(x), tfa.activations.mish(x)
+        with tfa.options.python_ops():
+            tfa.activations.mish(x)
+        tf.function(lambda: tfa.activations.mish(x), jit_compile=True)()
+    assert [kind for _, kind in calls] == ["native", "native", "python", "python"]
+
+
+def test_the_eager_shortcut_works_and_declines_in_a_graph():
+    x = tf.constant([-1.0, 2.0])
+    assert tf_private.executing_eagerly()
+    assert tf_private.run_eagerly("Relu", x).numpy().tolist() == [0, 2]
+    assert tf_private.run_eagerly("Relu", tf.constant("text")) is None
+    with tf.Graph().as_default():
+        assert not tf_private.executing_eagerly()
+        assert tf_private.run_eagerly("Relu", x) is None
+
+
 def test_vectorized_map_runs_an_elementwise_kernel_without_a_loop():
     with support.only("native"):
         mapped = tf.function(lambda x: tf.vectorized_map(tfa.activations.mish, x))
