@@ -1,5 +1,6 @@
 """Draws each workload's ratios to the best peer and to 0.23."""
 
+import math
 from collections.abc import Mapping
 
 from tools.benchmarking import table
@@ -16,7 +17,8 @@ def save(results: Mapping[str, table.Timings], path: str) -> None:
     figure = Figure(figsize=(8, 1.2 + 0.25 * len(names)), layout="constrained")
     axes = figure.subplots()
     for label, ratios, marker in (("the best peer", peers, "o"), ("0.23", old, "D")):
-        axes.plot([ratios[name] for name in names], names, marker, label=f"against {label}")
+        points = [ratios[name] or math.nan for name in names]
+        axes.plot(points, names, marker, label=f"against {label}")
     axes.axvline(1, color="black", linewidth=1)
     axes.set(xscale="log", xlabel="How many times as fast the native kernel is")
     axes.xaxis.set_major_formatter("{x:g}x")

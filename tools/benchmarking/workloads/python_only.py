@@ -46,7 +46,7 @@ def _embeddings_and_labels() -> tuple[np.ndarray, np.ndarray]:
 
 
 def _boxes() -> list[np.ndarray]:
-    return [x + np.float32([0, 0, 8, 8]) for x in _noise((65536, 4), (65536, 4))()]
+    return [x + np.array([0, 0, 8, 8], np.float32) for x in _noise((65536, 4), (65536, 4))()]
 
 
 def _photo() -> list[np.ndarray]:
