@@ -11,6 +11,8 @@ from tensorflow_addons.tests.contract import compare
 from tensorflow_addons.tests.contract.row import first_row_of_each_op
 
 ONE_ROW_PER_OP = first_row_of_each_op()
+# TFLite has no built-in ops for their strings and ragged ranges.
+NOT_IN_TFLITE = ("text.parse_time", "text.skip_gram_sample")
 
 SERVE = """
     import pathlib, sys
@@ -33,16 +35,10 @@ def as_module(row):
 
 
 def run_tflite(flatbuffer, *inputs):
-    interpreter = tf.lite.Interpreter(model_content=flatbuffer)
-    for details, x in zip(interpreter.get_input_details(), inputs, strict=True):
-        interpreter.resize_tensor_input(details["index"], x.shape)
-    interpreter.allocate_tensors()
-    for details, x in zip(interpreter.get_input_details(), inputs, strict=True):
-        interpreter.set_tensor(details["index"], x)
-    interpreter.invoke()
-    return [
-        interpreter.get_tensor(details["index"]) for details in interpreter.get_output_details()
-    ]
+    """Inputs and outputs are in the order of their names; the interpreter's own is arbitrary."""
+    runner = tf.lite.Interpreter(model_content=flatbuffer).get_signature_runner()
+    outputs = runner(**dict(zip(sorted(runner.get_input_details()), inputs, strict=True)))
+    return [outputs[name] for name in sorted(outputs)]
 
 
 @pytest.mark.keras_independent
@@ -61,6 +57,21 @@ def test_every_op_runs_from_a_saved_model_without_the_package(tmp_path):
                 (tmp_path / row.op_name / f"output_{i}").read_bytes(), y.dtype
             )
             compare.assert_close(row, served, y, slack=2)
+
+
+@pytest.mark.keras_independent
+@pytest.mark.parametrize(
+    "row", [row for row in ONE_ROW_PER_OP if row.op_name not in NOT_IN_TFLITE], ids=str
+)
+def test_an_op_converts_to_built_in_tflite_ops(row):
+    inputs = row.tensors()
+    specs = [tf.TensorSpec.from_tensor(x, f"x{i}") for i, x in enumerate(inputs)]
+    with tfa.options.python_ops():
+        function = tf.function(lambda *x: row.call(*x), autograph=False)
+        signature = function.get_concrete_function(*specs)
+    flatbuffer = tf.lite.TFLiteConverter.from_concrete_functions([signature], tf.Module()).convert()
+    outputs = run_tflite(flatbuffer, *(x.numpy() for x in inputs))
+    compare.assert_matches_oracle(row, [tf.constant(y) for y in outputs], inputs)
 
 
 def test_a_keras_model_that_ran_natively_exports_and_converts(tmp_path):
