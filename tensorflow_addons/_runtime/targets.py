@@ -94,10 +94,10 @@ def class_ids(
 def as_one_hot(labels: tf.Tensor, scores: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
     """Labels in the shape of `scores`, from that shape or from class ids, flat or in a column."""
 
-    def of_rows() -> tf.Tensor:
+    def of_rows(labels: tf.Tensor) -> tf.Tensor:
         return tf.cast(reshape_like(labels, "y_true", scores, "`y_pred`"), dtype)
 
-    def of_ids() -> tf.Tensor:
+    def of_ids(labels: tf.Tensor) -> tf.Tensor:
         depth = scores.shape[-1] or tf.shape(scores)[-1]
         flat = reshape_like(labels, "y_true", scores[..., 0], "the examples of `y_pred`")
         message = "`y_true` has one value per example, so it must hold ids of the classes."
@@ -106,13 +106,19 @@ def as_one_hot(labels: tf.Tensor, scores: tf.Tensor, dtype: tf.DType) -> tf.Tens
 
     rank = scores.shape.rank
     if not rank or scores.shape[-1] == 1 or labels.shape.rank not in (None, rank - 1, rank):
-        return of_rows()
+        return of_rows(labels)
     if labels.shape.rank == rank - 1:
-        return of_ids()
+        return of_ids(labels)
     if labels.shape.rank is not None and labels.shape[-1] is not None:
-        return of_ids() if labels.shape[-1] == 1 else of_rows()
-    is_column = _padded_shape(labels, tf.maximum(tf.rank(labels), rank))[-1] == 1
-    return tf.cond(is_column & (tf.shape(scores)[-1] != 1), of_ids, of_rows)
+        return of_ids(labels) if labels.shape[-1] == 1 else of_rows(labels)
+    shape = _padded_shape(labels, tf.maximum(tf.rank(labels), rank))
+    labels, classes = tf.reshape(labels, shape), tf.shape(scores)[-1]
+    is_column = (shape[-1] == 1) & (classes != 1)
+    # XLA compiles both branches, so each gets a shape that it can take.
+    rows = tf.broadcast_to(
+        labels, tf.concat([shape[:-1], [tf.where(is_column, classes, shape[-1])]], 0)
+    )
+    return tf.cond(is_column, lambda: of_ids(labels[..., :1]), lambda: of_rows(rows))
 
 
 def nan_unless(condition: tf.Tensor, values: tf.Tensor) -> tf.Tensor:

@@ -7,13 +7,13 @@ import tensorflow as tf
 def squared_euclidean(points: tf.Tensor) -> tf.Tensor:
     """Squared distances, by one matrix product."""
     points -= _central_point(tf.stop_gradient(points))
-    products = tf.matmul(points, points, transpose_b=True)
-    norms = tf.linalg.diag_part(products)
+    doubled = tf.matmul(points, 2 * points, transpose_b=True)
+    norms = tf.linalg.diag_part(doubled) / 2
     sums = tf.expand_dims(norms, 1) + norms
-    squares = sums - 2 * products
+    squares = sums - doubled
     # Equal points leave a rounding error, which the square root would magnify.
-    noise = 2 * float(np.finfo(points.dtype.as_numpy_dtype).eps) * sums
-    return squares * tf.cast(squares > noise, points.dtype)
+    noise = 2 * float(np.finfo(points.dtype.as_numpy_dtype).eps)
+    return _zero_where(squares < noise * tf.stop_gradient(sums), squares)
 
 
 def euclidean(points: tf.Tensor) -> tf.Tensor:
@@ -23,8 +23,13 @@ def euclidean(points: tf.Tensor) -> tf.Tensor:
 
 def root(squares: tf.Tensor) -> tf.Tensor:
     """The square root, with a slope of zero at zero."""
-    apart = tf.cast(squares > 0, squares.dtype)
-    return tf.sqrt(squares + (1 - apart)) * apart
+    together = squares <= 0
+    return _zero_where(together, tf.sqrt(tf.where(together, tf.ones((), squares.dtype), squares)))
+
+
+def _zero_where(condition: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
+    """A tape keeps one byte for each entry of `condition`, and would keep four for a factor."""
+    return tf.where(condition, tf.zeros((), values.dtype), values)
 
 
 def angular(points: tf.Tensor) -> tf.Tensor:

@@ -183,14 +183,22 @@ def _semihard(
 def _semihard_negatives(distances: tf.Tensor, negative: tf.Tensor) -> tf.Tensor:
     """For each pair, the flat index of the distance from its anchor to its semi-hard negative."""
     size = tf.shape(distances)[0]
-    # Each row's negatives in ascending order, then infinities. NaN would break the sort.
-    sortable = negative & ~tf.math.is_nan(distances)
-    keys = tf.where(sortable, -distances, tf.constant(-np.inf, distances.dtype))
-    descending, order = tf.math.top_k(keys, size)
     last = tf.maximum(tf.reduce_sum(tf.cast(negative, tf.int32), 1, keepdims=True) - 1, 0)
-    ranks = tf.minimum(_count_up_to(-descending, distances), last)
     starts = tf.expand_dims(tf.range(size) * size, 1)
-    return starts + tf.gather(tf.reshape(order, [-1]), starts + ranks)
+    ascending, order = _sorted_negatives(distances, negative)
+    places = starts + tf.minimum(_count_up_to(ascending, distances), last)
+    del ascending  # In eager mode, the peak of memory is here.
+    return starts + tf.gather(tf.reshape(order, [-1]), places)
+
+
+def _sorted_negatives(distances: tf.Tensor, negative: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    """Each row's negatives in ascending order, then infinities, and their columns."""
+    sortable = negative & ~tf.math.is_nan(distances)  # NaN would break the sort.
+    descending, order = tf.math.top_k(
+        tf.where(sortable, -distances, tf.constant(-np.inf, distances.dtype)),
+        tf.shape(distances)[0],
+    )
+    return -descending, order
 
 
 def _count_up_to(ascending: tf.Tensor, values: tf.Tensor) -> tf.Tensor:

@@ -91,11 +91,16 @@ def width(tensor: tf.Tensor) -> int | None:
     return None if tensor.shape.rank is None else tensor.shape[-1]
 
 
-def _by_width(tensor: tf.Tensor, of_column: _Reader, of_rows: _Reader) -> _Checked:
+def _by_width(
+    tensor: tf.Tensor, num_classes: int, of_column: _Reader, of_rows: _Reader
+) -> _Checked:
     """Reads `tensor` as one value per example or as one per class, whichever it holds."""
     if width(tensor) is None:
         is_column = tf.shape(tensor)[-1] == 1
-        return tf.cond(is_column, lambda: of_column(tensor[..., 0]), lambda: of_rows(tensor))
+        # XLA compiles both branches, and their results must have one shape.
+        size = tf.where(is_column, num_classes, tf.shape(tensor)[-1])
+        rows = tf.broadcast_to(tensor, tf.concat([tf.shape(tensor)[:-1], [size]], 0))
+        return tf.cond(is_column, lambda: of_column(tensor[..., 0]), lambda: of_rows(rows))
     return of_column(tensor[..., 0]) if width(tensor) == 1 else of_rows(tensor)
 
 
@@ -156,8 +161,10 @@ def confusion_matrix(
         ids = tf.cast(tf.clip_by_value(ratings, 0, num_classes - 1), tf.int32)
         return ids, tf.reduce_all(~missing | ignored)
 
-    true, true_valid = _by_width(labels, lambda x: _true_ids(x, num_classes, ignored), of_rows)
-    predicted, predicted_valid = _by_width(predictions, of_predictions, of_rows)
+    true, true_valid = _by_width(
+        labels, num_classes, lambda x: _true_ids(x, num_classes, ignored), of_rows
+    )
+    predicted, predicted_valid = _by_width(predictions, num_classes, of_predictions, of_rows)
     weights = targets.nan_unless(true_valid & predicted_valid, weights)
     return count_pairs(true, predicted, weights, (num_classes, num_classes))
 
@@ -202,10 +209,14 @@ def label_counts(
         )
     else:
         true, true_valid = _by_width(
-            labels, lambda x: one_hot(_true_ids(x, num_classes, ignored), tf.float64), of_label_rows
+            labels,
+            num_classes,
+            lambda x: one_hot(_true_ids(x, num_classes, ignored), tf.float64),
+            of_label_rows,
         )
         chosen, chosen_valid = _by_width(
             predictions,
+            num_classes,
             lambda x: one_hot(_predicted_ids(x, num_classes, threshold, ignored), tf.bool),
             of_score_rows,
         )

@@ -232,3 +232,11 @@ def test_semihard_batch_of_4096_fits_in_2_gb(mode):
     )
     kilobytes = int(done.stdout.split()[-1])
     assert kilobytes * 1024 < 2e9
+
+
+@pytest.mark.keras_independent
+@pytest.mark.parametrize("labels", [[[0], [1]], [[1, 0, 0], [0, 1, 0]]], ids=["ids", "one_hot"])
+def test_labels_of_unknown_width_compile_under_xla(labels):
+    specs = [tf.TensorSpec([None, None], dtype) for dtype in (tf.int32, tf.float32)]
+    loss = tf.function(losses.SparsemaxLoss(reduction="none").call, specs, jit_compile=True)
+    assert_allclose(loss(labels, [[1.0, 0.5, -1.0]] * 2), [0.0625, 0.5625])

@@ -158,3 +158,11 @@ def test_hamming_distance():
 def test_bad_input_is_named(name, call):
     with pytest.raises(CLEAR_ERROR, match=f"`{name}`"):
         call()
+
+
+@pytest.mark.keras_independent
+def test_a_column_of_ids_of_unknown_width_compiles_under_xla():
+    metric = metrics.F1Score(3)
+    specs = [tf.TensorSpec([None, None], tf.int32)] * 2
+    tf.function(metric.update_state, specs, jit_compile=True)([[0], [1], [2]], [[0], [2], [2]])
+    assert_allclose(metric.result(), [1, 0, 2 / 3], rtol=1e-6)

@@ -176,14 +176,18 @@ def test_config_round_trip(case):
 @pytest.mark.keras_independent
 @over(CASES)
 @pytest.mark.parametrize(
-    "mode", ["labels", *[pytest.param(m, marks=pytest.mark.exhaustive) for m in ("sizes", "xla")]]
+    "mode",
+    [
+        "labels",
+        *[pytest.param(m, marks=pytest.mark.exhaustive) for m in ("sizes", "xla", "xla_sizes")],
+    ],
 )
 def test_graph_with_unknown_shapes(case, mode):
     arrays = [*case.data, WEIGHTS]
     shapes = [[None, *x.shape[1:]] for x in arrays]
     if mode == "labels":  # As `tf.numpy_function` leaves them.
         shapes[0] = shapes[-1] = None
-    elif mode == "sizes" and case.cls is not metrics.RSquare:
+    elif "sizes" in mode and case.cls is not metrics.RSquare:
         shapes = [[None] * x.ndim for x in arrays]
     if case.cls is metrics.MeanMetricWrapper:
         shapes[0] = shapes[1]
@@ -192,8 +196,8 @@ def test_graph_with_unknown_shapes(case, mode):
     update = tf.function(
         lambda *args: metric(*args),
         input_signature=specs,
-        jit_compile=mode == "xla",
-        autograph=mode == "xla",
+        jit_compile="xla" in mode,
+        autograph="xla" in mode,
     )
     assert_allclose(update(*arrays), case.expected(WEIGHTS), rtol=1e-12)
 
