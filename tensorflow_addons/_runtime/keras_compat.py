@@ -1,5 +1,6 @@
 """Whichever Keras `tf.keras` is, and the basic ways in which the two differ."""
 
+import contextlib
 from typing import Any, TypeVar
 
 import tensorflow as tf
@@ -18,6 +19,7 @@ else:
     from tf_keras.src.activations import _TF_ACTIVATIONS_V2
     from tf_keras.src.engine.base_layer_utils import call_context
     from tf_keras.src.engine.keras_tensor import KerasTensor as _KerasTensor
+    from tf_keras.src.saving.legacy.saved_model.utils import keras_option_scope
 
     KerasTensor = _KerasTensor
     BaseOptimizer = keras.optimizers.legacy.Optimizer
@@ -44,6 +46,21 @@ def register_activation(function: _Serializable) -> _Serializable:
         # tf_keras can read an activation back from .h5 only if it was stored as a plain name.
         _TF_ACTIVATIONS_V2[activation.__name__] = keras.utils.get_registered_name(activation)
     return activation
+
+
+def register_cell(cell: _Serializable) -> _Serializable:
+    """Registers a recurrent cell. tf_keras looks one up from .h5 by its plain name."""
+    if not KERAS_3:
+        name = cell.__name__  # type: ignore[attr-defined]
+        KERAS_OBJECTS[name] = keras.utils.get_custom_objects().setdefault(name, cell)
+    return register(cell)
+
+
+def current_config_format() -> contextlib.AbstractContextManager[Any]:
+    """Keeps tf_keras from its old format of configs, which it reads .h5 files in."""
+    if KERAS_3:
+        return contextlib.nullcontext()
+    return keras_option_scope(save_traces=False, in_tf_saved_model_scope=False)
 
 
 def enclosing_training_flag() -> Any:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime.keras_compat import KERAS_3, keras
 
 
 class UnusedClone(keras.layers.Layer):
@@ -18,8 +18,10 @@ class UnusedClone(keras.layers.Layer):
             self.cell = UnusedClone(original.cell)
         else:
             for weight in original.weights:
+                name = weight.name.rpartition("/")[2].partition(":")[0]
                 self.add_weight(
-                    name=weight.name.rpartition("/")[2].partition(":")[0],
+                    # tf_keras cannot write two weights of one name to an .h5 file.
+                    name=name if KERAS_3 else f"{self.name}/{name}",
                     shape=tuple(weight.shape),
                     dtype=weight.dtype,
                     initializer="zeros",

@@ -7,7 +7,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import layer_checks, layer_compat
 from tensorflow_addons._runtime.borrowed_state import BorrowingLayer
-from tensorflow_addons._runtime.keras_compat import KERAS_3, keras, register
+from tensorflow_addons._runtime.keras_compat import KERAS_3, current_config_format, keras, register
 from tensorflow_addons.layers import _callable_config, _nested_shapes
 from tensorflow_addons.layers._callable import WrappedCallable
 
@@ -147,16 +147,20 @@ class CustomLayer(BorrowingLayer):
             return outputs
 
     def get_config(self) -> dict[str, Any]:
+        with current_config_format():
+            wrapped = _callable_config.serialize(self._wrapped, self.name)
         return {
             **super().get_config(),
-            **_callable_config.serialize(self._wrapped, self.name),
+            **wrapped,
             "output_shape": self._declared.config(),
             "autocast": self._casts_inputs,
         }
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> "CustomLayer":
-        return super().from_config(_callable_config.deserialize(config))
+        with current_config_format():
+            config = _callable_config.deserialize(config)
+        return super().from_config(config)
 
 
 def _cast_floats(values: Any, dtype: str) -> Any:

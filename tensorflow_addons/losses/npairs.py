@@ -66,10 +66,9 @@ def _npairs(
     shared = targets.reshape_like(shared, "y_true", logits, "`y_pred`, pair by pair,")
     totals = tf.reduce_sum(shared, 1, keepdims=True)
     shares = shared * tf.math.reciprocal_no_nan(totals)
-    losses = tf.nn.softmax_cross_entropy_with_logits(tf.stop_gradient(shares), logits)
-    if multilabel:
-        # The fused gradient takes every row of labels to sum to one.
-        losses *= tf.sign(tf.squeeze(totals, 1))
+    # The fused cross-entropy crashes TensorFlow 2.16 on an empty batch.
+    surprise = -tf.nn.log_softmax(logits)
+    losses = tf.reduce_sum(tf.math.multiply_no_nan(surprise, tf.stop_gradient(shares)), 1)
     return _inputs.total_over_anchors(losses, tf.size(losses), weights, y_pred.dtype)
 
 

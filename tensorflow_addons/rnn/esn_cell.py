@@ -6,7 +6,7 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import layer_checks, layer_config
-from tensorflow_addons._runtime.keras_compat import register
+from tensorflow_addons._runtime.keras_compat import register_cell
 from tensorflow_addons.rnn import _steps
 from tensorflow_addons.rnn.abstract_rnn_cell import AbstractRNNCell
 from tensorflow_addons.utils.types import Activation, Initializer
@@ -25,7 +25,7 @@ ARGUMENTS = (
 )
 
 
-@register
+@register_cell
 class ESNCell(AbstractRNNCell):
     """A fixed random reservoir, as in Jaeger's echo state networks (GMD Report 148, 2001).
 

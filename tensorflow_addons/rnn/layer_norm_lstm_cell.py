@@ -5,13 +5,13 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime import layer_checks, layer_compat, layer_config
-from tensorflow_addons._runtime.keras_compat import keras, register
+from tensorflow_addons._runtime.keras_compat import keras, register_cell
 from tensorflow_addons.rnn import _steps
 from tensorflow_addons.rnn._lstm import CheckedLSTMCell
 from tensorflow_addons.utils.types import Activation, Constraint, Initializer, Regularizer
 
 
-@register
+@register_cell
 class LayerNormLSTMCell(CheckedLSTMCell):
     """An LSTM cell that normalizes its input term, recurrent term and carry (arXiv:1607.06450).
 

@@ -5,12 +5,12 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime import layer_checks, layer_compat, layer_config
-from tensorflow_addons._runtime.keras_compat import keras, register
+from tensorflow_addons._runtime.keras_compat import keras, register_cell
 from tensorflow_addons.rnn import _steps
 from tensorflow_addons.utils.types import Activation, Constraint, Initializer, Regularizer
 
 
-@register
+@register_cell
 class LayerNormSimpleRNNCell(_steps.ZeroInitialState, keras.layers.SimpleRNNCell):
     """Computes `activation(normalize(x @ kernel + h @ recurrent_kernel) * gamma + bias)`.
 

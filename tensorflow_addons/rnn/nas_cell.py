@@ -5,7 +5,7 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime import layer_checks, layer_config
-from tensorflow_addons._runtime.keras_compat import register
+from tensorflow_addons._runtime.keras_compat import register_cell
 from tensorflow_addons.rnn import _steps
 from tensorflow_addons.rnn.abstract_rnn_cell import AbstractRNNCell
 from tensorflow_addons.utils.types import Initializer
@@ -13,7 +13,7 @@ from tensorflow_addons.utils.types import Initializer
 _BRANCHES = 8
 
 
-@register
+@register_cell
 class NASCell(AbstractRNNCell):
     """The recurrent cell of Zoph and Le (arXiv:1611.01578). Its state is `[carry, output]`.
 

@@ -5,12 +5,12 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime import layer_compat, layer_config
-from tensorflow_addons._runtime.keras_compat import register
+from tensorflow_addons._runtime.keras_compat import register_cell
 from tensorflow_addons.rnn import _steps
 from tensorflow_addons.rnn._lstm import CheckedLSTMCell
 
 
-@register
+@register_cell
 class PeepholeLSTMCell(CheckedLSTMCell):
     """An LSTM cell with peephole connections (Gers, Schraudolph and Schmidhuber, 2002).
 

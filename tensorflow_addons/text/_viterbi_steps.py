@@ -7,7 +7,7 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.keras_compat import KERAS_3, keras, register
+from tensorflow_addons._runtime.keras_compat import KERAS_3, keras, register_cell
 from tensorflow_addons._runtime.layer_compat import dims
 from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
 from tensorflow_addons.text import _arguments, _crf_common
@@ -23,7 +23,7 @@ def _advance(state: tf.Tensor, scores: tf.Tensor, transitions: tf.Tensor) -> tup
     return backpointers, tf.reduce_max(candidates, axis=2) + scores
 
 
-@register
+@register_cell
 class CrfDecodeForwardRnnCell(_Cell):
     """One forward step of Viterbi decoding, as a recurrent cell.
 

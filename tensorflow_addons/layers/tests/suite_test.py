@@ -176,11 +176,22 @@ def test_freezing_and_thawing(case):
     outputs_and_gradients(case, layer, inputs)  # Fails on a weight without a gradient.
 
 
+def stock_rnn_builds_from_json():
+    """Early tf_keras takes a shape that JSON has made a list for several shapes."""
+    try:
+        keras.layers.SimpleRNN(1).build_from_config({"input_shape": [2, 3, 4]})
+    except IndexError:
+        return False
+    return True
+
+
 @over()
 def test_config_round_trip(case):
     layer, inputs = used(case), case.data()
-    stored = json.dumps(keras.utils.serialize_keras_object(layer))
-    rebuilt = keras.utils.deserialize_keras_object(json.loads(stored))
+    stored = json.loads(json.dumps(keras.utils.serialize_keras_object(layer)))
+    if not KERAS_3 and not stock_rnn_builds_from_json():
+        stored.pop("build_config", None)
+    rebuilt = keras.utils.deserialize_keras_object(stored)
     case.apply(rebuilt, inputs)
     rebuilt.set_weights(layer.get_weights())
     assert_close(case.apply(rebuilt, inputs), case.apply(layer, inputs))

@@ -240,3 +240,7 @@ def test_labels_of_unknown_width_compile_under_xla(labels):
     specs = [tf.TensorSpec([None, None], dtype) for dtype in (tf.int32, tf.float32)]
     loss = tf.function(losses.SparsemaxLoss(reduction="none").call, specs, jit_compile=True)
     assert_allclose(loss(labels, [[1.0, 0.5, -1.0]] * 2), [0.0625, 0.5625])
+
+
+def test_npairs_ignores_a_negative_of_minus_infinity():
+    assert_allclose(losses.npairs_loss([0, 1], [[0.0, -np.inf], [0.0, 0.0]]), np.log(2) / 2)

@@ -74,7 +74,11 @@ def test_r_square_on_two_replicas_with_a_large_mean_and_a_restore(tmp_path):
         y = 1e9 + np.arange(21.0)
         p = y + np.random.default_rng(0).normal(size=21)
         data = tf.data.Dataset.from_tensor_slices((y, p)).batch(4)
-        step = tf.function(lambda batch: strategy.run(metric.update_state, batch))
+
+        def update(*batch):  # tf_keras's wrapper returns an op, which a replica cannot.
+            metric.update_state(*batch)
+
+        step = tf.function(lambda batch: strategy.run(update, batch))
         for index, batch in enumerate(strategy.experimental_distribute_dataset(data)):
             step(batch)
             if index == 2:

@@ -50,6 +50,8 @@ def test_checkpoint(writer, name):
 
 
 def test_keras_file():
+    if not KERAS_3 and "optional" not in keras.layers.InputLayer((1,)).get_config():
+        pytest.skip("This tf_keras cannot read the InputLayer of the later one that wrote it.")
     model = keras.models.load_model(DATA / OURS / "model.keras")
     assert_all_close(stored_cases.model_outcome(model), record_of(OURS)["model"])
 

@@ -161,7 +161,10 @@ def test_tflite():
             decoder_init_kwargs=arguments,
         )[0].rnn_output
 
-    converter = tf.lite.TFLiteConverter.from_concrete_functions([decode.get_concrete_function()])
+    # The converter freezes Keras 3's variables only without their owner, and tf_keras's only with.
+    converter = tf.lite.TFLiteConverter.from_concrete_functions(
+        [decode.get_concrete_function()], None if KERAS_3 else model
+    )
     interpreter = tf.lite.Interpreter(model_content=converter.convert())
     interpreter.allocate_tensors()
     interpreter.set_tensor(interpreter.get_input_details()[0]["index"], SOURCE[:1])
