@@ -36,7 +36,12 @@ def pad(
     """Adds the margin that the window needs. Unlike in `tf.pad`, it may exceed the image."""
     margins = [((taps - 1) // 2, taps // 2) for taps in filter_shape]
     if padding == "CONSTANT":
-        return tf.pad(images, [(0, 0), *margins, (0, 0)], constant_values=constant)
+        # Under `vectorized_map`, TensorFlow 2.16 would ignore `constant_values`.
+        inside = tf.pad(tf.ones(tf.shape(images)[1:3]), margins)[..., None] > 0
+        padded = tf.pad(images, [(0, 0), *margins, (0, 0)])
+        filled = tf.where(inside, padded, tf.stop_gradient(constant))
+        filled.set_shape(padded.shape)
+        return filled
     repeated_edge = int(padding == "SYMMETRIC")
     shape = tf.shape(images)
     for axis, (before, after) in enumerate(margins, start=1):

@@ -53,6 +53,11 @@ class _Base(Slots, BaseOptimizer):
         """Takes one step on `loss`: a function of no arguments, or a tensor that `tape` saw."""
         return self.apply_gradients(gradients.differentiate(self, loss, var_list, grad_loss, tape))
 
+    def add_variable(self, *args: Any, **kwargs: Any) -> Any:
+        # Early Keras 3 creates it inside the step's graph, which XLA and strategies may refuse.
+        with tf.init_scope():
+            return super().add_variable(*args, **kwargs)
+
     def add_slot(
         self, var: Any, slot_name: str, initializer: Any = "zeros", shape: Any = None
     ) -> Any:

@@ -45,7 +45,8 @@ def assert_implementations_agree(function, *inputs, gradients=True):
     native, python = (outcome(kind, function, inputs) for kind in ("native", "python"))
     assert len(native) == len(python)
     for got, want in list(zip(native, python, strict=True))[: None if gradients else 1]:
-        np.testing.assert_allclose(got, want, rtol=2e-3, atol=1e-4, strict=True)
+        assert (got.shape, got.dtype) == (want.shape, want.dtype)
+        np.testing.assert_allclose(got, want, rtol=2e-3, atol=1e-4)
 
 
 @fuzz

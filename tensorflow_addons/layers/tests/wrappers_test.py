@@ -103,7 +103,7 @@ def test_a_zero_kernel_stays_finite(wrapper):
 
 @pytest.mark.parametrize("wrapper", [WeightNormalization, SpectralNormalization])
 def test_the_wrapped_layer_keeps_its_losses_and_dtype(wrapper):
-    dense = L.Dense(2, kernel_regularizer="l2", activity_regularizer="l1", dtype="float64")
+    dense = L.Dense(2, kernel_regularizer="l2", activity_regularizer=tf.norm, dtype="float64")
     model = keras.Sequential([keras.Input((3,), dtype="float64"), wrapper(dense)])
     assert model(tf.cast(normal(4, 3), tf.float64)).dtype == model.outputs[0].dtype == tf.float64
     assert len(model.losses) == 2

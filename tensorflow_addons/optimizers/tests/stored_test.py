@@ -50,8 +50,9 @@ def test_checkpoint(writer, name):
 
 
 def test_keras_file():
-    if not KERAS_3 and "optional" not in keras.layers.InputLayer((1,)).get_config():
-        pytest.skip("This tf_keras cannot read the InputLayer of the later one that wrote it.")
+    known = {*keras.layers.InputLayer((1,)).get_config(), *keras.layers.Dense(1).get_config()}
+    if ("quantization_config" if KERAS_3 else "optional") not in known:
+        pytest.skip("This Keras cannot read the stock layers of the later one that wrote the file.")
     model = keras.models.load_model(DATA / OURS / "model.keras")
     assert_all_close(stored_cases.model_outcome(model), record_of(OURS)["model"])
 

@@ -5,7 +5,7 @@ import pytest
 import tensorflow as tf
 
 import tensorflow_addons as tfa
-from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime.keras_compat import KERAS_3, keras
 from tensorflow_addons.tests import support
 from tensorflow_addons.tests.contract import compare
 from tensorflow_addons.tests.contract.row import first_row_of_each_op
@@ -87,6 +87,8 @@ def test_a_keras_model_that_ran_natively_exports_and_converts(tmp_path):
     np.testing.assert_allclose(loaded.serve(data), expected, atol=1e-6)
     flatbuffer = tf.lite.TFLiteConverter.from_saved_model(str(tmp_path)).convert()
     np.testing.assert_allclose(run_tflite(flatbuffer, data)[0], expected, atol=1e-5)
+    if KERAS_3 and tf.__version__.startswith("2.16."):
+        return  # Its `from_keras_model` aborts the process on any Keras 3 model.
     with tfa.options.python_ops():
         flatbuffer = tf.lite.TFLiteConverter.from_keras_model(model).convert()
     np.testing.assert_allclose(run_tflite(flatbuffer, data)[0], expected, atol=1e-5)

@@ -87,6 +87,7 @@ def test_wrapper_reports_the_weighted_mean_of_all_batches_and_the_penalty():
     losses = -text.crf_log_likelihood(potentials, TAGS, lengths, transitions)[0]
     for _ in range(2):
         logs = model.evaluate(WORDS, TAGS, 3, 0, weights, return_dict=True)
+        logs = {name: float(value) for name, value in logs.items()}
         assert logs["crf_loss"] == pytest.approx(np.mean(losses * weights), 1e-5)
         assert logs["loss"] - logs["crf_loss"] == pytest.approx(float(model.losses[0]), abs=1e-6)
         weights = weights[::-1].copy()
