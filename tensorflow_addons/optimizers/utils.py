@@ -93,10 +93,11 @@ def _forward_only(model: Any, statistics: list[_Statistics]) -> Any:
             model(inputs, training=True)
             for each in statistics:
                 each.add_batch(tf.shape(tf.nest.flatten(inputs)[0])[0])
-            return {}
+            return self.test_step(data)
 
         def test_step(self, data: Any) -> dict[str, Any]:
-            return {}
+            # Keras 3.12 cannot take empty logs.
+            return {"layers": tf.constant(len(statistics), tf.float32)}
 
     feeder = ForwardOnly()
     feeder.compile("sgd", run_eagerly=bool(getattr(model, "run_eagerly", False)), jit_compile=False)

@@ -36,6 +36,7 @@ def broken(tmp_path, monkeypatch):
         monkeypatch.setattr(dispatch.OPS["activations.mish"].library, name, value)
     for op in dispatch.OPS.values():
         monkeypatch.setattr(op, "_loaded", False)
+        monkeypatch.setattr(op, "_served_on_cpu", {})
     tfa.options.enable_custom_kernel()
     return path
 

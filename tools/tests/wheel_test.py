@@ -81,4 +81,4 @@ def test_metadata_and_source_distribution(tmp_path, monkeypatch):
         *lines
     }
     required = [line for line in lines if line.startswith("Requires-Dist") and "extra" not in line]
-    assert required == ["Requires-Dist: numpy", "Requires-Dist: tensorflow>=2.16"]
+    assert required == [f"Requires-Dist: {r}" for r in ("keras>=3.12", "numpy", "tensorflow>=2.16")]

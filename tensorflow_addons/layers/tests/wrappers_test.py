@@ -51,8 +51,9 @@ def test_data_init_with_the_channels_first():
     layer = WeightNormalization(L.Conv2D(3, 2, data_format="channels_first"))
     # TensorFlow's own CPU convolution takes this layout only with oneDNN.
     traced = tf.function(layer, jit_compile=True, autograph=False)
-    layer.build((None, 2, 4, 4))
-    assert_standard(traced(normal(8, 2, 4, 4) + 2), axis=1)
+    # Were the output as wide as it has channels, Keras 3.12 would add the bias along the width.
+    layer.build((None, 2, 4, 5))
+    assert_standard(traced(normal(8, 2, 4, 5) + 2), axis=1)
 
 
 def test_data_init_looks_before_the_activation_and_past_the_padding():
