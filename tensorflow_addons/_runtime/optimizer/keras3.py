@@ -114,7 +114,8 @@ class _Base(Slots, BaseOptimizer):
         # A loaded model passes its variables in its own order, whenever each began to train.
         known = self._untracked.variables
         known.update({key: known.pop(key) for key in given if key in known})
-        self._build_wrapped(list(given.values()))
+        with tf.init_scope():  # For the reason in `add_variable`.
+            self._build_wrapped(list(given.values()))
         waiting, self._untracked.waiting_weights = self._untracked.waiting_weights, None
         if waiting:
             self._restore(waiting)
