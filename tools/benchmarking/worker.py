@@ -31,10 +31,10 @@ class Worker:
     """The parent's end."""
 
     def __init__(self, python: str, size: Size, threads: int, keep_memory: bool = True) -> None:
-        limits = dict.fromkeys(("OMP_NUM_THREADS", "TF_NUM_INTRAOP_THREADS"), str(threads))
+        pools = "OMP_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS"
         env = {
             **os.environ,
-            **limits,
+            **dict.fromkeys(pools, str(threads)),
             **(_KEEP_MEMORY if keep_memory else _RETURN_MEMORY),
             "TF_CPP_MIN_LOG_LEVEL": "3",
         }
