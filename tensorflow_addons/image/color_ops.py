@@ -2,7 +2,9 @@
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks
+from tensorflow_addons import options
+from tensorflow_addons._runtime import checks, tf_private
+from tensorflow_addons._runtime.dispatch import gpu_is_visible
 from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _intensity, _separable, utils
 from tensorflow_addons.utils.types import TensorLike
@@ -42,16 +44,22 @@ def equalize(image: TensorLike, bins: int = 256, name: str | None = None) -> tf.
             is_unit = _intensity.full_scale(values, pixels.dtype, [1, 2, 3]) <= 1
             levels = tf.where(is_unit, tf.round(tf.clip_by_value(values, 0, 1) * last), values)
             per_unit = tf.where(is_unit, last, per_unit)
+        least, greatest = tf.reduce_min(levels), tf.reduce_max(levels)
+        in_range = (least > -1) & (greatest < last + 1)
         checks.require(
-            tf.reduce_all((levels > -1) & (levels < last + 1)),
+            in_range & ~tf.math.is_nan(levels) if pixels.dtype.is_floating else in_range,
             "`image` must hold values from 0 to `bins` - 1; its least, its greatest and `bins` are",
             tf.reduce_min(values),
             tf.reduce_max(values),
             top + 1,
         )
-        spread, changes = _spread_levels(tf.cast(levels, tf.int64), top)
-        equalized = tf.where(changes, tf.cast(spread, values.dtype) / per_unit, values)
-        equalized = tf.ensure_shape(tf.cast(equalized, pixels.dtype), batch.shape)
+        slots, table, changes = _spread_levels(tf.cast(levels, tf.int64), top)
+        if pixels.dtype.is_floating:
+            spread = tf.gather(tf.cast(table, values.dtype), slots) / per_unit
+            equalized = tf.cast(tf.where(changes, spread, values), pixels.dtype)
+        else:
+            equalized = tf.gather(tf.cast(table, pixels.dtype), slots)
+        equalized = tf.ensure_shape(equalized, batch.shape)
         return utils.from_4D_image(equalized, utils.get_ndims(pixels))
 
 
@@ -64,18 +72,29 @@ def _top_level(bins: TensorLike, dtype: tf.DType) -> tf.Tensor:
     return tf.minimum(count - 1, 1 if dtype.is_bool else int(min(float(dtype.max), _MOST_BINS)))
 
 
-def _spread_levels(levels: tf.Tensor, top: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-    """The new level of each pixel, and for each channel whether it has enough pixels for that."""
+def _count(slots: tf.Tensor, size: tf.Tensor) -> tf.Tensor:
+    # Bincount is much faster, but TFLite lacks it and a GPU's is refused in deterministic mode.
+    portable = options.is_custom_kernel_disabled() or tf_private.in_export() or tf_private.in_xla()
+    if portable or gpu_is_visible():
+        return tf.math.unsorted_segment_sum(tf.ones_like(slots), slots, size)
+    no_weights = tf.zeros([0], tf.int64)
+    return tf.raw_ops.DenseBincount(input=tf.reshape(slots, [-1]), size=size, weights=no_weights)
+
+
+def _spread_levels(levels: tf.Tensor, top: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+    """Each pixel's place in a table of new levels, that table, and which channels it changes."""
     shape = tf.shape(levels, tf.int64)
     planes, plane_shape = shape[0] * shape[3], tf.stack([shape[0], 1, 1, shape[3]])
-    slots = levels + tf.reshape(tf.range(planes) * (top + 1), plane_shape)
-    counts = tf.math.unsorted_segment_sum(tf.ones_like(slots), slots, planes * (top + 1))
-    counts = tf.reshape(counts, [planes, top + 1])
+    starts = tf.reshape(tf.range(planes) * (top + 1), plane_shape)
+    # Broadcasting along whole rows is several times faster than along a few channels.
+    slots = levels + tf.tile(starts, [1, 1, shape[2], 1])
+    counts = tf.reshape(_count(slots, planes * (top + 1)), [planes, top + 1])
     below = tf.cumsum(counts, 1, exclusive=True)
     # The pixels below the highest level in use share the new levels equally.
     per_level = tf.reduce_max(below * tf.minimum(counts, 1), 1, keepdims=True) // top
     table = tf.minimum((below + per_level // 2) // tf.maximum(per_level, 1), top)
-    return tf.gather(tf.reshape(table, [-1]), slots), tf.reshape(per_level > 0, plane_shape)
+    table = tf.where(per_level > 0, table, tf.range(top + 1))
+    return slots, tf.reshape(table, [-1]), tf.reshape(per_level > 0, plane_shape)
 
 
 @accepts_keras_tensors

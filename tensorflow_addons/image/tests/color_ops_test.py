@@ -4,7 +4,7 @@ import tensorflow as tf
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import ndimage
 
-from tensorflow_addons import image
+from tensorflow_addons import image, options
 from tensorflow_addons.tests import support
 
 pytestmark = pytest.mark.keras_independent
@@ -24,6 +24,12 @@ def test_equalize_treats_each_channel_alone(dtype, bins):
     assert result.dtype == dtype
     for n, c in np.ndindex(2, 3):
         assert_array_equal(result[n, :, :, c], equalized(PHOTOS[n, :, :, c], bins))
+
+
+def test_equalize_counts_alike_with_portable_ops():
+    with options.python_ops():
+        portable = image.equalize(PHOTOS)
+    assert_array_equal(portable, image.equalize(PHOTOS))
 
 
 def test_equalize_keeps_each_images_range():
