@@ -114,11 +114,18 @@ def as_one_hot(labels: tf.Tensor, scores: tf.Tensor, dtype: tf.DType) -> tf.Tens
     shape = _padded_shape(labels, tf.maximum(tf.rank(labels), rank))
     labels, classes = tf.reshape(labels, shape), tf.shape(scores)[-1]
     is_column = (shape[-1] == 1) & (classes != 1)
-    # XLA compiles both branches, so each gets a shape that it can take.
-    rows = tf.broadcast_to(
-        labels, tf.concat([shape[:-1], [tf.where(is_column, classes, shape[-1])]], 0)
-    )
+    rows = widen_column(labels, classes)
     return tf.cond(is_column, lambda: of_ids(labels[..., :1]), lambda: of_rows(rows))
+
+
+def widen_column(tensor: tf.Tensor, width: Any) -> tf.Tensor:
+    """Repeats a last axis of size 1 to `width`, and leaves any other as it is.
+
+    XLA compiles both branches of a `tf.cond`, so the one for rows must also take a column.
+    """
+    shape = tf.shape(tensor)
+    size = tf.where(shape[-1] == 1, width, shape[-1])
+    return tf.broadcast_to(tensor, tf.concat([shape[:-1], [size]], 0))
 
 
 def nan_unless(condition: tf.Tensor, values: tf.Tensor) -> tf.Tensor:

@@ -40,17 +40,19 @@ def equalize(image: TensorLike, bins: int = 256, name: str | None = None) -> tf.
         values = _intensity.to_float(batch)
         last = tf.cast(top, values.dtype)
         levels, per_unit = values, tf.ones([], values.dtype)
+        least, greatest = tf.reduce_min(values), tf.reduce_max(values)
         if pixels.dtype.is_floating:
             is_unit = _intensity.full_scale(values, pixels.dtype, [1, 2, 3]) <= 1
             levels = tf.where(is_unit, tf.round(tf.clip_by_value(values, 0, 1) * last), values)
             per_unit = tf.where(is_unit, last, per_unit)
-        least, greatest = tf.reduce_min(levels), tf.reduce_max(levels)
-        in_range = (least > -1) & (greatest < last + 1)
+            in_range = (levels > -1) & (levels < last + 1)  # The extremes could hide a NaN.
+        else:
+            in_range = (least > -1) & (greatest < last + 1)
         checks.require(
-            in_range & ~tf.math.is_nan(levels) if pixels.dtype.is_floating else in_range,
+            in_range,
             "`image` must hold values from 0 to `bins` - 1; its least, its greatest and `bins` are",
-            tf.reduce_min(values),
-            tf.reduce_max(values),
+            least,
+            greatest,
             top + 1,
         )
         slots, table, changes = _spread_levels(tf.cast(levels, tf.int64), top)

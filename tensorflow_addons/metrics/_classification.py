@@ -97,9 +97,7 @@ def _by_width(
     """Reads `tensor` as one value per example or as one per class, whichever it holds."""
     if width(tensor) is None:
         is_column = tf.shape(tensor)[-1] == 1
-        # XLA compiles both branches, and their results must have one shape.
-        size = tf.where(is_column, num_classes, tf.shape(tensor)[-1])
-        rows = tf.broadcast_to(tensor, tf.concat([tf.shape(tensor)[:-1], [size]], 0))
+        rows = targets.widen_column(tensor, num_classes)
         return tf.cond(is_column, lambda: of_column(tensor[..., 0]), lambda: of_rows(rows))
     return of_column(tensor[..., 0]) if width(tensor) == 1 else of_rows(tensor)
 
