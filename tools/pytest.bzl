@@ -4,7 +4,7 @@ load("@local_config//:config.bzl", "CXX", "NVCC")
 
 _KERASES = {"keras3": "0", "tf_keras": "1"}
 
-def pytest_test(name, paths, data, legacy_keras = "0"):
+def pytest_test(name, paths, data, legacy_keras = "0", tags = []):
     """One pytest process.
 
     Args:
@@ -12,6 +12,7 @@ def pytest_test(name, paths, data, legacy_keras = "0"):
         paths: What to collect tests and doctests from, relative to the workspace.
         data: The files that they need besides the package.
         legacy_keras: The value of TF_USE_LEGACY_KERAS.
+        tags: Bazel's tags.
     """
     native.py_test(
         name = name,
@@ -20,6 +21,7 @@ def pytest_test(name, paths, data, legacy_keras = "0"):
         srcs = ["//tools:run_pytest.py"],
         main = "//tools:run_pytest.py",
         args = paths,
+        tags = tags,
         data = data + ["//:pyproject.toml", "//tensorflow_addons"],
         env = {
             "CXX": CXX,

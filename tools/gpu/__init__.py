@@ -1,0 +1,1 @@
+"""Runs the built op libraries on a GPU, without TensorFlow."""

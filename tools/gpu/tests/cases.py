@@ -1,0 +1,139 @@
+"""Calls of each op, as (inputs, attributes). The inputs are cast to the kernel's dtypes."""
+
+import itertools
+
+import numpy as np
+
+
+# Seeding by the shape keeps the calls the same, whichever tests run.
+def noise(*shape, low=-1.0, high=1.0):
+    return np.random.default_rng(shape).uniform(low, high, shape)
+
+
+def whole(*shape, below):
+    return np.random.default_rng(shape).integers(below, size=shape)
+
+
+def pixels(dtype, *shape):
+    return whole(*shape, below=128) if dtype.kind in "iu" else noise(*shape)
+
+
+def activation(op, dtype):
+    attributes = {"lower": -0.25, "upper": 0.5, "float64_bounds": ""}
+    special = [0, -0.25, 0.5, np.nan, np.inf, -np.inf]
+    for x, approximate in itertools.product(
+        [noise(0), noise(1), noise(3, 100_003, low=-9, high=9), np.array(special)], [False, True]
+    ):
+        inputs = [np.cos(np.arange(x.size)).reshape(x.shape), x] if op.endswith("Grad") else [x]
+        yield inputs, {**attributes, "approximate": approximate}
+
+
+def hsv(op, dtype):
+    for shape in [(0, 4, 3), (1, 1, 3), (3, 201, 167, 3)]:
+        yield [pixels(dtype, *shape), 0.3, 0.8, 1.1], {}
+
+
+def distance(op, dtype):
+    shapes = [(0, 3, 3, 1), (1, 1, 70, 1), (1, 70, 1, 2), (2, 301, 333, 1), (2, 45, 67, 3)]
+    for shape, one_zero_in in itertools.product(shapes, [1, 3, 300, 30_000, 2**40]):
+        yield [whole(*shape, below=one_zero_in) > 0], {}
+
+
+_IMAGES = [(0, 4, 4, 3), (2, 1, 1, 2), (2, 101, 117, 1), (3, 67, 93, 3), (2, 21, 30, 68)]
+
+
+def at_points(op, dtype):
+    layouts = ["xy"] if op.startswith("Resampler") else ["xy", "ij", "flow"]
+    for shape, layout in itertools.product(_IMAGES, layouts):
+        spread = noise(*shape[:3], 2, low=-4, high=4 if layout == "flow" else max(shape[1:3]) + 4)
+        far = spread.copy()
+        far.flat[::7], far.flat[::11] = np.inf, -60_000
+        # The third sends all points to a few pixels.
+        for points in [spread, far, spread / 50]:
+            inputs = [pixels(dtype, *shape), points, np.cos(noise(*shape) * 9)]
+            yield inputs[: 3 if op.endswith("Grad") else 2], {"layout": layout}
+
+
+def transform(op, dtype):
+    modes = itertools.product(["nearest", "bilinear"], ["constant", "nearest", "reflect", "wrap"])
+    for shape, (interpolation, fill_mode) in itertools.product(_IMAGES, modes):
+        count = 1 if fill_mode == "wrap" else shape[0]
+        matrices = [1, 0, 0, 0, 1, 0, 0, 0] + noise(count, 8) * [0.5, 0.5, 9, 0.5, 0.5, 9, 1e-3, 0]
+        inputs = [pixels(dtype, *shape), matrices, [71, 50], pixels(dtype, shape[3])]
+        attributes = {"interpolation": interpolation, "fill_mode": fill_mode}
+        yield inputs[: 3 if op.endswith("Grad") else 4], attributes
+
+
+def crop(op, dtype):
+    sizes = [(0, 2, 2), (3, 1, 1), (300, 7, 9), (5, 40, 70)]
+    for shape, (count, *size), method in itertools.product(
+        _IMAGES[1:], sizes, ["bilinear", "nearest"]
+    ):
+        boxes = noise(count, 4, low=-0.2, high=1.2), whole(count, below=shape[0])
+        image, gradients = pixels(dtype, *shape), noise(count, *size, shape[3])
+        inputs = {
+            "CropAndResize": [image, *boxes, size, -7],
+            "CropAndResizeGradImage": [shape, *boxes, gradients],
+            "CropAndResizeGradBoxes": [image, *boxes, gradients],
+        }
+        yield inputs[op], {"method": method}
+
+
+def correlation(op, dtype):
+    names = "kernel_size", "max_displacement", "stride_1", "stride_2", "pad"
+    for settings, channels, first in itertools.product(
+        [(1, 4, 1, 1, 4), (1, 8, 1, 2, 8), (1, 2, 2, 1, 1), (3, 3, 2, 2, 1)], [3, 36], [False, True]
+    ):
+        kernel, reach, stride, step, pad = settings
+        shape = (2, channels, 19, 37) if first else (2, 19, 37, channels)
+        sides = [-(-(side + 2 * (pad - reach) - kernel + 1) // stride) for side in (19, 37)]
+        gradients = noise(2, (reach // step * 2 + 1) ** 2, *sides)
+        inputs = [noise(*shape), np.cos(noise(*shape) * 9), gradients]
+        attributes = dict(zip(names, settings, strict=True), data_format=["NHWC", "NCHW"][first])
+        yield inputs[: 3 if op.endswith("Grad") else 2], attributes
+
+
+def bag(op, dtype):
+    sizes = [(0, 3, 4, 5), (2, 0, 4, 5), (3001, 7, 70_000, 3), (500, 33, 900, 64), (300, 9, 2, 37)]
+    for (bags, size, rows, width), combiner in itertools.product(sizes, ["SUM", "MEAN"]):
+        ids, weights = whole(bags, size, below=rows), noise(bags, size)
+        table, gradients = noise(rows, width), noise(bags, width)
+        inputs = {
+            "EmbeddingBag": [ids, table, weights],
+            "EmbeddingBagGrad": [ids, table, weights, gradients],
+            "EmbeddingBagSparseGrad": [ids, rows, weights, gradients],
+            "EmbeddingBagWeightsGrad": [ids, table, gradients],
+        }
+        yield inputs[op], {"combiner": combiner}
+
+
+def gather_tree(op, dtype):
+    for shape in [(0, 2, 3), (4, 0, 3), (50, 70, 9)]:
+        lengths = whole(shape[1], below=60)
+        yield [whole(*shape, below=40), whole(*shape, below=shape[2]), lengths, 7], {}
+
+
+_FAMILIES = {
+    ("Hardshrink", "Softshrink", "Tanhshrink", "Lisht", "Mish", "Gelu"): activation,
+    "AdjustHsvInYiq": hsv,
+    "EuclideanDistanceTransform": distance,
+    ("Resampler", "InterpolateBilinear"): at_points,
+    "ProjectiveTransform": transform,
+    "CropAndResize": crop,
+    "CorrelationCost": correlation,
+    "EmbeddingBag": bag,
+    "GatherTree": gather_tree,
+}
+
+
+def calls_of(kernel):
+    (family,) = [calls for names, calls in _FAMILIES.items() if kernel.op.startswith(names)]
+    return list(family(kernel.op, kernel.dtype(next(iter(kernel.types)))))
+
+
+# The input to spoil in an op's last call, its bad value, and the name that the error must give.
+BAD_VALUES = {
+    "CropAndResize": [(1, np.nan, "boxes"), (2, 2, "box_indices"), (2, -1, "box_indices")],
+    "EmbeddingBag": [(0, 2, "indices"), (0, -1, "indices")],
+    "GatherTree": [(1, 9, "parent_ids")],
+}

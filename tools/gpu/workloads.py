@@ -1,0 +1,140 @@
+"""What benchmark.py times: our kernels' calls, and the same work in PyTorch."""
+
+import dataclasses
+import itertools
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+import torchvision
+from torch.nn import functional
+
+from tools.benchmarking.workload import gaussian_noise
+
+
+@dataclasses.dataclass(frozen=True)
+class Workload:
+    """`calls` holds each op's inputs. PyTorch differentiates by its first `trained` inputs."""
+
+    calls: dict[str, list[Any]]
+    attributes: dict[str, Any]
+    peer: Callable = torch.clone
+    peer_inputs: Sequence[np.ndarray] = ()
+    trained: int = 0
+    dtype: str = "float32"
+
+
+def _activation(op: str, dtype: str) -> Workload:
+    x = gaussian_noise((64, 1024, 1024))
+    bounds = {"lower": -0.5, "upper": 0.5, "float64_bounds": "", "approximate": False}
+    peer = getattr(functional, op.lower())
+    return Workload({op: [x], f"{op}Grad": [x, x]}, bounds, peer, [x], 1, dtype)
+
+
+def _hsv() -> Workload:
+    images = gaussian_noise((32, 512, 512, 3))
+    calls = {"AdjustHsvInYiq": [images, 0.3, 0.8, 1.1]}
+    return Workload(calls, {}, torch.matmul, [images, gaussian_noise((3, 3))])
+
+
+def _distance(zeros: float) -> Workload:
+    masks = np.random.default_rng(0).random((16, 512, 512, 1)) > zeros
+    return Workload({"EuclideanDistanceTransform": [masks]}, {})
+
+
+def _resampler(shape: tuple[int, ...], trained: int, spread: float = 1) -> Workload:
+    images, (batch, side, _, _) = gaussian_noise(shape), shape
+    pixels = np.indices((side, side)).T + 3 * gaussian_noise((batch, side, side, 2), seed=2)
+    points = np.ascontiguousarray(pixels * spread)
+    calls = {"Resampler": [images, points]}
+    if trained:
+        calls["ResamplerGrad"] = [images, points, images]
+    planes = np.ascontiguousarray(images.transpose(0, 3, 1, 2))
+    peer = partial(functional.grid_sample, align_corners=True)
+    return Workload(calls, {}, peer, [planes, points * 2 / (side - 1) - 1], trained)
+
+
+def _rotate() -> Workload:
+    images, cos, sin = gaussian_noise((32, 512, 512, 3)), np.cos(0.3), np.sin(0.3)
+    transform = [cos, -sin, 256 * (1 - cos + sin), sin, cos, 256 * (1 - cos - sin), 0, 0]
+
+    def peer(planes: Any, matrices: Any) -> Any:
+        grid = functional.affine_grid(matrices, planes.shape, align_corners=True)
+        return functional.grid_sample(planes, grid, align_corners=True)
+
+    planes = np.ascontiguousarray(images.transpose(0, 3, 1, 2))
+    return Workload(
+        {"ProjectiveTransform": [images, [transform], [512, 512], [0]]},
+        {"interpolation": "bilinear", "fill_mode": "constant"},
+        peer,
+        [planes, np.tile([[cos, -sin, 0], [sin, cos, 0]], (32, 1, 1))],
+    )
+
+
+def _crops(shape: tuple[int, ...], count: int, side: int) -> Workload:
+    random, images = np.random.default_rng(0), gaussian_noise(shape)
+    starts, extents = random.uniform(0, 0.6, (count, 2)), random.uniform(0, 0.4, (count, 2))
+    boxes, owners = np.hstack([starts, starts + extents]), random.integers(shape[0], size=count)
+    upstream = gaussian_noise((count, side, side, shape[3]))
+    calls: dict[str, list[Any]] = {
+        "CropAndResize": [images, boxes, owners, [side, side], 0],
+        "CropAndResizeGradImage": [shape, boxes, owners, upstream],
+    }
+    peer = partial(torchvision.ops.roi_align, output_size=side, sampling_ratio=1, aligned=True)
+    planes = np.ascontiguousarray(images.transpose(0, 3, 1, 2))
+    regions = np.column_stack([owners, boxes * shape[1]])
+    return Workload(calls, {"method": "bilinear"}, peer, [planes, regions], 1)
+
+
+def _correlation(channels: int, reach: int, step: int) -> Workload:
+    a, b = (gaussian_noise((8, 48, 64, channels), seed) for seed in (0, 1))
+    corners = list(itertools.product(range(0, 2 * reach + 1, step), repeat=2))
+
+    def peer(a: Any, b: Any) -> Any:
+        b = functional.pad(b, (0, 0, *[reach] * 4))
+        return torch.stack([(a * b[:, y : y + 48, x : x + 64]).mean(3) for y, x in corners], 1)
+
+    upstream = gaussian_noise((8, len(corners), 48, 64))
+    settings = {"kernel_size": 1, "max_displacement": reach, "stride_1": 1, "stride_2": step}
+    calls = {"CorrelationCost": [a, b], "CorrelationCostGrad": [a, b, upstream]}
+    return Workload(calls, {**settings, "pad": reach, "data_format": "NHWC"}, peer, [a, b], 2)
+
+
+def _bags(trained: int, skewed: bool = False) -> Workload:
+    random, shape, rows = np.random.default_rng(0), (16384, 32), 1_000_000
+    ids = random.zipf(1.2, shape) % rows if skewed else random.integers(rows, size=shape)
+    table, weights = gaussian_noise((rows, 64)), gaussian_noise(shape)
+    upstream = gaussian_noise((shape[0], 64))
+    calls: dict[str, list[Any]] = {"EmbeddingBag": [ids, table, weights]}
+    if trained:
+        calls["EmbeddingBagSparseGrad"] = [ids, rows, weights, upstream]
+        calls["EmbeddingBagWeightsGrad"] = [ids, table, upstream]
+
+    def peer(table: Any, weights: Any, ids: Any) -> Any:
+        return functional.embedding_bag(ids, table, mode="sum", per_sample_weights=weights)
+
+    return Workload(calls, {"combiner": "SUM"}, peer, [table, weights, ids], trained)
+
+
+WORKLOADS: dict[str, Callable[[], Workload]] = {
+    "softshrink_train": partial(_activation, "Softshrink", "float32"),
+    "mish_train": partial(_activation, "Mish", "float32"),
+    "mish_train_half": partial(_activation, "Mish", "float16"),
+    "gelu_train_bfloat16": partial(_activation, "Gelu", "bfloat16"),
+    "adjust_hsv_in_yiq": _hsv,
+    "euclidean_dist_transform": partial(_distance, 0.01),
+    "rotate": _rotate,
+    "resampler_rgb": partial(_resampler, (32, 512, 512, 3), 0),
+    "resampler_rgb_train": partial(_resampler, (32, 512, 512, 3), 2),
+    "resampler_train": partial(_resampler, (32, 64, 64, 64), 2),
+    "resampler_zoomed_train": partial(_resampler, (32, 512, 512, 3), 2, spread=0.02),
+    "crop_and_resize_train": partial(_crops, (2, 100, 100, 256), 1024, 14),
+    "crop_and_resize_rgb_train": partial(_crops, (8, 512, 512, 3), 64, 128),
+    "correlation_cost_train": partial(_correlation, 96, 4, 1),
+    "correlation_cost_far_train": partial(_correlation, 256, 20, 2),
+    "embedding_bag": partial(_bags, 0),
+    "embedding_bag_train": partial(_bags, 2),
+    "embedding_bag_skewed_train": partial(_bags, 2, skewed=True),
+}
