@@ -3,9 +3,9 @@
 load("//third_party/cuda:nvcc.bzl", "CUDA_ENABLED", "CUDA_LINKOPTS", "cuda_objects")
 
 # The old string ABI and unsized delete keep the libraries loadable on manylinux2014.
-_DEFINES = ["_GLIBCXX_USE_CXX11_ABI=0"]
+DEFINES = ["_GLIBCXX_USE_CXX11_ABI=0"]
 
-COPTS = ["-D" + define for define in _DEFINES] + [
+COPTS = ["-D" + define for define in DEFINES] + [
     "-std=c++17",
     "-fno-sized-deallocation",
     "-fvisibility=hidden",
@@ -123,16 +123,17 @@ def custom_op_library(name, deps = []):
     native.filegroup(name = "cuda", srcs = ["_%s_cuda.so" % name] if cuda_srcs else [], visibility = public)
     if not cuda_srcs:
         return
-    cuda_objects(name = "cuda_kernels", srcs = cuda_srcs, defines = _DEFINES, deps = [":headers"])
-    _shared_object("_%s_cuda.so" % name, [":cuda_kernels"], adapter + host, CUDA_LINKOPTS)
+    sort = [_RUNTIME + ":cuda_sort"]
+    cuda_objects(name = "cuda_kernels", srcs = cuda_srcs, defines = DEFINES, deps = [":headers"])
+    _shared_object("_%s_cuda.so" % name, [":cuda_kernels"], adapter + host + sort, CUDA_LINKOPTS)
     for test in native.glob(["*_test.cu"], allow_empty = True):
         stem = test.removesuffix(".cu")
-        cuda_objects(name = stem + "_objects", srcs = [test], defines = _DEFINES, deps = [":headers"])
+        cuda_objects(name = stem + "_objects", srcs = [test], defines = DEFINES, deps = [":headers"])
         native.cc_test(
             name = stem,
             size = "small",
             srcs = [stem + "_objects"],
             linkopts = CUDA_LINKOPTS,
             tags = ["cuda"],
-            deps = [_RUNTIME + ":testing"] + host,
+            deps = [_RUNTIME + ":testing"] + host + sort,
         )

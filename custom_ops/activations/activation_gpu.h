@@ -1,31 +1,50 @@
-// The GPU's steps, one element each.
+// The GPU's steps, one Pack each.
 #pragma once
 
 #include "custom_ops/activations/activation_math.h"
-#include "custom_ops/runtime/numeric_types.h"
+#include "custom_ops/runtime/gpu_access.h"
 
 namespace tfa {
 
-template <typename Activation, typename T>
-struct ForwardStep {
+// Without `kBackward`, `dy` is unused. `result` may be either input.
+template <bool kBackward, typename Activation, typename T>
+struct ActivationStep {
   Activation activation;
-  const T* x;
-  T* y;
-
-  TFA_HOST_DEVICE void operator()(int64_t i) const {
-    y[i] = Narrow<T>(activation.Forward(Widen(x[i])));
-  }
-};
-
-template <typename Activation, typename T>
-struct BackwardStep {
-  Activation activation;
+  int64_t count;
   const T *dy, *x;
-  T* dx;
+  T* result;
 
-  TFA_HOST_DEVICE void operator()(int64_t i) const {
-    dx[i] = Narrow<T>(activation.Backward(Widen(dy[i]), Widen(x[i])));
+  TFA_HOST_DEVICE T Of(T gradient, T value) const {
+    if constexpr (kBackward) return Narrow<T>(activation.Backward(Widen(gradient), Widen(value)));
+    return Narrow<T>(activation.Forward(Widen(value)));
+  }
+
+  TFA_HOST_DEVICE void operator()(int64_t step) const {
+    using P = Pack<T>;
+    const int64_t first = step * P::kSize, end = first + P::kSize;
+    if (end <= count && P::StartsAt(x) && P::StartsAt(dy) && P::StartsAt(result)) {
+      P pack = P::Load(x + first);
+      const P gradients = kBackward ? P::Load(dy + first) : P{};
+      TFA_UNROLL
+      for (int k = 0; k < P::kSize; ++k) pack.values[k] = Of(gradients.values[k], pack.values[k]);
+      return pack.Store(result + first);
+    }
+    for (int64_t i = first; i < end && i < count; ++i)
+      result[i] = Of(kBackward ? dy[i] : T{}, x[i]);
   }
 };
+
+template <typename Launcher, typename Activation, typename T>
+void LaunchForward(const Launcher& launcher, Activation f, int64_t count, const T* x, T* y) {
+  launcher.ForEach(CeilDiv(count, Pack<T>::kSize),
+                   ActivationStep<false, Activation, T>{f, count, nullptr, x, y});
+}
+
+template <typename Launcher, typename Activation, typename T>
+void LaunchBackward(const Launcher& launcher, Activation f, int64_t count, const T* dy, const T* x,
+                    T* dx) {
+  launcher.ForEach(CeilDiv(count, Pack<T>::kSize),
+                   ActivationStep<true, Activation, T>{f, count, dy, x, dx});
+}
 
 }  // namespace tfa

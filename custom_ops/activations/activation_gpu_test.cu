@@ -13,8 +13,12 @@ TFA_TEST(GpuMatchesTheFormulas) {
     auto c = Case<T>::WithEdges();
     const int64_t count = c.x.size();
     T *x = gpu.Upload(c.x), *dy = gpu.Upload(c.dy), *y = gpu.Scratch<T>(count);
-    launcher.ForEach(count, ForwardStep<decltype(f), T>{f, x, y});
-    launcher.ForEach(count, BackwardStep<decltype(f), T>{f, dy, x, dy});
+    // The first call takes whole packs, and the second is misaligned.
+    const int64_t split = count / 16 * 8 + 1;
+    for (const auto& [at, size] : {std::pair<int64_t, int64_t>{0, split}, {split, count - split}}) {
+      LaunchForward(launcher, f, size, x + at, y + at);
+      LaunchBackward(launcher, f, size, dy + at, x + at, dy + at);
+    }
     c.y = gpu.Download(y, count);
     c.dx = gpu.Download(dy, count);
     c.Check(f);

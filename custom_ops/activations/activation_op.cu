@@ -10,13 +10,13 @@ struct Gpu {
 
   template <typename Activation, typename T>
   static void Forward(Context& context, Activation activation, int64_t count, const T* x, T* y) {
-    CudaLauncher(context).ForEach(count, ForwardStep<Activation, T>{activation, x, y});
+    LaunchForward(CudaLauncher(context), activation, count, x, y);
   }
 
   template <typename Activation, typename T>
   static void Backward(Context& context, Activation activation, int64_t count, const T* dy,
                        const T* x, T* dx) {
-    CudaLauncher(context).ForEach(count, BackwardStep<Activation, T>{activation, dy, x, dx});
+    LaunchBackward(CudaLauncher(context), activation, count, dy, x, dx);
   }
 };
 

@@ -66,9 +66,13 @@ TFA_TEST(GpuStepsOnTheHostMatchTheFormulas) {
   ForEachKernel([](auto f, auto tag) {
     using T = typename decltype(tag)::type;
     auto c = Case<T>::WithEdges();
-    HostLauncher().ForEach(c.x.size(), ForwardStep<decltype(f), T>{f, c.x.data(), c.y.data()});
-    HostLauncher().ForEach(c.x.size(),
-                           BackwardStep<decltype(f), T>{f, c.dy.data(), c.x.data(), c.dx.data()});
+    // The first call takes whole packs, and the second is misaligned.
+    const size_t split = c.x.size() / 16 * 8 + 1;
+    for (const auto& [at, count] :
+         {std::pair<size_t, size_t>{0, split}, {split, c.x.size() - split}}) {
+      LaunchForward(HostLauncher(), f, count, &c.x[at], &c.y[at]);
+      LaunchBackward(HostLauncher(), f, count, &c.dy[at], &c.x[at], &c.dx[at]);
+    }
     c.Check(f);
   });
 }

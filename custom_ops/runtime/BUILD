@@ -1,4 +1,5 @@
-load("//custom_ops:op_library.bzl", "COPTS")
+load("//custom_ops:op_library.bzl", "COPTS", "DEFINES")
+load("//third_party/cuda:nvcc.bzl", "cuda_objects")
 
 package(default_visibility = ["//visibility:public"])
 
@@ -52,6 +53,22 @@ cc_library(
     linkopts = ["-l:libdl.so.2"],
     deps = [":headers"],
     alwayslink = True,
+)
+
+cuda_objects(
+    name = "cuda_sort_objects",
+    srcs = ["cuda_sort.cu"],
+    defines = DEFINES,
+    tags = ["manual"],
+    deps = [":headers"],
+)
+
+# An archive, so only the libraries that sort take it in.
+cc_library(
+    name = "cuda_sort",
+    srcs = [":cuda_sort_objects"],
+    linkstatic = True,
+    tags = ["manual"],
 )
 
 cc_library(

@@ -50,6 +50,10 @@ class CudaLauncher {
     if (count > 0) CheckCuda(cudaMemsetAsync(data, 0, count * sizeof(T), stream_));
   }
 
+  // Sorts the pairs in the first buffers, stably, by the low `bits` of their keys. Returns which
+  // buffers hold the result.
+  int SortPairs(uint32_t* keys[2], uint32_t* values[2], uint32_t count, int bits) const;
+
   // Waits for all earlier steps.
   template <typename T>
   T Read(const T* data) const {

@@ -30,15 +30,26 @@ TFA_HOST_DEVICE float Widen(BFloat16 x) { return BitCast<float>(uint32_t{x.bits}
 
 // TensorFlow flushes float32 subnormals to zero, so neither direction relies on them.
 TFA_HOST_DEVICE float Widen(Half x) {
+#ifdef __CUDA_ARCH__
+  float wide;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(x.bits));
+  return wide;
+#else
   const uint32_t magnitude = x.bits & 0x7fffu;
   const uint32_t bias = magnitude >= 0x7c00u ? 255 - 31 : 127 - 15;
   const uint32_t bits = magnitude < 0x400u
                             ? BitCast<uint32_t>(static_cast<float>(magnitude) * 0x1p-24f)
                             : (magnitude << 13) + (bias << 23);
   return BitCast<float>(bits | (uint32_t{x.bits} & 0x8000u) << 16);
+#endif
 }
 
 TFA_HOST_DEVICE uint16_t HalfBits(float x) {
+#ifdef __CUDA_ARCH__
+  uint16_t bits;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x));
+  return bits;
+#else
   const uint32_t sign = BitCast<uint32_t>(x) >> 16 & 0x8000u;
   const uint32_t magnitude = BitCast<uint32_t>(x) & 0x7fffffffu;
   if (magnitude > 0x7f800000u) return sign | 0x7e00u;
@@ -47,6 +58,7 @@ TFA_HOST_DEVICE uint16_t HalfBits(float x) {
   if (magnitude < 0x38800000u)
     return sign | (BitCast<uint32_t>(BitCast<float>(magnitude) + 0.5f) & 0x7ffu);
   return sign | (magnitude - ((127 - 15) << 23) + 0xfffu + (magnitude >> 13 & 1)) >> 13;
+#endif
 }
 
 // Rounds to nearest, ties to even. Integers saturate, and take NaN as zero.

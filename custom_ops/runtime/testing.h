@@ -83,6 +83,8 @@ class HostLauncher {
     std::fill_n(data, count, T{});
   }
 
+  int SortPairs(uint32_t* keys[2], uint32_t* values[2], uint32_t count, int bits) const;
+
   template <typename T>
   T Read(const T* data) const {
     return *data;

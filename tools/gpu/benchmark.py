@@ -20,7 +20,8 @@ def _busy_microseconds(step: Callable[[], Any]) -> float:
     for _ in range(3):
         step()
     torch.cuda.synchronize()
-    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
+    activities = [torch.profiler.ProfilerActivity.CUDA]
+    with torch.profiler.profile(activities=activities, acc_events=True) as profile:
         for _ in range(_CALLS):
             step()
         torch.cuda.synchronize()

@@ -1,10 +1,13 @@
-// The GPU's algorithms, with the methods of CropCpu. None of them uses an atomic.
+// The GPU's algorithms, with the methods of CropCpu. Each output has one writer.
 #pragma once
 
 #include "custom_ops/image/crop_and_resize/crop_math.h"
 #include "custom_ops/runtime/gather/sort.h"
+#include "custom_ops/runtime/gpu_access.h"
 
 namespace tfa {
+
+using Share = ChannelShare<8>;
 
 // One channel of an image.
 template <typename T, typename W = Wide<T>>
@@ -17,7 +20,7 @@ TFA_HOST_DEVICE Cell<W, W> CellAt(const CropGeometry& g, const T* image, int64_t
           at(y.high, x.high), y.fraction,        x.fraction};
 }
 
-// One element of the crops.
+// A share of the channels of one sample.
 template <typename T, typename W = Wide<T>>
 struct SampleStep {
   CropGeometry g;
@@ -26,16 +29,21 @@ struct SampleStep {
   W fill;
   W* crops;
 
-  TFA_HOST_DEVICE void operator()(int64_t i) const {
-    const int64_t sample = i / g.channels, row = sample / g.crop_width, box = row / g.crop_height;
+  TFA_HOST_DEVICE void operator()(int64_t step) const {
+    const Share share(step, g.channels);
+    const int64_t row = share.item / g.crop_width, box = row / g.crop_height;
     const Tap<W> y = RowsOf(g, boxes, box)[row % g.crop_height];
-    const Tap<W> x = ColumnsOf(g, boxes, box)[sample % g.crop_width];
-    if (y.inside() && x.inside()) {
-      const auto cell = CellAt(g, image, boxes.images[box], y, x, i % g.channels);
-      crops[i] = g.nearest ? cell.top_left : cell.Value();
-    } else {
-      crops[i] = fill;
-    }
+    const Tap<W> x = ColumnsOf(g, boxes, box)[share.item % g.crop_width];
+    W* to = crops + share.item * g.channels;
+    if (!y.inside() || !x.inside()) return share.ForEach([&](int, int64_t c) { to[c] = fill; });
+    const int64_t index = boxes.images[box];
+    // All loads come before any store, which might else have changed the image.
+    W values[Share::kMost];
+    share.ForEach([&](int k, int64_t c) {
+      const auto cell = CellAt(g, image, index, y, x, c);
+      values[k] = g.nearest ? cell.top_left : cell.Value();
+    });
+    share.ForEach([&](int k, int64_t c) { to[c] = values[k]; });
   }
 };
 
@@ -65,48 +73,63 @@ struct PullStep {
   }
 };
 
-// One channel of a few neighbouring pixels of the image, which share the search through its boxes.
-template <typename W>
-struct SpreadStep {
-  static constexpr int64_t kPixels = 8;
+// The pixels that a box may touch, by which a step passes over most boxes quickly.
+struct alignas(16) Reach {
+  float top, bottom, left, right;
+};
 
+// One of the sorted boxes.
+template <typename W>
+struct ReachStep {
   CropGeometry g;
   Boxes<W> boxes;
-  const int64_t* order;
+  const uint32_t* order;
+  Reach* reaches;
+
+  TFA_HOST_DEVICE void operator()(int64_t i) const {
+    const Axis<W> rows = RowsOf(g, boxes, order[i]), columns = ColumnsOf(g, boxes, order[i]);
+    reaches[i] = {float(rows.lowest() - 1), float(rows.highest() + 1), float(columns.lowest() - 1),
+                  float(columns.highest() + 1)};
+  }
+};
+
+// A share of the channels of one pixel of the image.
+template <typename W>
+struct SpreadStep {
+  CropGeometry g;
+  Boxes<W> boxes;
+  const uint32_t* order;
+  const Reach* reaches;
   const W* gradients;
   W* image_gradient;
 
-  TFA_HOST_DEVICE void operator()(int64_t i) const {
-    const int64_t channel = i % g.channels, runs = CeilDiv(g.width, kPixels);
-    const int64_t first = i / g.channels % runs * kPixels, line = i / g.channels / runs;
-    const Range run{first, std::min(first + kPixels, g.width)};
-    W sums[kPixels] = {};
+  TFA_HOST_DEVICE void operator()(int64_t step) const {
+    const Share share(step, g.channels);
+    const int64_t line = share.item / g.width, row = line % g.height, column = share.item % g.width;
+    const float y = row, x = column;
+    W sums[Share::kMost] = {};
     const Range own = BoxesIn(line / g.height, g, boxes, order);
-    for (int64_t j = own.begin; j < own.end; ++j)
-      AddBox(order[j], line % g.height, run, channel, sums);
-    for (int64_t x = run.begin; x < run.end; ++x)
-      image_gradient[(line * g.width + x) * g.channels + channel] = sums[x - first];
+    for (int64_t i = own.begin; i < own.end; ++i) {
+      const Reach reach = reaches[i];
+      if ((y >= reach.top) & (y <= reach.bottom) & (x >= reach.left) & (x <= reach.right))
+        AddBox(order[i], row, column, share, sums);
+    }
+    share.ForEach([&](int k, int64_t c) { image_gradient[share.item * g.channels + c] = sums[k]; });
   }
 
-  TFA_HOST_DEVICE void AddBox(int64_t box, int64_t row, Range run, int64_t channel, W* sums) const {
-    const Axis<W> rows = RowsOf(g, boxes, box);
-    const Range ys = rows.Touching({row, row + 1});
-    if (ys.begin == ys.end) return;
-    const Axis<W> columns = ColumnsOf(g, boxes, box);
-    const Range xs = columns.Touching(run);
+  TFA_HOST_DEVICE void AddBox(int64_t box, int64_t row, int64_t column, const Share& share,
+                              W* sums) const {
+    const Axis<W> rows = RowsOf(g, boxes, box), columns = ColumnsOf(g, boxes, box);
+    const Range ys = rows.Touching({row, row + 1}), xs = columns.Touching({column, column + 1});
     for (int64_t y = ys.begin; y < ys.end; ++y) {
       const Tap<W> down = rows[y];
-      if (row != down.low && row != down.high) continue;
-      const W weight = row == down.low ? 1 - down.fraction : down.fraction;
+      if (!down.Touches(row)) continue;
       for (int64_t x = xs.begin; x < xs.end; ++x) {
-        const W gradient =
-            gradients[((box * g.crop_height + y) * g.crop_width + x) * g.channels + channel];
-        const auto add = [&](int64_t column, W share) {
-          if (column >= run.begin && column < run.end) sums[column - run.begin] += share * gradient;
-        };
-        const Tap<W> tap = columns[x];
-        add(tap.low, weight * (1 - tap.fraction));
-        if (tap.high != tap.low) add(tap.high, weight * tap.fraction);
+        const Tap<W> across = columns[x];
+        if (!across.Touches(column)) continue;
+        const W weight = down.WeightOf(row) * across.WeightOf(column);
+        const W* from = gradients + ((box * g.crop_height + y) * g.crop_width + x) * g.channels;
+        share.ForEach([&](int k, int64_t c) { sums[k] += weight * from[c]; });
       }
     }
   }
@@ -119,7 +142,8 @@ struct CropGpu {
   Launcher launcher;
 
   void Forward(const CropGeometry& g, const T* image, Boxes<W> boxes, W fill, W* crops) const {
-    launcher.ForEach(ElementCount(g.crops_shape()), SampleStep<T>{g, image, boxes, fill, crops});
+    launcher.ForEach(g.boxes * g.crop_height * g.crop_width * Share::StepsPerItem(g.channels),
+                     SampleStep<T>{g, image, boxes, fill, crops});
   }
 
   void BoxesGradient(const CropGeometry& g, const T* image, Boxes<W> boxes, const W* gradients,
@@ -133,9 +157,11 @@ struct CropGpu {
 
   void ImageGradient(const CropGeometry& g, Boxes<W> boxes, const W* gradients,
                      W* image_gradient) const {
-    const int64_t* order = SortOnDevice(launcher, boxes.images, g.boxes);
-    launcher.ForEach(g.batch * g.height * CeilDiv(g.width, SpreadStep<W>::kPixels) * g.channels,
-                     SpreadStep<W>{g, boxes, order, gradients, image_gradient});
+    const uint32_t* order = SortOnDevice(launcher, boxes.images, g.boxes, g.batch);
+    Reach* reaches = launcher.template Scratch<Reach>(g.boxes);
+    launcher.ForEach(g.boxes, ReachStep<W>{g, boxes, order, reaches});
+    launcher.ForEach(g.batch * g.height * g.width * Share::StepsPerItem(g.channels),
+                     SpreadStep<W>{g, boxes, order, reaches, gradients, image_gradient});
   }
 };
 

@@ -25,6 +25,8 @@ struct Tap {
   W fraction = 0;
 
   TFA_HOST_DEVICE bool inside() const { return low >= 0; }
+  TFA_HOST_DEVICE bool Touches(int64_t pixel) const { return pixel == low || pixel == high; }
+  TFA_HOST_DEVICE W WeightOf(int64_t pixel) const { return pixel == low ? 1 - fraction : fraction; }
 };
 
 // The samples of one box along its height or its width.
@@ -47,6 +49,9 @@ class Axis {
     const int64_t high = std::min(low + (nearest_ ? fraction >= W(0.5) : fraction > 0), last_);
     return nearest_ ? Tap<W>{high, high, 0} : Tap<W>{low, high, fraction};
   }
+
+  TFA_HOST_DEVICE W lowest() const { return Position(step_ < 0 ? samples_ - 1 : 0); }
+  TFA_HOST_DEVICE W highest() const { return Position(step_ < 0 ? 0 : samples_ - 1); }
 
   // The samples that touch any of `pixels`, and perhaps a few more.
   TFA_HOST_DEVICE Range Touching(Range pixels) const {
@@ -153,9 +158,9 @@ struct SumPullsStep {
 };
 
 // The part of `order`, the boxes sorted by image, that belongs to one image.
-template <typename W>
+template <typename W, typename Index>
 TFA_HOST_DEVICE Range BoxesIn(int64_t image, const CropGeometry& g, Boxes<W> boxes,
-                              const int64_t* order) {
+                              const Index* order) {
   return {Bisect(0, g.boxes, [&](int64_t i) { return boxes.images[order[i]] >= image; }),
           Bisect(0, g.boxes, [&](int64_t i) { return boxes.images[order[i]] > image; })};
 }

@@ -1,8 +1,10 @@
-// The GPU's algorithms. None uses atomics: each output has one writer and a fixed order.
+// The GPU's algorithms. Each output has one writer and a fixed order.
 #pragma once
 
-#include "custom_ops/image/resampler/radix_sort.h"
 #include "custom_ops/image/resampler/sampling_math.h"
+#include "custom_ops/runtime/gather/long_sums.h"
+#include "custom_ops/runtime/gather/sort.h"
+#include "custom_ops/runtime/gpu_access.h"
 
 namespace tfa {
 
@@ -31,7 +33,7 @@ struct Points {
   }
 };
 
-// One step for each element of the output.
+// A share of the channels of one point.
 template <typename T, typename Q>
 struct SampleStep {
   Points<Q> points;
@@ -39,23 +41,28 @@ struct SampleStep {
   Fill<T> fill;
   T* output;
 
-  TFA_HOST_DEVICE void operator()(int64_t element) const {
+  TFA_HOST_DEVICE void operator()(int64_t step) const {
     const Sampling& s = points.s;
-    const int64_t i = element / s.channels, c = element % s.channels;
-    const T* image = images + i / s.points * s.image_size() + c;
-    const auto cell = points.CellOf(i);
-    Wide<T> sum = 0;
+    const ChannelShare share(step, s.channels);
+    const T* image = images + share.item / s.points * s.image_size();
+    T* to = output + share.item * s.channels;
+    const auto cell = points.CellOf(share.item);
+    const auto read = [&](int64_t pixel, int64_t c) {
+      return pixel < 0 ? fill[c] : image[pixel * s.channels + c];
+    };
+    if (s.nearest) {
+      const int64_t pixel = TapPixel(s, 0, cell.column, cell.row);
+      return share.ForEach([&](int, int64_t c) { to[c] = read(pixel, c); });
+    }
+    Wide<T> sums[share.kMost] = {};
+    TFA_UNROLL
     for (int tap = 0; tap < 4; ++tap) {
       const int64_t pixel = TapPixel(s, tap, cell.column, cell.row);
-      const T value = pixel < 0 ? fill[c] : image[pixel * s.channels];
-      if (s.nearest) {
-        output[element] = value;
-        return;
-      }
       const auto weight = TapWeight<Wide<T>>(tap, cell.dx, cell.dy);
-      if (pixel >= 0 || weight != 0) sum += weight * Widen(value);
+      if (pixel >= 0 || weight != 0)
+        share.ForEach([&](int k, int64_t c) { sums[k] += weight * Widen(read(pixel, c)); });
     }
-    output[element] = Narrow<T>(sum);
+    share.ForEach([&](int k, int64_t c) { to[c] = Narrow<T>(sums[k]); });
   }
 };
 
@@ -95,65 +102,106 @@ template <typename Q>
 struct CellKey {
   Points<Q> points;
 
-  TFA_HOST_DEVICE int64_t operator()(int64_t i) const {
+  TFA_HOST_DEVICE int64_t operator[](int64_t i) const {
     const Sampling& s = points.s;
     const auto cell = points.CellOf(i);
     return cell.row == kOutside ? CellCount(s) : CellNumber(s, i / s.points, cell.row, cell.column);
   }
 };
 
-// One step for each cell, and one more: finds where its points start among the sorted ones.
-template <typename Q>
-struct CellStartStep {
-  CellKey<Q> key;
-  const uint32_t* sorted;
-  uint32_t* starts;
+// Where a cell's points lie among the sorted ones.
+struct alignas(8) Members {
+  uint32_t begin, end;
+};
 
-  TFA_HOST_DEVICE void operator()(int64_t cell) const {
-    int64_t low = 0, high = key.points.s.batch * key.points.s.points;
-    while (low < high) {
-      const int64_t middle = (low + high) / 2;
-      if (key(sorted[middle]) < cell) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    starts[cell] = low;
+// One sorted point, which may be the first of its cell. Cells without points keep their zeros.
+template <typename Q>
+struct MembersStep {
+  CellKey<Q> keys;
+  const uint32_t* sorted;
+  Members* members;
+
+  TFA_HOST_DEVICE void operator()(int64_t k) const {
+    const int64_t cell = keys[sorted[k]], before = k > 0 ? keys[sorted[k - 1]] : -1;
+    if (cell != before) members[cell].begin = k;
+    if (cell != before && k > 0) members[before].end = k;
+    if (k + 1 == keys.points.s.batch * keys.points.s.points) members[cell].end = k + 1;
   }
 };
 
-// One step for each element of the images: sums over the points of the cells that hold its pixel.
+// What the sorted points give to the pixels of their cells.
+template <typename T, typename Q>
+struct Gifts {
+  Points<Q> points;
+  const uint32_t* sorted;
+  const T* upstream;
+  Wide<T>* of_runs;  // By run, tap and channel.
+
+  TFA_HOST_DEVICE int taps() const { return points.s.nearest ? 1 : 4; }
+
+  TFA_HOST_DEVICE Wide<T>* OfRun(int64_t run, int tap) const {
+    return of_runs + (run * taps() + tap) * points.s.channels;
+  }
+
+  TFA_HOST_DEVICE void Add(int64_t place, int tap, const ChannelShare<>& share,
+                           Wide<T>* sums) const {
+    const int64_t i = sorted[place];
+    const auto cell = points.CellOf(i);
+    const Wide<T> weight = points.s.nearest ? 1 : TapWeight(tap, cell.dx, cell.dy);
+    share.ForEach(
+        [&](int k, int64_t c) { sums[k] += weight * Widen(upstream[i * share.channels + c]); });
+  }
+};
+
+// A share of the channels of one tap of one run.
+template <typename T, typename Q>
+struct SumRunStep {
+  Gifts<T, Q> gifts;
+
+  TFA_HOST_DEVICE void operator()(int64_t step) const {
+    const ChannelShare share(step, gifts.points.s.channels);
+    const int64_t run = share.item / gifts.taps(), tap = share.item % gifts.taps();
+    const Range places = ItemsOfRun(run);
+    const CellKey<Q> keys{gifts.points};
+    const int64_t cell = keys[gifts.sorted[places.begin]];
+    if (cell == CellCount(gifts.points.s) || cell != keys[gifts.sorted[places.end - 1]]) return;
+    Wide<T> sums[share.kMost] = {};
+    for (int64_t k = places.begin; k < places.end; ++k) gifts.Add(k, tap, share, sums);
+    share.ForEach([&](int k, int64_t c) { gifts.OfRun(run, tap)[c] = sums[k]; });
+  }
+};
+
+// A share of the channels of one pixel: sums over the points of the cells that hold it.
 template <typename T, typename Q>
 struct CollectStep {
-  Points<Q> points;
-  const uint32_t *sorted, *starts;
-  const T* upstream;
+  Gifts<T, Q> gifts;
+  const Members* members;
   T* gradient;
 
-  TFA_HOST_DEVICE void operator()(int64_t element) const {
-    const Sampling& s = points.s;
-    const int64_t pixel = element / s.channels, c = element % s.channels;
-    const int64_t column = pixel % s.width, row = pixel / s.width % s.height;
-    const int64_t image = element / s.image_size();
-    Wide<T> sum = 0;
-    for (int tap = 0; tap < (s.nearest ? 1 : 4); ++tap) {
-      const int64_t number = CellNumber(s, image, row - (tap >> 1), column - (tap & 1));
-      for (int64_t k = starts[number]; k < starts[number + 1]; ++k) {
-        const int64_t i = sorted[k];
-        const auto cell = points.CellOf(i);
-        const Wide<T> weight = s.nearest ? 1 : TapWeight(tap, cell.dx, cell.dy);
-        sum += weight * Widen(upstream[i * s.channels + c]);
-      }
+  TFA_HOST_DEVICE void operator()(int64_t step) const {
+    const Sampling& s = gifts.points.s;
+    const ChannelShare share(step, s.channels);
+    const int64_t line = share.item / s.width, column = share.item % s.width;
+    const int64_t image = line / s.height, row = line % s.height;
+    Wide<T> sums[share.kMost] = {};
+    for (int tap = 0; tap < gifts.taps(); ++tap) {
+      const Members own = members[CellNumber(s, image, row - (tap >> 1), column - (tap & 1))];
+      ForItemsAndRuns(
+          {own.begin, own.end}, [&](int64_t place) { gifts.Add(place, tap, share, sums); },
+          [&](int64_t run) {
+            share.ForEach([&](int k, int64_t c) { sums[k] += gifts.OfRun(run, tap)[c]; });
+          });
     }
-    gradient[element] = Narrow<T>(sum);
+    share.ForEach(
+        [&](int k, int64_t c) { gradient[share.item * s.channels + c] = Narrow<T>(sums[k]); });
   }
 };
 
 template <typename Launcher, typename T, typename Q>
 void LaunchForward(const Launcher& launcher, const Sampling& s, const T* images,
                    const Q* coordinates, Fill<T> fill, T* output) {
-  launcher.ForEach(s.output_size(), SampleStep<T, Q>{{s, coordinates}, images, fill, output});
+  launcher.ForEach(s.batch * s.points * ChannelShare<>::StepsPerItem(s.channels),
+                   SampleStep<T, Q>{{s, coordinates}, images, fill, output});
 }
 
 template <typename Launcher, typename T, typename Q>
@@ -170,11 +218,18 @@ void LaunchForImages(const Launcher& launcher, const Sampling& s, const Q* coord
                      const T* upstream, T* gradient) {
   const int64_t size = s.batch * s.image_size();
   if (s.output_size() == 0) return launcher.Zero(gradient, size);
-  const CellKey<Q> key{{s, coordinates}};
-  const uint32_t* sorted = SortedIndices(launcher, s.batch * s.points, key, CellCount(s));
-  uint32_t* starts = launcher.template Scratch<uint32_t>(CellCount(s) + 1);
-  launcher.ForEach(CellCount(s) + 1, CellStartStep<Q>{key, sorted, starts});
-  launcher.ForEach(size, CollectStep<T, Q>{key.points, sorted, starts, upstream, gradient});
+  const int64_t count = s.batch * s.points, cells = CellCount(s) + 1;
+  const CellKey<Q> keys{{s, coordinates}};
+  Gifts<T, Q> gifts{keys.points, SortOnDevice(launcher, keys, count, cells), upstream};
+  Members* members = launcher.template Scratch<Members>(cells);
+  launcher.Zero(members, cells);
+  launcher.ForEach(count, MembersStep<Q>{keys, gifts.sorted, members});
+  const int64_t run_taps = count / kRunLength * gifts.taps();
+  const int64_t steps = ChannelShare<>::StepsPerItem(s.channels);
+  gifts.of_runs = launcher.template Scratch<Wide<T>>(run_taps * s.channels);
+  launcher.ForEach(run_taps * steps, SumRunStep<T, Q>{gifts});
+  launcher.ForEach(s.batch * s.height * s.width * steps,
+                   CollectStep<T, Q>{gifts, members, gradient});
 }
 
 }  // namespace tfa

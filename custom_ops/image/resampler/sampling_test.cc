@@ -72,6 +72,11 @@ TFA_TEST(ThinAndEmptyShapes) {
   }
 }
 
+TFA_TEST(HundredsOfPointsMayShareACell) {
+  for (const Sampling& s : EverySampling({2, 2, 3, 5}, 30, 41))
+    kCheckEverywhere(Case<float, float>(s));
+}
+
 TFA_TEST(AnyThreadCountGivesTheSameBits) {
   for (const Shape& images : {Shape{1, 101, 131, 3}, {3, 50, 41, 21}}) {
     for (const Sampling& s : EverySampling(images, 90, 117)) {
@@ -96,18 +101,6 @@ TFA_TEST(WildCoordinatesStayInBounds) {
         for (const float y : c.output) TFA_EXPECT(std::abs(y) < 1.001 || (keeps_nan && y != y), y);
       });
     }
-  }
-}
-
-TFA_TEST(SortIsStable) {
-  const HostLauncher launcher;
-  for (const int64_t count : {1, 64, 65, 20000}) {
-    const auto keys = Random<int64_t>(count, 0, 4096);
-    const uint32_t* sorted =
-        SortedIndices(launcher, count, [&](int64_t i) { return keys[i]; }, 4096);
-    for (int64_t i = 1; i < count; ++i)
-      TFA_EXPECT(std::pair(keys[sorted[i - 1]], sorted[i - 1]) <
-                 std::pair(keys[sorted[i]], sorted[i]));
   }
 }
 

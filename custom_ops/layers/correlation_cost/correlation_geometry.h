@@ -44,6 +44,7 @@ struct CorrelationAxis {
 
   // Those i in [0, count) for which low <= i * size < high.
   TFA_HOST_DEVICE static Range Steps(int64_t low, int64_t high, int64_t size, int64_t count) {
+    if (size == 1) return {std::max<int64_t>(0, low), std::min(count, high)};  // Spares dividing.
     return {std::max<int64_t>(0, CeilDiv(low, size)), std::min(count, CeilDiv(high, size))};
   }
 };

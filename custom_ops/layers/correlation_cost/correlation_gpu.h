@@ -1,10 +1,12 @@
-// The GPU's algorithms, with the methods of CorrelationCpu. Each step gathers one element.
+// The GPU's algorithms, with the methods of CorrelationCpu. Each output has one writer.
 #pragma once
 
 #include "custom_ops/layers/correlation_cost/correlation_geometry.h"
+#include "custom_ops/runtime/gpu_access.h"
 
 namespace tfa {
 
+// One cost.
 template <typename T>
 struct CostStep {
   CorrelationGeometry g;
@@ -23,28 +25,32 @@ struct CostStep {
         if (!g.x.Has(x) || !g.x.Has(x + right)) continue;
         const T* first = a + g.InputAt(image, y, x, 0);
         const T* second = b + g.InputAt(image, y + down, x + right, 0);
-        for (int64_t c = 0; c < g.channels; ++c)
-          sum += Widen(first[c * stride]) * Widen(second[c * stride]);
+        AddProducts(first, second, g.channels, stride, sum);
       }
     }
     costs[i] = Narrow<T>(sum * g.scale<Wide<T>>());
   }
 };
 
+// A share of the channels of one pixel.
 template <typename T>
 struct InputGradientStep {
+  using Share = ChannelShare<8>;
+
   CorrelationGeometry g;
   bool second;
   const T *other, *gradients;
   T* result;
 
   TFA_HOST_DEVICE void operator()(int64_t i) const {
-    const int64_t area = g.y.pixels * g.x.pixels, image = i / (area * g.channels);
-    const int64_t channel = (g.channels_first ? i / area : i) % g.channels;
-    const int64_t pixel = (g.channels_first ? i : i / g.channels) % area;
+    const int64_t area = g.y.pixels * g.x.pixels, stride = g.InputAt(0, 0, 0, 1);
+    // Neighbouring steps follow the inputs' last axis.
+    const Share share(g.channels_first ? i / area : i, g.channels);
+    const int64_t image = g.channels_first ? share.item : share.item / area;
+    const int64_t pixel = (g.channels_first ? i : share.item) % area;
     const int64_t y = pixel / g.x.pixels, x = pixel % g.x.pixels, sign = second ? -1 : 1;
     const Range dys = g.y.Partners(y, second), dxs = g.x.Partners(x, second);
-    Wide<T> sum = 0;
+    Wide<T> sums[Share::kMost] = {};
     for (int64_t dy = dys.begin; dy < dys.end; ++dy) {
       const int64_t other_y = y + sign * g.y.Shift(dy);
       const Range rows = g.y.Covering(second ? other_y : y);
@@ -56,10 +62,13 @@ struct InputGradientStep {
           for (int64_t column = columns.begin; column < columns.end; ++column)
             weight += Widen(gradients[g.CostRowAt(image, dy, dx, row) + column]);
         }
-        sum += weight * Widen(other[g.InputAt(image, other_y, other_x, channel)]);
+        const T* from = other + g.InputAt(image, other_y, other_x, 0);
+        share.ForEach([&](int k, int64_t c) { sums[k] += weight * Widen(from[c * stride]); });
       }
     }
-    result[i] = Narrow<T>(sum * g.scale<Wide<T>>());
+    T* to = result + g.InputAt(image, y, x, 0);
+    share.ForEach(
+        [&](int k, int64_t c) { to[c * stride] = Narrow<T>(sums[k] * g.scale<Wide<T>>()); });
   }
 };
 
@@ -73,8 +82,9 @@ struct CorrelationGpu {
 
   void Backward(const CorrelationGeometry& g, bool second, const T* other, const T* gradients,
                 T* result) const {
-    launcher.ForEach(g.batch * g.y.pixels * g.x.pixels * g.channels,
-                     InputGradientStep<T>{g, second, other, gradients, result});
+    launcher.ForEach(
+        g.batch * g.y.pixels * g.x.pixels * InputGradientStep<T>::Share::StepsPerItem(g.channels),
+        InputGradientStep<T>{g, second, other, gradients, result});
   }
 };
 

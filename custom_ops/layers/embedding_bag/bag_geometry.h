@@ -59,8 +59,9 @@ Ids CheckIds(const Backend& backend, const BagGeometry& g, const Index* ids) {
 }
 
 // The positions sorted by their index, in `count` groups of one index each.
+template <typename Index>
 struct Groups {
-  const int64_t *order, *starts;
+  const Index *order, *starts;
   int64_t count, positions;
 
   // A part of `order`.

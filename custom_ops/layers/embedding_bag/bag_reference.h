@@ -71,6 +71,8 @@ void ForEachBagCase(Visit visit) {
     visit(tag, Case{{2, 0, 4, 5, true}});
     visit(tag, Case{{0, 3, 0, 5, false}});
     visit(tag, Case{{7, 3, 1, 2, false}});
+    // Groups with whole runs in them, and loose positions at both ends.
+    visit(tag, Case{{50, 9, 3, 6, true}});
     // Several blocks, and several digits of the radix sort.
     visit(tag, Case{{3001, 7, 5000, 3, false}});
   });

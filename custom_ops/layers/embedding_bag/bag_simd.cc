@@ -67,7 +67,7 @@ void BagCpu<kIsa, T>::TableGradient(const BagGeometry& g, Ids ids, const T* weig
                                     const T* gradients, const AllocateRows<T>& allocate) const {
   const std::vector<int64_t> order = SortOnHost(ids, g.positions(), g.rows);
   const std::vector<int64_t> starts = GroupStarts(ids, order);
-  const Groups groups{order.data(), starts.data(), int64_t(starts.size()), g.positions()};
+  const Groups<int64_t> groups{order.data(), starts.data(), int64_t(starts.size()), g.positions()};
   const RowGradients<T> result = allocate(groups.count);
   const int64_t width = g.width, size = g.bag_size, last = g.positions() - 1;
   // A block takes the groups that start in it, which evens out common and rare indices.

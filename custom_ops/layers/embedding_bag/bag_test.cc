@@ -21,9 +21,11 @@ TFA_TEST(BothSortsAreStableForKeysOfAnySize) {
     std::iota(expected.begin(), expected.end(), 0);
     std::stable_sort(expected.begin(), expected.end(),
                      [&](int64_t a, int64_t b) { return keys[a] < keys[b]; });
-    TFA_EXPECT(SortOnHost(keys.data(), count, (int64_t{7} << count % 61) + 1) == expected, count);
-    const HostMemory memory;
-    TFA_EXPECT(memory.Download(SortOnDevice(memory, keys.data(), count), count) == expected, count);
+    const int64_t limit = (int64_t{7} << count % 61) + 1;
+    TFA_EXPECT(SortOnHost(keys.data(), count, limit) == expected, count);
+    const HostLauncher launcher;
+    const uint32_t* order = SortOnDevice(launcher, keys.data(), count, limit);
+    TFA_EXPECT(Shape(order, order + count) == expected, count);
   }
 }
 

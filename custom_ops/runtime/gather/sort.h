@@ -24,41 +24,33 @@ std::vector<int64_t> SortOnHost(Keys keys, int64_t count, int64_t limit) {
   return order;
 }
 
-struct NumberStep {
-  int64_t* order;
-
-  TFA_HOST_DEVICE void operator()(int64_t i) const { order[i] = i; }
-};
-
-// Merges pairs of sorted runs: each item counts those of the other run that go before it.
+// Takes 32 bits of each key. At first `order` is yet to be numbered.
 template <typename Keys>
-struct MergeStep {
+struct TakeKeysStep {
   Keys keys;
-  int64_t count, run;
-  const int64_t* order;
-  int64_t* merged;
+  int shift;
+  uint32_t *order, *parts;
 
   TFA_HOST_DEVICE void operator()(int64_t i) const {
-    const int64_t own = i & ~(run - 1), other = own ^ run;
-    const auto key = keys[order[i]];
-    const int64_t place = Bisect(other, std::min(other + run, count), [&](int64_t j) {
-      return own < other ? keys[order[j]] >= key : keys[order[j]] > key;
-    });
-    merged[std::min(own, other) + (i - own) + (place - other)] = order[i];
+    if (shift == 0) order[i] = i;
+    parts[i] = int64_t{keys[order[i]]} >> shift;
   }
 };
 
-// A merge sort, with one step for each doubling of the runs.
+// The same on a GPU, with 16 bytes of scratch memory for each key.
 template <typename Launcher, typename Keys>
-const int64_t* SortOnDevice(const Launcher& launcher, Keys keys, int64_t count) {
-  int64_t* order = launcher.template Scratch<int64_t>(count);
-  int64_t* merged = launcher.template Scratch<int64_t>(count);
-  launcher.ForEach(count, NumberStep{order});
-  for (int64_t run = 1; run < count; run *= 2) {
-    launcher.ForEach(count, MergeStep<Keys>{keys, count, run, order, merged});
-    std::swap(order, merged);
+const uint32_t* SortOnDevice(const Launcher& launcher, Keys keys, int64_t count, int64_t limit) {
+  if (count > UINT32_MAX)
+    Fail(Code::kUnimplemented, "A GPU sorts fewer than 2^32 items at once, got ", count, ".");
+  if (count == 0) return nullptr;
+  const auto buffer = [&] { return launcher.template Scratch<uint32_t>(count); };
+  uint32_t *parts[] = {buffer(), buffer()}, *order[] = {buffer(), buffer()};
+  const int bits = 64 - __builtin_clzll((limit - 1) | 1);
+  for (int shift = 0; shift < bits; shift += 32) {
+    launcher.ForEach(count, TakeKeysStep<Keys>{keys, shift, order[0], parts[0]});
+    std::swap(order[0], order[launcher.SortPairs(parts, order, count, std::min(32, bits - shift))]);
   }
-  return order;
+  return order[0];
 }
 
 }  // namespace tfa

@@ -15,7 +15,7 @@ def whole(*shape, below):
 
 
 def pixels(dtype, *shape):
-    return whole(*shape, below=128) if dtype.kind in "iu" else noise(*shape)
+    return whole(*shape, below=128) if dtype("T").kind in "iu" else noise(*shape)
 
 
 def activation(op, dtype):
@@ -94,14 +94,16 @@ def correlation(op, dtype):
 
 
 def bag(op, dtype):
+    wide_ids = dtype("Tindices") == "int64"
     sizes = [(0, 3, 4, 5), (2, 0, 4, 5), (3001, 7, 70_000, 3), (500, 33, 900, 64), (300, 9, 2, 37)]
     for (bags, size, rows, width), combiner in itertools.product(sizes, ["SUM", "MEAN"]):
         ids, weights = whole(bags, size, below=rows), noise(bags, size)
         table, gradients = noise(rows, width), noise(bags, width)
+        spread = 2**30 + 1 if rows == 900 and wide_ids else 1
         inputs = {
             "EmbeddingBag": [ids, table, weights],
             "EmbeddingBagGrad": [ids, table, weights, gradients],
-            "EmbeddingBagSparseGrad": [ids, rows, weights, gradients],
+            "EmbeddingBagSparseGrad": [ids * spread, rows * spread, weights, gradients],
             "EmbeddingBagWeightsGrad": [ids, table, gradients],
         }
         yield inputs[op], {"combiner": combiner}
@@ -128,7 +130,7 @@ _FAMILIES = {
 
 def calls_of(kernel):
     (family,) = [calls for names, calls in _FAMILIES.items() if kernel.op.startswith(names)]
-    return list(family(kernel.op, kernel.dtype(next(iter(kernel.types)))))
+    return list(family(kernel.op, kernel.dtype))
 
 
 # The input to spoil in an op's last call, its bad value, and the name that the error must give.
