@@ -94,14 +94,15 @@ TFA_INLINE void Store(Vec<Wide<T>> v, T* to) {
     StoreRaw(_mm256_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT), to);
 #endif
   } else if constexpr (std::is_same_v<T, uint8_t>) {
-    // Adding 2^23 rounds, and leaves the integer in the lowest byte.
-    const auto whole = BitCast<Vec<int32_t>>(Min(v > 0.0f ? v : 0.0f, 255.0f) + 0x1p23f) & 255;
 #if defined(TFA_BUILD_AVX2)
-    const __m256i all = BitCast<__m256i>(whole);
+    // NaN becomes the lowest integer, and packing turns all below zero into zero.
+    const __m256i all = _mm256_cvtps_epi32(_mm256_min_ps(_mm256_set1_ps(255), v));
     const __m128i words =
         _mm_packs_epi32(_mm256_castsi256_si128(all), _mm256_extracti128_si256(all, 1));
     StoreRaw(_mm_cvtsi128_si64(_mm_packus_epi16(words, words)), to);
 #else
+    // Adding 2^23 rounds, and leaves the integer in the lowest byte.
+    const auto whole = BitCast<Vec<int32_t>>(Min(v > 0.0f ? v : 0.0f, 255.0f) + 0x1p23f) & 255;
     StoreRaw(__builtin_convertvector(whole, Vec<uint8_t, kLanes<T>>), to);
 #endif
   } else {

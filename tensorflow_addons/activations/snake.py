@@ -1,10 +1,13 @@
 """The Snake activation."""
 
+from collections.abc import Callable
+
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras_compat import register_activation
 from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
+from tensorflow_addons.activations import _elementwise
 from tensorflow_addons.utils.types import TensorLike
 
 
@@ -28,6 +31,11 @@ def snake(x: TensorLike, frequency: TensorLike = 1) -> tf.Tensor:
     frequency = checks.cast_like(frequency, "frequency", wide)
     # A tiny stand-in for zero gives the limit, in the value and in the gradient.
     frequency += tf.cast(tf.equal(frequency, 0), wide.dtype) * 1e-18
-    # The clip keeps the sine from NaN; out there the ripple is below the precision of x.
-    phase = tf.clip_by_value(frequency * wide, wide.dtype.min, wide.dtype.max)
-    return tf.cast(wide + tf.square(tf.sin(phase)) / frequency, x.dtype)
+    ripple = _elementwise.with_slope(_squared_sine, frequency * wide)
+    return tf.cast(wide + ripple / frequency, x.dtype)
+
+
+def _squared_sine(phase: tf.Tensor) -> tuple[tf.Tensor, Callable[[], tf.Tensor]]:
+    # The clip keeps the sines from NaN; out there the ripple is below the precision of x.
+    phase = tf.clip_by_value(phase, phase.dtype.min / 2, phase.dtype.max / 2)
+    return tf.square(tf.sin(phase)), lambda: tf.sin(2 * phase)

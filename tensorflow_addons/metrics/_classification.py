@@ -27,23 +27,23 @@ def best_class(scores: tf.Tensor) -> tf.Tensor:
 
 
 def chosen_labels(scores: tf.Tensor, threshold: float | None) -> tf.Tensor:
-    """Which labels are predicted: those above `threshold`, or else the best one.
+    """A float64 1 for each predicted label: those above `threshold`, or else the best one.
 
     A row of nothing but zeros and ones has been decided already, and stays as it is.
     """
     if threshold is not None or width(scores) == 1:
-        return above(scores, 0.5 if threshold is None else threshold)
+        return tf.cast(above(scores, 0.5 if threshold is None else threshold), tf.float64)
     scores = scores if scores.dtype.is_floating else tf.cast(scores, tf.float32)
-    highest = scores >= tf.reduce_max(scores, -1, keepdims=True)
+    highest = tf.cast(scores >= tf.reduce_max(scores, -1, keepdims=True), tf.float64)
 
     def break_ties() -> tf.Tensor:
         ones = scores == 1
         decided = tf.reduce_all(ones | (scores == 0), -1, keepdims=True)
         best = tf.expand_dims(best_class(scores), -1) == tf.range(tf.shape(scores)[-1])
-        return (decided & ones) | (~decided & best)
+        return tf.cast((decided & ones) | (~decided & best), tf.float64)
 
-    rows = tf.reduce_prod(tf.shape(scores)[:-1])
-    return tf.cond(tf.reduce_sum(tf.cast(highest, tf.int32)) == rows, lambda: highest, break_ties)
+    rows = tf.cast(tf.reduce_prod(tf.shape(scores)[:-1]), tf.float64)
+    return tf.cond(tf.reduce_sum(highest) == rows, lambda: highest, break_ties)
 
 
 def _read_layout(
@@ -187,13 +187,15 @@ def label_counts(
         weights = weights if weights.shape.rank != 0 else weights[None]
     ignored = False if weights is None else tf.reduce_all(weights == 0, -1)
 
-    def one_hot(checked: _Checked, dtype: tf.DType) -> _Checked:
-        return tf.cast(checked[0][..., None] == tf.range(num_classes), dtype), checked[1]
+    def one_hot(checked: _Checked) -> _Checked:
+        return tf.cast(checked[0][..., None] == tf.range(num_classes), tf.float64), checked[1]
 
     def of_label_rows(rows: tf.Tensor) -> _Checked:
         rows = rows if rows.dtype.is_floating else tf.cast(rows, tf.float32)
-        valid = (rows >= 0) & (rows <= 1)
-        passed = tf.reduce_all(valid if weights is None else valid | (weights == 0))
+        if weights is None:
+            passed = (tf.reduce_min(rows) >= 0) & (tf.reduce_max(rows) <= 1)
+        else:
+            passed = tf.reduce_all((rows >= 0) & (rows <= 1) | (weights == 0))
         checks.require(passed, "`y_true` has one value per class, so each must be in [0, 1].")
         return tf.cast(rows, tf.float64), passed
 
@@ -209,20 +211,19 @@ def label_counts(
         true, true_valid = _by_width(
             labels,
             num_classes,
-            lambda x: one_hot(_true_ids(x, num_classes, ignored), tf.float64),
+            lambda x: one_hot(_true_ids(x, num_classes, ignored)),
             of_label_rows,
         )
         chosen, chosen_valid = _by_width(
             predictions,
             num_classes,
-            lambda x: one_hot(_predicted_ids(x, num_classes, threshold, ignored), tf.bool),
+            lambda x: one_hot(_predicted_ids(x, num_classes, threshold, ignored)),
             of_score_rows,
         )
 
     def per_class(values: tf.Tensor) -> tf.Tensor:
         return tf.reduce_sum(tf.reshape(values, [-1, num_classes]), 0)
 
-    chosen = tf.cast(chosen, tf.float64)
     if weights is None:
         total = tf.cast(tf.reduce_prod(examples), tf.float64)
         positive = per_class(chosen)

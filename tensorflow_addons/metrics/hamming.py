@@ -88,8 +88,8 @@ def _hamming_loss(
     dtype = tf.float64 if y_pred.dtype == tf.float64 else tf.float32
     if mode == "multilabel" or _classification.width(y_pred) == 1:
         y_true = targets.reshape_like(y_true, "y_true", y_pred, "`y_pred`")
-        wrong = _classification.above(y_true, 0.5) != _classification.chosen_labels(
-            y_pred, threshold
+        wrong = _classification.above(y_true, 0.5) != (
+            _classification.chosen_labels(y_pred, threshold) > 0
         )
         return tf.reduce_mean(tf.cast(wrong, dtype), -1)
     true = targets.as_one_hot(y_true, y_pred, dtype)

@@ -111,6 +111,8 @@ class RSquare(_base.SummingMetric):
 
 def _pool(rows: tf.Tensor) -> tf.Tensor:
     """The moments of all the data of which `rows` are the moments of parts."""
+    if rows.shape[0] == 1:
+        return tf.squeeze(rows, 0)
     weight, total, deviation, error, examples = tf.unstack(tf.reduce_sum(rows, 0), _MOMENTS)
     weights, totals = tf.unstack(rows, _MOMENTS, axis=1)[:2]
     offsets = tf.math.divide_no_nan(totals, weights) - tf.math.divide_no_nan(total, weight)
@@ -122,6 +124,8 @@ def _absorb(state: tf.Tensor, rows: tf.Tensor, own_row: Any) -> tf.Tensor:
     """Pools `rows` with all rows of `state`: after a restore, each replica has a share of each."""
     shape = tf.shape(state)
     pooled = _pool(tf.concat([state, tf.reshape(rows, tf.concat([[-1], shape[1:]], 0))], 0))
+    if state.shape[0] == 1:
+        return pooled[None]
     mine = tf.reshape(tf.range(shape[0]) == own_row, [-1] + [1] * (state.shape.rank - 1))
     return tf.where(mine, pooled, tf.zeros((), tf.float64))
 

@@ -77,7 +77,8 @@ class View:
         if self.rows is None:
             self.variable.assign_sub(change, read_value=False)
         else:
-            self.variable.scatter_sub(tf.IndexedSlices(change, self.rows))
+            # On TensorFlow 2.22 `scatter_sub` takes several times as long as these two.
+            self._write(self.variable, self.variable.sparse_read(self.rows) - change)
 
     def _read(self, variable: Any) -> tf.Tensor:
         if self.rows is None:

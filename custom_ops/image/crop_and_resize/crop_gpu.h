@@ -73,6 +73,14 @@ struct PullStep {
   }
 };
 
+// The part of `order`, the boxes sorted by image, that belongs to one image.
+template <typename W>
+TFA_HOST_DEVICE Range BoxesIn(int64_t image, const CropGeometry& g, Boxes<W> boxes,
+                              const uint32_t* order) {
+  return {Bisect(0, g.boxes, [&](int64_t i) { return boxes.images[order[i]] >= image; }),
+          Bisect(0, g.boxes, [&](int64_t i) { return boxes.images[order[i]] > image; })};
+}
+
 // The pixels that a box may touch, by which a step passes over most boxes quickly.
 struct alignas(16) Reach {
   float top, bottom, left, right;

@@ -157,12 +157,4 @@ struct SumPullsStep {
   }
 };
 
-// The part of `order`, the boxes sorted by image, that belongs to one image.
-template <typename W, typename Index>
-TFA_HOST_DEVICE Range BoxesIn(int64_t image, const CropGeometry& g, Boxes<W> boxes,
-                              const Index* order) {
-  return {Bisect(0, g.boxes, [&](int64_t i) { return boxes.images[order[i]] >= image; }),
-          Bisect(0, g.boxes, [&](int64_t i) { return boxes.images[order[i]] > image; })};
-}
-
 }  // namespace tfa

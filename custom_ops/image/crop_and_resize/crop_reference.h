@@ -104,6 +104,8 @@ void ForEachCropCase(Visit visit) {
     for (const bool nearest : {false, true}) {
       for (int channels = 1; channels <= 33; ++channels)
         visit(tag, Case({2, 6, 11, channels, 7, 3, 5, nearest}));
+      // Rows so long that the CPU takes them in several stripes.
+      visit(tag, Case({2, 9, 17, 500, 7, 3, 2, nearest}));
       visit(tag, Case({3, 1, 1, 3, 4, 2, 2, nearest}));
       visit(tag, Case({1, 19, 4, 3, 9, 1, 1, nearest}));
       visit(tag, Case({4, 3, 2, 1, 21, 5, 5, nearest}));

@@ -1,8 +1,8 @@
 #include <tuple>
 
 #include "custom_ops/image/crop_and_resize/crop_cpu.h"
+#include "custom_ops/image/crop_and_resize/row_order.h"
 #include "custom_ops/runtime/gather/rows.h"
-#include "custom_ops/runtime/gather/sort.h"
 
 namespace tfa {
 namespace {
@@ -70,9 +70,13 @@ void ForEachRow(const Threads& threads, const CropGeometry& g, const T* image, B
                 const Inside& inside, const Outside& outside) {
   // A block computes its box's column taps anew, which a few rows must share to be worth it.
   const int64_t block = std::max<int64_t>(8, BlockFor(g.crop_width * g.channels));
-  threads.For(g.boxes * g.crop_height, block, [&](int64_t begin, int64_t end) {
+  // With few channels the time goes into arithmetic, and sorting does not pay.
+  std::optional<RowOrder> order;
+  if (g.channels >= 16) order.emplace(g, boxes);
+  threads.For(g.boxes * g.crop_height, order ? 4 * block : block, [&](int64_t begin, int64_t end) {
     ColumnTaps<Wide<T>> columns(g, boxes);
-    for (int64_t i = begin; i < end; ++i) {
+    for (int64_t place = begin; place < end; ++place) {
+      const int64_t i = order ? (*order)[place] : place;
       const int64_t box = i / g.crop_height, stride = g.width * g.channels;
       const auto tap = RowsOf(g, boxes, box)[i % g.crop_height];
       if (tap.inside()) {
@@ -157,13 +161,6 @@ __attribute__((flatten, noinline)) void SpreadRow(const W* gradients, const Tap<
   }
 }
 
-// Rows of an image that one thread sums at a time: enough that few rows of a crop are read for
-// two bands, and few enough to stay in cache and give each thread several bands.
-int64_t BandHeight(const CropGeometry& g, int threads) {
-  const int64_t cached = std::max<int64_t>(4, (1 << 17) / (g.width * g.channels));
-  return std::min({g.height, cached, CeilDiv(g.batch * g.height, 4 * threads)});
-}
-
 }  // namespace
 
 template <Isa kIsa, typename T>
@@ -194,44 +191,39 @@ void CropCpu<kIsa, T>::BoxesGradient(const CropGeometry& g, const T* image, Boxe
   for (int64_t box = 0; box < g.boxes; ++box) sum(box);
 }
 
-// Each band of rows has one writer. Every pixel sums its terms by box, row and column, so the
-// height of the bands, which follows the number of threads, does not change a bit.
+// Each band of lines has one writer. Every pixel sums its terms in the RowOrder, so the height of
+// the bands, which follows the number of threads, does not change a bit.
 template <Isa kIsa, typename T>
 void CropCpu<kIsa, T>::ImageGradient(const CropGeometry& g, Boxes<W> boxes, const W* gradients,
                                      W* image_gradient) const {
   if (g.batch == 0) return;
-  const std::vector<int64_t> order = SortOnHost(boxes.images, g.boxes, g.batch);
-  const int64_t band_height = BandHeight(g, threads.count());
-  const int64_t bands = CeilDiv(g.height, band_height), stride = g.width * g.channels;
-  const auto sum_band = [&](int64_t image, Range band, ColumnTaps<W>& columns) {
-    W* pixels = image_gradient + image * g.height * stride;
-    std::fill(pixels + band.begin * stride, pixels + band.end * stride, W{0});
-    const Range own = BoxesIn(image, g, boxes, order.data());
-    for (int64_t i = own.begin; i < own.end; ++i) {
-      const int64_t box = order[i];
-      const Axis<W> rows = RowsOf(g, boxes, box);
-      const Range touching = rows.Touching(band);
-      for (int64_t y = touching.begin; y < touching.end; ++y) {
-        const auto spread = [&](int64_t row, W weight) {
-          if (row < band.begin || row >= band.end) return;
-          WithChannels(g.channels, [&](auto channels) {
-            SpreadRow(gradients + (box * g.crop_height + y) * g.crop_width * channels,
-                      columns.Of(box), g.crop_width, channels, weight, pixels + row * stride);
-          });
-        };
-        const Tap<W> tap = rows[y];
-        spread(tap.low, 1 - tap.fraction);
-        if (tap.high != tap.low) spread(tap.high, tap.fraction);
+  const RowOrder order(g, boxes);
+  const int64_t lines = g.batch * g.height, stride = g.width * g.channels;
+  const int64_t least = BlockFor(ElementCount(g.crops_shape()) / lines + stride);
+  const int64_t band = std::max(least, CeilDiv(lines, 8 * threads.count()));
+  threads.For(lines, band, [&](int64_t begin, int64_t end) {
+    ColumnTaps<W> columns(g, boxes);
+    // A line is cleared when it is first needed, so that it is still in cache.
+    W* cleared = image_gradient + begin * stride;
+    const auto clear_before = [&](int64_t line) {
+      W* next = image_gradient + line * stride;
+      if (next > cleared) std::fill(std::exchange(cleared, next), next, W{0});
+    };
+    const Range places = order.Touching({begin, end});
+    for (int64_t place = places.begin; place < places.end; ++place) {
+      const int64_t row = order[place], box = row / g.crop_height;
+      const Tap<W> tap = RowsOf(g, boxes, box)[row % g.crop_height];
+      for (int64_t y = tap.low; y <= tap.high; ++y) {
+        const int64_t line = boxes.images[box] * g.height + y;
+        if (line < begin || line >= end) continue;
+        clear_before(line + 1);
+        WithChannels(g.channels, [&](auto channels) {
+          SpreadRow(gradients + row * g.crop_width * channels, columns.Of(box), g.crop_width,
+                    channels, tap.WeightOf(y), image_gradient + line * stride);
+        });
       }
     }
-  };
-  const int64_t work = ElementCount(g.crops_shape()) / (g.batch * bands) + band_height * stride;
-  threads.For(g.batch * bands, BlockFor(work), [&](int64_t begin, int64_t end) {
-    ColumnTaps<W> columns(g, boxes);
-    for (int64_t i = begin; i < end; ++i) {
-      const int64_t top = i % bands * band_height;
-      sum_band(i / bands, {top, std::min(top + band_height, g.height)}, columns);
-    }
+    clear_before(end);
   });
 }
 

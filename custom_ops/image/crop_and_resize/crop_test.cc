@@ -15,8 +15,8 @@ TFA_TEST(EveryIsaAndTheGpuStepsMatchTheReference) {
 }
 
 TFA_TEST(OverlappingBoxesInOneImageGiveTheSameBitsOnAnyThreads) {
-  for (const int channels : {3, 21}) {
-    const CropCase<float> c({1, 37, 29, channels, 2000, 7, 6, false});
+  for (const int channels : {3, 21, 300}) {
+    const CropCase<float> c({1, 37, 29, channels, channels < 100 ? 2000 : 200, 7, 6, false});
     const Boxes<float> boxes{c.corners.data(), c.images.data()};
     ForEachIsa([&](auto isa) {
       const auto run = [&](const Threads& threads) {

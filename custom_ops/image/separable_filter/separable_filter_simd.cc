@@ -15,11 +15,22 @@ struct Term {
 template <typename T>
 using Terms = std::vector<Term<T>>;
 
+// What a sum starts from: `value`, plus `row` if there is one.
+template <typename W>
+struct Start {
+  W value = 0;
+  const W* row = nullptr;
+};
+
 template <int kVectors, typename In, typename Out>
-TFA_INLINE void SumVectors(const Terms<In>& terms, Wide<In> bias, int64_t at, Out* out) {
+TFA_INLINE void SumVectors(const Terms<In>& terms, Start<Wide<In>> start, int64_t at, Out* out) {
   using V = Vec<Wide<In>>;
   V sums[kVectors];
-  for (V& sum : sums) sum = Splat<V>(bias);
+  for (V& sum : sums) sum = Splat<V>(start.value);
+  if (start.row) {
+#pragma GCC unroll 8
+    for (int i = 0; i < kVectors; ++i) sums[i] += Load(start.row + at + i * kLanes<In>);
+  }
   for (const auto [values, weight] : terms) {
 #pragma GCC unroll 8
     for (int i = 0; i < kVectors; ++i) sums[i] += weight * Load(values + at + i * kLanes<In>);
@@ -28,17 +39,18 @@ TFA_INLINE void SumVectors(const Terms<In>& terms, Wide<In> bias, int64_t at, Ou
   for (int i = 0; i < kVectors; ++i) Store(sums[i], out + at + i * kLanes<In>);
 }
 
-// out[i] = bias + the sum of weight * values[i]. `out` must not overlap any term. The `count`
+// out[i] = start + the sum of weight * values[i]. `out` must not overlap any term. The `count`
 // elements at `upcoming` are fetched meanwhile, so that the next pass does not wait for memory.
 template <typename In, typename Out, typename Next = Out>
-__attribute__((noinline)) void WeightedSum(const Terms<In>& terms, Wide<In> bias, int64_t count,
-                                           Out* out, const Next* upcoming = nullptr) {
+__attribute__((noinline)) void WeightedSum(const Terms<In>& terms, Start<Wide<In>> start,
+                                           int64_t count, Out* out,
+                                           const Next* upcoming = nullptr) {
   constexpr int kStep = kLanes<In>, kLine = 64 / sizeof(Next);
   // Enough independent sums to hide the latency of an addition.
   constexpr int kVectors = sizeof(In) == 2 || sizeof(Out) == 2 ? 4 : 8;
   if (count < kStep) {
     for (int64_t at = 0; at < count; ++at) {
-      Wide<In> sum = bias;
+      Wide<In> sum = start.value + (start.row ? start.row[at] : 0);
       for (const auto [values, weight] : terms) sum += weight * Widen(values[at]);
       out[at] = Narrow<Out>(sum);
     }
@@ -48,10 +60,10 @@ __attribute__((noinline)) void WeightedSum(const Terms<In>& terms, Wide<In> bias
   for (; at + kVectors * kStep <= count; at += kVectors * kStep) {
     for (int i = 0; upcoming && i < kVectors * kStep; i += kLine)
       __builtin_prefetch(upcoming + at + i);
-    SumVectors<kVectors>(terms, bias, at, out);
+    SumVectors<kVectors>(terms, start, at, out);
   }
   // The last vector overlaps the one before it.
-  for (; at < count; at += kStep) SumVectors<1>(terms, bias, std::min(at, count - kStep), out);
+  for (; at < count; at += kStep) SumVectors<1>(terms, start, std::min(at, count - kStep), out);
 }
 
 template <typename W>
@@ -68,11 +80,97 @@ std::vector<W> ZeroRow(int64_t pixels, int64_t channels) {
   return std::vector<W>(pixels * channels);
 }
 
+// With many equal weights, as in a large mean, this many neighbouring outputs share a partial sum.
+// A running sum would be quicker still, but would lose digits and spread a NaN beyond its window.
+template <typename W>
+int64_t SharingOutputs(const W* weights, int64_t taps) {
+  if (taps < 12 || std::count(weights, weights + taps, weights[0]) < taps) return 1;
+  return taps < 48 ? 4 : 8;
+}
+
+// The pass down the columns.
+template <typename T, typename W = Wide<T>>
+class ColumnSums {
+ public:
+  ColumnSums(const SeparableFilter<W>& filter, W constant, const T* x)
+      : filter_(filter),
+        constant_(constant),
+        x_(x),
+        sharing_(SharingOutputs(filter.vertical, filter.window.rows.taps)),
+        shared_(sharing_ > 1 ? filter.window.row_length() : 0) {}
+
+  // `row` counts through all images.
+  void Sum(int64_t row, W* sums, const T* upcoming) {
+    const Window& window = filter_.window;
+    const int64_t taps = window.rows.taps, length = window.row_length();
+    terms_.clear();
+    if (sharing_ == 1) return WeightedSum(terms_, {AddTaps(row, 0, taps)}, length, sums, upcoming);
+    const int64_t place = row % window.rows.size % sharing_, first = sharing_ - 1 - place;
+    if (row - place != shared_from_) {
+      shared_from_ = row - place;
+      WeightedSum(terms_, {AddTaps(row, first, taps - place)}, length, shared_.data());
+      terms_.clear();
+    }
+    const W above = AddTaps(row, 0, first), below = AddTaps(row, taps - place, taps);
+    WeightedSum(terms_, {above + below, shared_.data()}, length, sums, upcoming);
+  }
+
+ private:
+  // Returns what those of the taps that fall on constant padding add up to.
+  W AddTaps(int64_t row, int64_t begin, int64_t end) {
+    const int64_t top = row % filter_.window.rows.size, length = filter_.window.row_length();
+    W padding = 0;
+    for (int64_t i = begin; i < end; ++i) {
+      if (const int64_t source = filter_.window.rows.Source(top + i); source >= 0) {
+        terms_.push_back({x_ + (row - top + source) * length, filter_.vertical[i]});
+      } else {
+        padding += filter_.vertical[i] * constant_;
+      }
+    }
+    return padding;
+  }
+
+  const SeparableFilter<W>& filter_;
+  W constant_;
+  const T* x_;
+  int64_t sharing_, shared_from_ = -1;
+  std::vector<W> shared_;
+  Terms<T> terms_;
+};
+
+// The pass along a padded row.
+template <typename W>
+class RowSums {
+ public:
+  RowSums(const SeparableFilter<W>& filter, const W* padded)
+      : length_(filter.window.row_length()),
+        terms_(Shifts(filter, padded, filter.window.channels)) {
+    const int64_t taps = terms_.size(), sharing = SharingOutputs(filter.horizontal, taps);
+    if (sharing == 1) return;
+    const int64_t channels = filter.window.channels, whole = taps / sharing * sharing;
+    shared_.resize(length_ + (whole - sharing) * channels);
+    shared_terms_.assign(terms_.begin(), terms_.begin() + sharing);
+    terms_.erase(terms_.begin(), terms_.begin() + whole);
+    for (int64_t j = 0; j < whole; j += sharing) terms_.push_back({&shared_[j * channels], 1});
+  }
+
+  template <typename T>
+  void Sum(T* sums, const T* upcoming) {
+    WeightedSum(shared_terms_, {}, shared_.size(), shared_.data());
+    WeightedSum(terms_, {}, length_, sums, upcoming);
+  }
+
+ private:
+  int64_t length_;
+  Terms<W> terms_, shared_terms_;
+  std::vector<W> shared_;
+};
+
 // Consecutive rows share most of their input, so a block has several even if they are long.
 void ForRows(const Threads& threads, const Window& window, const Threads::Body& body) {
   if (window.empty()) return;
   const int64_t cost = window.row_length() * CeilDiv(window.rows.taps + window.columns.taps, 16);
-  threads.For(window.batch * window.rows.size, std::max<int64_t>(8, BlockFor(cost)), body);
+  threads.For(window.batch * window.rows.size, 16 * CeilDiv(BlockFor(cost), 16), body);
 }
 
 }  // namespace
@@ -89,20 +187,11 @@ void SeparableLoops<kIsa, T>::Forward(const Threads& threads, const Filter& filt
   ForRows(threads, filter.window, [&](int64_t begin, int64_t end) {
     std::vector<W> padded = ZeroRow<W>(columns.padded(), channels);
     W* const inside = &padded[columns.before() * channels];
-    const Terms<W> across = Shifts(filter, padded.data(), channels);
-    Terms<T> down(rows.taps);
+    ColumnSums<T> down(filter, constant, x);
+    RowSums<W> across(filter, padded.data());
     for (int64_t row = begin; row < end; ++row) {
       const int64_t top = row % rows.size;
-      W bias = 0;
-      down.clear();
-      for (int64_t i = 0; i < rows.taps; ++i) {
-        if (const int64_t source = rows.Source(top + i); source >= 0) {
-          down.push_back({x + (row - top + source) * length, filter.vertical[i]});
-        } else {
-          bias += filter.vertical[i] * constant;
-        }
-      }
-      WeightedSum(down, bias, length, inside, y + row * length);
+      down.Sum(row, inside, y + row * length);
       columns.ForEachPad([&](int64_t position, int64_t source) {
         if (source < 0) {
           std::fill_n(&padded[position * channels], channels, constant_column);
@@ -111,7 +200,7 @@ void SeparableLoops<kIsa, T>::Forward(const Threads& threads, const Filter& filt
         }
       });
       const int64_t next = std::max<int64_t>(0, rows.Source(top + rows.taps));
-      WeightedSum(across, W{0}, length, y + row * length, x + (row - top + next) * length);
+      across.Sum(y + row * length, x + (row - top + next) * length);
     }
   });
 }
@@ -142,13 +231,13 @@ void SeparableLoops<kIsa, T>::Backward(const Threads& threads, const Filter& fil
       down.clear();
       add_readers(y + rows.before(), y);
       rows.ForEachPad(add_readers);
-      WeightedSum(down, W{0}, length, summed);
-      WeightedSum(across, W{0}, padded.size(), padded.data());
+      WeightedSum(down, {}, length, summed);
+      WeightedSum(across, {}, padded.size(), padded.data());
       columns.ForEachPad([&](int64_t position, int64_t source) {
         for (int64_t c = 0; source >= 0 && c < channels; ++c)
           inside[source * channels + c] += padded[position * channels + c];
       });
-      WeightedSum(copy, W{0}, length, dx + row * length);
+      WeightedSum(copy, {}, length, dx + row * length);
     }
   });
 }

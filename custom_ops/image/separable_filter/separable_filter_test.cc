@@ -6,13 +6,15 @@
 namespace tfa::testing {
 namespace {
 
-template <typename T>
+template <typename T, bool kMean = false>
 void Check(const Window& window) {
   using W = Wide<T>;
   constexpr bool kInteger = std::is_integral_v<T>;
   const int64_t size = SizeOf(window), width = window.columns.taps;
-  const auto vertical = Random<W>(window.rows.taps, 0, 2.0 / window.rows.taps);
-  const auto horizontal = Random<W>(width, 0, 2.0 / width);
+  const auto weights = [](int64_t taps) {
+    return kMean ? std::vector<W>(taps, 1.0 / taps) : Random<W>(taps, 0, 2.0 / taps);
+  };
+  const auto vertical = weights(window.rows.taps), horizontal = weights(width);
   const auto x = Random<T>(size, 0, kInteger ? 255 : 1);
   const W constant = 0.75;
 
@@ -48,6 +50,15 @@ TFA_TEST(EveryTypeAndWindowMatchesThePlainSum) {
     for (const Shape& images : {Shape{2, 5, 47, 3}, {1, 1, 1, 1}, {2, 2, 3, 1}, {1, 3, 2, 40}}) {
       for (const Shape& taps : {Shape{1, 1}, {3, 3}, {2, 4}, {7, 1}, {12, 9}})
         ForEachPadding(images, taps, Check<typename decltype(tag)::type>);
+    }
+  });
+}
+
+TFA_TEST(LargeMeansShareSums) {
+  Types<uint8_t, Half, float>::ForEach([](auto tag) {
+    for (const Shape& images : {Shape{2, 19, 11, 3}, {2, 3, 2, 1}}) {
+      for (const Shape& taps : {Shape{12, 15}, {51, 2}, {3, 48}})
+        ForEachPadding(images, taps, Check<typename decltype(tag)::type, true>);
     }
   });
 }
