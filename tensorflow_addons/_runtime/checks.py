@@ -26,8 +26,8 @@ def as_tensor(
 
 def as_float_tensor(value: Any, name: str) -> tf.Tensor:
     """Converts `value`, which must hold floating-point numbers."""
-    tensor = value if isinstance(value, tf.Tensor) else as_tensor(value, name)
-    if tensor.dtype is not tf.float32 and not tensor.dtype.is_floating:
+    tensor = as_tensor(value, name)
+    if not tensor.dtype.is_floating:
         raise TypeError(f"`{name}` must have a floating-point dtype, got {tensor.dtype.name}.")
     return tensor
 

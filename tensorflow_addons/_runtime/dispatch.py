@@ -54,6 +54,18 @@ def gpu_is_visible() -> bool:
     return bool(tf.config.get_visible_devices("GPU"))
 
 
+def any_cpu_op_serves() -> bool:
+    """Whether Python code may use an op that only TensorFlow's own CPU runtime does well."""
+    return choose(
+        requested=options.is_custom_kernel_disabled(),
+        xla=tf_private.in_xla(),
+        export=tf_private.in_export(),
+        has_dtype=True,
+        on_gpu=gpu_is_visible(),
+        has_cuda=False,
+    ).is_native
+
+
 def _work_is_on_gpu() -> bool:
     return (
         gpu_is_visible()
@@ -131,6 +143,15 @@ class Op:
         if not gpu_is_visible():
             self._served_on_cpu[id(dtype)] = dtype
         return self.native(*args)
+
+    def shortcut(self, x: Any) -> tf.Tensor | None:
+        """The kernel on `x` with its default attributes, if an eager call has been there before."""
+        if (
+            id(getattr(x, "dtype", None)) in self._served_on_cpu
+            and not options.is_custom_kernel_disabled()
+        ):
+            return tf_private.run_eagerly(self.op_type, x)
+        return None
 
     def _load(self) -> bool:
         if self._loaded:

@@ -7,6 +7,7 @@ import tensorflow as tf
 from tensorflow.python import pywrap_tfe
 from tensorflow.python.eager import context
 from tensorflow.python.framework import kernels, op_def_registry
+from tensorflow.python.framework.ops import EagerTensor
 from tensorflow.python.ops.parallel_for import pfor
 from tensorflow.python.saved_model import save_context
 
@@ -31,7 +32,7 @@ def run_eagerly(op_type: str, x: tf.Tensor) -> tf.Tensor | None:
     Returns None if that does not work; the op's own wrapper then does it, or reports the error.
     """
     eager = context.context()
-    if not eager._thread_local_data.is_eager:
+    if type(x) is not EagerTensor or not eager._thread_local_data.is_eager:
         return None
     try:
         return pywrap_tfe.TFE_Py_FastPathExecute(eager, op_type, None, x)

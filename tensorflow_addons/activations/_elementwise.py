@@ -1,16 +1,31 @@
 """What the activations with native kernels share."""
 
+import functools
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks, gradients, tf_private
-from tensorflow_addons._runtime.dispatch import Op
+from tensorflow_addons._runtime.dispatch import OPS, Op
 from tensorflow_addons._runtime.library import Library
 
 LIBRARY = Library("activations", "activation")
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def quick_when_eager(function: _Function) -> _Function:
+    """Spares a call with default arguments the checks, which take half as long as a small op."""
+    name = f"activations.{function.__name__}"
+
+    @functools.wraps(function)
+    def wrapper(x: Any, *args: Any, **kwargs: Any) -> Any:
+        y = None if args or kwargs else OPS[name].shortcut(x)
+        return function(x, *args, **kwargs) if y is None else y
+
+    return cast(_Function, wrapper)
 
 
 def with_slope(

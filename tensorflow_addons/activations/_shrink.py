@@ -7,7 +7,7 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, tf_private
+from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.dispatch import Op
 from tensorflow_addons.activations import _elementwise
 
@@ -29,9 +29,6 @@ def define(name: str, native: Callable[..., tf.Tensor], python: Callable[..., tf
 
 def run_kernel(op_type: str, x: tf.Tensor, lower: float, upper: float) -> tf.Tensor:
     """Runs the native op."""
-    # Each attribute that an eager call names costs it a tenth of its time.
-    if lower == -0.5 and upper == 0.5 and (y := tf_private.run_eagerly(op_type, x)) is not None:
-        return y
     # A float attribute has 32 bits, so float64 bounds also travel as their bit patterns.
     bits = struct.unpack("2q", struct.pack("2d", lower, upper)) if x.dtype is tf.float64 else ()
     wrapper = getattr(_elementwise.LIBRARY.ops, op_type.replace(">", "_").lower())
@@ -44,8 +41,8 @@ def _from_attributes(lower: float, upper: float, bits: Sequence[int]) -> Sequenc
 
 def run(op: Op, x: Any, lower: Any, upper: Any) -> tf.Tensor:
     """Checks the arguments and runs `op`. The kernels take bounds that are plain numbers."""
-    x = x if isinstance(x, tf.Tensor) else checks.as_tensor(x, "x")
-    if x.dtype is not tf.float32 and not (x.dtype.is_floating or x.dtype.is_integer):
+    x = checks.as_tensor(x, "x")
+    if not (x.dtype.is_floating or x.dtype.is_integer):
         raise TypeError(f"`x` must hold real numbers, got {x.dtype.name}.")
     if isinstance(lower, _NUMBERS) and isinstance(upper, _NUMBERS):
         if not lower <= upper:  # type: ignore[operator]

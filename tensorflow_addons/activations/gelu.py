@@ -18,6 +18,7 @@ _CUBIC = 0.044715 * _LINEAR
 
 
 @register_activation
+@_elementwise.quick_when_eager
 @accepts_keras_tensors
 def gelu(x: TensorLike, approximate: bool = True) -> tf.Tensor:
     """Computes `x * P(X <= x)` for a standard normal `X` (arXiv:1606.08415).

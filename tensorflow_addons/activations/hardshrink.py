@@ -4,11 +4,12 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime.keras_compat import register_activation
 from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
-from tensorflow_addons.activations import _shrink
+from tensorflow_addons.activations import _elementwise, _shrink
 from tensorflow_addons.utils.types import Number, TensorLike
 
 
 @register_activation
+@_elementwise.quick_when_eager
 @accepts_keras_tensors
 def hardshrink(x: TensorLike, lower: Number = -0.5, upper: Number = 0.5) -> tf.Tensor:
     """Sets the values from `lower` to `upper`, both included, to zero. NaN stays NaN.

@@ -12,6 +12,7 @@ from tensorflow_addons.utils.types import TensorLike
 
 
 @register_activation
+@_elementwise.quick_when_eager
 @accepts_keras_tensors
 def lisht(x: TensorLike) -> tf.Tensor:
     """Computes `x * tanh(x)`, the linearly scaled hyperbolic tangent (arXiv:1901.05894).

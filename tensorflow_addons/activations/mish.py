@@ -12,6 +12,7 @@ from tensorflow_addons.utils.types import TensorLike
 
 
 @register_activation
+@_elementwise.quick_when_eager
 @accepts_keras_tensors
 def mish(x: TensorLike) -> tf.Tensor:
     """Computes `x * tanh(softplus(x))` (arXiv:1908.08681).

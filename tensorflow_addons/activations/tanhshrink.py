@@ -10,6 +10,7 @@ from tensorflow_addons.utils.types import TensorLike
 
 
 @register_activation
+@_elementwise.quick_when_eager
 @accepts_keras_tensors
 def tanhshrink(x: TensorLike) -> tf.Tensor:
     """Computes `x - tanh(x)`.

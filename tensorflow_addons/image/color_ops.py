@@ -2,9 +2,7 @@
 
 import tensorflow as tf
 
-from tensorflow_addons import options
-from tensorflow_addons._runtime import checks, tf_private
-from tensorflow_addons._runtime.dispatch import gpu_is_visible
+from tensorflow_addons._runtime import checks, dispatch
 from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _intensity, _separable, utils
 from tensorflow_addons.utils.types import TensorLike
@@ -76,8 +74,7 @@ def _top_level(bins: TensorLike, dtype: tf.DType) -> tf.Tensor:
 
 def _count(slots: tf.Tensor, size: tf.Tensor) -> tf.Tensor:
     # Bincount is much faster, but TFLite lacks it and a GPU's is refused in deterministic mode.
-    portable = options.is_custom_kernel_disabled() or tf_private.in_export() or tf_private.in_xla()
-    if portable or gpu_is_visible():
+    if not dispatch.any_cpu_op_serves():
         return tf.math.unsorted_segment_sum(tf.ones_like(slots), slots, size)
     no_weights = tf.zeros([0], tf.int64)
     return tf.raw_ops.DenseBincount(input=tf.reshape(slots, [-1]), size=size, weights=no_weights)

@@ -8,7 +8,7 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks, layer_checks, layer_compat, nested_layer
-from tensorflow_addons._runtime.keras_compat import keras, register
+from tensorflow_addons._runtime.keras_compat import KerasTensor, keras, register
 from tensorflow_addons.seq2seq import _arguments, _cells, _config, _memory, _states
 from tensorflow_addons.seq2seq._mechanism import AttentionMechanism
 from tensorflow_addons.seq2seq._states import AttentionWrapperState
@@ -304,6 +304,11 @@ def _attend(
     mechanism: AttentionMechanism, query: tf.Tensor, state: Any, layer: Any
 ) -> tuple[tf.Tensor, tf.Tensor, Any]:
     mechanism._require_memory()
+    if isinstance(mechanism.values, KerasTensor):
+        raise ValueError(
+            "A symbolic `memory` reaches an AttentionWrapper only through a decoder or a direct "
+            "call. In place of an RNN layer, use a BasicDecoder with a TrainingSampler."
+        )
     message = f"`inputs` {_BATCH_MISMATCH}"
     _arguments.require_sizes(layer_compat.dims(query)[:1], [mechanism.batch_size], message)
     alignments, next_state = mechanism([query, state])

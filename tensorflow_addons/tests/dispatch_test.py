@@ -101,6 +101,21 @@ def test_the_eager_shortcut_works_and_declines_in_a_graph():
         assert tf_private.run_eagerly("Relu", x) is None
 
 
+@pytest.mark.parametrize(
+    "name", ["gelu", "hardshrink", "lisht", "mish", "softshrink", "tanhshrink"]
+)
+def test_a_repeated_eager_call_has_the_value_and_gradient_of_the_long_way(name):
+    function, x = getattr(tfa.activations, name), tf.constant([-1.0, 0.3, 0.6])
+    defaults = {"gelu": [True], "hardshrink": [-0.5], "softshrink": [-0.5]}.get(name, [])
+    with support.only("native"), tf.GradientTape(persistent=True) as tape:
+        tape.watch(x)
+        long_way = function(tf.Variable(x), *defaults), tf.function(function)(x)
+        short_way = dispatch.OPS[f"activations.{name}"].shortcut(x)
+    assert short_way.numpy().tolist() == long_way[0].numpy().tolist()
+    gradients = [tape.gradient(y, x).numpy().tolist() for y in (short_way, long_way[1])]
+    assert gradients[0] == gradients[1]
+
+
 def test_vectorized_map_runs_an_elementwise_kernel_without_a_loop():
     with support.only("native"):
         mapped = tf.function(lambda x: tf.vectorized_map(tfa.activations.mish, x))

@@ -29,8 +29,19 @@ def recording():
 
         return mock.patch.object(op, kind, tf.autograph.experimental.do_not_convert(run))
 
+    def spy_on_shortcut(op):
+        real = op.shortcut
+
+        def run(x):
+            result = real(x)
+            calls.extend([] if result is None else [(op.name, "native")])
+            return result
+
+        return mock.patch.object(op, "shortcut", tf.autograph.experimental.do_not_convert(run))
+
     with contextlib.ExitStack() as stack:
         for op in dispatch.OPS.values():
+            stack.enter_context(spy_on_shortcut(op))
             stack.enter_context(spy(op, "native"))
             stack.enter_context(spy(op, "python"))
         yield calls

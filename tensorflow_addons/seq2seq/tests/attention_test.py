@@ -155,6 +155,14 @@ def test_wrapper_in_an_rnn_layer():
     assert_same(L.RNN(wrapper, return_sequences=True)(MEMORY), outputs.rnn_output)
 
 
+@pytest.mark.skipif(KERAS_3, reason="its RNN layer refuses nested states")
+def test_an_rnn_layer_refuses_a_symbolic_memory():
+    inputs, attention = L.Input(MEMORY.shape[1:]), seq2seq.LuongAttention(UNITS)
+    attention(inputs, setup_memory=True)
+    with pytest.raises(ValueError, match="symbolic `memory`"):
+        L.RNN(seq2seq.AttentionWrapper(L.LSTMCell(UNITS), attention))(inputs)
+
+
 def wrap(*args, memory=MEMORY, **kwargs):
     mechanism = seq2seq.LuongAttention(UNITS, memory)
     return seq2seq.AttentionWrapper(L.GRUCell(UNITS), mechanism, *args, **kwargs)

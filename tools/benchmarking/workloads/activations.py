@@ -49,6 +49,11 @@ def _add_feature_map(name: str, trained: int) -> None:
         }
 
 
+@workload("empty_call", headline=False)
+def _empty_call(size: Size) -> dict[str, Contender]:
+    return {"addons": memory_floor(np.ones(1, np.float32))}
+
+
 def _thousand_eager_calls(get_function: Callable[[], Callable]) -> Contender:
     def prepare() -> Step:
         function, x = get_function(), tf.constant(np.ones(8, np.float32))
