@@ -94,7 +94,8 @@ def _measure(quantity: str, workload: str, contender: str, size: dict[str, Any])
             prepared[contender] = contenders["addons" if contender == "fallback" else contender]()
             prepared[contender]()
             if quantity == "milliseconds":
-                _repeat(prepared[contender], seconds=1.5, most=25)
+                # The heap takes several calls to stop growing, however long they are.
+                _repeat(prepared[contender], seconds=1.5 * size["scale"], most=25)
         if quantity == "milliseconds":
             return 1000 * statistics.median(_repeat(prepared[contender], _SECONDS_PER_TURN, 10**6))
         Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
