@@ -56,4 +56,4 @@ def rrelu(
         )
     else:
         slope = random_slope() if training else mean_slope()
-    return tf.cast(tf.where(wide >= 0, wide, wide * slope), x.dtype)
+    return tf.cast(wide * tf.where(wide >= 0, tf.ones((), wide.dtype), slope), x.dtype)

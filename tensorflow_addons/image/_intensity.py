@@ -6,6 +6,7 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
+from tensorflow_addons.image._select import select
 
 
 def as_real_tensor(value: Any, name: str, hint: tf.DType | None = None) -> tf.Tensor:
@@ -65,22 +66,24 @@ def from_float(values: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
     values = tf.cast(values, tf.float64) if dtype.size >= 4 else checks.widen(values)
     # The greatest 64-bit integers round up to a float that is out of range.
     top = float(dtype.max) if dtype.size < 8 else np.nextafter(float(dtype.max), 0)
-    values = tf.where(tf.equal(values, values), tf.round(values), tf.zeros([], values.dtype))
+    values = _zero_nans(tf.round(values))
     return tf.cast(tf.clip_by_value(values, float(dtype.min), top), dtype)
+
+
+def _zero_nans(values: tf.Tensor) -> tf.Tensor:
+    return select(tf.equal(values, values), values, tf.zeros([], values.dtype))
 
 
 def full_scale(values: tf.Tensor, dtype: tf.DType, axis: list[int] | None = None) -> tf.Tensor:
     """Guesses the value of white from `values`, which are the pixels of a `dtype` image as floats.
 
     It is 1 for floats that stay below 2, which leaves room for overshoot; 255 for anything else
-    that stays below 256; and otherwise infinite. The axes in `axis` are kept, with size one.
+    that stays below 256; and otherwise infinite. It is taken over `axis`, and broadcasts.
     """
-    peak = tf.reduce_max(
-        tf.where(tf.equal(values, values), tf.abs(values), tf.zeros([], values.dtype)),
-        axis,
-        keepdims=axis is not None,
-    )
     one, byte, unbounded = (tf.constant(x, values.dtype) for x in (1.0, 255.0, np.inf))
+    if dtype.size == 1:
+        return byte
+    peak = tf.reduce_max(_zero_nans(tf.abs(values)), axis, keepdims=axis is not None)
     scale = tf.where(peak < 256, byte, unbounded)
     return tf.where(peak < 2, one, scale) if dtype.is_floating else scale
 
@@ -92,18 +95,19 @@ def to_keys(pixels: tf.Tensor) -> tf.Tensor:
     pixels = checks.widen(pixels)
     dtype = tf.int32 if pixels.dtype == tf.float32 else tf.int64
     bits = tf.bitcast(pixels, dtype)
-    keys = tf.where(bits < 0, tf.constant(dtype.min, dtype) - bits, bits)
-    return tf.where(tf.equal(pixels, pixels), keys, tf.constant(dtype.max, dtype))
+    keys = select(bits < 0, tf.constant(dtype.min, dtype) - bits, bits)
+    return select(tf.equal(pixels, pixels), keys, tf.constant(dtype.max, dtype))
 
 
 def mix(start: tf.Tensor, end: tf.Tensor, factor: tf.Tensor, scale: tf.Tensor) -> tf.Tensor:
     """Blends float pixels whose `full_scale` is `scale`, as `blend` describes."""
     # From the nearer end, so that both ends and equal pixels come out exactly.
     early = factor < 0.5
-    mixed = tf.where(early, start, end) + tf.where(early, factor, factor - 1) * (end - start)
+    step = tf.where(early, factor, factor - 1) * (end - start)
+    mixed = select(early, start + step, end + step)
     clipped = tf.minimum(tf.maximum(mixed, 0.0), scale)
-    mixed = tf.where((factor < 0) | (factor > 1), clipped, mixed)
-    return tf.where((scale > 1) & (factor != 0) & (factor != 1), tf.round(mixed), mixed)
+    mixed = select((factor < 0) | (factor > 1), clipped, mixed)
+    return select((scale > 1) & (factor != 0) & (factor != 1), tf.round(mixed), mixed)
 
 
 def sum_in_order(values: tf.Tensor) -> tf.Tensor:

@@ -5,6 +5,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks, dispatch
 from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _intensity, _separable, utils
+from tensorflow_addons.image._select import select
 from tensorflow_addons.utils.types import TensorLike
 
 __all__ = ["equalize", "sharpness"]
@@ -41,7 +42,7 @@ def equalize(image: TensorLike, bins: int = 256, name: str | None = None) -> tf.
         least, greatest = tf.reduce_min(values), tf.reduce_max(values)
         if pixels.dtype.is_floating:
             is_unit = _intensity.full_scale(values, pixels.dtype, [1, 2, 3]) <= 1
-            levels = tf.where(is_unit, tf.round(tf.clip_by_value(values, 0, 1) * last), values)
+            levels = select(is_unit, tf.round(tf.clip_by_value(values, 0, 1) * last), values)
             per_unit = tf.where(is_unit, last, per_unit)
             in_range = (levels > -1) & (levels < last + 1)  # The extremes could hide a NaN.
         else:
@@ -56,7 +57,7 @@ def equalize(image: TensorLike, bins: int = 256, name: str | None = None) -> tf.
         slots, table, changes = _spread_levels(tf.cast(levels, tf.int64), top)
         if pixels.dtype.is_floating:
             spread = tf.gather(tf.cast(table, values.dtype), slots) / per_unit
-            equalized = tf.cast(tf.where(changes, spread, values), pixels.dtype)
+            equalized = tf.cast(select(changes, spread, values), pixels.dtype)
         else:
             equalized = tf.gather(tf.cast(table, pixels.dtype), slots)
         equalized = tf.ensure_shape(equalized, batch.shape)
@@ -124,7 +125,7 @@ def sharpness(image: TensorLike, factor: TensorLike, name: str | None = None) ->
         sums = _separable.separable_filter(values, ones, ones, ones[0], "REFLECT")
         shape = tf.shape(values)
         inside = _is_inner(shape[1])[:, None, None] & _is_inner(shape[2])[:, None]
-        smoothed = tf.where(inside, (sums + 4 * values) / 13, values)
+        smoothed = select(inside, (sums + 4 * values) / 13, values)
         scale = _intensity.full_scale(values, pixels.dtype, [1, 2, 3])
         mixed = _intensity.from_float(_intensity.mix(smoothed, values, weight, scale), pixels.dtype)
         return utils.from_4D_image(tf.ensure_shape(mixed, values.shape), utils.get_ndims(pixels))

@@ -5,6 +5,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _intensity, utils
+from tensorflow_addons.image._select import select
 from tensorflow_addons.utils.types import TensorLike
 
 __all__ = ["cutout", "random_cutout"]
@@ -119,5 +120,4 @@ def _paint(
         return (steps >= 0) & (steps < sizes[axis])
 
     mask = covered(0)[:, :, None, None] & covered(1)[:, None, :, None]
-    painted = tf.ensure_shape(tf.where(mask, paint, batch), batch.shape)
-    return utils.from_4D_image(painted, utils.get_ndims(pixels))
+    return utils.from_4D_image(select(~mask, batch, paint), utils.get_ndims(pixels))

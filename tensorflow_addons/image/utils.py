@@ -5,6 +5,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _geometry_arguments as arguments
+from tensorflow_addons.image._select import select
 from tensorflow_addons.utils.types import TensorLike
 
 __all__ = ["from_4D_image", "get_ndims", "to_4D_image", "unwrap", "wrap"]
@@ -109,7 +110,7 @@ def unwrap(image: TensorLike, replace: TensorLike) -> tf.Tensor:
     with checks.checked_scope("unwrap"):
         paint = arguments.as_colour(replace, "replace", tensor.dtype, arguments.size(colours, -1))
         kept = tf.equal(tensor[..., -1:], tf.ones([], tensor.dtype))
-        return tf.ensure_shape(tf.where(kept, colours, paint), colours.shape)
+        return select(kept, colours, paint)
 
 
 def _with_channels(image: TensorLike) -> tf.Tensor:

@@ -79,6 +79,8 @@ _add("rrelu", lambda: lambda x: tfa.activations.rrelu(x, training=True), _noise(
 _add("equalize", lambda: tfa.image.equalize, _photo, trained=0)
 _add("sharpness", lambda: lambda x: tfa.image.sharpness(x, 1.5), _photo, trained=0)
 _add("cutout", lambda: lambda x: tfa.image.random_cutout(x, 8), _noise(_FEATURES), trained=0)
+_add("cutout_photo", lambda: lambda x: tfa.image.random_cutout(x[None], 64), _photo, trained=0)
+_add("blend", lambda: lambda x: tfa.image.blend(x, 255 - x, 0.3), _photo, trained=0)
 _add_layer("GroupNormalization", _FEATURES)
 _add_layer("InstanceNormalization", _FEATURES)
 _add_layer("FilterResponseNormalization", _FEATURES)
