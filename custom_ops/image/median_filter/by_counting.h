@@ -8,10 +8,11 @@
 namespace tfa {
 namespace {
 
-// Beyond this, sliding is faster, or a count would not fit in a byte.
+// Beyond this, sliding is faster, or a count would not fit in a byte. Comparisons of 64 bytes take
+// twice as long as those of 32.
 template <typename Key>
 constexpr int64_t kLargestCountedArea =
-    std::min<int64_t>(254, 40 * kLaneCount<Vec<Key>> / sizeof(Key));
+    std::min<int64_t>(254, 32 * std::min(kVectorBytes, 32) / (sizeof(Key) * sizeof(Key)));
 
 template <typename Key>
 __attribute__((noinline)) void SelectByCounting(const Tile<Key> tile) {

@@ -16,6 +16,14 @@ struct Sorted {
   V at[kSize];
 };
 
+// The greater of a pair whose lesser is needed too. With 512 bits, only one of Intel's ports takes
+// a minimum or maximum, while two take this in one instruction.
+template <typename V>
+TFA_INLINE V Greater(V a, V b) {
+  if constexpr (sizeof(V) == 64) return a ^ b ^ (a < b ? a : b);
+  return a > b ? a : b;
+}
+
 template <int kFirst, typename V, int kSize, int... kIndex>
 TFA_INLINE auto Alternate(const Sorted<V, kSize>& list, std::integer_sequence<int, kIndex...>) {
   return Sorted<V, sizeof...(kIndex)>{{list.at[kFirst + 2 * kIndex]...}};
@@ -38,7 +46,7 @@ TFA_INLINE V Woven(const Sorted<V, kEven>& even, const Sorted<V, kOdd>& odd) {
     return odd.at[kPair];
   } else {
     const V a = odd.at[kPair], b = even.at[kPair + 1];
-    return kIndex % 2 ? (a < b ? a : b) : (a > b ? a : b);
+    return kIndex % 2 ? (a < b ? a : b) : Greater(a, b);
   }
 }
 
@@ -56,7 +64,7 @@ TFA_INLINE Sorted<V, kA + kB> Merge(const Sorted<V, kA>& a, const Sorted<V, kB>&
     return Merge(b, a);
   } else if constexpr (kB == 1) {
     const V x = a.at[0], y = b.at[0];
-    return {{x < y ? x : y, x > y ? x : y}};
+    return {{x < y ? x : y, Greater(x, y)}};
   } else if constexpr (kA == 1) {
     return Weave(Merge(a, Alternate<0>(b)), Alternate<1>(b), kAll);
   } else {
@@ -101,7 +109,7 @@ TFA_INLINE std::pair<V, V> TwoMedians(const Sorted<V, 3>& row0, const Sorted<V, 
 // windows share are merged once.
 template <int kSide, typename Key>
 __attribute__((noinline)) void SelectByNetwork(const Tile<Key> tile) {
-  static_assert(kSide == 3 || kSide == 5);
+  static_assert(kSide == 3 || kSide == 5 || kSide == 7);
   const int64_t stride = tile.stride, step = tile.channels;
   for (int64_t x = 0; x < tile.length(); x += kLaneCount<Vec<Key>>) {
     const Key* in = tile.padded + x;
@@ -115,7 +123,7 @@ __attribute__((noinline)) void SelectByNetwork(const Tile<Key> tile) {
         StoreRaw(lower, out + stride);
         row0 = row2, row1 = row3;
       }
-    } else {
+    } else if constexpr (kSide == 5) {
       auto row2 = Sort<5>(in + 2 * stride, step), row3 = Sort<5>(in + 3 * stride, step);
       auto rows12 = Merge(row1, row2);
       for (int64_t y = 0; y < tile.rows; y += 2, in += 2 * stride, out += 2 * stride) {
@@ -126,6 +134,19 @@ __attribute__((noinline)) void SelectByNetwork(const Tile<Key> tile) {
         row3 = Sort<5>(in + 5 * stride, step);
         StoreRaw(MedianOfBoth(shared, row3), out + stride);
         row0 = row2, row2 = row4, rows12 = rows34;
+      }
+    } else {
+      auto row2 = Sort<7>(in + 2 * stride, step), row4 = Sort<7>(in + 4 * stride, step);
+      auto rows12 = Merge(row1, row2), rows34 = Merge(Sort<7>(in + 3 * stride, step), row4);
+      auto row5 = Sort<7>(in + 5 * stride, step);
+      for (int64_t y = 0; y < tile.rows; y += 2, in += 2 * stride, out += 2 * stride) {
+        const auto row6 = Sort<7>(in + 6 * stride, step);
+        const auto rows56 = Merge(row5, row6);
+        const auto shared = Merge(Merge(rows12, rows34), rows56);
+        StoreRaw(MedianOfBoth(shared, row0), out);
+        row5 = Sort<7>(in + 7 * stride, step);
+        StoreRaw(MedianOfBoth(shared, row5), out + stride);
+        row0 = row2, row2 = row4, row4 = row6, rows12 = rows34, rows34 = rows56;
       }
     }
   }

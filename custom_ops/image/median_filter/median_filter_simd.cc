@@ -1,7 +1,6 @@
 // Cuts the images into tiles, turns each into keys, selects, and turns the result back.
-#include <memory>
-
 #include "custom_ops/image/median_filter/by_counting.h"
+#include "custom_ops/image/median_filter/by_histogram.h"
 #include "custom_ops/image/median_filter/by_network.h"
 #include "custom_ops/image/median_filter/by_sliding.h"
 #include "custom_ops/image/median_filter/keys.h"
@@ -28,6 +27,13 @@ Method<Key> ChooseMethod(const Window& window) {
   const int64_t columns = std::max<int64_t>(2 * width, 8192 / sizeof(Key) / window.channels);
   if (height == 3 && width == 3) return {SelectByNetwork<3, Key>, 32, columns};
   if (height == 5 && width == 5) return {SelectByNetwork<5, Key>, 16, columns};
+  if (height == 7 && width == 7) return {SelectByNetwork<7, Key>, 32, columns};
+  if constexpr (sizeof(Key) == 1) {
+    // Counting is faster for a small window, and sliding for a flat one.
+    if (window.area() > 160 && window.area() <= kLargestHistogramArea && width <= 16 * height)
+      return {SelectByHistogram, std::max<int64_t>(64, 3 * height),
+              std::max<int64_t>(128, 3 * width)};
+  }
   if (window.area() <= kLargestCountedArea<Key>) return {SelectByCounting<Key>, 16, columns};
   // A larger tile spends less on its margin, but spreads a window's ranks more thinly.
   return {SelectBySliding<Key>, std::max<int64_t>(32, 3 * height),
@@ -52,8 +58,8 @@ void ForEachTile(const Threads& threads, const Window& window, const Method<Key>
   const int64_t across = CeilDiv(window.columns.size, columns);
   const int64_t cost = rows * columns * channels * CeilDiv(window.area(), 25);
   threads.For(window.batch * down * across, BlockFor(cost), [&](int64_t begin, int64_t end) {
-    const std::unique_ptr<Key[]> memory(new Key[ElementCount(buffer) + 64]);
-    Key* padded = memory.get() + -reinterpret_cast<uintptr_t>(memory.get()) % 64 / sizeof(Key);
+    const AlignedArray<Key> memory(ElementCount(buffer));
+    Key* padded = memory.data();
     Key* lower = padded + padded_rows * stride;
     Key* upper = lower + (planes - 1) * (rows + 1) * stride;
     Tile<Key> tile{0, 0, channels, height, width, stride, padded, lower, upper};

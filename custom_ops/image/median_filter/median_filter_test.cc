@@ -1,5 +1,7 @@
 #include "custom_ops/image/median_filter/median_filter.h"
 
+#include <numeric>
+
 #include "custom_ops/image/separable_filter/window_reference.h"
 #include "custom_ops/runtime/testing.h"
 
@@ -76,6 +78,20 @@ TFA_TEST(SeveralTilesEachWay) {
     ForEachPadding({2, 35, 25, 100}, taps, Check<float>);
   for (const Shape& taps : {Shape{9, 11}, {11, 4}})
     ForEachPadding({1, 70, 71, 2}, taps, Check<double>);
+  ForEachPadding({1, 35, 25, 50}, {7, 7}, Check<double>);
+}
+
+TFA_TEST(LargeWindowsOfBytes) {
+  for (const Shape& taps : {Shape{13, 13}, {12, 14}})
+    Check<uint8_t>(CheckMedianWindow({1, 66, 131, 1}, taps, Padding::kReflect));
+  // The largest for histograms, the next, and one that is too flat for them.
+  for (const Shape& taps : {Shape{151, 217}, {128, 256}, {1, 300}}) {
+    const Window window = CheckMedianWindow({1, 2, 2, 3}, taps, Padding::kSymmetric);
+    CheckImages<uint8_t>(window, {0, 255, 0, 0, 255, 255, 0, 255, 255, 0, 255, 0});
+  }
+  std::vector<uint8_t> every_value(256);
+  std::iota(every_value.begin(), every_value.end(), 0);
+  CheckImages(CheckMedianWindow({1, 1, 256, 1}, {55, 3}, Padding::kSymmetric), every_value);
 }
 
 // A network of min and max that is right for zeros and ones is right for any values. As each row is

@@ -75,6 +75,7 @@ for _name, (_ours, _opencv) in _HEADLINES.items():
 _on_photos("gaussian_filter2d_7_grey", *_gaussian(7), channels=1)
 _on_photos("gaussian_filter2d_31", *_gaussian(31))
 _on_photos("mean_filter2d_31", *_mean(31))
+_on_photos("median_filter2d_7_uint8", *_median(7), dtype="uint8")
 _on_photos("median_filter2d_9_uint8", *_median(9), dtype="uint8")
 _on_photos("median_filter2d_21_uint8", *_median(21), dtype="uint8")
 
