@@ -94,7 +94,11 @@ TFA_INLINE void Store(Vec<Wide<T>> v, T* to) {
     StoreRaw(_mm256_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT), to);
 #endif
   } else if constexpr (std::is_same_v<T, uint8_t>) {
-#if defined(TFA_BUILD_AVX2)
+#if defined(__AVX512F__)
+    // The maximum turns NaN into zero, and both conversions saturate.
+    const __m512i all = _mm512_maskz_cvtps_epu32(0xffff, _mm512_maskz_max_ps(0xffff, v, __m512{}));
+    StoreRaw(_mm512_maskz_cvtusepi32_epi8(0xffff, all), to);
+#elif defined(TFA_BUILD_AVX2)
     // NaN becomes the lowest integer, and packing turns all below zero into zero.
     const __m256i all = _mm256_cvtps_epi32(_mm256_min_ps(_mm256_set1_ps(255), v));
     const __m128i words =

@@ -35,6 +35,20 @@ TFA_TEST(NanStaysInItsPixel) {
   });
 }
 
+TFA_TEST(BytesRoundAndSaturate) {
+  const std::pair<float, int> cases[] = {{-1e30, 0},   {-3, 0},    {0.5, 0},    {1.5, 2},
+                                         {254.6, 255}, {300, 255}, {1e30, 255}, {NAN, 0}};
+  for (const auto& pair : cases) {
+    ForEachIsa([&](auto isa) {
+      std::vector<uint8_t> pixels(3 * 20, 1);
+      const ColourMatrix<float> first_red = {{{pair.first}}};
+      TransformPixels<isa>(Threads(), 20,
+                           PixelStep<uint8_t>{first_red, pixels.data(), pixels.data()});
+      for (int i = 0; i < 20; ++i) TFA_EXPECT(pixels[3 * i] == pair.second, pair.first);
+    });
+  }
+}
+
 TFA_TEST(GpuStepOnTheHostMatchesYiq) {
   HsvTypes::ForEach([](auto tag) {
     using T = typename decltype(tag)::type;
