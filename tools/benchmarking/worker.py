@@ -22,8 +22,9 @@ _KEEP_MEMORY = {
     "MALLOC_ARENA_MAX": "1",
     "MALLOC_TRIM_THRESHOLD_": str(1 << 32),
 }
-# Told to return it at once, it lets the resident size show what a step needs.
-_RETURN_MEMORY = {"MALLOC_MMAP_THRESHOLD_": "65536"}
+# Told to return it at once, it lets the resident size show what a step needs. With oneDNN,
+# which is the default on some processors, TensorFlow would keep a pool of its own.
+_RETURN_MEMORY = {"MALLOC_MMAP_THRESHOLD_": "65536", "TF_ENABLE_ONEDNN_OPTS": "0"}
 _SECONDS_PER_TURN = 0.15
 
 
