@@ -129,9 +129,13 @@ __attribute__((noinline)) void Stream3x3(const TileInput<T>& input, const Tile<K
     const T *row4 = upcoming(y + 4), *row5 = upcoming(y + 5);
     // A last row without a partner is written twice, and rightly the second time.
     T *first = medians + y * pitch, *second = y + 1 < tile.rows ? first + pitch : first;
+    const int64_t ahead = y + 3 < tile.rows ? 2 * pitch : 0;
     const auto select = [=](int64_t x, size_t bytes) __attribute__((always_inline)) {
       __builtin_prefetch(row4 + x);
       __builtin_prefetch(row5 + x);
+      // The next outputs go only as far as the second cache, since the keys fill the first.
+      __builtin_prefetch(first + ahead + x, 0, 2);
+      __builtin_prefetch(second + ahead + x, 0, 2);
       const auto [upper, lower] = TwoMedians(Sort<3>(row0 + x, step), Sort<3>(row1 + x, step),
                                              Sort<3>(row2 + x, step), Sort<3>(row3 + x, step));
       const auto upper_bits = PixelBits<T>(upper), lower_bits = PixelBits<T>(lower);
