@@ -8,7 +8,7 @@ _INTRODUCTION = """\
 Every op that has a native kernel. Each also has a Python implementation, which runs for other
 dtypes, under XLA where the table says yes, and on a GPU where there is no CUDA kernel. Ops marked
 host stay on the CPU kernel there. The rest of the package is Python on TensorFlow's own ops.
-No CUDA kernel has run on a GPU yet: see [Building](building.md#cuda).
+The CUDA kernels have run on a GPU only outside TensorFlow: see [Building](building.md#cuda).
 
 `python -m tools.docs.support_table > docs/support.md` writes this page from the code.
 
