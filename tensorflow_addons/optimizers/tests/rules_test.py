@@ -90,7 +90,7 @@ def test_lazy_adam_never_handles_the_whole_table(options):
     traced = tf.function(lambda: optimizer.apply_gradients([(gradient, table)]) is None)
     operations = traced.get_concrete_function().graph.get_operations()
     used = [tensor for operation in operations for tensor in operation.inputs]
-    assert "ResourceScatterSub" in {operation.type for operation in operations}
+    assert "ResourceScatterUpdate" in {operation.type for operation in operations}
     assert not [tensor for tensor in used if tensor.shape.rank and tensor.shape[0] == 1009]
 
 
