@@ -192,10 +192,8 @@ def label_counts(
 
     def of_label_rows(rows: tf.Tensor) -> _Checked:
         rows = rows if rows.dtype.is_floating else tf.cast(rows, tf.float32)
-        if weights is None:
-            passed = (tf.reduce_min(rows) >= 0) & (tf.reduce_max(rows) <= 1)
-        else:
-            passed = tf.reduce_all((rows >= 0) & (rows <= 1) | (weights == 0))
+        valid = (rows >= 0) & (rows <= 1)  # Under XLA the extremes would hide a NaN.
+        passed = tf.reduce_all(valid if weights is None else valid | (weights == 0))
         checks.require(passed, "`y_true` has one value per class, so each must be in [0, 1].")
         return tf.cast(rows, tf.float64), passed
 

@@ -65,6 +65,14 @@ def test_ambiguous_layouts_are_refused(cls, score):
             cls(3).update_state(y_true, SCORES)
 
 
+def test_a_nan_label_spoils_every_class_under_xla():
+    metric, labels = metrics.F1Score(3), np.tile(np.eye(3, dtype="float32"), (3, 1))
+    scores = tf.constant(labels)
+    labels[0, 0] = np.nan
+    tf.function(metric.update_state, jit_compile=True)(tf.constant(labels), scores)
+    assert np.isnan(metric.result()).all()
+
+
 def test_an_invalid_id_gives_nan_under_xla():
     metric = metrics.MatthewsCorrelationCoefficient(3)
     update = tf.function(metric.update_state, jit_compile=True)
