@@ -10,6 +10,7 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
+from tensorflow_addons.image._select import zero_nans
 
 Size = Any  # An `int` or a scalar int32 tensor.
 
@@ -58,8 +59,7 @@ def narrow(values: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
     if values.dtype == dtype or not dtype.is_integer:
         return tf.cast(values, dtype)
     if values.dtype.is_floating:
-        values = checks.widen(values)
-        values = tf.where(tf.equal(values, values), tf.round(values), tf.zeros([], values.dtype))
+        values = zero_nans(tf.round(checks.widen(values)))
     return tf.saturate_cast(values, dtype)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons.image._select import select
+from tensorflow_addons.image._select import select, zero_nans
 
 
 def as_real_tensor(value: Any, name: str, hint: tf.DType | None = None) -> tf.Tensor:
@@ -66,12 +66,8 @@ def from_float(values: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
     values = tf.cast(values, tf.float64) if dtype.size >= 4 else checks.widen(values)
     # The greatest 64-bit integers round up to a float that is out of range.
     top = float(dtype.max) if dtype.size < 8 else np.nextafter(float(dtype.max), 0)
-    values = _zero_nans(tf.round(values))
+    values = zero_nans(tf.round(values))
     return tf.cast(tf.clip_by_value(values, float(dtype.min), top), dtype)
-
-
-def _zero_nans(values: tf.Tensor) -> tf.Tensor:
-    return select(tf.equal(values, values), values, tf.zeros([], values.dtype))
 
 
 def full_scale(values: tf.Tensor, dtype: tf.DType, axis: list[int] | None = None) -> tf.Tensor:
@@ -83,7 +79,7 @@ def full_scale(values: tf.Tensor, dtype: tf.DType, axis: list[int] | None = None
     one, byte, unbounded = (tf.constant(x, values.dtype) for x in (1.0, 255.0, np.inf))
     if dtype.size == 1:
         return byte
-    peak = tf.reduce_max(_zero_nans(tf.abs(values)), axis, keepdims=axis is not None)
+    peak = tf.reduce_max(zero_nans(tf.abs(values)), axis, keepdims=axis is not None)
     scale = tf.where(peak < 256, byte, unbounded)
     return tf.where(peak < 2, one, scale) if dtype.is_floating else scale
 

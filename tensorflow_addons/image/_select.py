@@ -15,3 +15,8 @@ def select(condition: tf.Tensor, chosen: tf.Tensor, other: tf.Tensor) -> tf.Tens
     selected = tf.compat.v1.where(condition, chosen, tf.broadcast_to(other, shape))
     selected.set_shape(chosen.shape)
     return selected
+
+
+def zero_nans(values: tf.Tensor) -> tf.Tensor:
+    """Replaces each NaN by zero."""
+    return select(tf.equal(values, values), values, tf.zeros([], values.dtype))
