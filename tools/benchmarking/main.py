@@ -34,8 +34,6 @@ _JSON = flags.DEFINE_string("json", None, "Also write the milliseconds to this f
 _CHART = flags.DEFINE_string("chart", None, "Also draw the ratios in this SVG or PNG file.")
 flags.register_validator("skip", lambda v: set(v) <= {"fallback", "0.23", "peers"}, "unknown name")
 
-_NET = "milliseconds beyond those of a tf.function that does next to nothing"
-
 # For each column of the table: who measures it, and as which contender.
 Columns = dict[str, tuple[Worker, str]]
 
@@ -93,19 +91,14 @@ def _print_scaling(names: list[str], size: Size) -> None:
         "peak memory at 10x": ("megabytes", (tenfold, threads), (size, threads)),
         f"speed-up on {threads} threads": ("milliseconds", (size, 1), (size, threads)),
         "for a batch of one": ("milliseconds", (single, 1), (single, threads)),
-        "for one, less an empty call": (_NET, (single, 1), (single, threads)),
         "for one of 10x the size": ("milliseconds", (large_single, 1), (large_single, threads)),
     }
 
     def compare(quantity: str, *setups: tuple[Size, int]) -> list[float]:
-        net, timed = quantity == _NET, quantity != "megabytes"
-        quantity = "milliseconds" if timed else quantity
+        timed = quantity == "milliseconds"
         workers = [Worker(sys.executable, *setup, keep_memory=timed) for setup in setups]
         pair = {"above": (workers[0], "addons"), "below": (workers[1], "addons")}
         rows = [_measure(name, pair, quantity, _ROUNDS.value if timed else 1) for name in names]
-        if net:
-            empty = _measure("empty_call", pair, quantity, 3 * _ROUNDS.value)
-            rows = [{side: time - empty[side] for side, time in row.items()} for row in rows]
         for worker in workers:
             worker.close()
         return [row.get("above", math.nan) / (row.get("below") or math.nan) for row in rows]
