@@ -15,3 +15,8 @@ filegroup(
     name = "cuda_libraries",
     srcs = [package + ":cuda" for package in OPS],
 )
+
+filegroup(
+    name = "unstripped_libraries",
+    srcs = [package + ":unstripped" for package in OPS],
+)

@@ -22,6 +22,7 @@ _AVX2 = ["-mavx2", "-mfma", "-mf16c", "-mbmi", "-mbmi2"]
 
 # In rising order, which is also the link order. The linker keeps the first copy of an inline
 # function, so code never calls a copy that was built for a higher instruction set than its own.
+# tools/tests/instruction_sets_test.py checks the linked code for that.
 _ISA_COPTS = {
     "baseline": [],
     "avx2": ["-DTFA_BUILD_AVX2"] + _AVX2,
@@ -33,9 +34,36 @@ _ISA_COPTS = {
 
 _RUNTIME = "//custom_ops/runtime"
 _FRAMEWORK = "//third_party/tensorflow:libtensorflow_framework.so.2"
-_EXPORTS = _RUNTIME + ":no_exports.lds"
+_EXPORTS = _RUNTIME + ":exports.lds"
+_HOSTS = [_RUNTIME + "/hosts/tensorflow"]
 
-def _shared_object(name, srcs, deps, linkopts = []):
+# The roles of an op folder's files: see docs/adding_an_op.md. One in `_SPLIT` may have parts, which
+# are called <op>_<role>_<part>.
+_ROLES = [
+    "geometry.h",
+    "math.h",
+    "kernels.h",
+    "cpu.h",
+    "simd.cc",
+    "gpu.h",
+    "op.cc",
+    "op.cu",
+    "reference.h",
+    "test.cc",
+    "gpu_test.cu",
+    "fuzzer.cc",
+]
+_SPLIT = ["cpu_*.h", "cpu_*.cc", "simd_*.h", "simd_*.cc", "gpu_*.h"]
+
+def _check_names(name):
+    if native.package_name().split("/")[-1] != name:
+        fail("The folder of the op library %s must have its name." % name)
+    known = ["BUILD"] + ["%s_%s" % (name, role) for role in _ROLES + _SPLIT]
+    strangers = native.glob(["*"], exclude = known, allow_empty = True)
+    if strangers:
+        fail("%s must be named %s_<role>, with a role from %s." % (strangers, name, _ROLES + _SPLIT))
+
+def _shared_object(name, srcs, deps, linkopts):
     native.cc_binary(
         name = name,
         srcs = srcs,
@@ -45,7 +73,6 @@ def _shared_object(name, srcs, deps, linkopts = []):
             "$(location %s)" % _FRAMEWORK,
             "-Wl,--version-script=$(location %s)" % _EXPORTS,
             "-Wl,-z,defs",
-            "-s",
         ],
         linkshared = True,
     )
@@ -66,74 +93,69 @@ def _simd_libraries(name, srcs, deps):
         )
     return [":%s_%s" % (name, isa) for isa in _ISA_COPTS]
 
+def _files(*patterns):
+    return native.glob(list(patterns), allow_empty = True)
+
 def custom_op_library(name, deps = []):
     """Builds `_<name>_ops.so`, and `_<name>_cuda.so` with `configure.py --cuda`.
 
-    The files of the folder take their roles from their names:
-
-        *.h            Arithmetic, geometry and declarations.
-        *_op.cc        Schemas and CPU kernels.
-        *_simd.cc      Loops without TensorFlow, compiled once for each instruction set.
-        other *.cc     Code without TensorFlow, compiled once.
-        *_op.cu        GPU kernels.
-        *_test.cc      A test without TensorFlow.
-        *_test.cu      A test without TensorFlow that needs a GPU, and skips without one.
-
     Args:
-        name: The libraries' stem. They land in tensorflow_addons/custom_ops/<area>/.
-        deps: Header-only libraries, such as another op folder's `:headers`.
+        name: The op's name, which its folder and files share. The libraries land in
+            tensorflow_addons/custom_ops/<area>/.
+        deps: The `:headers` of other op folders.
     """
+    _check_names(name)
     public = ["//visibility:public"]
     native.cc_library(
         name = "headers",
-        hdrs = native.glob(["*.h"], allow_empty = True),
+        hdrs = _files("*.h"),
         deps = deps + [_RUNTIME + ":headers"],
-        visibility = public,
+        visibility = ["//custom_ops:__subpackages__"],
     )
-    simd_srcs = native.glob(["*_simd.cc"], allow_empty = True)
-    simd = _simd_libraries(name, simd_srcs, [":headers"])
-    native.cc_library(
-        name = "portable",
-        srcs = native.glob(["*.cc"], exclude = ["*_op.cc", "*_simd.cc", "*_test.cc", "*_fuzzer.cc"], allow_empty = True),
-        copts = COPTS,
-        deps = [":headers"],
-        alwayslink = True,
-    )
-    native.cc_library(
-        name = "kernels",
-        srcs = native.glob(["*_op.cc"]),
-        copts = COPTS,
-        deps = [":headers"],
-        alwayslink = True,
-    )
-    host = [":portable", _RUNTIME + ":core"]
-    adapter = [_RUNTIME + ":adapter"]
-    _shared_object("_%s_ops.so" % name, [], [":kernels"] + adapter + host + simd)
-    native.filegroup(name = "cpu", srcs = ["_%s_ops.so" % name], visibility = public)
-    for test in native.glob(["*_test.cc"], allow_empty = True):
+    simd = _simd_libraries(name, _files("*_simd.cc", "*_simd_*.cc"), [":headers"])
+    for target, pattern in [("portable", "*_cpu_*.cc"), ("kernels", "*_op.cc")]:
+        native.cc_library(
+            name = target,
+            srcs = _files(pattern),
+            copts = COPTS,
+            deps = [":headers"],
+            alwayslink = True,
+        )
+    core = [_RUNTIME + "/core"]
+    loops = [":portable", _RUNTIME + "/simd:isa"] + core + simd
+    testing = [_RUNTIME + "/testing"]
+    for group, file, linkopts in [("cpu", "_%s_ops.so", ["-s"]), ("unstripped", "%s_unstripped.so", [])]:
+        _shared_object(file % name, [], [":kernels"] + _HOSTS + loops, linkopts)
+        native.filegroup(name = group, srcs = [file % name], visibility = public)
+    for test in _files("*_test.cc"):
         native.cc_test(
             name = test.removesuffix(".cc"),
             size = "small",
             srcs = [test],
             copts = COPTS + ["-O1"],
-            deps = [_RUNTIME + ":testing"] + host + simd,
+            deps = testing + loops,
         )
 
-    cuda_srcs = native.glob(["*_op.cu"], allow_empty = True) if CUDA_ENABLED else []
+    cuda_srcs = _files("*_op.cu") if CUDA_ENABLED else []
     native.filegroup(name = "cuda", srcs = ["_%s_cuda.so" % name] if cuda_srcs else [], visibility = public)
     if not cuda_srcs:
         return
-    sort = [_RUNTIME + ":cuda_sort"]
+    sort = [_RUNTIME + "/cuda:sort"]
     cuda_objects(name = "cuda_kernels", srcs = cuda_srcs, defines = DEFINES, deps = [":headers"])
-    _shared_object("_%s_cuda.so" % name, [":cuda_kernels"], adapter + host + sort, CUDA_LINKOPTS)
-    for test in native.glob(["*_test.cu"], allow_empty = True):
+    _shared_object("_%s_cuda.so" % name, [":cuda_kernels"], _HOSTS + core + sort, CUDA_LINKOPTS + ["-s"])
+    for test in _files("*_test.cu"):
         stem = test.removesuffix(".cu")
-        cuda_objects(name = stem + "_objects", srcs = [test], defines = DEFINES, deps = [":headers"])
+        cuda_objects(
+            name = stem + "_objects",
+            srcs = [test],
+            defines = DEFINES,
+            deps = [":headers", _RUNTIME + "/testing:headers"],
+        )
         native.cc_test(
             name = stem,
             size = "small",
             srcs = [stem + "_objects"],
             linkopts = CUDA_LINKOPTS,
             tags = ["cuda"],
-            deps = [_RUNTIME + ":testing"] + host + sort,
+            deps = testing + sort,
         )

@@ -18,6 +18,7 @@ pytest_test(
         "//:build_scripts",
         "//:cpu_wheel",
         "//:metadata",
+        "//custom_ops:unstripped_libraries",
     ],
     paths = ["tools/tests"],
 )

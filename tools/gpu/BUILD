@@ -1,26 +1,22 @@
+load("//custom_ops:op_library.bzl", "COPTS")
 load("//third_party/cuda:nvcc.bzl", "CUDA_ENABLED")
 load("//tools:pytest.bzl", "pytest_test")
 
 cc_binary(
-    name = "libtensorflow_framework.so.2",
-    srcs = [
-        "stand_in.cc",
-    ],
-    copts = ["-std=c++17"],
-    linkopts = ["-Wl,-soname,libtensorflow_framework.so.2"],
+    name = "host.so",
+    srcs = ["host.cc"],
+    copts = COPTS,
     linkshared = True,
-    deps = [
-        "//custom_ops/runtime:headers",
-        "//third_party/tensorflow:stubs",
-    ],
+    deps = ["//custom_ops/runtime/core"],
 )
 
 pytest_test(
     name = "kernels_test",
     data = glob(["**/*.py"]) + [
-        ":libtensorflow_framework.so.2",
+        ":host.so",
         "//custom_ops:cpu_libraries",
         "//custom_ops:cuda_libraries",
+        "//third_party/tensorflow:libtensorflow_framework.so.2",
     ],
     paths = ["tools/gpu/tests"],
     tags = ["cuda"] if CUDA_ENABLED else ["manual"],

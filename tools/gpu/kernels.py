@@ -1,10 +1,9 @@
-"""Loads the op libraries over stand_in.cc, and calls their kernels as TensorFlow would."""
+"""Loads the op libraries without TensorFlow, and calls their kernels through host.cc."""
 
 import collections
 import ctypes
 import dataclasses
 import functools
-import os
 from collections.abc import Mapping, Sequence
 from ctypes import POINTER, byref, c_char_p, c_int, c_int64, c_void_p
 from pathlib import Path
@@ -41,7 +40,6 @@ class _Call(ctypes.Structure):
     _fields_ = (
         ("attributes", POINTER(c_char_p)),
         ("inputs", POINTER(_Tensor)),
-        ("output_types", POINTER(c_int)),
         ("allocate", _Allocate),
         ("stream", c_void_p),
     )
@@ -55,6 +53,7 @@ class KernelError(Exception):
 class Kernel:
     """One op on one device, for one choice of dtypes."""
 
+    library: c_void_p
     index: int
     op: str
     device: str
@@ -112,12 +111,11 @@ class Kernel:
         call = _Call(
             _c_array(c_char_p, [*words, None]),
             _c_array(_Tensor, tensors),
-            _c_array(c_int, [_NUMBERS[dtype] for dtype in dtypes]),
             _Allocate(allocate),
             memory.stream() if self.device == "GPU" else None,
         )
         message = c_char_p()
-        code = _stand_in().StandInRun(self.index, byref(call), byref(message))
+        code = _host().TfaRun(self.library, self.index, byref(call), byref(message))
         results = [outputs.pop(i) for i in sorted(outputs)]
         # ctypes keeps the callback, and so these, in a cycle.
         scratch.clear()
@@ -140,27 +138,37 @@ def _built() -> Path:
 
 
 @functools.cache
-def _stand_in() -> ctypes.CDLL:
-    library = _built().absolute() / "tools/gpu/libtensorflow_framework.so.2"
-    return ctypes.CDLL(str(library), os.RTLD_GLOBAL)
+def _host() -> ctypes.CDLL:
+    # The op libraries register themselves with this stub, which does nothing.
+    ctypes.CDLL(str(_built().absolute() / "third_party/tensorflow/libtensorflow_framework.so.2"))
+    host = ctypes.CDLL(str(_built().absolute() / "tools/gpu/host.so"))
+    host.TfaDescribe.restype = c_char_p
+    return host
 
 
 @functools.cache
 def all_kernels() -> list[Kernel]:
     """The kernels, on both devices, of every op folder that has a CUDA library."""
-    read_registry = _stand_in().StandInRegistry
-    read_registry.restype = c_char_p
-    for pattern in ("*/*_cuda.so", "*/*/*_cuda.so"):
-        for library in sorted(_built().absolute().glob(f"custom_ops/{pattern}")):
-            ctypes.CDLL(str(library.with_name(library.name.replace("_cuda", "_ops"))))
-            ctypes.CDLL(str(library))
-    kernels: list[Kernel] = []
     arguments: dict[tuple[str, str], dict[str, str]] = collections.defaultdict(dict)
-    for line in read_registry().decode().replace("Addons>", "").splitlines():
+    return [
+        kernel
+        for cuda in sorted(_built().absolute().glob("custom_ops/*/*/*_cuda.so"))
+        for path in (cuda.with_name(cuda.name.replace("_cuda", "_ops")), cuda)
+        for kernel in _kernels_of(path, arguments)
+    ]
+
+
+def _kernels_of(path: Path, arguments: dict[tuple[str, str], dict[str, str]]) -> list[Kernel]:
+    """Adds the inputs and outputs of its ops to `arguments`, which the CUDA half needs."""
+    describe, get_library = _host().TfaDescribe, ctypes.CDLL(str(path)).TfaLibrary
+    get_library.restype = c_void_p
+    library = c_void_p(get_library())
+    kernels: list[Kernel] = []
+    for line in describe(library).decode().replace("Addons>", "").splitlines():
         match line.split():
             case ["kernel", op, device]:
                 schema = arguments[op, "input"], arguments[op, "output"]
-                kernels.append(Kernel(len(kernels), op, device, *schema))
+                kernels.append(Kernel(library, len(kernels), op, device, *schema))
             case ["type", attribute, number]:
                 kernels[-1].types[attribute] = int(number)
             case ["host", name]:

@@ -1,8 +1,8 @@
 // Union-find over runs of equal pixels, which are found and counted in bit masks.
 #include <memory>
 
-#include "custom_ops/image/connected_components/connected_components.h"
-#include "custom_ops/runtime/simd.h"
+#include "custom_ops/image/connected_components/connected_components_cpu.h"
+#include "custom_ops/runtime/simd/simd.h"
 
 namespace tfa {
 namespace {
@@ -101,8 +101,10 @@ TFA_INLINE void Paint(const Word& word, const int32_t* run_labels, int count, La
 
 }  // namespace
 
-template <Isa kIsa, typename Bits>
-Compare CompareNumbers(const Grid& grid, Encoding<Bits> encoding, const Bits* pixels) {
+template <Isa kIsa>
+template <typename Bits>
+Compare ConnectedComponentsCpu<kIsa>::CompareNumbers(const Grid& grid, Encoding<Bits> encoding,
+                                                     const Bits* pixels) const {
   return [=](int64_t first) -> Likeness {
     const auto nonzero = [=](int64_t i) { return (pixels[i] & encoding.magnitude) != 0; };
     const auto equal = [=](int64_t i, int64_t j) -> bool {
@@ -121,9 +123,10 @@ Compare CompareNumbers(const Grid& grid, Encoding<Bits> encoding, const Bits* pi
   };
 }
 
-template <Isa kIsa, typename Label>
-void LabelComponents(const Threads& threads, const Grid& grid, const Compare& compare,
-                     Label* labels) {
+template <Isa kIsa>
+template <typename Label>
+void ConnectedComponentsCpu<kIsa>::Number(const Grid& grid, const Compare& compare,
+                                          Label* labels) const {
   if (grid.size == 0) return;
   const int64_t count = CeilDiv(grid.size, 64), row_words = CeilDiv(grid.width, 64);
   const int64_t block = std::max<int64_t>(1024, 32 * row_words);
@@ -166,11 +169,12 @@ void LabelComponents(const Threads& threads, const Grid& grid, const Compare& co
   });
 }
 
-template Compare CompareNumbers<kThisIsa>(const Grid&, Encoding<uint8_t>, const uint8_t*);
-template Compare CompareNumbers<kThisIsa>(const Grid&, Encoding<uint16_t>, const uint16_t*);
-template Compare CompareNumbers<kThisIsa>(const Grid&, Encoding<uint32_t>, const uint32_t*);
-template Compare CompareNumbers<kThisIsa>(const Grid&, Encoding<uint64_t>, const uint64_t*);
-template void LabelComponents<kThisIsa>(const Threads&, const Grid&, const Compare&, int32_t*);
-template void LabelComponents<kThisIsa>(const Threads&, const Grid&, const Compare&, int64_t*);
+using Loops = ConnectedComponentsCpu<kThisIsa>;
+template Compare Loops::CompareNumbers(const Grid&, Encoding<uint8_t>, const uint8_t*) const;
+template Compare Loops::CompareNumbers(const Grid&, Encoding<uint16_t>, const uint16_t*) const;
+template Compare Loops::CompareNumbers(const Grid&, Encoding<uint32_t>, const uint32_t*) const;
+template Compare Loops::CompareNumbers(const Grid&, Encoding<uint64_t>, const uint64_t*) const;
+template void Loops::Number(const Grid&, const Compare&, int32_t*) const;
+template void Loops::Number(const Grid&, const Compare&, int64_t*) const;
 
 }  // namespace tfa

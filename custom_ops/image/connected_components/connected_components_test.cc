@@ -1,6 +1,5 @@
-#include "custom_ops/image/connected_components/connected_components.h"
-
-#include "custom_ops/runtime/testing.h"
+#include "custom_ops/image/connected_components/connected_components_cpu.h"
+#include "custom_ops/runtime/testing/testing.h"
 
 namespace tfa::testing {
 namespace {
@@ -34,11 +33,12 @@ void Check(const Shape& shape, const std::vector<T>& pixels, Encoding<Bits> enco
   std::vector<Bits> bits;
   for (const T pixel : pixels) bits.push_back(BitCast<Bits>(pixel));
   ForEachIsa([&](auto isa) {
-    const Compare compare = CompareNumbers<isa>(grid, encoding, bits.data());
+    const ConnectedComponentsCpu<isa> alone{}, threaded{NewThreads(3)};
+    const Compare compare = alone.CompareNumbers(grid, encoding, bits.data());
     std::vector<int32_t> labels(grid.size);
     std::vector<int64_t> wide(grid.size);
-    LabelComponents<isa>(NewThreads(3), grid, compare, labels.data());
-    LabelComponents<isa>(Threads(), grid, compare, wide.data());
+    threaded.Number(grid, compare, labels.data());
+    alone.Number(grid, compare, wide.data());
     TFA_EXPECT(labels == expected, shape);
     TFA_EXPECT(std::equal(wide.begin(), wide.end(), expected.begin()), shape);
   });

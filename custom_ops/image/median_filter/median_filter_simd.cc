@@ -1,10 +1,10 @@
 // Cuts the images into tiles, turns each into keys, selects, and turns the result back.
-#include "custom_ops/image/median_filter/by_counting.h"
-#include "custom_ops/image/median_filter/by_histogram.h"
-#include "custom_ops/image/median_filter/by_network.h"
-#include "custom_ops/image/median_filter/by_sliding.h"
-#include "custom_ops/image/median_filter/keys.h"
-#include "custom_ops/image/median_filter/median_filter.h"
+#include "custom_ops/image/median_filter/median_filter_cpu.h"
+#include "custom_ops/image/median_filter/median_filter_math.h"
+#include "custom_ops/image/median_filter/median_filter_simd_counting.h"
+#include "custom_ops/image/median_filter/median_filter_simd_histogram.h"
+#include "custom_ops/image/median_filter/median_filter_simd_network.h"
+#include "custom_ops/image/median_filter/median_filter_simd_sliding.h"
 
 namespace tfa {
 namespace {
@@ -174,8 +174,8 @@ __attribute__((noinline)) void WriteTaps(const Tile<Key> tile, int64_t y, const 
 }  // namespace
 
 template <Isa kIsa, typename T>
-void MedianLoops<kIsa, T>::Run(const Threads& threads, const Window& window, T constant,
-                               const T* images, const MedianOutputs<T>& outputs) {
+void MedianFilterCpu<kIsa, T>::Select(const Window& window, T constant, const T* images,
+                                      const MedianOutputs<T>& outputs) const {
   using Key = KeyOf<T>;
   if (window.empty()) return;
   const Method<Key> method = ChooseMethod<Key>(window);
@@ -202,12 +202,12 @@ void MedianLoops<kIsa, T>::Run(const Threads& threads, const Window& window, T c
   });
 }
 
-template struct MedianLoops<kThisIsa, uint8_t>;
-template struct MedianLoops<kThisIsa, int32_t>;
-template struct MedianLoops<kThisIsa, int64_t>;
-template struct MedianLoops<kThisIsa, Half>;
-template struct MedianLoops<kThisIsa, BFloat16>;
-template struct MedianLoops<kThisIsa, float>;
-template struct MedianLoops<kThisIsa, double>;
+template struct MedianFilterCpu<kThisIsa, uint8_t>;
+template struct MedianFilterCpu<kThisIsa, int32_t>;
+template struct MedianFilterCpu<kThisIsa, int64_t>;
+template struct MedianFilterCpu<kThisIsa, Half>;
+template struct MedianFilterCpu<kThisIsa, BFloat16>;
+template struct MedianFilterCpu<kThisIsa, float>;
+template struct MedianFilterCpu<kThisIsa, double>;
 
 }  // namespace tfa

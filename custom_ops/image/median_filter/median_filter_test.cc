@@ -1,9 +1,8 @@
-#include "custom_ops/image/median_filter/median_filter.h"
-
 #include <numeric>
 
-#include "custom_ops/image/separable_filter/window_reference.h"
-#include "custom_ops/runtime/testing.h"
+#include "custom_ops/image/median_filter/median_filter_cpu.h"
+#include "custom_ops/image/separable_filter/separable_filter_reference.h"
+#include "custom_ops/runtime/testing/testing.h"
 
 namespace tfa::testing {
 namespace {
@@ -40,9 +39,10 @@ void CheckImages(const Window& window, const std::vector<T>& images) {
   ForEachIsa([&](auto isa) {
     std::vector<T> medians(size);
     std::vector<int32_t> lower(size), upper(size);
-    const auto run = MedianLoops<isa, T>::Run;
-    run(NewThreads(2), window, constant, images.data(), {medians.data()});
-    run(Threads(), window, constant, images.data(), {nullptr, lower.data(), upper.data()});
+    MedianFilterCpu<isa, T>{NewThreads(2)}.Select(window, constant, images.data(),
+                                                  {medians.data()});
+    MedianFilterCpu<isa, T>{}.Select(window, constant, images.data(),
+                                     {nullptr, lower.data(), upper.data()});
     for (int64_t i = 0; i < size; ++i) {
       const Middles& e = expected[i];
       TFA_EXPECT(Near(Widen(medians[i]), Widen(Narrow<T>(e.lower / 2 + e.upper / 2)), 0), i);
@@ -105,7 +105,7 @@ TFA_TEST(NetworksAreRightForZerosAndOnes) {
     }
   }
   const Window window = CheckMedianWindow({1, 6, 5, kCases}, {5, 5}, Padding::kConstant);
-  MedianLoops<Isa::kBaseline, uint8_t>::Run(Threads(), window, 0, images.data(), {medians.data()});
+  MedianFilterCpu<Isa::kBaseline, uint8_t>{}.Select(window, 0, images.data(), {medians.data()});
   for (int64_t c = 0; c < kCases; ++c) {
     for (int64_t top : {0, 1}) {
       int ones = 0;

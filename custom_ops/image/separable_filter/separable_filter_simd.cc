@@ -1,7 +1,7 @@
 // Each output row is a weighted sum of input rows, and then of shifted copies of that sum. Rows are
 // flat arrays throughout, so the number of channels only sets the length of a shift.
-#include "custom_ops/image/separable_filter/separable_filter.h"
-#include "custom_ops/runtime/simd.h"
+#include "custom_ops/image/separable_filter/separable_filter_cpu.h"
+#include "custom_ops/runtime/simd/simd.h"
 
 namespace tfa {
 namespace {
@@ -176,8 +176,8 @@ void ForRows(const Threads& threads, const Window& window, const Threads::Body& 
 }  // namespace
 
 template <Isa kIsa, typename T>
-void SeparableLoops<kIsa, T>::Forward(const Threads& threads, const Filter& filter,
-                                      Wide<T> constant, const T* x, T* y) {
+void SeparableFilterCpu<kIsa, T>::Forward(const Filter& filter, Wide<T> constant, const T* x,
+                                          T* y) const {
   using W = Wide<T>;
   const Axis &rows = filter.window.rows, &columns = filter.window.columns;
   const int64_t channels = filter.window.channels, length = filter.window.row_length();
@@ -207,8 +207,7 @@ void SeparableLoops<kIsa, T>::Forward(const Threads& threads, const Filter& filt
 
 // Gathers the gradient of each padded position, and folds that of the pads onto their sources.
 template <Isa kIsa, typename T>
-void SeparableLoops<kIsa, T>::Backward(const Threads& threads, const Filter& filter, const T* dy,
-                                       T* dx) {
+void SeparableFilterCpu<kIsa, T>::Backward(const Filter& filter, const T* dy, T* dx) const {
   using W = Wide<T>;
   const Axis &rows = filter.window.rows, &columns = filter.window.columns;
   const int64_t channels = filter.window.channels, length = filter.window.row_length();
@@ -242,11 +241,11 @@ void SeparableLoops<kIsa, T>::Backward(const Threads& threads, const Filter& fil
   });
 }
 
-template struct SeparableLoops<kThisIsa, Half>;
-template struct SeparableLoops<kThisIsa, BFloat16>;
-template struct SeparableLoops<kThisIsa, float>;
-template struct SeparableLoops<kThisIsa, double>;
-template void SeparableLoops<kThisIsa, uint8_t>::Forward(const Threads&, const Filter&, float,
-                                                         const uint8_t*, uint8_t*);
+template struct SeparableFilterCpu<kThisIsa, Half>;
+template struct SeparableFilterCpu<kThisIsa, BFloat16>;
+template struct SeparableFilterCpu<kThisIsa, float>;
+template struct SeparableFilterCpu<kThisIsa, double>;
+template void SeparableFilterCpu<kThisIsa, uint8_t>::Forward(const Filter&, float, const uint8_t*,
+                                                             uint8_t*) const;
 
 }  // namespace tfa

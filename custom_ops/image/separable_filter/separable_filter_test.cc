@@ -1,7 +1,6 @@
-#include "custom_ops/image/separable_filter/separable_filter.h"
-
-#include "custom_ops/image/separable_filter/window_reference.h"
-#include "custom_ops/runtime/testing.h"
+#include "custom_ops/image/separable_filter/separable_filter_cpu.h"
+#include "custom_ops/image/separable_filter/separable_filter_reference.h"
+#include "custom_ops/runtime/testing/testing.h"
 
 namespace tfa::testing {
 namespace {
@@ -33,13 +32,13 @@ void Check(const Window& window) {
   const double tolerance = kEpsilon<T> + (window.rows.taps + width) * kEpsilon<W> * 4;
   ForEachIsa([&](auto isa) {
     std::vector<T> out(size);
-    SeparableLoops<isa, T>::Forward(NewThreads(2), filter, constant, x.data(), out.data());
+    SeparableFilterCpu<isa, T>{NewThreads(2)}.Forward(filter, constant, x.data(), out.data());
     if constexpr (kInteger) {
       for (int64_t i = 0; i < size; ++i)
         TFA_EXPECT(std::abs(out[i] - std::min(y[i], 255.0)) < 0.501, i);
     } else {
       for (int64_t i = 0; i < size; ++i) TFA_EXPECT(Near(Widen(out[i]), y[i], tolerance), i);
-      SeparableLoops<isa, T>::Backward(NewThreads(2), filter, x.data(), out.data());
+      SeparableFilterCpu<isa, T>{NewThreads(2)}.Backward(filter, x.data(), out.data());
       for (int64_t i = 0; i < size; ++i) TFA_EXPECT(Near(Widen(out[i]), dx[i], tolerance), i);
     }
   });

@@ -1,6 +1,3 @@
 load("//custom_ops:op_library.bzl", "custom_op_library")
 
-custom_op_library(
-    name = "correlation_cost",
-    deps = ["//custom_ops/runtime/gather"],
-)
+custom_op_library(name = "correlation_cost")

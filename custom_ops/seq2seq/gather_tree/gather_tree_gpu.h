@@ -1,7 +1,7 @@
 // The GPU's algorithm: one thread a beam, so that neighbouring threads write neighbouring ids.
 #pragma once
 
-#include "custom_ops/seq2seq/gather_tree/gather_tree.h"
+#include "custom_ops/seq2seq/gather_tree/gather_tree_geometry.h"
 
 namespace tfa {
 
@@ -32,13 +32,17 @@ struct TraceBeamStep {
 };
 
 template <typename Launcher>
-void GatherTreeOnGpu(const Launcher& launcher, const BeamTree& tree, int32_t* out) {
-  if (tree.geometry.beams() == 0) return;
-  int64_t* fault = launcher.template Scratch<int64_t>(1);
-  launcher.Zero(fault, 1);
-  launcher.ForEach(tree.geometry.beams(), TraceBeamStep{tree, out, fault});
-  const int64_t index = launcher.Read(fault) - 1;
-  if (index >= 0) RejectParent(tree.geometry, index, launcher.Read(tree.parents + index));
-}
+struct GatherTreeGpu {
+  Launcher launcher;
+
+  void Trace(const BeamTree& tree, int32_t* out) const {
+    if (tree.geometry.beams() == 0) return;
+    int64_t* fault = launcher.template Scratch<int64_t>(1);
+    launcher.Zero(fault, 1);
+    launcher.ForEach(tree.geometry.beams(), TraceBeamStep{tree, out, fault});
+    const int64_t index = launcher.Read(fault) - 1;
+    if (index >= 0) RejectParent(tree.geometry, index, launcher.Read(tree.parents + index));
+  }
+};
 
 }  // namespace tfa

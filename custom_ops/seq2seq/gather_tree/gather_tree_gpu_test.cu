@@ -1,4 +1,4 @@
-#include "custom_ops/runtime/cuda_testing.h"
+#include "custom_ops/runtime/testing/gpu.h"
 #include "custom_ops/seq2seq/gather_tree/gather_tree_gpu.h"
 #include "custom_ops/seq2seq/gather_tree/gather_tree_reference.h"
 
@@ -11,7 +11,7 @@ TFA_TEST(GpuMatchesTheReference) {
     int32_t* out = gpu.Scratch<int32_t>(c.ids.size());
     const BeamTree tree{c.g, gpu.Upload(c.ids), gpu.Upload(c.parents), gpu.Upload(c.lengths),
                         c.kEnd};
-    GatherTreeOnGpu(CudaLauncher(gpu), tree, out);
+    GatherTreeGpu<CudaLauncher>{CudaLauncher(gpu)}.Trace(tree, out);
     return gpu.Download(out, c.ids.size());
   });
 }

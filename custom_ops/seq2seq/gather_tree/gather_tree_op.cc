@@ -1,21 +1,16 @@
-#include "custom_ops/runtime/schema.h"
-#include "custom_ops/seq2seq/gather_tree/gather_tree_kernel.h"
+#include "custom_ops/runtime/simd/cpu_backend.h"
+#include "custom_ops/seq2seq/gather_tree/gather_tree_cpu.h"
+#include "custom_ops/seq2seq/gather_tree/gather_tree_kernels.h"
 
 namespace tfa {
-namespace {
 
-void Run(Context& context, const BeamTree& tree, int32_t* out) {
-  GatherTreeOnCpu(context.threads(), tree, out);
+void Declare(Library& library) {
+  library.AddOp({"Addons>GatherTree",
+                 {"step_ids: T", "parent_ids: T", "max_sequence_lengths: int32", "end_token: T"},
+                 {"beams: T"},
+                 {"T: {int32}"},
+                 LikeInputs<0>});
+  AddGatherTreeKernels<CpuBackend<GatherTreeCpu>>(library);
 }
 
-const OnLoad registration([] {
-  RegisterOp<LikeInputs<0>>(
-      {kGatherTree,
-       {"step_ids: T", "parent_ids: T", "max_sequence_lengths: int32", "end_token: T"},
-       {"beams: T"},
-       {"T: {int32}"}});
-  RegisterKernel<GatherTreeKernel<Run>>(kGatherTree, {{"T", kDataType<int32_t>}});
-});
-
-}  // namespace
 }  // namespace tfa

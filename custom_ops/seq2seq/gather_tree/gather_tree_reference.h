@@ -1,8 +1,8 @@
 // Test cases, and a reference that grows whole sequences forwards instead of tracing them back.
 #pragma once
 
-#include "custom_ops/runtime/testing.h"
-#include "custom_ops/seq2seq/gather_tree/gather_tree.h"
+#include "custom_ops/runtime/testing/testing.h"
+#include "custom_ops/seq2seq/gather_tree/gather_tree_geometry.h"
 
 namespace tfa::testing {
 

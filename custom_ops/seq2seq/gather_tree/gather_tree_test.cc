@@ -1,26 +1,27 @@
+#include "custom_ops/seq2seq/gather_tree/gather_tree_cpu.h"
 #include "custom_ops/seq2seq/gather_tree/gather_tree_gpu.h"
 #include "custom_ops/seq2seq/gather_tree/gather_tree_reference.h"
 
 namespace tfa::testing {
 namespace {
 
-template <typename Runner>
-void CheckOnHost(void (*gather)(const Runner&, const BeamTree&, int32_t*), const Runner& runner) {
+template <typename Algorithms>
+void CheckOnHost(const Algorithms& gather) {
   CheckGatherTree([&](const BeamCase& c) {
     BeamCase::Ids out(c.ids.size(), -7);
-    gather(runner, {c.g, c.ids.data(), c.parents.data(), c.lengths.data(), c.kEnd}, out.data());
+    gather.Trace({c.g, c.ids.data(), c.parents.data(), c.lengths.data(), c.kEnd}, out.data());
     return out;
   });
 }
 
 TFA_TEST(CpuMatchesTheReference) {
-  CheckOnHost(GatherTreeOnCpu, Threads());
-  CheckOnHost(GatherTreeOnCpu, NewThreads(3));
+  ForEachIsa([](auto isa) {
+    CheckOnHost(GatherTreeCpu<isa>{});
+    CheckOnHost(GatherTreeCpu<isa>{NewThreads(3)});
+  });
 }
 
-TFA_TEST(GpuStepsOnTheHostMatchTheReference) {
-  CheckOnHost(GatherTreeOnGpu<HostLauncher>, HostLauncher());
-}
+TFA_TEST(GpuStepsOnTheHostMatchTheReference) { CheckOnHost(GatherTreeGpu<HostLauncher>{}); }
 
 TFA_TEST(ShapesAreChecked) {
   TFA_EXPECT(Rejects([] { CheckBeamShapes({2, 3}, {2, 3}, {3}); }, "`step_ids`"));

@@ -1,4 +1,4 @@
-#include "custom_ops/runtime/testing.h"
+#include "custom_ops/runtime/testing/either_device.h"
 #include "custom_ops/text/crf/crf_cpu.h"
 
 namespace tfa::testing {
@@ -39,9 +39,9 @@ struct Case {
   }
 
   CrfBatch<T> Batch() const {
-    return CheckCrfBatch<T>({scores.data(), {size, steps, tags}}, "scores",
-                            {lengths.data(), {size}}, "lengths",
-                            {transitions.data(), {tags, tags}});
+    return CheckCrfBatch<HostMemory, T>({}, {scores.data(), {size, steps, tags}}, "scores",
+                                        {lengths.data(), {size}}, "lengths",
+                                        {transitions.data(), {tags, tags}});
   }
 
   template <typename U>
@@ -54,10 +54,11 @@ struct Case {
   Results<T> Run(Isa isa, const Threads& threads) const {
     auto r = Filled<T>(99);
     WithIsa(isa, [&](auto level) {
-      ForwardBackward<level, T>::Values(threads, Batch(), paths.data(), r.likelihoods.data());
-      ForwardBackward<level, T>::Gradients(threads, Batch(), paths.data(), upstream.data(),
-                                           r.d_scores.data(), r.d_transitions.data());
-      Viterbi<level, T>::Decode(threads, Batch(), r.best_paths.data(), r.best_scores.data());
+      const CrfCpu<level, T> crf{threads};
+      crf.Values(Batch(), paths.data(), r.likelihoods.data());
+      crf.Gradients(Batch(), paths.data(), upstream.data(), r.d_scores.data(),
+                    r.d_transitions.data());
+      crf.Decode(Batch(), r.best_paths.data(), r.best_scores.data());
     });
     return r;
   }
@@ -169,7 +170,8 @@ TFA_TEST(RejectsLengthsAndTagsOffByOne) {
   Case<float> c(2, 4, 3, 1);
   for (const int64_t tag : {-1, 3}) {
     c.paths[3] = tag;
-    TFA_EXPECT(Rejects([&] { CheckCrfPaths(c.Batch(), {c.paths.data(), {2, 4}}); }, "tag_indices"));
+    TFA_EXPECT(Rejects([&] { CheckCrfPaths(HostMemory(), c.Batch(), {c.paths.data(), {2, 4}}); },
+                       "tag_indices"));
   }
   for (const int64_t length : {-1, 5}) {
     c.lengths[1] = length;

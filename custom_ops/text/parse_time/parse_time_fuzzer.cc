@@ -1,13 +1,13 @@
 // A libFuzzer harness. An input is a format, a "|" and a time. From the repository's root:
 //
 //   clang++ -std=c++17 -O1 -g -I. -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
-//       custom_ops/text/parse_time/{parse_time_fuzzer,time_fields,time_format}.cc -o /tmp/fuzzer
+//       custom_ops/text/parse_time/parse_time_{fuzzer,cpu_fields,cpu_format}.cc -o /tmp/fuzzer
 //   /tmp/fuzzer -max_total_time=40 -max_len=96
 #include <algorithm>
 #include <cstdlib>
 
-#include "custom_ops/runtime/errors.h"
-#include "custom_ops/text/parse_time/time_format.h"
+#include "custom_ops/runtime/core/errors.h"
+#include "custom_ops/text/parse_time/parse_time_cpu_format.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   // Buffers of their own let the sanitizer see a read past the end of either part.

@@ -1,7 +1,7 @@
 #include <ctime>
 
-#include "custom_ops/runtime/testing.h"
-#include "custom_ops/text/parse_time/time_format.h"
+#include "custom_ops/runtime/testing/testing.h"
+#include "custom_ops/text/parse_time/parse_time_cpu_format.h"
 
 namespace tfa::testing {
 namespace {

@@ -1,6 +1,5 @@
-#include "custom_ops/text/skip_gram/skip_gram.h"
-
-#include "custom_ops/runtime/testing.h"
+#include "custom_ops/runtime/testing/testing.h"
+#include "custom_ops/text/skip_gram/skip_gram_cpu.h"
 
 namespace tfa::testing {
 namespace {

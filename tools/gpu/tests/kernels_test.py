@@ -56,7 +56,7 @@ def error_of(kernel, index, value):
     return error.value.args
 
 
-def test_the_stand_in_passes_inputs_attributes_and_outputs():
+def test_the_host_passes_inputs_attributes_and_outputs():
     (kernel,) = [on_cpu(k) for k in ON_GPU if str(k) == "Softshrink-float32"]
     bounds = {"lower": -1, "upper": 2, "float64_bounds": ""}
     np.testing.assert_array_equal(run(kernel, [[[-3, 0, 7]]], bounds), [[[-2, 0, 5]]])

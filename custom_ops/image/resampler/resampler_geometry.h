@@ -1,0 +1,93 @@
+// What a call samples and how, checked once for forward and gradient, CPU and GPU.
+#pragma once
+
+#include "custom_ops/runtime/core/shape.h"
+
+namespace tfa {
+
+// What the tensor of coordinates holds.
+enum class Layout {
+  kXy,          // (x, y) for each point.
+  kIj,          // (y, x) for each point.
+  kFlow,        // For each pixel, the (y, x) to subtract from its own.
+  kProjective,  // Eight numbers that map every output pixel to a point.
+};
+
+// What lies beyond the image.
+enum class Border { kConstant, kEdge, kReflect, kWrap };
+
+struct Sampling {
+  int64_t batch, height, width, channels;
+  int64_t points;                // Per image.
+  int64_t columns = 1;           // Of the grid of points, for a flow or a transform.
+  int64_t transform_stride = 0;  // Zero if all images share one transform.
+  Layout layout = Layout::kXy;
+  Border border = Border::kConstant;
+  bool nearest = false;
+
+  TFA_HOST_DEVICE int64_t image_size() const { return height * width * channels; }
+  TFA_HOST_DEVICE int64_t output_size() const { return batch * points * channels; }
+};
+
+// Up to here float32 tells neighbouring pixels apart.
+constexpr int64_t kLongestSide = 1 << 24;
+
+inline Sampling CheckedSampling(const Shape& images, int64_t points, const char* name) {
+  Require(images[1] <= kLongestSide && images[2] <= kLongestSide, "`", name,
+          "` must have sides of at most ", kLongestSide, ", got shape ", images, ".");
+  const int64_t outputs = ElementCount({images[0], points, images[3]});
+  Require(ElementCount(images) > 0 || outputs == 0, "`", name,
+          "` must have a pixel to sample, got shape ", images, ".");
+  return {images[0], images[1], images[2], images[3], points};
+}
+
+// How an op calls its two inputs.
+struct InputNames {
+  const char *images, *points;
+};
+
+inline Sampling SamplingAtPoints(const Shape& images, const Shape& points, Layout layout,
+                                 Border border, InputNames names) {
+  RequireRank(images, 4, names.images);
+  Require(points.size() >= 2 && points.front() == images[0] && points.back() == 2, "`",
+          names.points, "` must have shape [", images[0], ", ..., 2], got ", points, ".");
+  if (layout == Layout::kFlow)
+    RequireShape(points, {images[0], images[1], images[2], 2}, names.points);
+  const int64_t count = ElementCount(Shape(points.begin() + 1, points.end() - 1));
+  Sampling sampling = CheckedSampling(images, count, names.images);
+  sampling.columns = images[2];
+  sampling.layout = layout;
+  sampling.border = border;
+  return sampling;
+}
+
+inline Sampling SamplingByTransform(const Shape& images, const Shape& transforms,
+                                    const Shape& output_size, Border border, bool nearest) {
+  RequireRank(images, 4, "images");
+  Require(transforms == Shape{1, 8} || transforms == Shape{images[0], 8},
+          "`transforms` must have shape [1, 8] or [", images[0], ", 8], got ", transforms, ".");
+  for (const int64_t side : output_size) {
+    Require(0 <= side && side <= kLongestSide, "`output_shape` must hold sizes from 0 to ",
+            kLongestSide, ", got ", output_size, ".");
+  }
+  Sampling sampling = CheckedSampling(images, output_size[0] * output_size[1], "images");
+  sampling.columns = output_size[1];
+  sampling.transform_stride = transforms[0] == 1 ? 0 : 8;
+  sampling.layout = Layout::kProjective;
+  sampling.border = border;
+  sampling.nearest = nearest;
+  return sampling;
+}
+
+// The colour of what lies beyond the image: one value, one per channel, or none for zero.
+template <typename T>
+struct Fill {
+  const T* values = nullptr;
+  int64_t count = 0;
+
+  TFA_HOST_DEVICE T operator[](int64_t channel) const {
+    return count == 0 ? T{} : values[count == 1 ? 0 : channel];
+  }
+};
+
+}  // namespace tfa

@@ -1,0 +1,54 @@
+// The kernels of either device.
+#pragma once
+
+#include "custom_ops/layers/correlation_cost/correlation_cost_geometry.h"
+#include "custom_ops/runtime/core/library.h"
+
+namespace tfa {
+
+inline CorrelationSettings ReadSettings(const Attributes& attributes) {
+  return {attributes.Int("kernel_size"), attributes.Int("max_displacement"),
+          attributes.Int("stride_1"),    attributes.Int("stride_2"),
+          attributes.Int("pad"),         attributes.Text("data_format") == "NCHW"};
+}
+
+template <typename Backend, typename T, bool kBackward>
+class CorrelationKernel : public Kernel {
+ public:
+  explicit CorrelationKernel(const Attributes& attributes) : settings_(ReadSettings(attributes)) {}
+
+  void Compute(Context& context) const override {
+    const Backend backend{context};
+    const auto a = context.Input<T>(0), b = context.Input<T>(1);
+    const CorrelationGeometry g = CheckCorrelation(settings_, a.shape, b.shape);
+    if constexpr (kBackward) {
+      const auto gradients = context.Input<T>(2);
+      RequireShape(gradients.shape, g.costs_shape(), "top_diff");
+      T *of_a = context.Output<T>(0, a.shape), *of_b = context.Output<T>(1, b.shape);
+      backend.template Run<T>([&](const auto& correlation) {
+        correlation.Backward(g, false, b.data, gradients.data, of_a);
+        correlation.Backward(g, true, a.data, gradients.data, of_b);
+      });
+    } else {
+      T* costs = context.Output<T>(0, g.costs_shape());
+      backend.template Run<T>(
+          [&](const auto& correlation) { correlation.Forward(g, a.data, b.data, costs); });
+    }
+  }
+
+ private:
+  CorrelationSettings settings_;
+};
+
+template <typename Backend>
+void AddCorrelationCostKernels(Library& library) {
+  FloatTypes::ForEach([&](auto tag) {
+    using T = typename decltype(tag)::type;
+    library.AddKernel<CorrelationKernel<Backend, T, false>>(
+        "Addons>CorrelationCost", Backend::kDevice, {{"T", kDataType<T>}});
+    library.AddKernel<CorrelationKernel<Backend, T, true>>("Addons>CorrelationCostGrad",
+                                                           Backend::kDevice, {{"T", kDataType<T>}});
+  });
+}
+
+}  // namespace tfa

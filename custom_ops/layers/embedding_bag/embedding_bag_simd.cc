@@ -1,0 +1,100 @@
+#include "custom_ops/layers/embedding_bag/embedding_bag_cpu.h"
+#include "custom_ops/runtime/algorithms/sort.h"
+#include "custom_ops/runtime/simd/rows.h"
+
+namespace tfa {
+namespace {
+
+// Rows are scattered over a table larger than the cache, so each is fetched this many steps early.
+constexpr int64_t kAhead = 16;
+
+// Fetching a row costs about as much as this many elements of it.
+constexpr int64_t kRowCost = 16;
+
+std::vector<int64_t> GroupStarts(Ids ids, const std::vector<int64_t>& order) {
+  std::vector<int64_t> starts;
+  for (size_t i = 0; i < order.size(); ++i) {
+    if (i == 0 || ids[order[i]] != ids[order[i - 1]]) starts.push_back(i);
+  }
+  return starts;
+}
+
+}  // namespace
+
+template <Isa kIsa, typename T>
+void EmbeddingBagCpu<kIsa, T>::Forward(const BagGeometry& g, Ids ids, const T* table,
+                                       const T* weights, T* sums) const {
+  if (g.width == 0) return;
+  const int64_t width = g.width, size = g.bag_size, last = g.positions() - 1;
+  const int64_t block = CeilDiv(4 * BlockFor(width + kRowCost), size + 1);
+  threads.For(g.bags, block, [&](int64_t begin, int64_t end) {
+    WithVector<T>(width, [&](auto lanes) {
+      for (int64_t bag = begin; bag < end; ++bag) {
+        const auto terms = [=](const auto& add) {
+          for (int64_t i = bag * size; i < (bag + 1) * size; ++i) {
+            add(table + ids[i] * width, Widen(weights[i]),
+                table + ids[std::min(i + kAhead, last)] * width);
+          }
+        };
+        WeightedSum<decltype(lanes)>(terms, width, g.scale<Wide<T>>(), sums + bag * width);
+      }
+    });
+  });
+}
+
+template <Isa kIsa, typename T>
+void EmbeddingBagCpu<kIsa, T>::WeightsGradient(const BagGeometry& g, Ids ids, const T* table,
+                                               const T* gradients, T* weights_gradient) const {
+  const int64_t width = g.width, last = g.positions() - 1;
+  // The processor follows a longer row by itself.
+  const int64_t fetched = std::min<int64_t>(width, 512 / sizeof(T));
+  const auto scale = g.scale<Wide<T>>();
+  threads.For(g.positions(), 4 * BlockFor(width + kRowCost), [&](int64_t begin, int64_t end) {
+    WithVector<T>(width, [&](auto lanes) {
+      for (int64_t i = begin; i < end; ++i) {
+        const T* upcoming = table + ids[std::min(i + kAhead, last)] * width;
+        for (int64_t j = 0; j < fetched; j += 64 / sizeof(T)) __builtin_prefetch(upcoming + j);
+        Dots<decltype(lanes), 1>(
+            gradients + i / g.bag_size * width, table + ids[i] * width, 0, width,
+            [&](int, auto dot) { weights_gradient[i] = Narrow<T>(dot * scale); });
+      }
+    });
+  });
+}
+
+template <Isa kIsa, typename T>
+void EmbeddingBagCpu<kIsa, T>::TableGradient(const BagGeometry& g, Ids ids, const T* weights,
+                                             const T* gradients,
+                                             const AllocateRows<T>& allocate) const {
+  const std::vector<int64_t> order = SortOnHost(ids, g.positions(), g.rows);
+  const std::vector<int64_t> starts = GroupStarts(ids, order);
+  const Groups<int64_t> groups{order.data(), starts.data(), int64_t(starts.size()), g.positions()};
+  const RowGradients<T> result = allocate(groups.count);
+  const int64_t width = g.width, size = g.bag_size, last = g.positions() - 1;
+  // A block takes the groups that start in it, which evens out common and rare indices.
+  threads.For(g.positions(), 4 * BlockFor(width + kRowCost), [&](int64_t begin, int64_t end) {
+    WithVector<T>(width, [&](auto lanes) {
+      int64_t group = Bisect(0, groups.count, [&](int64_t i) { return starts[i] >= begin; });
+      for (; group < groups.count && starts[group] < end; ++group) {
+        const Range members = groups[group];
+        const auto terms = [=, order = groups.order](const auto& add) {
+          for (int64_t i = members.begin; i < members.end; ++i) {
+            add(gradients + order[i] / size * width, Widen(weights[order[i]]),
+                gradients + order[std::min(i + kAhead, last)] / size * width);
+          }
+        };
+        const int64_t id = ids[order[members.begin]];
+        if (result.rows != nullptr) result.rows[group] = id;
+        WeightedSum<decltype(lanes)>(terms, width, g.scale<Wide<T>>(),
+                                     result.values + (result.rows ? group : id) * width);
+      }
+    });
+  });
+}
+
+template struct EmbeddingBagCpu<kThisIsa, Half>;
+template struct EmbeddingBagCpu<kThisIsa, BFloat16>;
+template struct EmbeddingBagCpu<kThisIsa, float>;
+template struct EmbeddingBagCpu<kThisIsa, double>;
+
+}  // namespace tfa

@@ -1,0 +1,47 @@
+#include "custom_ops/layers/embedding_bag/embedding_bag_cpu.h"
+#include "custom_ops/layers/embedding_bag/embedding_bag_gpu.h"
+#include "custom_ops/layers/embedding_bag/embedding_bag_reference.h"
+
+namespace tfa::testing {
+namespace {
+
+TFA_TEST(EveryIsaAndTheGpuStepsMatchTheReference) {
+  ForEachBagCase([](auto tag, const auto& c) {
+    using T = typename decltype(tag)::type;
+    HostMemory memory;
+    ForEachIsa([&](auto isa) { c.Check(memory, EmbeddingBagCpu<isa, T>{NewThreads(3)}); });
+    c.Check(memory, EmbeddingBagGpu<HostLauncher, T>{});
+  });
+}
+
+TFA_TEST(BothSortsAreStableForKeysOfAnySize) {
+  for (int64_t count = 0; count <= 70; ++count) {
+    std::vector<int64_t> keys = Random<int64_t>(count, 0, 7), expected(count);
+    for (int64_t& key : keys) key <<= count % 61;
+    std::iota(expected.begin(), expected.end(), 0);
+    std::stable_sort(expected.begin(), expected.end(),
+                     [&](int64_t a, int64_t b) { return keys[a] < keys[b]; });
+    const int64_t limit = (int64_t{7} << count % 61) + 1;
+    TFA_EXPECT(SortOnHost(keys.data(), count, limit) == expected, count);
+    const HostLauncher launcher;
+    const uint32_t* order = SortOnDevice(launcher, keys.data(), count, limit);
+    TFA_EXPECT(Shape(order, order + count) == expected, count);
+  }
+}
+
+TFA_TEST(AnIndexJustOutsideTheTableIsFound) {
+  for (const int64_t bad : {int64_t{-1}, int64_t{5}, int64_t{1} << 32}) {
+    const int64_t ids[] = {0, 4, bad, 9};
+    TFA_EXPECT(FindOnHost(ids, 4, IsOutside{5})->value == bad);
+    TFA_EXPECT(FindOnDevice(HostLauncher(), ids, 4, IsOutside{5})->value == bad);
+  }
+}
+
+TFA_TEST(BadSizesAreRejected) {
+  TFA_EXPECT(Rejects([] { CheckBags({3}, {5, 2}, false); }, "`indices`"));
+  TFA_EXPECT(Rejects([] { CheckBags({3, 2}, {5}, false); }, "`params`"));
+  TFA_EXPECT(Rejects([] { CheckBags({int64_t{1} << 62, 0}, {5, 4}, false); }, "too many"));
+}
+
+}  // namespace
+}  // namespace tfa::testing

@@ -1,0 +1,100 @@
+// Searches over a range of indices, by a test that is a functor of the index.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+
+#include "custom_ops/runtime/core/shape.h"
+
+namespace tfa {
+
+// The integers from `begin` up to but without `end`; none if `end` is not larger.
+struct Range {
+  int64_t begin, end;
+};
+
+// The first index that passes, or `end`. All indices after one that passes must pass too.
+template <typename Test>
+TFA_HOST_DEVICE int64_t Bisect(int64_t begin, int64_t end, const Test& test) {
+  while (begin < end) {
+    const int64_t middle = begin + (end - begin) / 2;
+    if (test(middle)) {
+      end = middle;
+    } else {
+      begin = middle + 1;
+    }
+  }
+  return begin;
+}
+
+// Whether a value is no index into `size` items.
+struct IsOutside {
+  int64_t size;
+
+  TFA_HOST_DEVICE bool operator()(int64_t index) const {
+    return static_cast<uint64_t>(index) >= static_cast<uint64_t>(size);
+  }
+};
+
+template <typename T>
+struct Found {
+  int64_t position;
+  T value;
+};
+
+// Values is a pointer, or a class that computes its elements.
+template <typename Values>
+using ValueOf = std::decay_t<decltype(std::declval<Values>()[0])>;
+
+// The first of the values that passes.
+template <typename Values, typename Test, typename T = ValueOf<Values>>
+std::optional<Found<T>> FindOnHost(Values values, int64_t count, const Test& test) {
+  // Usually none does, and a loop without an exit finds that out several times faster.
+  bool any = false;
+  for (int64_t i = 0; i < count; ++i) any |= test(values[i]);
+  if (!any) return std::nullopt;
+  int64_t first = 0;
+  while (!test(values[first])) ++first;
+  return Found<T>{first, values[first]};
+}
+
+template <typename Values, typename Test>
+struct FlagAnyStep {
+  Values values;
+  Test test;
+  int32_t* any;
+
+  // Every writer writes the same.
+  TFA_HOST_DEVICE void operator()(int64_t i) const {
+    if (test(values[i])) *any = 1;
+  }
+};
+
+template <typename Values, typename Test>
+struct FindFirstStep {
+  Values values;
+  Test test;
+  Found<ValueOf<Values>>* found;
+
+  TFA_HOST_DEVICE void operator()(int64_t) const {
+    int64_t i = 0;
+    while (!test(values[i])) ++i;
+    *found = {i, values[i]};
+  }
+};
+
+// The same for values on a GPU, for which it waits. It is quick when none passes.
+template <typename Launcher, typename Values, typename Test, typename T = ValueOf<Values>>
+std::optional<Found<T>> FindOnDevice(const Launcher& launcher, Values values, int64_t count,
+                                     const Test& test) {
+  if (count == 0) return std::nullopt;
+  int32_t* any = launcher.template Scratch<int32_t>(1);
+  launcher.Zero(any, 1);
+  launcher.ForEach(count, FlagAnyStep<Values, Test>{values, test, any});
+  if (!launcher.Read(any)) return std::nullopt;
+  Found<T>* found = launcher.template Scratch<Found<T>>(1);
+  launcher.ForEach(1, FindFirstStep<Values, Test>{values, test, found});
+  return launcher.Read(found);
+}
+
+}  // namespace tfa

@@ -1,0 +1,46 @@
+// What differs between compilers and C libraries.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+
+// Marks arithmetic that CPU loops and CUDA kernels share.
+#ifdef __CUDACC__
+#define TFA_HOST_DEVICE __host__ __device__ __forceinline__
+#else
+#define TFA_HOST_DEVICE inline __attribute__((always_inline))
+#endif
+#define TFA_INLINE inline __attribute__((always_inline))
+
+// A name that starts with Tfa, as exports.lds requires.
+#define TFA_EXPORT __attribute__((visibility("default")))
+
+// Binds to the first version of the glibc functions that have a later one, so that a wheel built
+// on a new system loads on an old one.
+#if defined(__GLIBC__) && !defined(__CUDACC__)
+#if defined(__x86_64__)
+#define TFA_OLDEST(symbol) __asm__(".symver " #symbol "," #symbol "@GLIBC_2.2.5");
+#elif defined(__aarch64__)
+#define TFA_OLDEST(symbol) __asm__(".symver " #symbol "," #symbol "@GLIBC_2.17");
+#endif
+#endif
+#ifdef TFA_OLDEST
+// clang-format off
+TFA_OLDEST(dlopen) TFA_OLDEST(dlsym) TFA_OLDEST(dlclose)
+TFA_OLDEST(exp) TFA_OLDEST(exp2) TFA_OLDEST(log) TFA_OLDEST(log2) TFA_OLDEST(pow) TFA_OLDEST(fmod)
+TFA_OLDEST(expf) TFA_OLDEST(exp2f) TFA_OLDEST(logf) TFA_OLDEST(log2f) TFA_OLDEST(powf)
+TFA_OLDEST(fmodf) TFA_OLDEST(hypot) TFA_OLDEST(hypotf)
+#endif
+
+namespace tfa {
+  // clang-format on
+
+  template <typename To, typename From>
+  TFA_HOST_DEVICE To BitCast(From from) {
+    static_assert(sizeof(To) == sizeof(From));
+    To to;
+    memcpy(&to, &from, sizeof(to));
+    return to;
+  }
+
+}  // namespace tfa

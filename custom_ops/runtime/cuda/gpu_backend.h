@@ -1,0 +1,33 @@
+// Runs a kernel on a GPU. It has the methods of CpuBackend.
+#pragma once
+
+#include "custom_ops/runtime/algorithms/search.h"
+#include "custom_ops/runtime/core/library.h"
+#include "custom_ops/runtime/cuda/launcher.h"
+
+namespace tfa {
+
+// Steps<Launcher, types...> is an aggregate that holds a launcher.
+template <template <typename, typename...> class Steps>
+struct GpuBackend {
+  static constexpr Device kDevice = Device::kGpu;
+
+  Context& context;
+
+  template <typename... Ts, typename Visit>
+  void Run(const Visit& visit) const {
+    visit(Steps<CudaLauncher, Ts...>{CudaLauncher(context)});
+  }
+
+  template <typename Values, typename Test>
+  auto Find(const Values& values, int64_t count, const Test& test) const {
+    return FindOnDevice(CudaLauncher(context), values, count, test);
+  }
+
+  template <typename T>
+  void Zero(T* data, int64_t count) const {
+    CudaLauncher(context).Zero(data, count);
+  }
+};
+
+}  // namespace tfa

@@ -1,0 +1,25 @@
+load("//custom_ops:op_library.bzl", "COPTS")
+
+exports_files(["eigen_layout.h"])
+
+# With implementation_deps, a library that links this one cannot include the C API.
+cc_library(
+    name = "tensorflow",
+    srcs = glob(["*.cc"]),
+    copts = COPTS,
+    implementation_deps = [":headers"],
+    # Before glibc 2.34, dlsym lives here.
+    linkopts = ["-l:libdl.so.2"],
+    visibility = ["//custom_ops:__subpackages__"],
+    deps = ["//custom_ops/runtime/core:library"],
+    alwayslink = True,
+)
+
+cc_library(
+    name = "headers",
+    hdrs = glob(["*.h"]),
+    deps = [
+        "//custom_ops/runtime/core:headers",
+        "//third_party/tensorflow:c_api",
+    ],
+)

@@ -1,0 +1,37 @@
+// Runs a kernel on the CPU. With GpuBackend it lets a kernel be written once: an op gives its
+// algorithms as two class templates with the same methods, and the kernel calls them through Run.
+#pragma once
+
+#include "custom_ops/runtime/algorithms/search.h"
+#include "custom_ops/runtime/core/library.h"
+#include "custom_ops/runtime/simd/isa.h"
+
+namespace tfa {
+
+// Loops<isa, types...> is an aggregate that holds Threads.
+template <template <Isa, typename...> class Loops>
+struct CpuBackend {
+  static constexpr Device kDevice = Device::kCpu;
+
+  Context& context;
+
+  // Calls `visit` with the algorithms for the given types.
+  template <typename... Ts, typename Visit>
+  void Run(const Visit& visit) const {
+    WithIsa(ActiveIsa(), [&](auto isa) { visit(Loops<isa, Ts...>{context.threads()}); });
+  }
+
+  template <typename Values, typename Test>
+  auto Find(const Values& values, int64_t count, const Test& test) const {
+    return FindOnHost(values, count, test);
+  }
+
+  template <typename T>
+  void Zero(T* data, int64_t count) const {
+    context.threads().For(count, 1 << 18, [=](int64_t begin, int64_t end) {
+      std::fill(data + begin, data + end, T{});
+    });
+  }
+};
+
+}  // namespace tfa

@@ -1,0 +1,64 @@
+// The kernels of either device. Every op starts with the same three inputs.
+#pragma once
+
+#include "custom_ops/runtime/core/library.h"
+#include "custom_ops/text/crf/crf_geometry.h"
+
+namespace tfa {
+
+template <typename T, typename Backend>
+CrfBatch<T> ReadBatch(const Backend& backend, const char* scores_name, const char* lengths_name) {
+  Context& context = backend.context;
+  return CheckCrfBatch(backend, context.Input<T>(0), scores_name, context.Input<int64_t>(1),
+                       lengths_name, context.Input<T>(2));
+}
+
+template <typename Backend, typename T, bool kHasPaths, bool kGradient>
+struct SumsKernel : Kernel {
+  void Compute(Context& context) const override {
+    const Backend backend{context};
+    const auto batch = ReadBatch<T>(backend, "inputs", "sequence_lengths");
+    const int64_t* paths =
+        kHasPaths ? CheckCrfPaths(backend, batch, context.Input<int64_t>(3)) : nullptr;
+    if constexpr (kGradient) {
+      const auto d_values = context.Input<T>(kHasPaths ? 4 : 3);
+      RequireShape(d_values.shape, {batch.size}, "gradients");
+      T* d_scores = context.Output<T>(0, {batch.size, batch.steps, batch.tags});
+      T* d_transitions = context.Output<T>(1, {batch.tags, batch.tags});
+      backend.template Run<T>([&](const auto& crf) {
+        crf.Gradients(batch, paths, d_values.data, d_scores, d_transitions);
+      });
+    } else {
+      T* values = context.Output<T>(0, {batch.size});
+      backend.template Run<T>([&](const auto& crf) { crf.Values(batch, paths, values); });
+    }
+  }
+};
+
+template <typename Backend, typename T>
+struct DecodeKernel : Kernel {
+  void Compute(Context& context) const override {
+    const Backend backend{context};
+    const auto batch = ReadBatch<T>(backend, "potentials", "sequence_length");
+    int32_t* paths = context.Output<int32_t>(0, {batch.size, batch.steps});
+    T* best_scores = context.Output<T>(1, {batch.size});
+    backend.template Run<T>([&](const auto& crf) { crf.Decode(batch, paths, best_scores); });
+  }
+};
+
+template <typename Backend>
+void AddCrfKernels(Library& library) {
+  Types<float, double>::ForEach([&](auto tag) {
+    using T = typename decltype(tag)::type;
+    constexpr Device kDevice = Backend::kDevice;
+    const TypeConstraint t{"T", kDataType<T>};
+    library.AddKernel<SumsKernel<Backend, T, false, false>>("Addons>CrfLogNorm", kDevice, {t});
+    library.AddKernel<SumsKernel<Backend, T, false, true>>("Addons>CrfLogNormGrad", kDevice, {t});
+    library.AddKernel<SumsKernel<Backend, T, true, false>>("Addons>CrfLogLikelihood", kDevice, {t});
+    library.AddKernel<SumsKernel<Backend, T, true, true>>("Addons>CrfLogLikelihoodGrad", kDevice,
+                                                          {t});
+    library.AddKernel<DecodeKernel<Backend, T>>("Addons>CrfDecode", kDevice, {t});
+  });
+}
+
+}  // namespace tfa
