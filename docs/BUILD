@@ -6,6 +6,8 @@ pytest_test(
         "//:CONTRIBUTING.md",
         "//:cpu_wheel",
         "//:metadata",
+        "//custom_ops/image/hsv_in_yiq:sources",
+        "//tensorflow_addons:tests/contract/image_filters_rows.py",
         "//tools:scripts",
     ],
     paths = ["docs/docs_test.py"],

@@ -48,6 +48,15 @@ def test_links_lead_somewhere_and_the_readme_lists_every_page():
     assert {*PAGES[1:], *NOTEBOOKS} <= targets(PAGES[0])
 
 
+def test_the_excerpts_of_adding_an_op_are_in_their_files():
+    page = Path("docs/adding_an_op.md").read_text()
+    excerpts = re.findall(r"```(?:cpp|python)\n(?://|#) (\S+)\n(.*?)\n```", page, re.DOTALL)
+    assert len(excerpts) == page.count("```cpp") + page.count("```python") > 0
+    for path, excerpt in excerpts:
+        parts = re.split(r"\n\s*\.\.\.\n", excerpt)
+        assert re.search(".*".join(map(re.escape, parts)), Path(path).read_text(), re.DOTALL), path
+
+
 def test_the_api_reference_has_every_export(tmp_path):
     reference.write(tmp_path)
     for module in reference.public_modules():

@@ -3,6 +3,8 @@ load("//tools:pytest.bzl", "pytest_on_both_kerases")
 
 package(default_visibility = ["//visibility:public"])
 
+exports_files(["tests/contract/image_filters_rows.py"])
+
 filegroup(
     name = "sources",
     srcs = ["py.typed"] + glob(
@@ -52,7 +54,8 @@ pytest_on_both_kerases(
 pytest_on_both_kerases(
     name = "package",
     data = TEST_FILES + [
-        "//custom_ops/runtime:header_files",
+        "//custom_ops/runtime/core:header_files",
+        "//custom_ops/runtime/hosts/tensorflow:eigen_layout.h",
         "//third_party/tensorflow:c_api.h",
     ],
     paths = ["tensorflow_addons/" + path for path in ["options.py"] + glob(["tests/*_test.py"])],

@@ -3,7 +3,8 @@
 import argparse
 import sys
 
-from tensorflow_addons._runtime import diagnosis
+from tensorflow_addons._runtime.keras import compat
+from tensorflow_addons._runtime.ops import diagnosis
 
 
 def _main() -> int:
@@ -14,7 +15,7 @@ def _main() -> int:
         help="compare native with Python on each visible device; exit with 1 unless they agree",
     )
     check = parser.parse_args().check
-    diagnosis.report()
+    diagnosis.report(compat.NAME)
     return int(check and not diagnosis.check())
 
 

@@ -4,7 +4,7 @@ import pytest
 import tensorflow as tf
 
 from tensorflow_addons import options
-from tensorflow_addons._runtime.keras_compat import KERAS_3, keras
+from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 from tensorflow_addons.tests import support
 
 

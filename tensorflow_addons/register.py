@@ -1,7 +1,8 @@
 """Makes the package's Keras objects and ops known, so that stored models load."""
 
-from tensorflow_addons._runtime import dispatch, saved_models
-from tensorflow_addons._runtime.keras_compat import KERAS_OBJECTS, keras
+from tensorflow_addons._runtime.keras import saved_models
+from tensorflow_addons._runtime.keras.compat import KERAS_OBJECTS, keras
+from tensorflow_addons._runtime.ops import dispatch
 
 __all__ = ["register_all", "register_custom_kernels", "register_keras_objects"]
 

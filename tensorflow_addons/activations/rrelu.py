@@ -3,8 +3,8 @@
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.keras_compat import enclosing_training_flag, register_activation
-from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
+from tensorflow_addons._runtime.keras.compat import enclosing_training_flag, register_activation
+from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.utils.types import Number, TensorLike
 
 

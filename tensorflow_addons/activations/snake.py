@@ -5,9 +5,9 @@ from collections.abc import Callable
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.keras_compat import register_activation
-from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
-from tensorflow_addons.activations import _elementwise
+from tensorflow_addons._runtime.keras.compat import register_activation
+from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
+from tensorflow_addons.activations._slope import with_slope
 from tensorflow_addons.utils.types import TensorLike
 
 
@@ -31,7 +31,7 @@ def snake(x: TensorLike, frequency: TensorLike = 1) -> tf.Tensor:
     frequency = checks.cast_like(frequency, "frequency", wide)
     # A tiny stand-in for zero gives the limit, in the value and in the gradient.
     frequency += tf.cast(tf.equal(frequency, 0), wide.dtype) * 1e-18
-    ripple = _elementwise.with_slope(_squared_sine, frequency * wide)
+    ripple = with_slope(_squared_sine, frequency * wide)
     return tf.cast(wide + ripple / frequency, x.dtype)
 
 

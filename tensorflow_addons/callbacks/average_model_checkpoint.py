@@ -7,9 +7,11 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.optimizer import stock
-from tensorflow_addons._runtime.optimizer.model_hooks import ScopedModelCheckpoint
-from tensorflow_addons._runtime.optimizer.variables import backing
+from tensorflow_addons._runtime.keras.annotations import AnyOptimizer
+from tensorflow_addons._runtime.keras.compat import keras
+from tensorflow_addons._runtime.keras.model_hooks import ScopedModelCheckpoint
+from tensorflow_addons._runtime.keras.optimizer import stock
+from tensorflow_addons._runtime.keras.variables import backing
 from tensorflow_addons.optimizers.average_wrapper import AveragedOptimizerWrapper
 
 
@@ -50,7 +52,7 @@ class AverageModelCheckpoint(ScopedModelCheckpoint):
         )
         self.update_weights = update_weights
 
-    def set_model(self, model: Any) -> None:
+    def set_model(self, model: keras.Model) -> None:
         optimizer = getattr(model, "optimizer", None)
         if not _averaging_wrappers(optimizer):
             raise TypeError(
@@ -72,7 +74,7 @@ class AverageModelCheckpoint(ScopedModelCheckpoint):
                 variable.assign(value)
 
 
-def _averaging_wrappers(optimizer: Any) -> list[AveragedOptimizerWrapper]:
+def _averaging_wrappers(optimizer: AnyOptimizer) -> list[AveragedOptimizerWrapper]:
     if isinstance(optimizer, AveragedOptimizerWrapper):
         return [optimizer]
     return [found for inner in stock.wrapped_by(optimizer) for found in _averaging_wrappers(inner)]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_addons._runtime.keras_compat import keras, register
+from tensorflow_addons._runtime.keras.compat import keras, register
 
 
 @register

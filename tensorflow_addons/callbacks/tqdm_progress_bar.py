@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from tensorflow_addons._runtime.keras_compat import keras, register
+from tensorflow_addons._runtime.keras.compat import keras, register
 
 _Logs: TypeAlias = dict[str, Any] | None
 

@@ -2,20 +2,14 @@
 
 from typing import Any
 
-import numpy as np
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, gradients, memory
-from tensorflow_addons._runtime.dispatch import Op
-from tensorflow_addons._runtime.library import Library
-from tensorflow_addons._runtime.sparse_access import wants_gradient
-from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
-from tensorflow_addons.image._crop_sampling import _crop_and_resize_py
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
+from tensorflow_addons._runtime.ops import memory
+from tensorflow_addons.image import _crop_and_resize_op
 from tensorflow_addons.utils.keras_utils import is_tensor_or_variable
 from tensorflow_addons.utils.types import TensorLike
-
-_LIBRARY = Library("image", "crop_and_resize")
-_DTYPES = (tf.uint8, *checks.FLOATS)
 
 
 @accepts_keras_tensors
@@ -58,9 +52,10 @@ def crop_and_resize(
     with tf.name_scope(name or "crop_and_resize"):
         image = _as_image(image)
         # TensorFlow takes NumPy's float64 boxes as float32, and refuses a float64 tensor.
-        boxes = _as_real(boxes, "boxes", None if is_tensor_or_variable(boxes) else tf.float32)
-        dtype = tf.float64 if image.dtype == boxes.dtype == tf.float64 else tf.float32
-        if image.dtype not in _DTYPES or image.dtype == tf.float64:
+        may_be_wide = is_tensor_or_variable(boxes) and image.dtype == tf.float64
+        boxes = checks.as_real_tensor(boxes, "boxes", tf.float32, booleans=False)
+        dtype = tf.float64 if may_be_wide and boxes.dtype == tf.float64 else tf.float32
+        if image.dtype not in _crop_and_resize_op.OP.dtypes or image.dtype == tf.float64:
             image = tf.cast(image, dtype)
         boxes = tf.cast(tf.reshape(boxes, [0, 4]) if boxes.shape == [0] else boxes, dtype)
         _check_shape(boxes, [None, 4], "boxes")
@@ -70,24 +65,18 @@ def crop_and_resize(
         fill = checks.cast_like(extrapolation_value, "extrapolation_value", boxes)
         _check_shape(fill, [], "extrapolation_value")
 
-        shape = [*boxes.shape[:1].with_rank(1), *known_size, image.shape.with_rank(4)[3]]
+        shape = [*boxes.shape[:1].with_rank(1), *known_size, image.shape[3]]
         memory.require_fits([size or 1 for size in shape], dtype, "`crop_size`")
-        crops = _OP(image, boxes, box_indices, crop_size, tf.stop_gradient(fill), method)
+        crops = _crop_and_resize_op.OP(
+            image, boxes, box_indices, crop_size, tf.stop_gradient(fill), method
+        )
         crops.set_shape(shape)
         return crops
 
 
-def _as_real(value: Any, name: str, hint: tf.DType | None = None) -> tf.Tensor:
-    tensor = checks.as_tensor(value, name, hint=hint)
-    if not (tensor.dtype.is_floating or tensor.dtype.is_integer):
-        raise TypeError(f"`{name}` must hold real numbers, got {tensor.dtype.name}.")
-    return tensor
-
-
 def _as_image(value: Any) -> tf.Tensor:
-    image = _as_real(value, "image")
-    _check_shape(image, [None] * 4, "image")
-    if 0 in image.shape.with_rank(4).as_list()[1:3]:
+    image = checks.with_rank(checks.as_real_tensor(value, "image", booleans=False), 4, "image")
+    if 0 in image.shape.as_list()[1:3]:
         raise ValueError(f"`image` must have a positive height and width, got {image.shape}.")
     return image
 
@@ -115,64 +104,3 @@ def _as_crop_size(value: Any) -> tuple[tf.Tensor, list[int | None]]:
 def _check_shape(tensor: tf.Tensor, shape: Any, name: str) -> None:
     if not tensor.shape.is_compatible_with(shape):
         raise ValueError(f"`{name}` must have shape {tf.TensorShape(shape)}, got {tensor.shape}.")
-
-
-def _crop_and_resize_custom_op(*arguments: Any) -> tf.Tensor:
-    return _LIBRARY.ops.addons_crop_and_resize(*arguments)
-
-
-@tf.RegisterGradient("Addons>CropAndResize")
-def _gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor | None]:
-    image, boxes, box_indices = op.inputs[:3]
-    shared = boxes, box_indices, upstream, op.get_attr("method")
-    of_image = of_boxes = None
-    if image.dtype.is_floating and wants_gradient(op, 0):
-        of_image = _LIBRARY.ops.addons_crop_and_resize_grad_image(
-            tf.shape(image, tf.int64), *shared
-        )
-        of_image = tf.cast(of_image, image.dtype)
-        of_image.set_shape(image.shape)
-    if wants_gradient(op, 1):
-        of_boxes = _LIBRARY.ops.addons_crop_and_resize_grad_boxes(image, *shared)
-    return [of_image, of_boxes, None, None, None]
-
-
-def _gradients_in_python(
-    op: tf.Operation, image: tf.Tensor, boxes: tf.Tensor, indices: tf.Tensor, upstream: tf.Tensor
-) -> list[tf.Tensor]:
-    size, fill = tf.shape(upstream)[1:3], tf.zeros([], boxes.dtype)
-    method = tf.compat.as_str(op.get_attr("method"))
-    return gradients.pull_back(
-        lambda image, boxes: _crop_and_resize_py(image, boxes, indices, size, fill, method),
-        [image, boxes],
-        [upstream],
-    )
-
-
-gradients.differentiate_as(
-    "Addons>CropAndResizeGradImage",
-    lambda op, shape, boxes, *rest: _gradients_in_python(
-        op, tf.zeros(shape, boxes.dtype), boxes, *rest
-    )[0],
-)
-gradients.differentiate_as(
-    "Addons>CropAndResizeGradBoxes", lambda op, *inputs: _gradients_in_python(op, *inputs)[1]
-)
-
-_OP = Op(
-    name="image.crop_and_resize",
-    op_type="Addons>CropAndResize",
-    library=_LIBRARY,
-    native=_crop_and_resize_custom_op,
-    python=_crop_and_resize_py,
-    dtypes=_DTYPES,
-    example=lambda: (
-        tf.constant(np.sin(np.arange(252)).reshape(2, 6, 7, 3), tf.float32),
-        tf.constant([[0.1, 0.2, 0.9, 0.7], [1.1, 0.9, 0.3, -0.2], [0.2, 0.1, 0.6, 0.8]]),
-        tf.constant([1, 0, 1]),
-        tf.constant([4, 5]),
-        tf.constant(0.5),
-        "bilinear",
-    ),
-    cuda=True,
-)

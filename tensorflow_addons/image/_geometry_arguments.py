@@ -1,7 +1,4 @@
-"""Conversions and checks that the geometric functions share.
-
-A size is an `int` wherever it is known, so that most checks cost nothing and fail while tracing.
-"""
+"""Conversions and checks that the geometric functions share."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,23 +7,14 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons.image._select import zero_nans
-
-Size = Any  # An `int` or a scalar int32 tensor.
+from tensorflow_addons._runtime.checks import Size
+from tensorflow_addons.image import _intensity
 
 # Up to here float32 tells neighbouring pixels apart. The kernels have the same limit.
 LONGEST_SIDE = 1 << 24
 
 # Nothing here branches on a tensor, and converting it all would add seconds to the first trace.
 without_autograph = tf.autograph.experimental.do_not_convert
-
-
-def as_real(value: Any, name: str, hint: tf.DType | None = None) -> tf.Tensor:
-    """Converts `value`, which must hold integers or floating-point numbers."""
-    tensor = checks.as_tensor(value, name, hint=hint)
-    if not (tensor.dtype.is_floating or tensor.dtype.is_integer):
-        raise TypeError(f"`{name}` must hold real numbers, got dtype {tensor.dtype.name}.")
-    return tensor
 
 
 def coordinate_dtype(image: tf.Tensor) -> tf.DType:
@@ -36,7 +24,7 @@ def coordinate_dtype(image: tf.Tensor) -> tf.DType:
 
 def as_coordinates(value: Any, name: str, dtype: tf.DType) -> tf.Tensor:
     """Converts real numbers to `dtype`, never by way of a narrower type."""
-    return tf.cast(as_real(value, name, hint=dtype), dtype)
+    return tf.cast(checks.as_real_tensor(value, name, dtype, booleans=False), dtype)
 
 
 def as_parameters(value: Any, name: str, dtype: tf.DType) -> tf.Tensor:
@@ -54,37 +42,18 @@ def matrix_dtype(*values: Any) -> tf.DType:
     return tf.float64 if wide else tf.float32
 
 
-def narrow(values: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
-    """Casts; for an integer dtype it rounds and saturates, and takes NaN as zero."""
-    if values.dtype == dtype or not dtype.is_integer:
-        return tf.cast(values, dtype)
-    if values.dtype.is_floating:
-        values = zero_nans(tf.round(checks.widen(values)))
-    return tf.saturate_cast(values, dtype)
-
-
 def as_colour(value: Any, name: str, dtype: tf.DType, channels: Size) -> tf.Tensor:
     """Converts one value, or one for each channel, to a vector of `dtype`."""
-    given = as_real(value, name, hint=tf.float64 if dtype.is_integer else dtype)
-    colour = tf.reshape(narrow(given, dtype), [-1])
-    (count,) = sizes(colour)
+    hint = tf.float64 if dtype.is_integer else dtype
+    given = checks.as_real_tensor(value, name, hint, booleans=False)
+    colour = tf.reshape(_intensity.narrow(given, dtype), [-1])
+    (count,) = checks.dims(colour)
     checks.require(
         either(same(count, 1), same(count, channels)),
         f"`{name}` must hold one value or one for each channel, got",
         given,
     )
     return colour
-
-
-def with_rank(tensor: tf.Tensor, rank: int, name: str) -> tf.Tensor:
-    """Checks the rank, and makes it known."""
-    if tensor.shape.rank is None:
-        message = f"`{name}` must have rank {rank}, got shape"
-        checks.require(tf.equal(tf.rank(tensor), rank), message, tf.shape(tensor))
-        return tf.ensure_shape(tensor, [None] * rank)
-    if tensor.shape.rank != rank:
-        raise ValueError(f"`{name}` must have rank {rank}, got shape {tensor.shape}.")
-    return tensor
 
 
 def as_rows(tensor: tf.Tensor, length: int, name: str) -> tf.Tensor:
@@ -107,11 +76,6 @@ def size(tensor: tf.Tensor, axis: int) -> Size:
     """The size of one axis."""
     known = None if tensor.shape.rank is None else tensor.shape[axis]
     return tf.shape(tensor)[axis] if known is None else known
-
-
-def sizes(tensor: tf.Tensor) -> list[Size]:
-    """The sizes of a tensor whose rank is known."""
-    return [size(tensor, axis) for axis in range(tensor.shape.rank)]
 
 
 def known_sizes(shape: Sequence[Size]) -> list[int | None]:
@@ -141,7 +105,7 @@ def require_size(tensor: tf.Tensor, axis: int, allowed: Sequence[Size], message:
 
 def require_pixels(images: tf.Tensor, points: Size, name: str) -> None:
     """Checks that `points` points can be sampled from each of a batch of images."""
-    batch, height, width, channels = sizes(images)
+    batch, height, width, channels = checks.dims(images)
     shape = rank_and_shape(images)[1]
     checks.require(
         (height <= LONGEST_SIDE) & (width <= LONGEST_SIDE),

@@ -9,44 +9,17 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons.image._select import select, zero_nans
 
 
-def as_real_tensor(value: Any, name: str, hint: tf.DType | None = None) -> tf.Tensor:
-    """Converts `value`, which must hold floats, integers or booleans."""
-    tensor = checks.as_tensor(value, name, hint=hint)
-    if not (tensor.dtype.is_floating or tensor.dtype.is_integer or tensor.dtype.is_bool):
-        raise TypeError(f"`{name}` must hold real numbers, got dtype {tensor.dtype.name}.")
-    return tensor
-
-
-def as_images(value: Any, name: str) -> tf.Tensor:
-    """Converts an image or a batch of them, and keeps the rank."""
-    tensor = as_real_tensor(value, name)
-    if tensor.shape.rank not in (2, 3, 4, None):
-        raise ValueError(f"`{name}` must have rank 2, 3 or 4, got shape {tensor.shape}.")
-    return tensor
-
-
 def as_values(value: Any, name: str, dtype: tf.DType) -> tf.Tensor:
     """Converts numbers of any dtype to `dtype`, which rounds and saturates if it is an integer."""
     if isinstance(value, (int, float)) and dtype.is_floating:
         return tf.constant(float(value), dtype)
-    tensor = as_real_tensor(
-        np.asarray(value) if isinstance(value, int) else value, name, tf.float64
-    )
-    if tensor.dtype.is_floating:
-        return from_float(tensor, dtype)
-    both_integers = tensor.dtype.is_integer and dtype.is_integer
-    return tf.saturate_cast(tensor, dtype) if both_integers else tf.cast(tensor, dtype)
+    given = np.asarray(value) if isinstance(value, int) else value
+    return narrow(checks.as_real_tensor(given, name, tf.float64), dtype)
 
 
 def as_scalar(value: Any, name: str, dtype: tf.DType) -> tf.Tensor:
     """Like `as_values`, for one number."""
-    tensor = as_values(value, name, dtype)
-    if tensor.shape.rank is None:
-        checks.require(tf.rank(tensor) == 0, f"`{name}` must be a scalar, got", tensor)
-        return tf.reshape(tensor, [])
-    if tensor.shape.rank != 0:
-        raise ValueError(f"`{name}` must be a scalar, got shape {tensor.shape}.")
-    return tensor
+    return checks.with_rank(as_values(value, name, dtype), 0, name)
 
 
 def float_dtype(dtype: tf.DType) -> tf.DType:
@@ -59,10 +32,12 @@ def to_float(pixels: tf.Tensor) -> tf.Tensor:
     return tf.cast(pixels, float_dtype(pixels.dtype))
 
 
-def from_float(values: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
+def narrow(values: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
     """Casts to `dtype`. Integers round to even, saturate, and take NaN as zero."""
-    if not dtype.is_integer:
+    if values.dtype == dtype or values.dtype.is_bool or not dtype.is_integer:
         return tf.cast(values, dtype)
+    if values.dtype.is_integer:
+        return tf.saturate_cast(values, dtype)
     values = tf.cast(values, tf.float64) if dtype.size >= 4 else checks.widen(values)
     # The greatest 64-bit integers round up to a float that is out of range.
     top = float(dtype.max) if dtype.size < 8 else np.nextafter(float(dtype.max), 0)

@@ -1,49 +1,15 @@
-"""Sampling an image at points, in TensorFlow ops: what the kernels in `LIBRARY` compute."""
+"""Sampling an image at points, in TensorFlow ops: what the kernels of `_resampler_op` compute."""
 
 import dataclasses
-from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, gradients
-from tensorflow_addons._runtime.library import Library
-from tensorflow_addons.image import _geometry_arguments as arguments
-
-LIBRARY = Library("image", "resampler")
-PIXEL_DTYPES = (*checks.FLOATS, tf.uint8, tf.int32, tf.int64)
+from tensorflow_addons._runtime import checks
+from tensorflow_addons.image import _intensity
 
 
-def example_images() -> tf.Tensor:
-    """A small batch for the ops' self-check."""
-    return tf.constant(np.sin(np.arange(2 * 9 * 11 * 3)).reshape(2, 9, 11, 3), tf.float32)
-
-
-def example_points() -> tf.Tensor:
-    """Points within and around `example_images`."""
-    return tf.constant(5 + 7 * np.cos(np.arange(2 * 20 * 2)).reshape(2, 20, 2), tf.float32)
-
-
-def differentiate_points_op(op_type: str, kernel: str, python: Callable, *attributes: str) -> None:
-    """Registers all derivatives of an op of images and points whose gradient op is `kernel`."""
-
-    def options(op: tf.Operation) -> list[str]:
-        return [op.get_attr(key).decode() for key in attributes]
-
-    @tf.RegisterGradient(op_type)
-    def gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor]:
-        return list(getattr(LIBRARY.ops, kernel)(*op.inputs, upstream, *options(op)))
-
-    def in_python(op: tf.Operation, images: tf.Tensor, points: tf.Tensor, upstream: Any) -> Any:
-        return gradients.pull_back(
-            lambda *inputs: python(*inputs, *options(op)), [images, points], [upstream]
-        )
-
-    gradients.differentiate_as(f"{op_type}Grad", in_python)
-
-
-def pixel_grid(height: arguments.Size, width: arguments.Size, dtype: tf.DType) -> list[tf.Tensor]:
+def pixel_grid(height: checks.Size, width: checks.Size, dtype: tf.DType) -> list[tf.Tensor]:
     """The rows `[1, height, 1]` and the columns `[1, 1, width]` of an image's pixels."""
     return [
         tf.reshape(tf.cast(tf.range(height), dtype), [1, height, 1]),
@@ -73,7 +39,7 @@ def sample(
     Returns:
         A tensor of shape `[batch, ..., channels]` and the dtype of `images`.
     """
-    batch, height, width, channels = arguments.sizes(images)
+    batch, height, width, channels = checks.dims(images)
     small = images.shape[:3].is_fully_defined() and batch * height * width < 2**31 - 2
     index_dtype = tf.int32 if small else tf.int64
     batch, height, width, channels = [
@@ -83,7 +49,7 @@ def sample(
     count = batch * height * width
     # Half precision is widened even for a copy, since the gradient sums.
     exact = nearest and images.dtype.is_integer
-    dtype = images.dtype if exact else blending_dtype(images.dtype)
+    dtype = images.dtype if exact else _intensity.float_dtype(images.dtype)
     table = tf.reshape(tf.cast(images, dtype), _shape([count, channels], index_dtype))
     first = tf.range(batch, dtype=index_dtype) * height * width
     first = tf.reshape(first, [-1] + [1] * (x.shape.rank - 1))
@@ -112,23 +78,18 @@ def sample(
                 index = tf.where(inside & row.exists & column.exists, index, beyond)
             pixels = tf.gather(table, index)
             terms.append(pixels if weight is None else pixels * tf.expand_dims(weight, -1))
-    return arguments.narrow(tf.add_n(terms), images.dtype)
+    return _intensity.narrow(tf.add_n(terms), images.dtype)
 
 
-def blending_dtype(dtype: tf.DType) -> tf.DType:
-    """float32, unless it would lose digits of `dtype`."""
-    return tf.float32 if dtype.size < 4 or dtype == tf.float32 else tf.float64
-
-
-def _shape(sizes: list[arguments.Size], dtype: tf.DType) -> tf.Tensor:
+def _shape(sizes: list[checks.Size], dtype: tf.DType) -> tf.Tensor:
     return tf.convert_to_tensor(sizes, dtype)
 
 
-def _number(size: arguments.Size, dtype: tf.DType) -> tf.Tensor:
+def _number(size: checks.Size, dtype: tf.DType) -> tf.Tensor:
     return tf.cast(size, dtype) if tf.is_tensor(size) else tf.constant(size, dtype)
 
 
-def _reaches(x: tf.Tensor, size: arguments.Size, border: str, nearest: bool) -> tf.Tensor:
+def _reaches(x: tf.Tensor, size: checks.Size, border: str, nearest: bool) -> tf.Tensor:
     if border != "constant":
         return tf.abs(x) <= x.dtype.max
     reach = 0.5 if nearest else 1.0
@@ -159,7 +120,7 @@ class _Tap:
 
 
 def _taps(
-    x: tf.Tensor, size: arguments.Size, border: str, nearest: bool, dtype: tf.DType
+    x: tf.Tensor, size: checks.Size, border: str, nearest: bool, dtype: tf.DType
 ) -> list[_Tap]:
     length, last = _number(size, x.dtype), _number(size, dtype) - 1
     if border != "constant":

@@ -6,7 +6,7 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
+from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _geometry_arguments as arguments
 from tensorflow_addons.utils.types import TensorLike
 
@@ -46,7 +46,7 @@ def matrices_to_flat_transforms(
         A tensor of shape `[count, 8]`.
     """
     with checks.checked_scope(name or "matrices_to_flat_transforms"):
-        matrices = arguments.as_real(transform_matrices, "transform_matrices")
+        matrices = checks.as_real_tensor(transform_matrices, "transform_matrices", booleans=False)
         rank, shape = arguments.rank_and_shape(matrices)
         message = "`transform_matrices` must have shape [3, 3] or [count, 3, 3]"
         checks.require((rank >= 2) & (rank <= 3), f"{message}, got", shape)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-# The same limit is in custom_ops/image/separable_filter/window.h.
+# The same limit is in custom_ops/image/separable_filter/separable_filter_geometry.h.
 MOST_TAPS = 1 << 16
 
 

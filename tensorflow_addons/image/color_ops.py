@@ -2,9 +2,10 @@
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, dispatch
-from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
-from tensorflow_addons.image import _intensity, _separable, utils
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
+from tensorflow_addons._runtime.ops import dispatch
+from tensorflow_addons.image import _intensity, _ranks, _separable_filter_op
 from tensorflow_addons.image._select import select
 from tensorflow_addons.utils.types import TensorLike
 
@@ -33,9 +34,9 @@ def equalize(image: TensorLike, bins: int = 256, name: str | None = None) -> tf.
         A tensor with the shape and dtype of `image`.
     """
     with tf.name_scope(name or "equalize"):
-        pixels = _intensity.as_images(image, "image")
+        pixels = checks.as_real_tensor(image, "image")
         top = _top_level(bins, pixels.dtype)
-        batch = utils.to_4D_image(pixels)
+        batch = _ranks.to_batch(pixels, "image")
         values = _intensity.to_float(batch)
         last = tf.cast(top, values.dtype)
         levels, per_unit = values, tf.ones([], values.dtype)
@@ -61,7 +62,7 @@ def equalize(image: TensorLike, bins: int = 256, name: str | None = None) -> tf.
         else:
             equalized = tf.gather(tf.cast(table, pixels.dtype), slots)
         equalized = tf.ensure_shape(equalized, batch.shape)
-        return utils.from_4D_image(equalized, utils.get_ndims(pixels))
+        return _ranks.from_batch(equalized, _ranks.rank_of(pixels))
 
 
 def _top_level(bins: TensorLike, dtype: tf.DType) -> tf.Tensor:
@@ -118,17 +119,17 @@ def sharpness(image: TensorLike, factor: TensorLike, name: str | None = None) ->
         A tensor with the shape and dtype of `image`.
     """
     with tf.name_scope(name or "sharpness"):
-        pixels = _intensity.as_images(image, "image")
-        values = _intensity.to_float(utils.to_4D_image(pixels))
+        pixels = checks.as_real_tensor(image, "image")
+        values = _intensity.to_float(_ranks.to_batch(pixels, "image"))
         weight = _intensity.as_scalar(factor, "factor", values.dtype)
         ones = tf.ones([3], values.dtype)
-        sums = _separable.separable_filter(values, ones, ones, ones[0], "REFLECT")
+        sums = _separable_filter_op.separable_filter(values, ones, ones, ones[0], "REFLECT")
         shape = tf.shape(values)
         inside = _is_inner(shape[1])[:, None, None] & _is_inner(shape[2])[:, None]
         smoothed = select(inside, (sums + 4 * values) / 13, values)
         scale = _intensity.full_scale(values, pixels.dtype, [1, 2, 3])
-        mixed = _intensity.from_float(_intensity.mix(smoothed, values, weight, scale), pixels.dtype)
-        return utils.from_4D_image(tf.ensure_shape(mixed, values.shape), utils.get_ndims(pixels))
+        mixed = _intensity.narrow(_intensity.mix(smoothed, values, weight, scale), pixels.dtype)
+        return _ranks.from_batch(tf.ensure_shape(mixed, values.shape), _ranks.rank_of(pixels))
 
 
 def _is_inner(size: tf.Tensor) -> tf.Tensor:

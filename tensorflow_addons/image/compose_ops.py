@@ -4,7 +4,8 @@ import numbers
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _intensity
 from tensorflow_addons.utils.types import TensorLike
 
@@ -32,8 +33,8 @@ def blend(image1: TensorLike, image2: TensorLike, factor: TensorLike) -> tf.Tens
         A float32 tensor. If `factor` is the number 0 or 1, that image in its own dtype.
     """
     with tf.name_scope("blend"):
-        first = _intensity.as_real_tensor(image1, "image1")
-        second = _intensity.as_real_tensor(image2, "image2")
+        first = checks.as_real_tensor(image1, "image1")
+        second = checks.as_real_tensor(image2, "image2")
         weight = _intensity.as_values(factor, "factor", tf.float32)
         try:
             tf.broadcast_static_shape(

@@ -3,8 +3,8 @@
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
-from tensorflow_addons.image import _intensity, utils
+from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
+from tensorflow_addons.image import _intensity, _ranks
 from tensorflow_addons.image._select import select
 from tensorflow_addons.utils.types import TensorLike
 
@@ -37,11 +37,11 @@ def cutout(
         A tensor with the shape and dtype of `images`.
     """
     with tf.name_scope("cutout"):
-        pixels = _intensity.as_images(images, "images")
+        pixels = checks.as_real_tensor(images, "images")
         sizes, centres = _as_mask_size(mask_size), _as_integers(offset, "offset")
         given = tf.shape(centres)
         count, length = tf.unstack(tf.concat([[1, 1], given], 0)[-2:], num=2)
-        batch_size = tf.shape(utils.to_4D_image(pixels))[0]
+        batch_size = tf.shape(_ranks.to_batch(pixels, "images"))[0]
         checks.require(
             (tf.size(given) <= 2) & (length == 2) & ((count == 1) | (count == batch_size)),
             "`offset` must have shape [2] or [batch, 2], got shape",
@@ -73,9 +73,9 @@ def random_cutout(
         A tensor with the shape and dtype of `images`.
     """
     with tf.name_scope("random_cutout"):
-        pixels = _intensity.as_images(images, "images")
+        pixels = checks.as_real_tensor(images, "images")
         sizes = _as_mask_size(mask_size)
-        shape = tf.shape(utils.to_4D_image(pixels), tf.int64)
+        shape = tf.shape(_ranks.to_batch(pixels, "images"), tf.int64)
         # One op, because two with the same seed would draw the same numbers.
         draws = tf.random.uniform([shape[0], 2], 0, 1 << 62, tf.int64, seed)
         corners = draws % (tf.maximum(shape[1:3] - sizes, 0) + 1)
@@ -104,7 +104,7 @@ def _as_mask_size(mask_size: TensorLike) -> tf.Tensor:
 def _paint(
     pixels: tf.Tensor, corners: tf.Tensor, sizes: tf.Tensor, constant_values: TensorLike
 ) -> tf.Tensor:
-    batch = utils.to_4D_image(pixels)
+    batch = _ranks.to_batch(pixels, "images")
     shape = tf.shape(batch, tf.int64)
     paint = _intensity.as_values(constant_values, "constant_values", batch.dtype)
     given = tf.shape(paint, tf.int64)
@@ -120,4 +120,4 @@ def _paint(
         return (steps >= 0) & (steps < sizes[axis])
 
     mask = covered(0)[:, :, None, None] & covered(1)[:, None, :, None]
-    return utils.from_4D_image(select(~mask, batch, paint), utils.get_ndims(pixels))
+    return _ranks.from_batch(select(~mask, batch, paint), _ranks.rank_of(pixels))

@@ -1,21 +1,13 @@
 """The Euclidean distance transform."""
 
-import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.dispatch import Op
-from tensorflow_addons._runtime.library import Library
-from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
-from tensorflow_addons.image import _intensity, utils
+from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
+from tensorflow_addons.image import _distance_transform_op, _ranks
 from tensorflow_addons.utils.types import AcceptableDTypes, TensorLike
 
 __all__ = ["euclidean_dist_transform"]
-
-_LIBRARY = Library("image", "distance_transform")
-
-# The same limit is in custom_ops/image/distance_transform/distance_math.h.
-_LONGEST_SIDE = 1 << 24
 
 
 @accepts_keras_tensors
@@ -38,12 +30,12 @@ def euclidean_dist_transform(
         Distances in pixels, of the same shape. A channel without a zero is all `dtype.max`.
     """
     with tf.name_scope(name or "euclidean_dist_transform"):
-        masks = _intensity.as_images(images, "images")
+        masks = checks.as_real_tensor(images, "images")
         if masks.dtype not in (tf.uint8, tf.bool):
             raise TypeError(f"`images` must be uint8 or bool, got {masks.dtype.name}.")
-        batch = utils.to_4D_image(tf.cast(masks, tf.uint8))
-        distances = _OP(batch, _as_float_dtype(dtype))
-        return utils.from_4D_image(distances, utils.get_ndims(masks))
+        batch = _ranks.to_batch(tf.cast(masks, tf.uint8), "images")
+        distances = _distance_transform_op.OP(batch, _as_float_dtype(dtype))
+        return _ranks.from_batch(distances, _ranks.rank_of(masks))
 
 
 def _as_float_dtype(dtype: AcceptableDTypes) -> tf.DType:
@@ -53,66 +45,3 @@ def _as_float_dtype(dtype: AcceptableDTypes) -> tf.DType:
     except TypeError:
         pass
     raise TypeError(f"`dtype` must be float16, bfloat16, float32 or float64, got {dtype!r}.")
-
-
-def _euclidean_dist_transform_custom_op(images: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
-    return _LIBRARY.ops.addons_euclidean_distance_transform(images, dtype)
-
-
-def _euclidean_dist_transform_py(images: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
-    """Finds the distances along one axis, and then searches outwards along the other.
-
-    The search makes one pass over the images for each pixel of the longest distance, or of its
-    axis if that is shorter.
-    """
-    shape = tf.shape(images)
-    checks.require(
-        shape[1:3] <= _LONGEST_SIDE,
-        f"`images` must be at most {_LONGEST_SIDE} pixels high and wide, got shape",
-        shape,
-    )
-    # Whole rows are quicker to move, but a short search beats that.
-    searched = 2 if (images.shape[1] or 0) > 4 * (images.shape[2] or np.inf) else 1
-    zero, far = (tf.constant(x, _intensity.float_dtype(dtype)) for x in (0.0, np.inf))
-    is_zero = tf.cast(images, tf.int32) < 1
-    has_zero = tf.reduce_any(is_zero, [1, 2], keepdims=True)
-    # A channel without a zero would keep the search going to the end.
-    start = tf.where(is_zero | ~has_zero, zero, far)
-
-    def double(reach: tf.Tensor, best: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        further = _nearer_of_two(best, 3 - searched, reach) + tf.cast(reach, best.dtype)
-        return 2 * reach, tf.minimum(best, further)
-
-    straight = tf.while_loop(lambda reach, _: reach < shape[3 - searched], double, (1, start))[1]
-    squares = straight * straight
-
-    def could_improve(reach: tf.Tensor, best: tf.Tensor) -> tf.Tensor:
-        return (reach < shape[searched]) & (tf.reduce_max(best) > tf.cast(reach, best.dtype) ** 2)
-
-    def widen(reach: tf.Tensor, best: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        further = _nearer_of_two(squares, searched, reach) + tf.cast(reach, best.dtype) ** 2
-        return reach + 1, tf.minimum(best, further)
-
-    distances = tf.sqrt(tf.while_loop(could_improve, widen, (1, squares))[1])
-    return tf.cast(tf.minimum(tf.where(has_zero, distances, far), float(dtype.max)), dtype)
-
-
-def _nearer_of_two(values: tf.Tensor, axis: int, reach: tf.Tensor) -> tf.Tensor:
-    """The lesser of the values `reach` steps either way. The edge stands for what is beyond it."""
-    size = tf.shape(values)[axis]
-    before = tf.gather(values, tf.maximum(tf.range(size) - reach, 0), axis=axis)
-    after = tf.gather(values, tf.minimum(tf.range(size) + reach, size - 1), axis=axis)
-    return tf.ensure_shape(tf.minimum(before, after), values.shape)
-
-
-_OP = Op(
-    name="image.euclidean_dist_transform",
-    op_type="Addons>EuclideanDistanceTransform",
-    library=_LIBRARY,
-    native=_euclidean_dist_transform_custom_op,
-    python=_euclidean_dist_transform_py,
-    dtypes=(tf.uint8,),
-    example=lambda: (tf.constant(np.arange(198).reshape(2, 9, 11, 1) % 23, tf.uint8), tf.float32),
-    cuda=True,
-)
-tf.no_gradient("Addons>EuclideanDistanceTransform")

@@ -1,27 +1,13 @@
 """Changes of hue, saturation and value in the YIQ colour space."""
 
-import functools
-from typing import Any
-
-import numpy as np
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, gradients, sparse_access
-from tensorflow_addons._runtime.dispatch import Op
-from tensorflow_addons._runtime.library import Library
-from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
-from tensorflow_addons.image import _intensity
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
+from tensorflow_addons.image import _hsv_in_yiq_op, _intensity
 from tensorflow_addons.utils.types import TensorLike
 
 __all__ = ["adjust_hsv_in_yiq", "random_hsv_in_yiq"]
-
-_LIBRARY = Library("image", "hsv_in_yiq")
-
-# NTSC's weights. The same are in custom_ops/image/hsv_in_yiq/hsv_math.h.
-_TO_YIQ = np.array([[0.299, 0.587, 0.114], [0.596, -0.274, -0.322], [0.211, -0.523, 0.312]])
-# On RGB: the grey of a colour, and its chroma after a quarter turn.
-_GREY = np.tile(_TO_YIQ[0], (3, 1))
-_QUARTER_TURN = np.linalg.solve(_TO_YIQ, np.array([np.zeros(3), -_TO_YIQ[2], _TO_YIQ[1]]))
 
 
 @accepts_keras_tensors
@@ -58,7 +44,7 @@ def adjust_hsv_in_yiq(
             _intensity.as_scalar(scale_saturation, "scale_saturation", tf.float32),
             _intensity.as_scalar(scale_value, "scale_value", tf.float32),
         )
-        return _OP(pixels, *adjustments)
+        return _hsv_in_yiq_op.OP(pixels, *adjustments)
 
 
 @accepts_keras_tensors
@@ -96,11 +82,11 @@ def random_hsv_in_yiq(
         )
         # One op, because three with the same seed would draw the same number.
         draws = lower + (upper - lower) * tf.random.uniform([3], seed=seed)
-        return _OP(_as_rgb(image), *tf.unstack(draws))
+        return _hsv_in_yiq_op.OP(_as_rgb(image), *tf.unstack(draws))
 
 
 def _as_rgb(image: TensorLike) -> tf.Tensor:
-    pixels = _intensity.as_real_tensor(image, "image")
+    pixels = checks.as_real_tensor(image, "image")
     message = "`image` must have rank 3 or more and 3 channels, got shape"
     if pixels.shape.rank is not None and (pixels.shape.rank < 3 or pixels.shape[-1] is not None):
         checks.require(pixels.shape.rank >= 3 and pixels.shape[-1] == 3, message, pixels.shape)
@@ -123,55 +109,3 @@ def _as_interval(lower: TensorLike, upper: TensorLike, name: str) -> tuple[tf.Te
         least <= most, f"`lower_{name}` must not exceed `upper_{name}`; got", least, most
     )
     return least, most
-
-
-def _matrix(dtype: tf.DType, *adjustments: tf.Tensor) -> tf.Tensor:
-    hue, saturation, value = (tf.cast(scalar, dtype) for scalar in adjustments)
-    chroma = tf.cos(hue) * (np.eye(3) - _GREY) + tf.sin(hue) * _QUARTER_TURN
-    return value * (saturation * chroma + _GREY)
-
-
-def _adjust_hsv_in_yiq_custom_op(image: tf.Tensor, *adjustments: tf.Tensor) -> tf.Tensor:
-    return _LIBRARY.ops.addons_adjust_hsv_in_yiq(image, *adjustments)
-
-
-def _adjust_hsv_in_yiq_py(
-    image: tf.Tensor, *adjustments: tf.Tensor, transposed: bool = False
-) -> tf.Tensor:
-    colours = tf.reshape(_intensity.to_float(image), [-1, 3])
-    matrix = _matrix(colours.dtype, *adjustments)
-    adjusted = tf.reshape(tf.matmul(colours, matrix, transpose_b=not transposed), tf.shape(image))
-    return tf.ensure_shape(_intensity.from_float(adjusted, image.dtype), image.shape)
-
-
-@tf.RegisterGradient("Addons>AdjustHsvInYiq")
-def _gradient(op: tf.Operation, upstream: tf.Tensor) -> list[Any]:
-    image, *adjustments = op.inputs
-    for_adjustments = [None] * 3
-    if any(sparse_access.wants_gradient(op, index) for index in (1, 2, 3)):
-        products = tf.reshape(checks.widen(upstream), [-1, 3, 1]) * tf.reshape(
-            checks.widen(image), [-1, 1, 3]
-        )
-        for_adjustments = gradients.pull_back(
-            functools.partial(_matrix, tf.float64), adjustments, [_intensity.sum_in_order(products)]
-        )
-    return [_LIBRARY.ops.addons_adjust_hsv_in_yiq_grad(upstream, *adjustments), *for_adjustments]
-
-
-gradients.differentiate_as(
-    "Addons>AdjustHsvInYiqGrad", lambda op, *inputs: _adjust_hsv_in_yiq_py(*inputs, transposed=True)
-)
-
-_OP = Op(
-    name="image.adjust_hsv_in_yiq",
-    op_type="Addons>AdjustHsvInYiq",
-    library=_LIBRARY,
-    native=_adjust_hsv_in_yiq_custom_op,
-    python=_adjust_hsv_in_yiq_py,
-    dtypes=(*checks.FLOATS, tf.uint8, tf.int8, tf.int16, tf.int32, tf.int64),
-    example=lambda: (
-        tf.random.stateless_uniform([2, 9, 11, 3], [0, 0]),
-        *map(tf.constant, (0.7, 0.6, 0.9)),
-    ),
-    cuda=True,
-)

@@ -7,13 +7,19 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
-from tensorflow_addons.image import _intensity, _median, _separable, _window, utils
+from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
+from tensorflow_addons.image import (
+    _intensity,
+    _median_filter_op,
+    _ranks,
+    _separable_filter_op,
+    _window,
+)
 from tensorflow_addons.utils.types import TensorLike
 
 __all__ = ["gaussian_filter2d", "mean_filter2d", "median_filter2d"]
 
-# The same limit is in custom_ops/image/median_filter/median_filter.h.
+# The same limit is in custom_ops/image/median_filter/median_filter_geometry.h.
 _LARGEST_MEDIAN_AREA = 1 << 20
 
 
@@ -116,7 +122,7 @@ def median_filter2d(
         A tensor with the shape and dtype of `image`. Integers are rounded.
     """
     with tf.name_scope(name or "median_filter2d"):
-        pixels = _intensity.as_images(image, "image")
+        pixels = checks.as_real_tensor(image, "image")
         if pixels.dtype == tf.uint64:
             raise TypeError("`image` must not be uint64; cast it to int64 or float64.")
         sizes = _window.as_filter_shape(filter_shape)
@@ -125,10 +131,10 @@ def median_filter2d(
                 f"`filter_shape` must cover at most {_LARGEST_MEDIAN_AREA} pixels, got {sizes}."
             )
         constant = _intensity.as_scalar(constant_values, "constant_values", pixels.dtype)
-        medians = _median.median_filter(
-            utils.to_4D_image(pixels), constant, sizes, _window.as_padding(padding)
+        medians = _median_filter_op.median_filter(
+            _ranks.to_batch(pixels, "image"), constant, sizes, _window.as_padding(padding)
         )
-        return utils.from_4D_image(medians, utils.get_ndims(pixels))
+        return _ranks.from_batch(medians, _ranks.rank_of(pixels))
 
 
 def _linear_filter(
@@ -138,14 +144,18 @@ def _linear_filter(
     padding: str,
     constant_values: TensorLike,
 ) -> tf.Tensor:
-    pixels = _intensity.as_images(image, "image")
+    pixels = checks.as_real_tensor(image, "image")
     dtype = _intensity.float_dtype(pixels.dtype)
     vertical, horizontal = weights(_window.as_filter_shape(filter_shape), dtype)
     constant = _intensity.as_scalar(constant_values, "constant_values", dtype)
-    filtered = _separable.separable_filter(
-        utils.to_4D_image(pixels), vertical, horizontal, constant, _window.as_padding(padding)
+    filtered = _separable_filter_op.separable_filter(
+        _ranks.to_batch(pixels, "image"),
+        vertical,
+        horizontal,
+        constant,
+        _window.as_padding(padding),
     )
-    return utils.from_4D_image(filtered, utils.get_ndims(pixels))
+    return _ranks.from_batch(filtered, _ranks.rank_of(pixels))
 
 
 def _sigmas(sigma: Any, dtype: tf.DType) -> list[Any]:

@@ -6,7 +6,7 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
+from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _geometry_arguments as arguments
 from tensorflow_addons.utils.types import FloatTensorLike, TensorLike
 
@@ -51,7 +51,7 @@ def interpolate_spline(
         result_dtype = values.dtype if values.dtype.is_floating else arguments.matrix_dtype(*wide)
         centres = _as_batch(train_points, "train_points", tf.float64)
         queries = _as_batch(query_points, "query_points", tf.float64)
-        batch, count, dimensions = arguments.sizes(centres)
+        batch, count, dimensions = checks.dims(centres)
         message = "`train_values` must have one row for each of `train_points`"
         arguments.require_size(values, 0, [batch], message)
         arguments.require_size(values, 1, [count], message)
@@ -84,14 +84,14 @@ def fit_and_evaluate(
     name: str,
 ) -> tf.Tensor:
     """`interpolate_spline` in `dtype`, for tensors whose shapes agree. `name` names `centres`."""
-    _, count, dimensions = arguments.sizes(centres)
+    _, count, dimensions = checks.dims(centres)
     checks.require(
         count > dimensions,
         f"`{name}` must hold more points than they have dimensions, got shape",
         arguments.rank_and_shape(centres)[1],
     )
     ridge = arguments.as_parameters(regularization_weight, "regularization_weight", tf.float64)
-    ridge = arguments.with_rank(ridge, 0, "regularization_weight")
+    ridge = checks.with_rank(ridge, 0, "regularization_weight")
     # The system is small but ill-conditioned, so it is always solved in float64.
     centres, values, queries = [tf.cast(item, tf.float64) for item in (centres, values, queries)]
     # The spline does not depend on the origin, and a nearby one saves digits.
@@ -112,14 +112,13 @@ def fit_and_evaluate(
 
 
 def _as_batch(value: TensorLike, name: str, hint: tf.DType) -> tf.Tensor:
-    # A hint would change the dtype of a NumPy array.
-    tensor = arguments.as_real(value, name, None if hasattr(value, "dtype") else hint)
-    return arguments.with_rank(tensor, 3, name)
+    tensor = checks.as_real_tensor(value, name, hint, booleans=False)
+    return checks.with_rank(tensor, 3, name)
 
 
 def _solve(centres: tf.Tensor, values: tf.Tensor, order: float, ridge: tf.Tensor) -> tf.Tensor:
     """The weights `w`, `v` and `b`, stacked. `w` is orthogonal to every linear function."""
-    _, count, dimensions = arguments.sizes(centres)
+    _, count, dimensions = checks.dims(centres)
     radial = _basis(centres, centres, order) + ridge * tf.eye(count, dtype=centres.dtype)
     linear = tf.concat([centres, tf.ones_like(radial[:, :, :1])], 2)
     constraints = tf.pad(tf.transpose(linear, [0, 2, 1]), [[0, 0], [0, 0], [0, dimensions + 1]])

@@ -6,9 +6,9 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
+from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _geometry_arguments as arguments
-from tensorflow_addons.image import _sampling, utils
+from tensorflow_addons.image import _ranks, _sampling
 from tensorflow_addons.image.dense_image_warp import dense_image_warp
 from tensorflow_addons.image.interpolate_spline import as_order, fit_and_evaluate
 from tensorflow_addons.utils.types import FloatTensorLike, TensorLike
@@ -62,9 +62,9 @@ def sparse_image_warp(
             f"`num_boundary_points` must be a constant integer from 0, got {num_boundary_points!r}."
         )
     with checks.checked_scope(name or "sparse_image_warp"):
-        given = arguments.as_real(image, "image")
-        images = utils.to_4D_image(given)
-        batch, height, width, _ = arguments.sizes(images)
+        given = checks.as_real_tensor(image, "image", booleans=False)
+        images = _ranks.to_batch(given, "image")
+        batch, height, width, _ = checks.dims(images)
         dtype = arguments.coordinate_dtype(images)
         source = _as_control_points(source_control_point_locations, _SOURCE, batch, dtype)
         centres = _as_control_points(dest_control_point_locations, _DESTINATION, batch, dtype)
@@ -72,7 +72,7 @@ def sparse_image_warp(
         arguments.require_size(source, 1, [arguments.size(centres, 1)], message)
 
         shifts = centres - source
-        centres = arguments.broadcast(centres, arguments.sizes(shifts))
+        centres = arguments.broadcast(centres, checks.dims(shifts))
         if per_side != 0:
             corner = tf.cast(tf.stack([height, width]) - 1, dtype)
             pins = corner * tf.constant(_unit_border(int(per_side)), dtype)
@@ -87,13 +87,13 @@ def sparse_image_warp(
         )
         flow = tf.reshape(flow, [arguments.size(shifts, 0), height, width, 2])
         flow = arguments.broadcast(flow, [batch, height, width, 2])
-        return utils.from_4D_image(dense_image_warp(images, flow), utils.get_ndims(given)), flow
+        return _ranks.from_batch(dense_image_warp(images, flow), _ranks.rank_of(given)), flow
 
 
 def _as_control_points(
-    value: TensorLike, name: str, batch: arguments.Size, dtype: tf.DType
+    value: TensorLike, name: str, batch: checks.Size, dtype: tf.DType
 ) -> tf.Tensor:
-    points = arguments.with_rank(arguments.as_parameters(value, name, dtype), 3, name)
+    points = checks.with_rank(arguments.as_parameters(value, name, dtype), 3, name)
     arguments.require_size(points, 2, [2], f"`{name}` must have shape [batch, count, 2]")
     message = f"`{name}` must have the batch size of `image`, or 1"
     arguments.require_size(points, 0, [batch, 1], message)

@@ -3,7 +3,7 @@
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
+from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _geometry_arguments as arguments
 from tensorflow_addons.image._projective import project
 from tensorflow_addons.image._transform_matrices import (
@@ -62,7 +62,7 @@ def transform(
         A tensor with the rank and dtype of `images`.
     """
 
-    def make_transforms(dtype: tf.DType, *_: arguments.Size) -> tf.Tensor:
+    def make_transforms(dtype: tf.DType, *_: checks.Size) -> tf.Tensor:
         flat = arguments.as_parameters(transforms, "transforms", dtype)
         return arguments.as_rows(flat, 8, "transforms")
 
@@ -100,7 +100,7 @@ def rotate(
         A tensor with the shape and dtype of `images`.
     """
 
-    def make_transforms(dtype: tf.DType, *size: arguments.Size) -> tf.Tensor:
+    def make_transforms(dtype: tf.DType, *size: checks.Size) -> tf.Tensor:
         return rotations(arguments.as_parameters(angles, "angles", dtype), *size)
 
     names = ("images", "angles", "fill_value")
@@ -146,7 +146,7 @@ def shear_y(image: TensorLike, level: TensorLike, replace: TensorLike) -> tf.Ten
 
 
 def _shear(image: TensorLike, level: TensorLike, replace: TensorLike, position: int) -> tf.Tensor:
-    def make_transforms(dtype: tf.DType, *_: arguments.Size) -> tf.Tensor:
+    def make_transforms(dtype: tf.DType, *_: checks.Size) -> tf.Tensor:
         levels = arguments.as_parameters(level, "level", dtype)
         rank, shape = arguments.rank_and_shape(levels)
         checks.require(rank <= 1, "`level` must be a scalar or a vector, got shape", shape)

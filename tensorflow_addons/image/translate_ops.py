@@ -3,7 +3,7 @@
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
+from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _geometry_arguments as arguments
 from tensorflow_addons.image._projective import project
 from tensorflow_addons.utils.types import TensorLike
@@ -84,7 +84,7 @@ def _translate(
     fill: TensorLike,
     *modes: str,
 ) -> tf.Tensor:
-    def make_transforms(dtype: tf.DType, *_: arguments.Size) -> tf.Tensor:
+    def make_transforms(dtype: tf.DType, *_: checks.Size) -> tf.Tensor:
         return _to_transforms(arguments.as_parameters(shifts, names[1], dtype), names[1])
 
     return project(images, make_transforms, names, fill, *modes)

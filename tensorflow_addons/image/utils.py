@@ -3,8 +3,9 @@
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
+from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _geometry_arguments as arguments
+from tensorflow_addons.image import _ranks
 from tensorflow_addons.image._select import select
 from tensorflow_addons.utils.types import TensorLike
 
@@ -13,9 +14,7 @@ __all__ = ["from_4D_image", "get_ndims", "to_4D_image", "unwrap", "wrap"]
 
 def get_ndims(image: TensorLike) -> int | tf.Tensor:
     """The rank of `image`: an `int` where it is known, and otherwise a scalar tensor."""
-    tensor = image if hasattr(image, "shape") else checks.as_tensor(image, "image")
-    rank = tf.TensorShape(tensor.shape).rank
-    return tf.rank(tensor) if rank is None else rank
+    return _ranks.rank_of(image if hasattr(image, "shape") else checks.as_tensor(image, "image"))
 
 
 @arguments.without_autograph
@@ -33,19 +32,7 @@ def to_4D_image(image: TensorLike) -> tf.Tensor:
     Returns:
         A tensor of rank 4.
     """
-    tensor = checks.as_tensor(image, "image")
-    rank = get_ndims(tensor)
-    shape = tf.shape(tensor) if tf.is_tensor(rank) else tensor.shape
-    with checks.checked_scope("to_4D_image"):
-        message = "`image` must have rank 2, 3 or 4, got shape"
-        checks.require((rank >= 2) & (rank <= 4), message, shape)
-        if tf.is_tensor(rank):
-            missing = [[tf.cast(rank < 4, tf.int32), tf.cast(rank < 3, tf.int32)]]
-            sizes = tf.pad(shape, missing, constant_values=1)
-            return tf.ensure_shape(tf.reshape(tensor, sizes), [None] * 4)
-    if rank == 2:
-        tensor = tf.expand_dims(tensor, -1)
-    return tensor if rank == 4 else tf.expand_dims(tensor, 0)
+    return _ranks.to_batch(checks.as_tensor(image, "image"), "image")
 
 
 @arguments.without_autograph
@@ -66,14 +53,13 @@ def from_4D_image(image: TensorLike, ndims: int | tf.Tensor) -> tf.Tensor:
     rank = tf.get_static_value(ndims) if tf.is_tensor(ndims) else ndims
     if rank is None:
         checks.require((ndims >= 2) & (ndims <= 4), "`ndims` must be 2, 3 or 4, got", ndims)
-        first = tf.cast(ndims < 4, tf.int32)
-        return tf.reshape(tensor, tf.shape(tensor)[first : first + tf.cast(ndims, tf.int32)])
+        return _ranks.from_batch(tensor, ndims)
     if rank not in (2, 3, 4):
         raise ValueError(f"`ndims` must be 2, 3 or 4, got {rank}.")
     axes = [0, 3][: 4 - int(rank)]
     if tensor.shape.rank and any(tensor.shape[axis] not in (1, None) for axis in axes):
         raise ValueError(f"`image` of shape {tensor.shape} cannot be reduced to rank {rank}.")
-    return tf.squeeze(tensor, axes) if axes else tensor
+    return _ranks.from_batch(tensor, int(rank))
 
 
 @arguments.without_autograph

@@ -7,8 +7,10 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import dispatch, saved_models
-from tensorflow_addons._runtime.keras_compat import KERAS_3, keras
+from tensorflow_addons._runtime.keras import saved_models
+from tensorflow_addons._runtime.keras.annotations import Nest
+from tensorflow_addons._runtime.keras.variables import is_variable
+from tensorflow_addons._runtime.ops import dispatch
 
 
 class WrappedCallable:
@@ -30,7 +32,7 @@ class WrappedCallable:
         self.takes_training = training is not None
         self._training_by_position = training == inspect.Parameter.POSITIONAL_ONLY
 
-    def __call__(self, inputs: Any, training: bool) -> Any:
+    def __call__(self, inputs: Nest, training: bool) -> Any:
         if self._training_by_position:
             return self._function(inputs, training, **self.arguments)
         flag = {"training": training} if self.takes_training else {}
@@ -106,7 +108,7 @@ def _entry_point(source: Any) -> Callable[..., Any]:
             f"signature, or the path of one, got {source!r:.200}."
         )
 
-    def call_signature(inputs: Any, **arguments: Any) -> Any:
+    def call_signature(inputs: Nest, **arguments: Any) -> Any:
         if not isinstance(inputs, Mapping):
             free = [key for key in signature.structured_input_signature[1] if key not in arguments]
             if len(free) != 1:
@@ -141,23 +143,19 @@ def _attribute(source: Any, name: str) -> list[Any]:
     return [] if value is None else list(value)
 
 
-def _is_variable(value: Any) -> bool:
-    return isinstance(value, (tf.Variable, keras.Variable) if KERAS_3 else tf.Variable)
-
-
 def _reachable(source: Any) -> list[Any]:
     """The variables that a checkpoint of `source` would hold, or that a restored function reads."""
     if hasattr(source, "concrete_functions"):
         return [variable for trace in source.concrete_functions for variable in trace.variables]
     if not saved_models.is_trackable(source):
         return []
-    return [node for node in tf.train.TrackableView(source).descendants() if _is_variable(node)]
+    return [node for node in tf.train.TrackableView(source).descendants() if is_variable(node)]
 
 
 def _by_identity(variables: Iterable[Any], name: str) -> dict[int, tf.Variable]:
     unique = {}
     for variable in variables:
-        if not _is_variable(variable):
+        if not is_variable(variable):
             raise TypeError(f"`func.{name}` must hold only variables, got {variable!r:.200}.")
         storage = variable if isinstance(variable, tf.Variable) else variable.value
         unique[id(storage)] = storage

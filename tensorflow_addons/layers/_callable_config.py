@@ -3,8 +3,8 @@
 import inspect
 from typing import Any
 
-from tensorflow_addons._runtime import saved_models
-from tensorflow_addons._runtime.keras_compat import KERAS_3, keras
+from tensorflow_addons._runtime.keras import saved_models
+from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons.layers._callable import WrappedCallable
 
 
@@ -66,11 +66,7 @@ def deserialize(config: dict[str, Any]) -> dict[str, Any]:
 
 
 def _require_trust(path: str) -> None:
-    safe_mode = saved_models.safe_mode()
-    if safe_mode is None:
-        # Outside `load_model`, Keras 3 still refuses foreign code, and tf_keras does not.
-        safe_mode = KERAS_3 and not isinstance(path, _OwnPath)
-    if safe_mode:
+    if saved_models.safe_mode(made_here=isinstance(path, _OwnPath)):
         raise ValueError(
             f"This CustomLayer would load the SavedModel at {path!r}, which can run arbitrary "
             "code. If you trust both files, pass `safe_mode=False` to `load_model`, or call "

@@ -1,14 +1,13 @@
 """The statistics of a first batch, from which `WeightNormalization` starts."""
 
 from collections.abc import Callable
-from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import layer_compat
+from tensorflow_addons._runtime.keras import layer_compat
 
 
-def channel_sums(outputs: tf.Tensor, axis: int, mask: Any) -> tf.Tensor:
+def channel_sums(outputs: tf.Tensor, axis: int, mask: tf.Tensor | None) -> tf.Tensor:
     """The count, sum and sum of squares of each channel's unmasked values, as three rows."""
     values = tf.cast(tf.stop_gradient(outputs), tf.float64)
     rank = values.shape.rank

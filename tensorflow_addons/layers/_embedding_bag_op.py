@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, gradients, sparse_access
-from tensorflow_addons._runtime.dispatch import Op
-from tensorflow_addons._runtime.library import Library
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.ops import gradients, tf_private
+from tensorflow_addons._runtime.ops.dispatch import Op
+from tensorflow_addons._runtime.ops.library import Library
 
 _LIBRARY = Library("layers", "embedding_bag")
 
@@ -29,13 +30,34 @@ def embedding_bag(table: Any, indices: Any, weights: Any, combiner: str) -> tf.T
     weights = checks.cast_like(weights, "weights", table)
     if not weights.shape.is_compatible_with(indices.shape):
         raise ValueError(f"`weights` must have shape {indices.shape}, got {weights.shape}.")
-    return _OP(table, indices, weights, combiner)
+    return OP(table, indices, weights, combiner)
+
+
+def _stop_copying(handle: tf.Tensor) -> tf.Operation:
+    return tf.raw_ops.DisableCopyOnRead(resource=handle)
+
+
+tf_private.vectorize_as_once("DisableCopyOnRead", _stop_copying)
+
+
+def _read_without_copy(value: tf.Tensor | tf.Variable) -> tf.Tensor:
+    """Reads a variable for an op that gathers from it; a tensor passes through.
+
+    Once an optimizer has scattered into a variable, TensorFlow copies all of it on every read.
+    This undoes that. The next scatter then copies only if the tensor read here is still in use.
+    """
+    try:
+        handle = value.handle
+    except (AttributeError, ValueError):  # A distributed variable has one only in a replica.
+        return tf.convert_to_tensor(value)
+    with tf.control_dependencies([_stop_copying(handle)]):
+        return tf.convert_to_tensor(value)
 
 
 def _embedding_bag_custom_op(
     table: Any, indices: tf.Tensor, weights: tf.Tensor, combiner: str
 ) -> tf.Tensor:
-    rows = sparse_access.read_without_copy(table)
+    rows = _read_without_copy(table)
     return _LIBRARY.ops.addons_embedding_bag(indices, rows, weights, combiner)
 
 
@@ -72,9 +94,9 @@ def _gradient(op: tf.Operation, upstream: tf.Tensor) -> list[Any]:
     indices, table, weights = op.inputs
     combiner, ops = op.get_attr("combiner"), _LIBRARY.ops
     of_table = of_weights = None
-    if sparse_access.wants_gradient(op, 2):
+    if tf_private.wants_gradient(op, 2):
         of_weights = ops.addons_embedding_bag_weights_grad(indices, table, upstream, combiner)
-    if sparse_access.wants_gradient(op, 1):
+    if tf_private.wants_gradient(op, 1):
         shape = tf.shape(table, tf.int64)
         # An update that overtook the last reader of the table would have to copy all of it.
         with tf.control_dependencies([] if of_weights is None else [of_weights]):
@@ -116,7 +138,7 @@ gradients.differentiate_as("Addons>EmbeddingBagGrad", _gradients_in_python)
 gradients.differentiate_as("Addons>EmbeddingBagSparseGrad", _sparse_gradient_in_python)
 gradients.differentiate_as("Addons>EmbeddingBagWeightsGrad", _weights_gradient_in_python)
 
-_OP = Op(
+OP = Op(
     name="layers.EmbeddingBag",
     op_type="Addons>EmbeddingBag",
     library=_LIBRARY,

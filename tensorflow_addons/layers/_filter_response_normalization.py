@@ -5,8 +5,11 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, layer_checks, layer_compat, layer_config
-from tensorflow_addons._runtime.keras_compat import keras, register
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras import layer_compat, layer_config
+from tensorflow_addons._runtime.keras.annotations import Shapes
+from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons.layers._same_shape import SameShapeLayer
 from tensorflow_addons.utils.types import Constraint, Initializer, Regularizer
 
@@ -67,7 +70,7 @@ class FilterResponseNormalization(SameShapeLayer):
                 self, "learned_epsilon", (1,), initializer=keras.initializers.Constant(1e-4)
             )
 
-    def build(self, input_shape: Any) -> None:
+    def build(self, input_shape: Shapes) -> None:
         shape = layer_checks.shape(input_shape, min_rank=3)
         spatial = layer_checks.resolve_axes(self.axis, shape)
         others = [axis for axis in range(1, len(shape)) if axis not in spatial]

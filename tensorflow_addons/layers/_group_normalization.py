@@ -5,8 +5,11 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, layer_checks, layer_compat, layer_config
-from tensorflow_addons._runtime.keras_compat import keras, register
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras import layer_compat, layer_config
+from tensorflow_addons._runtime.keras.annotations import Shapes
+from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons.layers._same_shape import SameShapeLayer
 from tensorflow_addons.utils.types import Constraint, Initializer, Regularizer
 
@@ -65,7 +68,7 @@ class GroupNormalization(SameShapeLayer):
             gamma_constraint=gamma_constraint,
         )
 
-    def build(self, input_shape: Any) -> None:
+    def build(self, input_shape: Shapes) -> None:
         shape = layer_checks.shape(input_shape, min_rank=2)
         (axis,) = layer_checks.resolve_axes([self.axis], shape)
         if axis == 0:

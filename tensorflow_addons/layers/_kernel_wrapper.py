@@ -3,14 +3,15 @@
 import inspect
 from typing import Any
 
-from tensorflow_addons._runtime import layer_compat
-from tensorflow_addons._runtime.keras_compat import KERAS_3, keras
+from tensorflow_addons._runtime.keras import layer_compat
+from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training
+from tensorflow_addons._runtime.keras.compat import keras
 
 
 class KernelWrapper(keras.layers.Wrapper):
     """Leaves dtypes, shapes, masks and call arguments to the wrapped layer."""
 
-    def __init__(self, layer: Any, **kwargs: Any) -> None:
+    def __init__(self, layer: keras.layers.Layer, **kwargs: Any) -> None:
         if not isinstance(layer, keras.layers.Layer):
             raise ValueError(f"`layer` must be a Keras layer, got {layer!r}.")
         super().__init__(layer, **{**kwargs, "autocast": False})
@@ -18,7 +19,7 @@ class KernelWrapper(keras.layers.Wrapper):
         self._layer_takes_mask = "mask" in inspect.signature(layer.call).parameters
         layer_compat.freeze_children(self, layer)
 
-    def _build_layer(self, input_shape: Any) -> None:
+    def _build_layer(self, input_shape: Shapes) -> None:
         if not self.layer.built:
             self.layer.build(input_shape)
             self.layer.built = True
@@ -34,7 +35,9 @@ class KernelWrapper(keras.layers.Wrapper):
             f"{type(self).__name__} to normalize, got a {type(self.layer).__name__}."
         )
 
-    def _layer_arguments(self, training: Any, mask: Any, others: dict[str, Any]) -> dict[str, Any]:
+    def _layer_arguments(
+        self, training: Training, mask: Nest | None, others: dict[str, Any]
+    ) -> dict[str, Any]:
         arguments = dict(others)
         if training is not None:
             arguments["training"] = training
@@ -42,15 +45,13 @@ class KernelWrapper(keras.layers.Wrapper):
             arguments["mask"] = mask
         return arguments
 
-    def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
+    def compute_mask(self, inputs: Nest, mask: Nest | None = None) -> Nest | None:
         return self.layer.compute_mask(inputs, mask) if self.layer.supports_masking else None
 
-    def compute_output_shape(self, input_shape: Any) -> Any:
+    def compute_output_shape(self, input_shape: Shapes) -> Shapes:
         return self.layer.compute_output_shape(input_shape)
 
-    if KERAS_3:
-
-        def compute_output_spec(
-            self, inputs: Any, training: Any = None, mask: Any = None, **kwargs: Any
-        ) -> Any:
-            return self.layer.compute_output_spec(inputs, **kwargs)
+    def compute_output_spec(
+        self, inputs: Nest, training: Training = None, mask: Nest | None = None, **kwargs: Any
+    ) -> Any:
+        return self.layer.compute_output_spec(inputs, **kwargs)

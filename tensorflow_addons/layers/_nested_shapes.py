@@ -6,7 +6,8 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import layer_compat
+from tensorflow_addons._runtime.keras import layer_compat
+from tensorflow_addons._runtime.keras.annotations import Nest, Shapes
 
 
 def _is_shape(value: Any) -> bool:
@@ -54,12 +55,12 @@ class Declared:
         """The shapes as plain lists."""
         return _map_shapes(tf.TensorShape.as_list, self._shapes) if self.is_given else None
 
-    def with_batch(self, input_shape: Any) -> Any:
+    def with_batch(self, input_shape: Shapes) -> Any:
         """The shapes with the batch size of the first input in front."""
         batch = _batch_size(tf.nest.flatten(_map_shapes(lambda shape: shape, input_shape)))
         return _map_shapes(lambda shape: layer_compat.output_shape([batch, *shape]), self._shapes)
 
-    def enforce(self, outputs: Any, inputs: Any) -> Any:
+    def enforce(self, outputs: Nest, inputs: Nest) -> Any:
         """Gives the outputs their declared shapes, which they are checked against."""
         if not self.is_given:
             return outputs

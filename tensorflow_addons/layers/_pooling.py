@@ -5,7 +5,7 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, layer_compat
+from tensorflow_addons._runtime import checks
 
 
 def spatial_axes(rank: int, data_format: str) -> range:
@@ -25,7 +25,7 @@ def for_averaging(inputs: tf.Tensor, dtype: Any) -> tuple[tf.Tensor, tf.DType]:
 
 def pool_evenly(values: tf.Tensor, axis: int, bins: int, reduce: Callable[..., Any]) -> tf.Tensor:
     """Reduces `bins` equal parts of an axis whose size they divide."""
-    sizes = layer_compat.dims(values)
+    sizes = checks.dims(values)
     sizes[axis : axis + 1] = [bins, sizes[axis] // bins]
     return reduce(tf.reshape(values, sizes), axis + 1)
 
@@ -33,7 +33,7 @@ def pool_evenly(values: tf.Tensor, axis: int, bins: int, reduce: Callable[..., A
 def pool_adaptively(values: tf.Tensor, axis: int, bins: int, average: bool) -> tf.Tensor:
     """Reduces bin `i` of an axis, from `floor(i * size / bins)` to `ceil((i+1) * size / bins)`."""
     reduce = tf.reduce_mean if average else tf.reduce_max
-    size = layer_compat.dims(values)[axis]
+    size = checks.dims(values)[axis]
     if bins == 1:
         return reduce(values, axis, keepdims=True)
     if isinstance(size, int) and size % bins == 0:

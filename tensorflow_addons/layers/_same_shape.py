@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime.keras.annotations import Shapes
+from tensorflow_addons._runtime.keras.compat import keras
 
 
 class SameShapeLayer(keras.layers.Layer):
@@ -12,5 +13,5 @@ class SameShapeLayer(keras.layers.Layer):
         super().__init__(**kwargs)
         self.supports_masking = True
 
-    def compute_output_shape(self, input_shape: Any) -> Any:
+    def compute_output_shape(self, input_shape: Shapes) -> Shapes:
         return input_shape

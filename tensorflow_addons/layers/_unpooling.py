@@ -4,8 +4,11 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, layer_checks, layer_compat
-from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras import layer_compat
+from tensorflow_addons._runtime.keras.annotations import Nest, Shapes
+from tensorflow_addons._runtime.keras.compat import keras
 
 
 class Unpooling(keras.layers.Layer):
@@ -20,7 +23,7 @@ class Unpooling(keras.layers.Layer):
         """The shape of one output image, given that of one pooled image. None stays None."""
         raise NotImplementedError
 
-    def build(self, input_shape: Any) -> None:
+    def build(self, input_shape: Shapes) -> None:
         self.compute_output_shape(input_shape)
         super().build(input_shape)
 
@@ -37,7 +40,7 @@ class Unpooling(keras.layers.Layer):
         if self._casts_updates and updates.dtype.is_floating:
             updates = tf.cast(updates, self.compute_dtype)
 
-        batch, *pooled = layer_compat.dims(updates)
+        batch, *pooled = checks.dims(updates)
         image = [tf.cast(size, tf.int64) for size in self._image_shape(*pooled)]
         batch, image_size = tf.cast(batch, tf.int64), image[0] * image[1] * image[2]
         given = tf.cast(mask, tf.int64)
@@ -57,11 +60,11 @@ class Unpooling(keras.layers.Layer):
         )
         return tf.ensure_shape(tf.reshape(flat, [batch, *image]), static_shape)
 
-    def compute_mask(self, inputs: Any, mask: Any = None) -> None:
+    def compute_mask(self, inputs: Nest, mask: Nest | None = None) -> None:
         # Keras takes the argument called `mask` for a padding mask, which it is not.
         return None
 
-    def compute_output_shape(self, input_shapes: Any) -> Any:
+    def compute_output_shape(self, input_shapes: Any) -> Shapes:
         if isinstance(input_shapes, (list, tuple)) and len(input_shapes) == 2:
             both = isinstance(input_shapes[0], (list, tuple, tf.TensorShape))
             input_shapes = input_shapes[0] if both else input_shapes

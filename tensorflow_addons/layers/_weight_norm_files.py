@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from tensorflow_addons._runtime.keras_compat import KERAS_3, keras
+from tensorflow_addons._runtime.keras import layer_compat
+from tensorflow_addons._runtime.keras.compat import keras
 
 
 class UnusedClone(keras.layers.Layer):
@@ -20,8 +21,7 @@ class UnusedClone(keras.layers.Layer):
             for weight in original.weights:
                 name = weight.name.rpartition("/")[2].partition(":")[0]
                 self.add_weight(
-                    # tf_keras cannot write two weights of one name to an .h5 file.
-                    name=name if KERAS_3 else f"{self.name}/{name}",
+                    name=layer_compat.distinct_weight_name(self, name),
                     shape=tuple(weight.shape),
                     dtype=weight.dtype,
                     initializer="zeros",
@@ -30,7 +30,7 @@ class UnusedClone(keras.layers.Layer):
         self.built = True
 
 
-def tolerate_missing_kernel(layer: Any, kernel: Any) -> None:
+def tolerate_missing_kernel(layer: keras.layers.Layer, kernel: Any) -> None:
     """Lets the layer's next load succeed on a file that holds `kernel` with the wrapper alone."""
     position = [weight is kernel for weight in layer.weights].index(True)
 

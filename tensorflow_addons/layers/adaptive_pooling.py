@@ -5,8 +5,11 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, layer_checks, layer_compat
-from tensorflow_addons._runtime.keras_compat import keras, register
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras import layer_compat
+from tensorflow_addons._runtime.keras.annotations import Shapes
+from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons.layers import _pooling
 from tensorflow_addons.utils.keras_utils import normalize_data_format
 
@@ -30,7 +33,7 @@ class _AdaptivePooling(keras.layers.Layer):
         axes = _pooling.spatial_axes(self._RANK, self.data_format)
         return dict(zip(axes, self.output_size, strict=True))
 
-    def build(self, input_shape: Any) -> None:
+    def build(self, input_shape: Shapes) -> None:
         self.compute_output_shape(input_shape)
         self.input_spec = keras.layers.InputSpec(ndim=self._RANK + 2)
         super().build(input_shape)
@@ -39,13 +42,13 @@ class _AdaptivePooling(keras.layers.Layer):
         values, dtype = inputs, inputs.dtype
         if self._AVERAGE:
             values, dtype = _pooling.for_averaging(inputs, self.compute_dtype)
-        sizes = layer_compat.dims(inputs)
+        sizes = checks.dims(inputs)
         for axis, bins in self._bins_by_axis().items():
             checks.require(sizes[axis] > 0, _EMPTY, sizes[axis])
             values = _pooling.pool_adaptively(values, axis, bins, self._AVERAGE)
         return tf.cast(values, dtype)
 
-    def compute_output_shape(self, input_shape: Any) -> Any:
+    def compute_output_shape(self, input_shape: Shapes) -> Shapes:
         shape, bins = layer_checks.shape(input_shape, rank=self._RANK + 2), self._bins_by_axis()
         return layer_compat.output_shape([bins.get(axis, size) for axis, size in enumerate(shape)])
 

@@ -5,9 +5,11 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import layer_checks, layer_compat
-from tensorflow_addons._runtime.borrowed_state import BorrowingLayer
-from tensorflow_addons._runtime.keras_compat import KERAS_3, current_config_format, keras, register
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras import layer_compat
+from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training
+from tensorflow_addons._runtime.keras.borrowed_state import BorrowingLayer
+from tensorflow_addons._runtime.keras.compat import current_config_format, keras, register
 from tensorflow_addons.layers import _callable_config, _nested_shapes
 from tensorflow_addons.layers._callable import WrappedCallable
 
@@ -85,10 +87,10 @@ class CustomLayer(BorrowingLayer):
         if len(dtypes) == 1:
             (self._func_dtype,) = dtypes
 
-    def build(self, input_shape: Any) -> None:
+    def build(self, input_shape: Shapes) -> None:
         super().build(input_shape)
 
-    def call(self, inputs: Any, training: Any = None) -> Any:
+    def call(self, inputs: Nest, training: Training = None) -> Nest:
         if self._casts_inputs:
             inputs = _cast_floats(inputs, self._func_dtype)
         self._note_dtypes(inputs)
@@ -108,11 +110,11 @@ class CustomLayer(BorrowingLayer):
             outputs = _cast_floats(outputs, self.compute_dtype)
         return self._declared.enforce(outputs, inputs)
 
-    def _note_dtypes(self, inputs: Any) -> None:
+    def _note_dtypes(self, inputs: Nest) -> None:
         leaves = tf.nest.flatten(inputs)
         self._input_dtypes = tuple(getattr(leaf, "dtype", None) for leaf in leaves)
 
-    def _create_variables(self, inputs: Any) -> None:
+    def _create_variables(self, inputs: Nest) -> None:
         """Lets a module that makes its variables on first use do so outside Keras's graphs."""
         is_empty_module = isinstance(self.func, tf.Module) and not self.weights
         if is_empty_module and not self._is_keras_layer and not tf.executing_eagerly():
@@ -120,12 +122,11 @@ class CustomLayer(BorrowingLayer):
             with tf.init_scope():
                 tf.function(lambda x: self._wrapped(x, False)).get_concrete_function(specs)
 
-    def compute_output_shape(self, input_shape: Any) -> Any:
+    def compute_output_shape(self, input_shape: Shapes) -> Shapes:
         if self._declared.is_given:
             return self._declared.with_batch(input_shape)
         specs = _nested_shapes.to_specs(input_shape, self._input_dtypes, self._func_dtype)
-        traced = tf.function(self.call, autograph=not KERAS_3).get_concrete_function(specs)
-        return tf.nest.map_structure(self._known_shape, traced.structured_outputs)
+        return tf.nest.map_structure(self._known_shape, layer_compat.trace_call(self, specs))
 
     def _known_shape(self, output: Any) -> Any:
         if output.shape.rank is None:
@@ -135,16 +136,14 @@ class CustomLayer(BorrowingLayer):
             )
         return layer_compat.output_shape(output.shape.as_list())
 
-    if KERAS_3:
+    def compute_output_spec(self, inputs: Nest, training: Training = None) -> Any:
+        # The default would declare every output a float.
+        return layer_compat.trace_outputs(self._checked_call, inputs)
 
-        def compute_output_spec(self, inputs: Any, training: Any = None) -> Any:
-            # The default would declare every output a float.
-            return layer_compat.trace_outputs(self._checked_call, inputs)
-
-        def _checked_call(self, inputs: Any) -> Any:
-            outputs = self.call(inputs)
-            tf.nest.map_structure(self._known_shape, outputs)
-            return outputs
+    def _checked_call(self, inputs: Nest) -> Any:
+        outputs = self.call(inputs)
+        tf.nest.map_structure(self._known_shape, outputs)
+        return outputs
 
     def get_config(self) -> dict[str, Any]:
         with current_config_format():

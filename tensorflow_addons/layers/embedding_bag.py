@@ -4,8 +4,11 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import layer_checks, layer_compat, layer_config
-from tensorflow_addons._runtime.keras_compat import KERAS_3, keras, register
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras import layer_compat, layer_config
+from tensorflow_addons._runtime.keras.annotations import Shapes
+from tensorflow_addons._runtime.keras.compat import keras, register
+from tensorflow_addons._runtime.keras.variables import backing
 from tensorflow_addons.layers import _embedding_bag_op
 from tensorflow_addons.utils.types import Constraint, Initializer, Regularizer
 
@@ -61,7 +64,7 @@ class EmbeddingBag(keras.layers.Layer):
             raise ValueError(f'`combiner` must be "sum" or "mean", got {combiner!r}.')
         self.combiner = combiner
 
-    def build(self, input_shape: Any) -> None:
+    def build(self, input_shape: Shapes) -> None:
         self.embeddings = layer_config.add_weight(
             self, "embeddings", (self.input_dim, self.output_dim)
         )
@@ -73,11 +76,11 @@ class EmbeddingBag(keras.layers.Layer):
             raise ValueError(f'`weights` need `combiner` "sum", got {self.combiner!r}.')
         # Mixed precision would cast the whole table on every call.
         with layer_compat.without_autocast():
-            table = self.embeddings.value if KERAS_3 else self.embeddings
+            table = backing(self.embeddings)
             bags = _embedding_bag_op.embedding_bag(table, indices, weights, combiner)
         return tf.cast(bags, self.compute_dtype)
 
-    def compute_output_shape(self, input_shape: Any) -> Any:
+    def compute_output_shape(self, input_shape: Shapes) -> Shapes:
         shape = layer_checks.shape(input_shape, "indices", min_rank=2)
         return layer_compat.output_shape([*shape[:-1], self.output_dim])
 

@@ -4,8 +4,9 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import layer_compat, layer_config
-from tensorflow_addons._runtime.keras_compat import KERAS_3, keras, register
+from tensorflow_addons._runtime.keras import layer_compat, layer_config
+from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training
+from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons.rnn import esn_cell
 from tensorflow_addons.utils.types import Activation, Initializer
 
@@ -57,9 +58,6 @@ class ESN(keras.layers.RNN):
         unroll: bool = False,
         **kwargs: Any,
     ) -> None:
-        # Configs from Keras 2 always hold this argument, which Keras 3 lacks.
-        if KERAS_3 and kwargs.pop("time_major", False):
-            raise ValueError("Keras 3 has no `time_major`: put the batch axis first.")
         cell = esn_cell.ESNCell(
             units,
             connectivity,
@@ -78,25 +76,26 @@ class ESN(keras.layers.RNN):
             return_sequences=return_sequences,
             go_backwards=go_backwards,
             unroll=unroll,
-            **kwargs,
+            **layer_compat.rnn_options(kwargs),
         )
         self.supports_masking = True
 
-    if KERAS_3:
-        # Keras 3 matches the arguments of these two against those of `call`, by name.
+    # Keras 3 matches the arguments of these two against those of `call`, by name.
 
-        def build(self, input_shape: Any) -> None:
-            super().build(input_shape)
+    def build(self, input_shape: Shapes) -> None:
+        super().build(input_shape)
 
-        def compute_output_shape(self, input_shape: Any) -> Any:
-            return super().compute_output_shape(input_shape)
+    def compute_output_shape(self, input_shape: Shapes) -> Shapes:
+        return super().compute_output_shape(input_shape)
 
     def call(
-        self, inputs: tf.Tensor, mask: Any = None, training: Any = None, initial_state: Any = None
-    ) -> Any:
-        if KERAS_3 and mask is None:
-            # Keras 3 fills in `mask` only if there is no second tensor argument.
-            mask = layer_compat.attached_mask(inputs)
+        self,
+        inputs: tf.Tensor,
+        mask: Nest | None = None,
+        training: Training = None,
+        initial_state: Nest | None = None,
+    ) -> Nest:
+        mask = layer_compat.mask_argument(mask, inputs)
         return super().call(inputs, mask=mask, training=training, initial_state=initial_state)
 
     def get_config(self) -> dict[str, Any]:

@@ -4,8 +4,8 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import layer_checks
-from tensorflow_addons._runtime.keras_compat import register
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons.activations.gelu import gelu
 from tensorflow_addons.layers._same_shape import SameShapeLayer
 

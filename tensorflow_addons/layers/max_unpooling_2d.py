@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from tensorflow_addons._runtime import layer_checks, layer_config
-from tensorflow_addons._runtime.keras_compat import register
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras import layer_config
+from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons.layers._unpooling import Unpooling
 
 

@@ -4,8 +4,11 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import layer_checks, layer_compat
-from tensorflow_addons._runtime.keras_compat import keras, register
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras import layer_compat
+from tensorflow_addons._runtime.keras.annotations import Shapes
+from tensorflow_addons._runtime.keras.compat import keras, register
 
 
 @register
@@ -28,11 +31,11 @@ class Maxout(keras.layers.Layer):
         self.axis = layer_checks.integer(axis, "axis", None)
         self.supports_masking = True
 
-    def build(self, input_shape: Any) -> None:
+    def build(self, input_shape: Shapes) -> None:
         self._checked_axis(input_shape)
         super().build(input_shape)
 
-    def _checked_axis(self, input_shape: Any) -> int:
+    def _checked_axis(self, input_shape: Shapes) -> int:
         shape = layer_checks.shape(input_shape)
         (axis,) = layer_checks.resolve_axes([self.axis], shape)
         size = shape[axis]
@@ -44,16 +47,16 @@ class Maxout(keras.layers.Layer):
         return axis
 
     def call(self, inputs: tf.Tensor) -> tf.Tensor:
-        axis, sizes = self._checked_axis(inputs.shape), layer_compat.dims(inputs)
+        axis, sizes = self._checked_axis(inputs.shape), checks.dims(inputs)
         sizes[axis : axis + 1] = [sizes[axis] // self.num_units, self.num_units]
         return tf.reduce_max(tf.reshape(inputs, sizes), axis)
 
-    def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
+    def compute_mask(self, inputs: tf.Tensor, mask: tf.Tensor | None = None) -> tf.Tensor | None:
         # A mask covers the leading axes, and no longer fits if one of those has shrunk.
         fits = mask is not None and self._checked_axis(inputs.shape) >= len(mask.shape)
         return mask if fits else None
 
-    def compute_output_shape(self, input_shape: Any) -> Any:
+    def compute_output_shape(self, input_shape: Shapes) -> Shapes:
         sizes = list(layer_checks.shape(input_shape))
         sizes[self._checked_axis(input_shape)] = self.num_units
         return layer_compat.output_shape(sizes)

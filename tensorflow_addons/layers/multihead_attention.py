@@ -6,8 +6,11 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, layer_checks, layer_compat, layer_config
-from tensorflow_addons._runtime.keras_compat import keras, register
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras import layer_compat, layer_config
+from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training
+from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons.utils.types import Constraint, Initializer, Regularizer
 
 
@@ -76,7 +79,7 @@ class MultiHeadAttention(keras.layers.Layer):
         )
         self.supports_masking = True
 
-    def build(self, input_shape: Any) -> None:
+    def build(self, input_shape: Shapes) -> None:
         def kernel(name: str, rows: int, columns: int) -> Any:
             shape = (self.num_heads, rows, columns)
             return layer_config.add_weight(self, f"{name}_kernel", shape, like="kernel")
@@ -94,7 +97,9 @@ class MultiHeadAttention(keras.layers.Layer):
             )
         super().build(input_shape)
 
-    def call(self, inputs: Sequence[tf.Tensor], training: Any = None, mask: Any = None) -> Any:
+    def call(
+        self, inputs: Sequence[tf.Tensor], training: Training = None, mask: Nest | None = None
+    ) -> Nest:
         _checked_shapes(tf.nest.map_structure(lambda tensor: tensor.shape, inputs))
 
         def to_heads(index: int, kernel: Any) -> tf.Tensor:
@@ -121,11 +126,11 @@ class MultiHeadAttention(keras.layers.Layer):
             outputs = tf.nn.bias_add(outputs, self.projection_bias)
         return (outputs, coefficients) if self.return_attn_coef else outputs
 
-    def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
+    def compute_mask(self, inputs: Nest, mask: Nest | None = None) -> Nest | None:
         query_mask = mask[0] if isinstance(mask, (list, tuple)) else None
         return [query_mask, None] if self.return_attn_coef else query_mask
 
-    def compute_output_shape(self, input_shape: Any) -> Any:
+    def compute_output_shape(self, input_shape: Shapes) -> Shapes:
         query, key, value = _checked_shapes(input_shape)
         batch = layer_checks.broadcast(query[:-2], key[:-2])
         outputs = layer_compat.output_shape(
@@ -140,7 +145,7 @@ class MultiHeadAttention(keras.layers.Layer):
         return {**super().get_config(), **config, "dropout": self.dropout.rate}
 
 
-def _checked_shapes(input_shape: Any) -> list[layer_checks.Shape]:
+def _checked_shapes(input_shape: Shapes) -> list[layer_checks.Shape]:
     """The shapes of the queries, keys and values."""
     shapes = layer_checks.shapes(input_shape, "inputs", (2, 3), min_rank=2)
     query, key, value = shapes[0], shapes[1], shapes[-1]
@@ -149,7 +154,7 @@ def _checked_shapes(input_shape: Any) -> list[layer_checks.Shape]:
     return [query, key, value]
 
 
-def _allowed_pairs(mask: Any, logits_shape: tf.TensorShape) -> tf.Tensor | None:
+def _allowed_pairs(mask: Nest | None, logits_shape: tf.TensorShape) -> tf.Tensor | None:
     """Booleans that broadcast to the logits, from an attention mask or the inputs' Keras masks."""
     if mask is None:
         return None

@@ -5,8 +5,11 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, layer_checks, layer_compat
-from tensorflow_addons._runtime.keras_compat import keras, register
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras import layer_compat
+from tensorflow_addons._runtime.keras.annotations import Nest, Shapes
+from tensorflow_addons._runtime.keras.compat import keras, register
 
 
 @register
@@ -35,7 +38,7 @@ class NetVLAD(keras.layers.Layer):
         self.supports_masking = True
         layer_compat.freeze_children(self, self.fc)
 
-    def build(self, input_shape: Any) -> None:
+    def build(self, input_shape: Shapes) -> None:
         features = layer_checks.known_size(layer_checks.shape(input_shape, rank=3))
         layer_compat.build_child(self.fc, (None, features))
         self.cluster_centers = self.add_weight(
@@ -46,9 +49,9 @@ class NetVLAD(keras.layers.Layer):
         self.input_spec = keras.layers.InputSpec(ndim=3, axes={2: features})
         super().build(input_shape)
 
-    def call(self, frames: tf.Tensor, mask: Any = None) -> tf.Tensor:
+    def call(self, frames: tf.Tensor, mask: Nest | None = None) -> tf.Tensor:
         frames = checks.as_float_tensor(frames, "frames")
-        batch, steps, _ = layer_compat.dims(frames)
+        batch, steps, _ = checks.dims(frames)
         features = self.cluster_centers.shape[1]
         if mask is not None:
             present = tf.cast(mask, tf.bool)[..., None]
@@ -64,10 +67,10 @@ class NetVLAD(keras.layers.Layer):
         flat = tf.reshape(tf.math.l2_normalize(offsets, 1), (batch, features * self.num_clusters))
         return tf.cast(tf.math.l2_normalize(flat, 1), frames.dtype)
 
-    def compute_mask(self, inputs: Any, mask: Any = None) -> None:
+    def compute_mask(self, inputs: Nest, mask: Nest | None = None) -> None:
         return None
 
-    def compute_output_shape(self, input_shape: Any) -> Any:
+    def compute_output_shape(self, input_shape: Shapes) -> Shapes:
         shape = layer_checks.shape(input_shape, rank=3)
         size = layer_checks.known_size(shape) * self.num_clusters
         return layer_compat.output_shape([shape[0], size])

@@ -6,8 +6,10 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import layer_checks, layer_compat, layer_config
-from tensorflow_addons._runtime.keras_compat import keras, register
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras import layer_compat, layer_config
+from tensorflow_addons._runtime.keras.annotations import Shapes
+from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons.utils.types import Activation, Constraint, Regularizer
 
 # From section 3.2 of the paper.
@@ -70,7 +72,7 @@ class NoisyDense(keras.layers.Layer):
         )
         self.supports_masking = True
 
-    def build(self, input_shape: Any) -> None:
+    def build(self, input_shape: Shapes) -> None:
         features = layer_checks.known_size(layer_checks.shape(input_shape, min_rank=2))
         if self.use_factorised:
             limit, sigma = 1 / math.sqrt(features), self.sigma / math.sqrt(features)
@@ -152,7 +154,7 @@ class NoisyDense(keras.layers.Layer):
             outputs = tf.matmul(inputs, kernel)
         return self.activation(tf.nn.bias_add(outputs, self.bias) if self.use_bias else outputs)
 
-    def compute_output_shape(self, input_shape: Any) -> Any:
+    def compute_output_shape(self, input_shape: Shapes) -> Shapes:
         shape = layer_checks.shape(input_shape, min_rank=2)
         return layer_compat.output_shape([*shape[:-1], self.units])
 

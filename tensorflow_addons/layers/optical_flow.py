@@ -4,9 +4,12 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import layer_checks, layer_compat, layer_config
-from tensorflow_addons._runtime.keras_compat import keras, register
-from tensorflow_addons.layers import _correlation_op
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras import layer_compat, layer_config
+from tensorflow_addons._runtime.keras.annotations import Shapes
+from tensorflow_addons._runtime.keras.compat import keras, register
+from tensorflow_addons.layers import _correlation_cost_geometry as geometry
+from tensorflow_addons.layers import _correlation_cost_op
 from tensorflow_addons.utils.keras_utils import normalize_data_format
 
 _NUMBERS = ("kernel_size", "max_displacement", "stride_1", "stride_2", "pad")
@@ -47,27 +50,27 @@ class CorrelationCost(keras.layers.Layer):
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
-        given = _correlation_op.Settings(kernel_size, max_displacement, stride_1, stride_2, pad, "")
-        checked = _correlation_op.check_settings(given)
+        given = geometry.Settings(kernel_size, max_displacement, stride_1, stride_2, pad, "")
+        checked = geometry.check_settings(given)
         self.kernel_size, self.max_displacement, self.stride_1, self.stride_2, self.pad, _ = checked
         self.data_format = normalize_data_format(data_format)
 
-    def _settings(self) -> _correlation_op.Settings:
+    def _settings(self) -> geometry.Settings:
         layout = "NCHW" if self.data_format == "channels_first" else "NHWC"
-        return _correlation_op.Settings._make([*(getattr(self, name) for name in _NUMBERS), layout])
+        return geometry.Settings._make([*(getattr(self, name) for name in _NUMBERS), layout])
 
-    def build(self, input_shape: Any) -> None:
+    def build(self, input_shape: Shapes) -> None:
         self.compute_output_shape(input_shape)
         self.built = True
 
     def call(self, inputs: list[tf.Tensor]) -> tf.Tensor:
         if not (isinstance(inputs, (list, tuple)) and len(inputs) == 2):
             raise ValueError(f"`inputs` must be a list of 2 tensors, got {inputs!r:.200}.")
-        return _correlation_op.correlation_cost(inputs[0], inputs[1], self._settings())
+        return _correlation_cost_op.correlation_cost(inputs[0], inputs[1], self._settings())
 
-    def compute_output_shape(self, input_shape: Any) -> Any:
+    def compute_output_shape(self, input_shape: Shapes) -> Shapes:
         a, b = layer_checks.shapes(input_shape, "inputs", (2,))
-        return layer_compat.output_shape(_correlation_op.costs_shape(self._settings(), a, b))
+        return layer_compat.output_shape(geometry.costs_shape(self._settings(), a, b))
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), **layer_config.config_of(self, *_NUMBERS, "data_format")}

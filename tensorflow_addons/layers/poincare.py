@@ -5,8 +5,10 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, layer_checks
-from tensorflow_addons._runtime.keras_compat import register
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras.annotations import Shapes
+from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons.layers._same_shape import SameShapeLayer
 
 # With a narrower margin, rounding the output could put it on the sphere or outside.
@@ -37,7 +39,7 @@ class PoincareNormalize(SameShapeLayer):
         self.axis = axis if isinstance(axis, int) else axes
         self.epsilon = layer_checks.number(epsilon, "epsilon", 0, 1, below=True)
 
-    def build(self, input_shape: Any) -> None:
+    def build(self, input_shape: Shapes) -> None:
         layer_checks.resolve_axes(self._axes or (), layer_checks.shape(input_shape))
         super().build(input_shape)
 

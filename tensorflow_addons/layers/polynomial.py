@@ -5,8 +5,10 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import layer_checks, layer_config
-from tensorflow_addons._runtime.keras_compat import register
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras import layer_config
+from tensorflow_addons._runtime.keras.annotations import Shapes
+from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons.layers._pair import PairLayer
 from tensorflow_addons.utils.types import Initializer, Regularizer
 
@@ -58,7 +60,7 @@ class PolynomialCrossing(PairLayer):
             bias_regularizer=bias_regularizer,
         )
 
-    def build(self, input_shape: Any) -> None:
+    def build(self, input_shape: Shapes) -> None:
         _, shape = layer_checks.shapes(input_shape, "inputs", (2,), min_rank=2)
         size, rank = layer_checks.known_size(shape), self.projection_dim
         if rank is None:

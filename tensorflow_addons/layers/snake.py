@@ -4,8 +4,9 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, layer_compat, layer_config
-from tensorflow_addons._runtime.keras_compat import register
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.keras import layer_compat, layer_config
+from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons.layers._same_shape import SameShapeLayer
 from tensorflow_addons.utils.types import Initializer
 

@@ -4,8 +4,9 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import layer_checks
-from tensorflow_addons._runtime.keras_compat import register
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras.annotations import Shapes
+from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons.activations.sparsemax import sparsemax
 from tensorflow_addons.layers._same_shape import SameShapeLayer
 
@@ -22,7 +23,7 @@ class Sparsemax(SameShapeLayer):
         super().__init__(**kwargs)
         self.axis = layer_checks.integer(axis, "axis", None)
 
-    def build(self, input_shape: Any) -> None:
+    def build(self, input_shape: Shapes) -> None:
         layer_checks.resolve_axes([self.axis], layer_checks.shape(input_shape))
         super().build(input_shape)
 

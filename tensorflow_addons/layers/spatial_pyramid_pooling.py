@@ -5,8 +5,11 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, layer_checks, layer_compat
-from tensorflow_addons._runtime.keras_compat import keras, register
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras import layer_compat
+from tensorflow_addons._runtime.keras.annotations import Shapes
+from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons.layers import _pooling
 from tensorflow_addons.utils.keras_utils import normalize_data_format
 
@@ -41,7 +44,7 @@ class SpatialPyramidPooling2D(keras.layers.Layer):
         self.bins = tuple(layer_checks.sizes(grid, 2, "bins") for grid in grids)
         self.data_format = normalize_data_format(data_format)
 
-    def build(self, input_shape: Any) -> None:
+    def build(self, input_shape: Shapes) -> None:
         self._check_image_size(layer_checks.shape(input_shape, rank=4))
         self.input_spec = keras.layers.InputSpec(ndim=4)
         super().build(input_shape)
@@ -54,7 +57,7 @@ class SpatialPyramidPooling2D(keras.layers.Layer):
                 checks.require(sizes[axis] >= finest, message, sizes[axis])
 
     def call(self, inputs: tf.Tensor, **kwargs: Any) -> tf.Tensor:
-        sizes = layer_compat.dims(inputs)
+        sizes = checks.dims(inputs)
         self._check_image_size(sizes)
         values, dtype = _pooling.for_averaging(inputs, self.compute_dtype)
         axes = _pooling.spatial_axes(2, self.data_format)
@@ -70,7 +73,7 @@ class SpatialPyramidPooling2D(keras.layers.Layer):
             levels.append(tf.reshape(level, cells))
         return tf.cast(tf.concat(levels, axes.start), dtype)
 
-    def compute_output_shape(self, input_shape: Any) -> Any:
+    def compute_output_shape(self, input_shape: Shapes) -> Shapes:
         shape = layer_checks.shape(input_shape, rank=4)
         axes = _pooling.spatial_axes(2, self.data_format)
         cells = sum(rows * columns for rows, columns in self.bins)

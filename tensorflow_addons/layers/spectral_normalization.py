@@ -4,8 +4,11 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, layer_checks, layer_compat
-from tensorflow_addons._runtime.keras_compat import keras, register
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras import layer_compat
+from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training
+from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons.layers._kernel_wrapper import KernelWrapper
 
 
@@ -26,7 +29,7 @@ class SpectralNormalization(KernelWrapper):
         power_iterations: The steps by which each training call refines the estimate.
     """
 
-    def __init__(self, layer: Any, power_iterations: int = 1, **kwargs: Any) -> None:
+    def __init__(self, layer: keras.layers.Layer, power_iterations: int = 1, **kwargs: Any) -> None:
         super().__init__(layer, **kwargs)
         self.power_iterations = layer_checks.integer(power_iterations, "power_iterations")
 
@@ -35,7 +38,7 @@ class SpectralNormalization(KernelWrapper):
         """The variable that is normalized."""
         return self._find_kernel(self.layer, "kernel", "embeddings")
 
-    def build(self, input_shape: Any) -> None:
+    def build(self, input_shape: Shapes) -> None:
         self._build_layer(input_shape)
         self.u = self.add_weight(
             name="sn_u",
@@ -46,7 +49,9 @@ class SpectralNormalization(KernelWrapper):
         )
         super().build(input_shape)
 
-    def call(self, inputs: Any, training: Any = None, mask: Any = None, **kwargs: Any) -> Any:
+    def call(
+        self, inputs: Nest, training: Training = None, mask: Nest | None = None, **kwargs: Any
+    ) -> Nest:
         if training is not None and training is not False:
             self._normalize_if(training)
         return self.layer(inputs, **self._layer_arguments(training, mask, kwargs))

@@ -5,8 +5,10 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import layer_checks, layer_compat
-from tensorflow_addons._runtime.keras_compat import register
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras import layer_compat
+from tensorflow_addons._runtime.keras.annotations import Training
+from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons.layers._pair import PairLayer
 
 
@@ -32,7 +34,7 @@ class StochasticDepth(PairLayer):
             survival_probability, "survival_probability", 0, 1
         )
 
-    def call(self, x: Sequence[tf.Tensor], training: Any = None) -> tf.Tensor:
+    def call(self, x: Sequence[tf.Tensor], training: Training = None) -> tf.Tensor:
         shortcut, residual = self._unpack(x)
         weight = layer_compat.branch(
             training,

@@ -4,8 +4,11 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, layer_checks, layer_config
-from tensorflow_addons._runtime.keras_compat import keras, register
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras import layer_config
+from tensorflow_addons._runtime.keras.annotations import Shapes
+from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons.layers._same_shape import SameShapeLayer
 from tensorflow_addons.utils.types import Constraint, Initializer, Regularizer
 
@@ -49,7 +52,7 @@ class TLU(SameShapeLayer):
             alpha_constraint=alpha_constraint,
         )
 
-    def build(self, input_shape: Any) -> None:
+    def build(self, input_shape: Shapes) -> None:
         example = layer_checks.shape(input_shape, min_rank=1)[1:]
         shape = tuple(1 if size is None else size for size in example)
         self.tau = layer_config.add_weight(self, "tau", shape)

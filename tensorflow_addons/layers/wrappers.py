@@ -5,9 +5,13 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, layer_checks, layer_compat, stand_ins, tf_private
-from tensorflow_addons._runtime.keras_compat import keras, register
-from tensorflow_addons.layers import _data_init, _weight_norm_files
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras import layer_compat
+from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training
+from tensorflow_addons._runtime.keras.compat import keras, register
+from tensorflow_addons._runtime.ops import tf_private
+from tensorflow_addons.layers import _data_init, _stand_ins, _weight_norm_files
 from tensorflow_addons.layers._kernel_wrapper import KernelWrapper
 
 _TRANSPOSED = (
@@ -38,7 +42,7 @@ class WeightNormalization(KernelWrapper):
             `norm(v)`, so that the layer computes what it did before.
     """
 
-    def __init__(self, layer: Any, data_init: bool = True, **kwargs: Any) -> None:
+    def __init__(self, layer: keras.layers.Layer, data_init: bool = True, **kwargs: Any) -> None:
         super().__init__(layer, **kwargs)
         self.data_init = layer_checks.flag(data_init, "data_init")
         self.is_rnn = isinstance(layer, keras.layers.RNN)
@@ -59,7 +63,7 @@ class WeightNormalization(KernelWrapper):
         bias = getattr(self.layer, "bias", None) if self._measures_data() else None
         return [] if bias is None else [bias]
 
-    def build(self, input_shape: Any) -> None:
+    def build(self, input_shape: Shapes) -> None:
         self._build_layer(input_shape)
         owner = self._owner()
         kernel = self._find_kernel(owner, "recurrent_kernel" if self.is_rnn else "kernel")
@@ -79,12 +83,14 @@ class WeightNormalization(KernelWrapper):
             self._naked_clone_layer = _weight_norm_files.UnusedClone(self.layer)
         super().build(input_shape)
 
-    def call(self, inputs: Any, training: Any = None, mask: Any = None, **kwargs: Any) -> Any:
+    def call(
+        self, inputs: Nest, training: Training = None, mask: Nest | None = None, **kwargs: Any
+    ) -> Nest:
         self._initialize_once(inputs, mask)
         kernel = tf.cast(self._normalized_kernel(), self._owner().compute_dtype)
-        layer = stand_ins.replacing(self._owner(), [(self.v, kernel)])
+        layer = _stand_ins.replacing(self._owner(), [(self.v, kernel)])
         if self.is_rnn:
-            layer = stand_ins.replacing(self.layer, [(self.layer.cell, layer)])
+            layer = _stand_ins.replacing(self.layer, [(self.layer.cell, layer)])
         return layer(inputs, **self._layer_arguments(training, mask, kwargs))
 
     def _normalized_kernel(self) -> tf.Tensor:
@@ -95,7 +101,7 @@ class WeightNormalization(KernelWrapper):
         with tf.init_scope():
             return bool(tf.get_static_value(layer_compat.stored(self._initialized)))
 
-    def _initialize_once(self, inputs: Any, mask: Any) -> None:
+    def _initialize_once(self, inputs: Nest, mask: Nest | None) -> None:
         replicated = _data_init.is_replicated()
         # Other graphs keep the test, since weights that are set later may bring back the flag.
         if (replicated or tf_private.in_export()) and self._is_initialized():
@@ -116,9 +122,9 @@ class WeightNormalization(KernelWrapper):
         variables = [self._initialized, self.g, self.v, *self._bias()]
         layer_compat.assign_if(pending, variables, first_values)
 
-    def _measure(self, inputs: Any, mask: Any) -> tf.Tensor:
+    def _measure(self, inputs: Nest, mask: Nest | None) -> tf.Tensor:
         zeros = [(bias, tf.zeros(bias.shape, self.layer.compute_dtype)) for bias in self._bias()]
-        linear = stand_ins.replacing(
+        linear = _stand_ins.replacing(
             self.layer, zeros, activation=keras.activations.linear, activity_regularizer=None
         )
         channels_first = getattr(self.layer, "data_format", None) == "channels_first"

@@ -5,23 +5,26 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import targets
-from tensorflow_addons._runtime.keras_compat import KERAS_3
+from tensorflow_addons._runtime import checks
 from tensorflow_addons.utils._loss_wrapper import LossFunctionWrapper
+from tensorflow_addons.utils.types import TensorLike
 
 
 class BatchLoss(LossFunctionWrapper):
     """A loss that compares examples with each other, so it has to weight them itself."""
 
-    def _with_weights(self, y_true: Any, y_pred: Any, weights: tf.Tensor) -> tf.Tensor:
+    def _with_weights(
+        self, y_true: TensorLike, y_pred: TensorLike, weights: tf.Tensor
+    ) -> tf.Tensor:
         raise NotImplementedError
 
-    def _weighted_loss(self, y_true: Any, y_pred: Any, sample_weight: Any) -> tf.Tensor:
+    def _weighted_loss(
+        self, y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike | None
+    ) -> tf.Tensor:
         if sample_weight is not None:
-            weights = targets.as_real_tensor(sample_weight, "sample_weight", tf.float64)
+            weights = checks.as_real_tensor(sample_weight, "sample_weight", tf.float64)
             if weights.shape.rank != 0:
-                loss = self._with_weights(y_true, y_pred, weights)
-                return self._reduce(loss, None, []) if KERAS_3 else loss
+                return self._reduce_whole_batch(self._with_weights(y_true, y_pred, weights))
         return super()._weighted_loss(y_true, y_pred, sample_weight)
 
 

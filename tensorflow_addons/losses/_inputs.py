@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_addons._runtime import targets
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import targets
+from tensorflow_addons.utils.types import TensorLike
 
 
 def working_dtype(predictions: tf.Tensor) -> tf.DType:
@@ -15,24 +17,19 @@ def working_dtype(predictions: tf.Tensor) -> tf.DType:
 
 def as_predictions(value: Any, name: str) -> tf.Tensor:
     """Converts to floating point; integers become float32."""
-    tensor = targets.as_real_tensor(value, name)
+    tensor = checks.as_real_tensor(value, name)
     return tensor if tensor.dtype.is_floating else tf.cast(tensor, tf.float32)
 
 
 def as_matrix(value: Any, name: str) -> tf.Tensor:
     """Converts predictions that have one row for each example."""
-    tensor = as_predictions(value, name)
-    if tensor.shape.rank is None:
-        return tf.ensure_shape(tensor, [None, None])
-    if tensor.shape.rank != 2:
-        raise ValueError(f"`{name}` must have shape (batch, size), got {tensor.shape}.")
-    return tensor
+    return checks.with_rank(as_predictions(value, name), 2, name)
 
 
 def as_operand(value: Any, name: str, predictions: tf.Tensor) -> tf.Tensor:
     """Converts labels or an option to the dtype in which the loss is computed."""
     dtype = working_dtype(predictions)
-    tensor = targets.as_real_tensor(value, name, dtype)
+    tensor = checks.as_real_tensor(value, name, dtype)
     return tensor if tensor.dtype == dtype else tf.cast(tensor, dtype)
 
 
@@ -48,7 +45,7 @@ def check_range(value: Any, name: str, low: float, high: float = np.inf) -> None
         raise ValueError(f"`{name}` must be in [{low}, {high}], got {known!s:.200}.")
 
 
-def paired(y_true: Any, y_pred: Any) -> tuple[tf.Tensor, tf.Tensor]:
+def paired(y_true: TensorLike, y_pred: TensorLike) -> tuple[tf.Tensor, tf.Tensor]:
     """Converts labels and predictions that are compared entry by entry.
 
     Labels that lack the last axis of the predictions belong to the examples, not to that axis.

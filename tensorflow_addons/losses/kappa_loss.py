@@ -5,12 +5,14 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, targets
-from tensorflow_addons._runtime.eager_graph import graph_when_eager
-from tensorflow_addons._runtime.keras_compat import register
-from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import targets
+from tensorflow_addons._runtime.keras.compat import register
+from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
+from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
 from tensorflow_addons.losses import _inputs
 from tensorflow_addons.losses._batch_loss import BatchLoss
+from tensorflow_addons.utils.types import TensorLike
 
 _WEIGHTAGES = ("linear", "quadratic")
 
@@ -52,13 +54,20 @@ class WeightedKappaLoss(BatchLoss):
         options = {name: getattr(self, name) for name in ("num_classes", "weightage", "epsilon")}
         super().__init__(_weighted_kappa_loss, reduction, name, **options)
 
-    def _with_weights(self, y_true: Any, y_pred: Any, weights: tf.Tensor) -> tf.Tensor:
+    def _with_weights(
+        self, y_true: TensorLike, y_pred: TensorLike, weights: tf.Tensor
+    ) -> tf.Tensor:
         return _weighted_kappa_loss(y_true, y_pred, weights=weights, **self._fn_kwargs)
 
 
 @accepts_keras_tensors
 def _weighted_kappa_loss(
-    y_true: Any, y_pred: Any, num_classes: int, weightage: str, epsilon: float, weights: Any = None
+    y_true: TensorLike,
+    y_pred: TensorLike,
+    num_classes: int,
+    weightage: str,
+    epsilon: float,
+    weights: Any = None,
 ) -> tf.Tensor:
     y_pred = _inputs.as_matrix(y_pred, "y_pred")
     if y_pred.shape[1] not in (num_classes, None):
@@ -76,7 +85,9 @@ def _kappa(
     weightage: str,
     epsilon: float,
 ) -> tf.Tensor:
-    predicted = tf.ensure_shape(checks.widen(y_pred), [None, num_classes])
+    predicted = tf.ensure_shape(
+        checks.widen(checks.with_rank(y_pred, 2, "y_pred")), [None, num_classes]
+    )
     true = targets.as_one_hot(y_true, predicted, predicted.dtype)
     classes = np.arange(num_classes, dtype=predicted.dtype.as_numpy_dtype)
     penalty = tf.abs if weightage == "linear" else tf.square

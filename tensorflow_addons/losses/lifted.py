@@ -6,9 +6,9 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.eager_graph import graph_when_eager
-from tensorflow_addons._runtime.keras_compat import register
-from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
+from tensorflow_addons._runtime.keras.compat import register
+from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
+from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
 from tensorflow_addons.losses import _distances, _inputs
 from tensorflow_addons.losses._batch_loss import BatchLoss, reduction_from
 from tensorflow_addons.utils.types import FloatTensorLike, TensorLike
@@ -66,5 +66,7 @@ class LiftedStructLoss(BatchLoss):
     ) -> None:
         super().__init__(lifted_struct_loss, reduction_from(kwargs), name, margin=margin)
 
-    def _with_weights(self, y_true: Any, y_pred: Any, weights: tf.Tensor) -> tf.Tensor:
+    def _with_weights(
+        self, y_true: TensorLike, y_pred: TensorLike, weights: tf.Tensor
+    ) -> tf.Tensor:
         return _lifted(*_convert(y_true, y_pred, **self._fn_kwargs), weights)

@@ -1,13 +1,12 @@
 """The n-pairs losses."""
 
-from typing import Any
-
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, targets
-from tensorflow_addons._runtime.eager_graph import graph_when_eager
-from tensorflow_addons._runtime.keras_compat import register
-from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import targets
+from tensorflow_addons._runtime.keras.compat import register
+from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
+from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
 from tensorflow_addons.losses import _inputs
 from tensorflow_addons.losses._batch_loss import BatchLoss
 from tensorflow_addons.utils.types import TensorLike
@@ -46,7 +45,7 @@ def npairs_multilabel_loss(y_true: TensorLike, y_pred: TensorLike) -> tf.Tensor:
     return _npairs(_inputs.as_matrix(y_true, "y_true"), _as_similarities(y_pred), None, True)
 
 
-def _as_similarities(y_pred: Any) -> tf.Tensor:
+def _as_similarities(y_pred: TensorLike) -> tf.Tensor:
     y_pred = _inputs.as_matrix(y_pred, "y_pred")
     if not y_pred.shape[:1].is_compatible_with(y_pred.shape[1:]):
         raise ValueError(f"`y_pred` must have shape (batch, batch), got {y_pred.shape}.")
@@ -79,7 +78,9 @@ class NpairsLoss(BatchLoss):
     def __init__(self, name: str | None = "npairs_loss", reduction: str | None = "none") -> None:
         super().__init__(npairs_loss, reduction, name)
 
-    def _with_weights(self, y_true: Any, y_pred: Any, weights: tf.Tensor) -> tf.Tensor:
+    def _with_weights(
+        self, y_true: TensorLike, y_pred: TensorLike, weights: tf.Tensor
+    ) -> tf.Tensor:
         return _npairs(y_true, _as_similarities(y_pred), weights, False)
 
 
@@ -92,5 +93,7 @@ class NpairsMultilabelLoss(BatchLoss):
     ) -> None:
         super().__init__(npairs_multilabel_loss, reduction, name)
 
-    def _with_weights(self, y_true: Any, y_pred: Any, weights: tf.Tensor) -> tf.Tensor:
+    def _with_weights(
+        self, y_true: TensorLike, y_pred: TensorLike, weights: tf.Tensor
+    ) -> tf.Tensor:
         return _npairs(_inputs.as_matrix(y_true, "y_true"), _as_similarities(y_pred), weights, True)

@@ -4,10 +4,11 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, targets
-from tensorflow_addons._runtime.eager_graph import graph_when_eager
-from tensorflow_addons._runtime.keras_compat import register
-from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import targets
+from tensorflow_addons._runtime.keras.compat import register
+from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
+from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
 from tensorflow_addons.activations.sparsemax import sparsemax as _sparsemax
 from tensorflow_addons.losses import _inputs
 from tensorflow_addons.utils._loss_wrapper import LossFunctionWrapper

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, tf_private
-from tensorflow_addons._runtime.eager_graph import graph_when_eager
-from tensorflow_addons._runtime.keras_compat import register
-from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.keras.compat import register
+from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
+from tensorflow_addons._runtime.ops import tf_private
+from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
 from tensorflow_addons.losses import _distances, _inputs
 from tensorflow_addons.losses._batch_loss import BatchLoss, reduction_from
 from tensorflow_addons.utils.types import FloatTensorLike, TensorLike
@@ -87,8 +88,8 @@ def _check_metric(metric: Any) -> None:
 
 def _mine(
     rule: Callable[..., Any],
-    y_true: Any,
-    y_pred: Any,
+    y_true: TensorLike,
+    y_pred: TensorLike,
     weights: tf.Tensor | None,
     margin: Any,
     distance_metric: Any,
@@ -233,7 +234,9 @@ class TripletSemiHardLoss(BatchLoss):
         options = {"margin": margin, "distance_metric": distance_metric}
         super().__init__(triplet_semihard_loss, reduction_from(kwargs), name, **options)
 
-    def _with_weights(self, y_true: Any, y_pred: Any, weights: tf.Tensor) -> tf.Tensor:
+    def _with_weights(
+        self, y_true: TensorLike, y_pred: TensorLike, weights: tf.Tensor
+    ) -> tf.Tensor:
         return _mine(_semihard, y_true, y_pred, weights, **self._fn_kwargs)
 
 
@@ -253,7 +256,9 @@ class TripletHardLoss(BatchLoss):
         options = {"margin": margin, "soft": soft, "distance_metric": distance_metric}
         super().__init__(triplet_hard_loss, reduction_from(kwargs), name, **options)
 
-    def _with_weights(self, y_true: Any, y_pred: Any, weights: tf.Tensor) -> tf.Tensor:
+    def _with_weights(
+        self, y_true: TensorLike, y_pred: TensorLike, weights: tf.Tensor
+    ) -> tf.Tensor:
         options = dict(self._fn_kwargs)
         return _mine(
             _soft_hard if options.pop("soft") else _hard, y_true, y_pred, weights, **options

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_addons._runtime import keras_training, targets
-from tensorflow_addons._runtime.eager_graph import graph_when_eager
-from tensorflow_addons._runtime.keras_compat import KERAS_3, keras
-from tensorflow_addons.utils.types import AcceptableDTypes
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import targets
+from tensorflow_addons._runtime.keras import keras_training, masks
+from tensorflow_addons._runtime.keras.compat import keras
+from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
+from tensorflow_addons.utils.types import AcceptableDTypes, TensorLike
 
 # tf_keras sends `update_state` and `result` through AutoGraph even when it runs eagerly.
 without_autograph = tf.autograph.experimental.do_not_convert
@@ -81,15 +83,6 @@ class SummingMetric(keras_training.Metric):
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), **self._options()}
 
-    if not KERAS_3:
-
-        def load_own_variables(self, store: Any) -> None:
-            # tf_keras stores metrics beside the weights. Where 0.23 stored several sums, the
-            # metric starts empty, as it does in every epoch and evaluation.
-            self.reset_state()
-            if len(store.keys()) == 1:
-                self._merge(tf.constant(np.asarray(store["0"]), tf.float64))
-
 
 @graph_when_eager
 def _evaluate(formula: Callable[..., tf.Tensor], dtype: str, *args: Any) -> tf.Tensor:
@@ -97,14 +90,13 @@ def _evaluate(formula: Callable[..., tf.Tensor], dtype: str, *args: Any) -> tf.T
     return tf.cast(tf.round(result) if tf.as_dtype(dtype).is_integer else result, dtype)
 
 
-def as_weights(sample_weight: Any, output: Any) -> tf.Tensor | None:
+def as_weights(sample_weight: TensorLike | None, output: Any) -> tf.Tensor | None:
     """The sample weights, zero where the model masked its `output`."""
-    mask = keras_training.mask_of(output)
     if sample_weight is None:
-        return mask
-    weights = targets.as_real_tensor(sample_weight, "sample_weight", tf.float64)
-    # tf_keras has applied the mask to the weights that it passes.
-    if mask is None or not KERAS_3:
+        return masks.mask_of(output)
+    weights = checks.as_real_tensor(sample_weight, "sample_weight", tf.float64)
+    mask = masks.unapplied_mask(output)
+    if mask is None:
         return weights
     larger = weights if (weights.shape.rank or 0) > mask.shape.rank else mask
     weights, mask = (targets.broadcast_weights(x, larger, tf.float64) for x in (weights, mask))
@@ -112,12 +104,12 @@ def as_weights(sample_weight: Any, output: Any) -> tf.Tensor | None:
 
 
 def as_batch(
-    y_true: Any, y_pred: Any, sample_weight: Any
+    y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike | None
 ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor | None]:
     """The arguments of `update_state` as tensors."""
     return (
-        targets.as_real_tensor(y_true, "y_true", tf.float64),
-        targets.as_real_tensor(y_pred, "y_pred", tf.float64),
+        checks.as_real_tensor(y_true, "y_true", tf.float64),
+        checks.as_real_tensor(y_pred, "y_pred", tf.float64),
         as_weights(sample_weight, y_pred),
     )
 

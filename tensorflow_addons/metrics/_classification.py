@@ -5,8 +5,9 @@ from typing import TypeAlias
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, targets
-from tensorflow_addons._runtime.eager_graph import graph_when_eager
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import targets
+from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
 from tensorflow_addons.metrics._base import SummingMetric
 
 # What was read, and whether it was valid.

@@ -4,8 +4,8 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import targets
-from tensorflow_addons._runtime.keras_compat import register
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons.metrics import _base
 from tensorflow_addons.utils.types import AcceptableDTypes, TensorLike
 
@@ -33,7 +33,7 @@ class GeometricMean(_base.AveragingMetric):
     @_base.without_autograph
     def update_state(self, values: TensorLike, sample_weight: TensorLike | None = None) -> None:
         weights = _base.as_weights(sample_weight, values)
-        values = targets.as_real_tensor(values, "values", tf.float64)
+        values = checks.as_real_tensor(values, "values", tf.float64)
         self._add(_base.weighted_sums(values, weights, tf.math.log))
 
     @_base.without_autograph

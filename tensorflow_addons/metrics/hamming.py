@@ -4,10 +4,11 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, targets
-from tensorflow_addons._runtime.eager_graph import graph_when_eager
-from tensorflow_addons._runtime.keras_compat import register
-from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import targets
+from tensorflow_addons._runtime.keras.compat import register
+from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
+from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
 from tensorflow_addons.metrics import _base, _classification
 from tensorflow_addons.metrics.utils import MeanMetricWrapper
 from tensorflow_addons.utils.types import AcceptableDTypes, FloatTensorLike, TensorLike
@@ -36,8 +37,8 @@ def hamming_distance(actuals: TensorLike, predictions: TensorLike) -> tf.Tensor:
     if actuals.shape.rank == 0:
         raise ValueError("`actuals` must be a vector, got a scalar.")
     if actuals.dtype != predictions.dtype:
-        actuals = tf.cast(targets.as_real_tensor(actuals, "actuals"), tf.float64)
-        predictions = tf.cast(targets.as_real_tensor(predictions, "predictions"), tf.float64)
+        actuals = tf.cast(checks.as_real_tensor(actuals, "actuals"), tf.float64)
+        predictions = tf.cast(checks.as_real_tensor(predictions, "predictions"), tf.float64)
     predictions = targets.reshape_like(predictions, "predictions", actuals, "`actuals`")
     differences = tf.math.count_nonzero(tf.not_equal(actuals, predictions), dtype=tf.float32)
     length = actuals.shape[0] if actuals.shape.rank else None
@@ -67,8 +68,8 @@ def hamming_loss_fn(
         float32.
     """
     _check_mode(mode)
-    y_true = targets.as_real_tensor(y_true, "y_true")
-    y_pred = targets.as_real_tensor(y_pred, "y_pred")
+    y_true = checks.as_real_tensor(y_true, "y_true")
+    y_pred = checks.as_real_tensor(y_pred, "y_pred")
     if y_pred.shape.rank == 0:
         raise ValueError("`y_pred` must have an axis of classes, got a scalar.")
     if tf.is_tensor(threshold):

@@ -4,7 +4,7 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.keras_compat import register
+from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons.metrics import _base, _classification
 from tensorflow_addons.utils.types import AcceptableDTypes, FloatTensorLike, TensorLike
 

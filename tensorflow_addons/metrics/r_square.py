@@ -6,9 +6,10 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import keras_training, targets
-from tensorflow_addons._runtime.eager_graph import graph_when_eager
-from tensorflow_addons._runtime.keras_compat import register
+from tensorflow_addons._runtime.checks import targets
+from tensorflow_addons._runtime.keras import keras_training
+from tensorflow_addons._runtime.keras.compat import register
+from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
 from tensorflow_addons.metrics import _base
 from tensorflow_addons.utils.types import AcceptableDTypes, TensorLike
 

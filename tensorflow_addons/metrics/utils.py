@@ -5,8 +5,10 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import keras_training, targets
-from tensorflow_addons._runtime.keras_compat import keras, register
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import targets
+from tensorflow_addons._runtime.keras import keras_training
+from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons.metrics import _base
 from tensorflow_addons.utils.types import AcceptableDTypes, TensorLike
 
@@ -55,7 +57,7 @@ class MeanMetricWrapper(_base.AveragingMetric):
 
     @_base.without_autograph
     def _add_values(self, values: Any, weights: tf.Tensor | None) -> None:
-        values = targets.as_real_tensor(values, "fn(y_true, y_pred)")
+        values = checks.as_real_tensor(values, "fn(y_true, y_pred)")
         self._add(_base.weighted_sums(values, weights, tf.identity))
 
     @_base.without_autograph
@@ -94,10 +96,10 @@ def sample_weight_shape_match(v: TensorLike, sample_weight: TensorLike | None) -
     Returns:
         A tensor of weights.
     """
-    v = targets.as_real_tensor(v, "v")
+    v = checks.as_real_tensor(v, "v")
     if sample_weight is None:
         return tf.ones_like(v)
-    weights = targets.as_real_tensor(sample_weight, "sample_weight")
+    weights = checks.as_real_tensor(sample_weight, "sample_weight")
     if weights.shape.num_elements() == 1:
         return tf.fill(tf.shape(v), tf.reshape(weights, []))
     return weights

@@ -7,6 +7,8 @@ from typing import Any
 
 import tensorflow as tf
 
+from tensorflow_addons._runtime.keras.compat import keras
+
 _VALUE = "/.ATTRIBUTES/VARIABLE_VALUE"
 _LAYER = re.compile(r"layer_with_weights-(\d+)")
 _NOT_WEIGHTS = re.compile(
@@ -14,7 +16,7 @@ _NOT_WEIGHTS = re.compile(
 )
 
 
-def load_weights(model: Any, path: str | os.PathLike) -> None:
+def load_weights(model: keras.Model, path: str | os.PathLike) -> None:
     """Sets all of a model's weights from a TensorFlow checkpoint, or else changes none.
 
     Optimizer and metric state in the checkpoint is left out.
@@ -59,7 +61,7 @@ def load_weights(model: Any, path: str | os.PathLike) -> None:
 
 
 def _match(
-    model: Any, shapes: dict[str, tuple[int, ...]], prefix: str
+    model: keras.Model, shapes: dict[str, tuple[int, ...]], prefix: str
 ) -> tuple[dict[str, Any], list[str]]:
     """The weight for each key under `prefix`, and what does not correspond."""
     unset = {id(weight): weight for weight in model.weights}

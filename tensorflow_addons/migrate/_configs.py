@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from tensorflow_addons._runtime.keras_compat import KERAS_OBJECTS, keras
+from tensorflow_addons._runtime.keras.compat import KERAS_OBJECTS, keras
 
 _KERAS_MODULES = (
     "layers", "initializers", "regularizers", "constraints", "optimizers", "optimizers.schedules",

@@ -5,7 +5,7 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons.migrate import _configs, _tensorflow_ops
 
 _OP_LAYERS = ("TFOpLambda", "SlicingOpLambda")
@@ -18,7 +18,7 @@ def _input(config: dict[str, Any], name: str | None) -> Any:
     return keras.Input(batch_shape=shape, dtype=dtype, sparse=config.get("sparse"), name=name)
 
 
-def _finish(model: Any, config: dict[str, Any]) -> Any:
+def _finish(model: keras.Model, config: dict[str, Any]) -> Any:
     if not config.get("trainable", True):
         model.trainable = False
     return model

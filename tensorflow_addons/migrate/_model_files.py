@@ -9,7 +9,8 @@ import warnings
 import zipfile
 from typing import Any
 
-from tensorflow_addons._runtime.keras_compat import KERAS_3, keras
+from tensorflow_addons._runtime.keras import saved_models
+from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons.migrate import _configs, _graphs
 
 _WEIGHTS = "model.weights.h5"
@@ -56,9 +57,9 @@ def load_model(
     objects = {**_configs.objects_by_bare_name(), **(custom_objects or {})}
     try:
         _configs.refuse_stored_code([contents.model, contents.training])
-        if not (KERAS_3 or zipfile.is_zipfile(path)):
+        if saved_models.reads_old_h5_files() and not zipfile.is_zipfile(path):
             return _load_h5_under_tf_keras(path, contents, objects, compile)
-        if not (KERAS_3 and contents.keras_version.startswith("2.")):
+        if not saved_models.needs_conversion(contents.keras_version):
             return keras.models.load_model(path, objects, compile=compile)
         with keras.utils.custom_object_scope({**objects, **_graphs.BUILDERS}):
             model = _convert(path, contents)
@@ -151,7 +152,7 @@ def _rename_attention_weights(path: str) -> None:
                 weights[f"{parent}/{leaf[1:]}"] = weights[name]
 
 
-def _compile(model: Any, training: dict[str, Any]) -> None:
+def _compile(model: keras.Model, training: dict[str, Any]) -> None:
     training = {"optimizer": training.get("optimizer_config"), **training}
     arguments = {
         key: training.get(key)

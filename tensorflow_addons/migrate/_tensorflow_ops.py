@@ -6,7 +6,7 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
+from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 
 # Pure functions of tensors only: a model file must not reach files, processes or other code.
 _NAMESPACES = ("bitwise", "image", "linalg", "math", "nn", "signal")

@@ -9,8 +9,9 @@ from typing import Any, TypeAlias
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_addons._runtime.optimizer.gradients import CLIPPING
-from tensorflow_addons._runtime.optimizer.variables import path_of
+from tensorflow_addons._runtime.keras.annotations import Variable
+from tensorflow_addons._runtime.keras.optimizer.gradients import CLIPPING
+from tensorflow_addons._runtime.keras.variables import path_of
 
 # A number, a scalar tensor or variable, a function of no arguments, or a schedule.
 Hyper: TypeAlias = float | tf.Tensor | tf.Variable | Callable[..., Any]
@@ -76,7 +77,7 @@ def patterns(value: Iterable[str] | str | None, name: str) -> list[str] | None:
         raise ValueError(message) from None
 
 
-def matches(variable: Any, expressions: Iterable[str] | None) -> bool:
+def matches(variable: Variable, expressions: Iterable[str] | None) -> bool:
     """Whether any expression is found in a path such as `dense/bias`, with or without `:0`."""
     if not expressions:
         return False

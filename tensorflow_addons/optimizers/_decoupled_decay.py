@@ -6,14 +6,15 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.keras_compat import KERAS_3, BaseOptimizer, keras
-from tensorflow_addons._runtime.optimizer import gradients
-from tensorflow_addons._runtime.optimizer.mixins import (
+from tensorflow_addons._runtime.keras.annotations import CustomObjects, Gradient, Variable
+from tensorflow_addons._runtime.keras.compat import BaseOptimizer, keras
+from tensorflow_addons._runtime.keras.optimizer import gradients, stock
+from tensorflow_addons._runtime.keras.optimizer.mixins import (
     BeforeUpdate,
     Hyperparameters,
     with_schedules,
 )
-from tensorflow_addons._runtime.optimizer.variables import key_of
+from tensorflow_addons._runtime.keras.variables import key_of
 from tensorflow_addons.optimizers import _arguments
 from tensorflow_addons.optimizers._arguments import Hyper
 from tensorflow_addons.optimizers._rule import Rule
@@ -45,6 +46,7 @@ class DecoupledWeightDecayExtension(BeforeUpdate, Hyperparameters):
         if "lr" in kwargs:
             kwargs["learning_rate"] = kwargs.pop("lr")
         super().__init__(**kwargs)
+        self._require_hook()
         self._add_hyper("weight_decay", _arguments.scalar(weight_decay, "weight_decay"))
         self.exclude_from_weight_decay = _arguments.patterns(
             exclude_from_weight_decay, "exclude_from_weight_decay"
@@ -54,7 +56,7 @@ class DecoupledWeightDecayExtension(BeforeUpdate, Hyperparameters):
         self,
         loss: Any,
         var_list: Any,
-        grad_loss: Any = None,
+        grad_loss: tf.Tensor | None = None,
         name: str | None = None,
         decay_var_list: Iterable[Any] | None = None,
         tape: tf.GradientTape | None = None,
@@ -84,29 +86,29 @@ class DecoupledWeightDecayExtension(BeforeUpdate, Hyperparameters):
             **kwargs: Passed to the optimizer class.
         """
         pairs = list(grads_and_vars)
-        if not KERAS_3:
+        if isinstance(self, Rule):
             kwargs["name"] = name
-        elif not isinstance(self, Rule) and gradients.pop_aggregated(kwargs):
-            pairs = gradients.as_replica_shares(pairs)
+        else:
+            pairs, kwargs = stock.arguments_of_step(pairs, {**kwargs, "name": name})
         self._decay_only = frozenset(map(key_of, decay_var_list or ())) or None
         try:
             return super().apply_gradients(pairs, **kwargs)
         finally:
             self._decay_only = None
 
-    def _decays(self, variable: Any) -> bool:
+    def _decays(self, variable: Variable) -> bool:
         if self._decay_only is not None:
             return key_of(variable) in self._decay_only
         excluded = self.exclude_from_weight_decay
         return not (excluded and _arguments.matches(self._model_variable(variable), excluded))
 
     @tf.autograph.experimental.do_not_convert
-    def _before_update(self, strategy: Any, pairs: Any) -> None:
+    def _before_update(self, strategy: tf.distribute.Strategy, pairs: Any) -> None:
         @functools.cache
         def rate(dtype: tf.DType) -> tf.Tensor:
             return tf.cast(self._hyper_value("weight_decay", dtype), dtype)
 
-        def decay(variable: Any, gradient: Any, rate: tf.Tensor) -> None:
+        def decay(variable: Variable, gradient: Gradient, rate: tf.Tensor) -> None:
             if not isinstance(self, Rule):
                 gradient = gradients.without_duplicates(gradient)
             view = View(variable, gradient)
@@ -127,7 +129,7 @@ class DecoupledWeightDecayExtension(BeforeUpdate, Hyperparameters):
         }
 
     @classmethod
-    def from_config(cls, config: dict[str, Any], custom_objects: Any = None) -> Any:
+    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Any:
         """Rebuilds the optimizer, and a schedule for the decay if it had one."""
         return super().from_config(with_schedules(config, custom_objects), custom_objects)
 

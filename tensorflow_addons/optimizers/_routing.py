@@ -4,7 +4,7 @@ import collections
 from collections.abc import Sequence
 from typing import Any
 
-from tensorflow_addons._runtime.optimizer.variables import key_of, path_of
+from tensorflow_addons._runtime.keras.variables import key_of, path_of
 
 
 class Routing:

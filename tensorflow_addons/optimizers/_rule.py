@@ -5,8 +5,9 @@ from typing import Any, TypeAlias
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.optimizer import RuleBase
-from tensorflow_addons._runtime.optimizer.mixins import as_float64, serialized, with_schedules
+from tensorflow_addons._runtime.keras.annotations import CustomObjects, Gradient, Variable
+from tensorflow_addons._runtime.keras.optimizer import RuleBase
+from tensorflow_addons._runtime.keras.optimizer.mixins import as_float64, serialized, with_schedules
 from tensorflow_addons.optimizers import _arguments
 from tensorflow_addons.optimizers._view import View, compute_dtype
 
@@ -75,7 +76,7 @@ class Rule(RuleBase):
         values.update(self._derive(Scalars(**values)))
         return Scalars(**{name: tf.cast(value, dtype) for name, value in values.items()})
 
-    def _apply_rule(self, gradient: Any, variable: Any, coefficients: Scalars) -> None:
+    def _apply_rule(self, gradient: Gradient, variable: Variable, coefficients: Scalars) -> None:
         self._update(View(variable, gradient, self.get_slot), coefficients)
 
     def get_config(self) -> dict[str, Any]:
@@ -89,7 +90,7 @@ class Rule(RuleBase):
         return config
 
     @classmethod
-    def from_config(cls, config: dict[str, Any], custom_objects: Any = None) -> Any:
+    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Any:
         optimizer = cls(**with_schedules(config, custom_objects))
         optimizer._expects_stored_state = True
         return optimizer

@@ -6,8 +6,9 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.checks import as_tensor, widen
-from tensorflow_addons._runtime.optimizer.variables import local_copy, path_of
+from tensorflow_addons._runtime.checks import as_tensor, cast_like, widen
+from tensorflow_addons._runtime.keras.annotations import Gradient, Variable
+from tensorflow_addons._runtime.keras.variables import local_copy, path_of
 
 
 class View:
@@ -16,7 +17,7 @@ class View:
     A sparse gradient must have no duplicate rows.
     """
 
-    def __init__(self, variable: Any, gradient: Any, get_slot: Any = None) -> None:
+    def __init__(self, variable: Variable, gradient: Gradient, get_slot: Any = None) -> None:
         self.variable = variable
         self._get_slot = get_slot
         self.rows = None
@@ -24,7 +25,9 @@ class View:
         if isinstance(gradient, tf.IndexedSlices):
             self.rows, gradient = gradient.indices, gradient.values
             shape = tf.TensorShape([None]).concatenate(shape[1:])
-        gradient = as_tensor(gradient, "gradient", hint=variable.dtype)
+        if not tf.is_tensor(gradient):
+            gradient = cast_like(gradient, "gradient", variable)
+        gradient = as_tensor(gradient, "gradient")
         if not shape.is_compatible_with(gradient.shape):
             raise ValueError(
                 f"The gradient of {path_of(variable)!r} must have shape {shape}, "
@@ -80,12 +83,12 @@ class View:
             # On TensorFlow 2.22 `scatter_sub` takes several times as long as these two.
             self._write(self.variable, self.variable.sparse_read(self.rows) - change)
 
-    def _read(self, variable: Any) -> tf.Tensor:
+    def _read(self, variable: Variable) -> tf.Tensor:
         if self.rows is None:
             return widen(tf.convert_to_tensor(variable))
         return widen(variable.sparse_read(self.rows))
 
-    def _write(self, variable: Any, values: tf.Tensor) -> None:
+    def _write(self, variable: Variable, values: tf.Tensor) -> None:
         values = tf.cast(values, variable.dtype)
         if self.rows is None:
             variable.assign(values, read_value=False)

@@ -6,11 +6,12 @@ from typing import Any, TypeAlias
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.keras_compat import keras
-from tensorflow_addons._runtime.optimizer import WrapperBase, gradients, stock
-from tensorflow_addons._runtime.optimizer.gradients import Pairs
-from tensorflow_addons._runtime.optimizer.slots import Slot
-from tensorflow_addons._runtime.optimizer.variables import across_replicas, backing
+from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, CustomObjects, Variable
+from tensorflow_addons._runtime.keras.compat import keras
+from tensorflow_addons._runtime.keras.optimizer import WrapperBase, gradients, stock
+from tensorflow_addons._runtime.keras.optimizer.gradients import Pairs
+from tensorflow_addons._runtime.keras.optimizer.slots import Slot
+from tensorflow_addons._runtime.keras.variables import across_replicas, backing
 from tensorflow_addons.optimizers import _arguments
 
 # Passes pairs of a gradient and a variable to one of the wrapped optimizers.
@@ -65,7 +66,7 @@ class Wrapper(WrapperBase):
         """
         pairs = list(grads_and_vars)
         if not pairs:
-            return self._step_result()
+            return self._finish_step()
         if all(gradient is None for gradient, _ in pairs):
             raise ValueError("No gradients provided for any variable in `grads_and_vars`.")
         if tf.distribute.in_cross_replica_context():
@@ -75,11 +76,11 @@ class Wrapper(WrapperBase):
         if gradients.clipping_of(self):
             pairs, aggregated = self._summed_and_clipped(pairs, aggregated, scale), True
 
-        def delegate(optimizer: Any, own: Pairs) -> None:
+        def delegate(optimizer: AnyOptimizer, own: Pairs) -> None:
             stock.apply(optimizer, self._rescaled(optimizer, own, scale), aggregated, **kwargs)
 
         self._step(pairs, delegate)
-        return self._step_result()
+        return self._finish_step()
 
     def _summed_and_clipped(self, pairs: Pairs, aggregated: bool, scale: Any) -> Pairs:
         given = [gradient for gradient, _ in pairs if gradient is not None]
@@ -109,14 +110,16 @@ class Follower(Wrapper):
     _SLOT: str
     _CHECKPOINT_NAME: str
 
-    def __init__(self, optimizer: Any, name: str, **kwargs: Any) -> None:
+    def __init__(self, optimizer: AnyOptimizer, name: str, **kwargs: Any) -> None:
         super().__init__(name, {self._CHECKPOINT_NAME: stock.get(optimizer)}, **kwargs)
 
     def _is_due(self, step: tf.Tensor) -> Any:
         """Whether `_follow` runs after the step of this number, counted from 0."""
         return True
 
-    def _follow(self, strategy: Any, variables: list[Any], step: tf.Tensor) -> None:
+    def _follow(
+        self, strategy: tf.distribute.Strategy, variables: list[Any], step: tf.Tensor
+    ) -> None:
         """The wrapper's own step, across replicas."""
         raise NotImplementedError
 
@@ -145,20 +148,22 @@ class Follower(Wrapper):
     def _steps_taken(self) -> tf.Tensor:
         return tf.identity(tf.cast(tf.convert_to_tensor(self.iterations), tf.int64))
 
-    def _update_each(self, strategy: Any, variables: Iterable[Any], update: Any) -> None:
+    def _update_each(
+        self, strategy: tf.distribute.Strategy, variables: Iterable[Any], update: Any
+    ) -> None:
         """Calls `update(variable, copy)` on each device that holds the variable."""
         for variable in variables:
             copy = self.get_slot(variable, self._SLOT)
             strategy.extended.update(backing(variable), update, args=(copy,), group=False)
 
     def _step(self, pairs: Pairs, delegate: Delegate) -> None:
-        def before(strategy: Any) -> tf.Tensor:
+        def before(strategy: tf.distribute.Strategy) -> tf.Tensor:
             # Weights may have been loaded or set since the copies were made.
             step, variables = self._steps_taken(), self._untracked.variables.values()
             _when(step == 0, lambda: self._update_each(strategy, variables, _start_copy))
             return step
 
-        def after(strategy: Any) -> None:
+        def after(strategy: tf.distribute.Strategy) -> None:
             # The count stands still while gradients accumulate, or Keras 3 skips an overflow.
             due = (self._steps_taken() > step) & self._is_due(step)
             variables = [variable for gradient, variable in pairs if gradient is not None]
@@ -172,14 +177,14 @@ class Follower(Wrapper):
         return {**super().get_config(), "optimizer": keras.optimizers.serialize(self._optimizer)}
 
     @classmethod
-    def from_config(cls, config: dict[str, Any], custom_objects: Any = None) -> Any:
+    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Any:
         config = dict(config)
         wrapper = cls(stock.deserialize(config.pop("optimizer"), custom_objects), **config)
         wrapper._expects_stored_state = True
         return wrapper
 
 
-def _start_copy(variable: Any, copy: Any) -> None:
+def _start_copy(variable: Variable, copy: Any) -> None:
     copy.assign(variable, read_value=False)
 
 

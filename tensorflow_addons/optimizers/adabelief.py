@@ -4,7 +4,7 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.keras_compat import register
+from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons.optimizers import _pieces
 from tensorflow_addons.optimizers._arguments import Hyper
 from tensorflow_addons.optimizers._rectified import Rectified

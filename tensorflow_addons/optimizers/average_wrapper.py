@@ -5,7 +5,8 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.optimizer.variables import backing, key_of
+from tensorflow_addons._runtime.keras.annotations import Variable
+from tensorflow_addons._runtime.keras.variables import backing, key_of
 from tensorflow_addons.optimizers._wrapper import Follower
 from tensorflow_addons.utils import types
 
@@ -27,7 +28,9 @@ class AveragedOptimizerWrapper(Follower):
     ) -> None:
         super().__init__(optimizer, name, **kwargs)
 
-    def average_op(self, var: Any, average_var: Any, local_apply_state: dict[str, Any]) -> Any:
+    def average_op(
+        self, var: Variable, average_var: Variable, local_apply_state: dict[str, Any]
+    ) -> Any:
         """Updates one average, after the wrapped optimizer's step.
 
         Args:
@@ -40,10 +43,12 @@ class AveragedOptimizerWrapper(Follower):
     def _average_state(self, step: tf.Tensor) -> dict[str, Any]:
         return {"step": step}
 
-    def _follow(self, strategy: Any, variables: list[Any], step: tf.Tensor) -> None:
+    def _follow(
+        self, strategy: tf.distribute.Strategy, variables: list[Any], step: tf.Tensor
+    ) -> None:
         state = self._average_state(step)
 
-        def update(variable: Any, average: Any) -> None:
+        def update(variable: Variable, average: Any) -> None:
             self.average_op(variable, average, state)
 
         self._update_each(strategy, variables, update)
@@ -54,7 +59,7 @@ class AveragedOptimizerWrapper(Follower):
             if key_of(variable) in self._untracked.variables:
                 backing(variable).assign(self._average_of(variable))
 
-    def _average_of(self, variable: Any) -> tf.Tensor:
+    def _average_of(self, variable: Variable) -> tf.Tensor:
         # Before the first step the slot may be older than weights that were loaded.
         average = self.get_slot(variable, self._SLOT)
         return tf.where(self._steps_taken() > 0, average, backing(variable))

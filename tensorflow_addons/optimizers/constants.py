@@ -1,6 +1,6 @@
 """The class that all Addons optimizers derive from."""
 
-from tensorflow_addons._runtime.keras_compat import BaseOptimizer
+from tensorflow_addons._runtime.keras.compat import BaseOptimizer
 
 # `keras.optimizers.legacy.Optimizer` under tf_keras, and `keras.optimizers.Optimizer` on Keras 3.
 KerasLegacyOptimizer = BaseOptimizer

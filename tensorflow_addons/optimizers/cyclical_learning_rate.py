@@ -6,9 +6,9 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime.checks import cast_like
-from tensorflow_addons._runtime.keras_compat import keras, register
-from tensorflow_addons._runtime.optimizer.mixins import as_float64, serialized
-from tensorflow_addons._runtime.optimizer.variables import backing
+from tensorflow_addons._runtime.keras.compat import keras, register
+from tensorflow_addons._runtime.keras.optimizer.mixins import as_float64, serialized
+from tensorflow_addons._runtime.keras.variables import backing
 from tensorflow_addons.optimizers import _arguments
 from tensorflow_addons.utils.types import FloatTensorLike
 

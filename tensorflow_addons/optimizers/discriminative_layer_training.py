@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_addons._runtime.keras_compat import keras, register
-from tensorflow_addons._runtime.optimizer import stock
-from tensorflow_addons._runtime.optimizer.gradients import Pairs
-from tensorflow_addons._runtime.optimizer.mixins import serialized
-from tensorflow_addons._runtime.optimizer.variables import path_of
+from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, CustomObjects
+from tensorflow_addons._runtime.keras.compat import keras, register
+from tensorflow_addons._runtime.keras.optimizer import stock
+from tensorflow_addons._runtime.keras.optimizer.gradients import Pairs
+from tensorflow_addons._runtime.keras.optimizer.mixins import serialized
+from tensorflow_addons._runtime.keras.variables import path_of
 from tensorflow_addons.optimizers._routing import Routing, weights_of
 from tensorflow_addons.optimizers._wrapper import Delegate, Wrapper
 
@@ -63,7 +64,7 @@ class MultiOptimizer(Wrapper):
             self.learning_rate = learning_rate
 
     @classmethod
-    def create_optimizer_spec(cls, optimizer: Any, layers_or_model: Any) -> dict[str, Any]:
+    def create_optimizer_spec(cls, optimizer: AnyOptimizer, layers_or_model: Any) -> dict[str, Any]:
         """Returns a dict of the "optimizer", its "layers" and the paths of their "weights"."""
         is_list = isinstance(layers_or_model, (list, tuple))
         layers = list(layers_or_model) if is_list else [layers_or_model]
@@ -163,7 +164,7 @@ class MultiOptimizer(Wrapper):
         return {**super().get_config(), "optimizer_specs": specs}
 
     @classmethod
-    def from_config(cls, config: dict[str, Any], custom_objects: Any = None) -> Any:
+    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Any:
         specs = [
             {**spec, "optimizer": stock.deserialize(spec["optimizer"], custom_objects)}
             for spec in config["optimizer_specs"]

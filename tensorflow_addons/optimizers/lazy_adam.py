@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tensorflow_addons._runtime.keras_compat import register
+from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons.optimizers._adam import Adam
 from tensorflow_addons.optimizers._arguments import Hyper
 

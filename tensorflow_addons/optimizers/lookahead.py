@@ -4,9 +4,10 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.keras_compat import register
-from tensorflow_addons._runtime.optimizer.mixins import as_float64, serialized
-from tensorflow_addons._runtime.optimizer.variables import backing
+from tensorflow_addons._runtime.keras.annotations import Variable
+from tensorflow_addons._runtime.keras.compat import register
+from tensorflow_addons._runtime.keras.optimizer.mixins import as_float64, serialized
+from tensorflow_addons._runtime.keras.variables import backing
 from tensorflow_addons.optimizers import _arguments, _pieces
 from tensorflow_addons.optimizers._wrapper import Follower
 from tensorflow_addons.utils import types
@@ -54,10 +55,12 @@ class Lookahead(Follower):
     def _is_due(self, step: tf.Tensor) -> tf.Tensor:
         return (step + 1) % tf.cast(self.sync_period, step.dtype) == 0
 
-    def _follow(self, strategy: Any, variables: list[Any], step: tf.Tensor) -> None:
+    def _follow(
+        self, strategy: tf.distribute.Strategy, variables: list[Any], step: tf.Tensor
+    ) -> None:
         retreat = 1 - as_float64(self.slow_step_size)
 
-        def synchronize(fast: Any, slow: Any) -> None:
+        def synchronize(fast: Any, slow: Variable) -> None:
             point = _pieces.towards(fast, slow, retreat)
             slow.assign(point, read_value=False)
             fast.assign(point, read_value=False)
@@ -77,7 +80,7 @@ class Lookahead(Follower):
 
 
 def _projection(constraint: Any) -> Any:
-    def project(fast: Any, slow: Any) -> None:
+    def project(fast: Any, slow: Variable) -> None:
         fast.assign(constraint(fast), read_value=False)
 
     return project

@@ -5,9 +5,10 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.keras_compat import register
-from tensorflow_addons._runtime.optimizer.mixins import as_float64, serialized
-from tensorflow_addons._runtime.optimizer.variables import backing
+from tensorflow_addons._runtime.keras.annotations import Variable
+from tensorflow_addons._runtime.keras.compat import register
+from tensorflow_addons._runtime.keras.optimizer.mixins import as_float64, serialized
+from tensorflow_addons._runtime.keras.variables import backing
 from tensorflow_addons.optimizers import _arguments, _pieces
 from tensorflow_addons.optimizers.average_wrapper import AveragedOptimizerWrapper
 from tensorflow_addons.utils import types
@@ -61,7 +62,9 @@ class MovingAverage(AveragedOptimizerWrapper):
             decay = tf.minimum(decay, (1 + count) / (10 + count))
         return {"step": step, "decay": tf.where(elapsed < 0, tf.zeros_like(decay), decay)}
 
-    def average_op(self, var: Any, average_var: Any, local_apply_state: dict[str, Any]) -> Any:
+    def average_op(
+        self, var: Variable, average_var: Variable, local_apply_state: dict[str, Any]
+    ) -> Any:
         """Moves the average towards the variable."""
         average = _pieces.towards(var, average_var, local_apply_state["decay"])
         return average_var.assign(average, read_value=False)

@@ -5,8 +5,8 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.keras_compat import register
-from tensorflow_addons._runtime.optimizer.slots import Slot
+from tensorflow_addons._runtime.keras.compat import register
+from tensorflow_addons._runtime.keras.optimizer.slots import Slot
 from tensorflow_addons.optimizers import _adam, _arguments, _pieces
 from tensorflow_addons.optimizers._arguments import Hyper
 from tensorflow_addons.optimizers._rule import Scalars

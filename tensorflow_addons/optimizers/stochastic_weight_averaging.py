@@ -4,9 +4,10 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.keras_compat import register
-from tensorflow_addons._runtime.optimizer.mixins import as_float64, serialized
-from tensorflow_addons._runtime.optimizer.variables import backing
+from tensorflow_addons._runtime.keras.annotations import Variable
+from tensorflow_addons._runtime.keras.compat import register
+from tensorflow_addons._runtime.keras.optimizer.mixins import as_float64, serialized
+from tensorflow_addons._runtime.keras.variables import backing
 from tensorflow_addons.optimizers import _arguments, _pieces
 from tensorflow_addons.optimizers.average_wrapper import AveragedOptimizerWrapper
 from tensorflow_addons.utils import types
@@ -52,7 +53,9 @@ class SWA(AveragedOptimizerWrapper):
         earlier = as_float64(self._snapshots_and_offset(step)[0])
         return {"step": step, "earlier_share": earlier / (earlier + 1)}
 
-    def average_op(self, var: Any, average_var: Any, local_apply_state: dict[str, Any]) -> Any:
+    def average_op(
+        self, var: Variable, average_var: Variable, local_apply_state: dict[str, Any]
+    ) -> Any:
         """Adds a snapshot of the variable to the mean."""
         average = _pieces.towards(var, average_var, local_apply_state["earlier_share"])
         return average_var.assign(average, read_value=False)

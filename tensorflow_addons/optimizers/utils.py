@@ -4,12 +4,13 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.keras_compat import keras
-from tensorflow_addons._runtime.optimizer.model_hooks import all_layers
-from tensorflow_addons._runtime.optimizer.variables import backing
+from tensorflow_addons._runtime.keras.annotations import Nest
+from tensorflow_addons._runtime.keras.compat import keras
+from tensorflow_addons._runtime.keras.model_hooks import all_layers
+from tensorflow_addons._runtime.keras.variables import backing
 
 
-def fit_bn(model: Any, *args: Any, **kwargs: Any) -> None:
+def fit_bn(model: keras.Model, *args: Any, **kwargs: Any) -> None:
     """Sets the statistics of each batch normalization layer to those of its inputs on some data.
 
     Use it after assigning averaged weights, which the stored statistics do not describe. The model
@@ -45,7 +46,7 @@ def fit_bn(model: Any, *args: Any, **kwargs: Any) -> None:
 class _Statistics:
     """Pools the batches' statistics, which a layer leaves in its variables at momentum 0."""
 
-    def __init__(self, layer: Any) -> None:
+    def __init__(self, layer: keras.layers.Layer) -> None:
         self._layer, self._momentum = layer, layer.momentum
         self._moving = backing(layer.moving_mean), backing(layer.moving_variance)
         self._previous = [tf.identity(variable) for variable in self._moving]
@@ -81,11 +82,11 @@ class _Statistics:
             variable.assign(tf.cast(value, variable.dtype))
 
 
-def _forward_only(model: Any, statistics: list[_Statistics]) -> Any:
+def _forward_only(model: keras.Model, statistics: list[_Statistics]) -> Any:
     """A model without weights whose `fit` feeds `model`, so that it takes any kind of data."""
 
     class ForwardOnly(keras.Model):
-        def call(self, inputs: Any) -> Any:
+        def call(self, inputs: Nest) -> Nest:
             return inputs
 
         def train_step(self, data: Any) -> dict[str, Any]:

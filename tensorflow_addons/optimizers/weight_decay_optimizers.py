@@ -4,8 +4,8 @@ import numbers
 from collections.abc import Sequence
 from typing import Any
 
-from tensorflow_addons._runtime.keras_compat import register
-from tensorflow_addons._runtime.optimizer.slots import Slot
+from tensorflow_addons._runtime.keras.compat import register
+from tensorflow_addons._runtime.keras.optimizer.slots import Slot
 from tensorflow_addons.optimizers import _arguments
 from tensorflow_addons.optimizers._adam import Adam
 from tensorflow_addons.optimizers._arguments import Hyper

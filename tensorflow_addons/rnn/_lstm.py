@@ -2,8 +2,10 @@
 
 from typing import Any
 
-from tensorflow_addons._runtime import layer_checks, layer_config
-from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras import layer_config
+from tensorflow_addons._runtime.keras.annotations import Shapes
+from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons.rnn import _steps
 from tensorflow_addons.utils.types import Activation, Constraint, Initializer, Regularizer
 
@@ -52,6 +54,6 @@ class CheckedLSTMCell(_steps.ZeroInitialState, keras.layers.LSTMCell):
             **kwargs,
         )
 
-    def build(self, input_shape: Any) -> None:
+    def build(self, input_shape: Shapes) -> None:
         _steps.input_size(input_shape)
         super().build(input_shape)

@@ -4,7 +4,9 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import layer_checks
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras.annotations import Nest, Shapes
+from tensorflow_addons.utils.types import TensorLike
 
 
 class ZeroInitialState:
@@ -14,7 +16,7 @@ class ZeroInitialState:
     compute_dtype: Any
 
     def get_initial_state(
-        self, inputs: Any = None, batch_size: Any = None, dtype: Any = None
+        self, inputs: Nest | None = None, batch_size: TensorLike | None = None, dtype: Any = None
     ) -> Any:
         """Returns zeros in the structure of `state_size`, with a batch axis in front.
 
@@ -39,12 +41,12 @@ class ZeroInitialState:
         return list(states) if isinstance(states, list) else states
 
 
-def input_size(input_shape: Any) -> int:
+def input_size(input_shape: Shapes) -> int:
     """The number of features in a step's input."""
     return layer_checks.known_size(layer_checks.shape(input_shape, min_rank=1))
 
 
-def unpack(states: Any, count: int, like: tf.Tensor) -> list[tf.Tensor]:
+def unpack(states: Nest, count: int, like: tf.Tensor) -> list[tf.Tensor]:
     """A step's `count` states, in the dtype of `like`: tf_keras casts only the input."""
     flat = tf.nest.flatten(states)
     if len(flat) != count:

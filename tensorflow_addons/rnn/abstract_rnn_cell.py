@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from tensorflow_addons._runtime.keras_compat import KERAS_3, keras
+from tensorflow_addons._runtime.keras.annotations import Nest
+from tensorflow_addons._runtime.keras.compat import BaseCell
 from tensorflow_addons.rnn._steps import ZeroInitialState
 
-_Base: Any = keras.layers.Layer if KERAS_3 else keras.layers.AbstractRNNCell
 
-
-class AbstractRNNCell(ZeroInitialState, _Base):
+class AbstractRNNCell(ZeroInitialState, BaseCell):
     """A cell for `keras.layers.RNN` and `tfa.seq2seq`, under either Keras.
 
     A subclass defines `state_size` and `output_size`, and `call(inputs, states)`, which returns
@@ -34,5 +33,5 @@ class AbstractRNNCell(ZeroInitialState, _Base):
         """The size of the output without its batch axis."""
         raise NotImplementedError(f"{type(self).__name__} must define `output_size`.")
 
-    def call(self, inputs: Any, states: Any) -> tuple[Any, Any]:
+    def call(self, inputs: Nest, states: Nest) -> tuple[Any, Any]:
         raise NotImplementedError(f"{type(self).__name__} must define `call`.")

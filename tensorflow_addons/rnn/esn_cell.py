@@ -5,8 +5,10 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_addons._runtime import layer_checks, layer_config
-from tensorflow_addons._runtime.keras_compat import register_cell
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras import layer_config
+from tensorflow_addons._runtime.keras.annotations import Nest
+from tensorflow_addons._runtime.keras.compat import register_cell
 from tensorflow_addons.rnn import _steps
 from tensorflow_addons.rnn.abstract_rnn_cell import AbstractRNNCell
 from tensorflow_addons.utils.types import Activation, Initializer
@@ -108,7 +110,7 @@ class ESNCell(AbstractRNNCell):
             size = tf.reshape(tf.numpy_function(_spectral_radius, [weights], tf.float64), [])
         return tf.cast(tf.where(size > 0, weights * self.spectral_radius / size, weights), dtype)
 
-    def call(self, inputs: tf.Tensor, state: Any) -> tuple[tf.Tensor, tf.Tensor]:
+    def call(self, inputs: tf.Tensor, state: Nest) -> tuple[tf.Tensor, tf.Tensor]:
         (previous,) = _steps.unpack(state, 1, inputs)
         total = tf.matmul(inputs, self.kernel) + tf.matmul(previous, self.recurrent_kernel)
         if self.use_bias:

@@ -4,8 +4,10 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import layer_checks, layer_compat, layer_config
-from tensorflow_addons._runtime.keras_compat import keras, register_cell
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras import layer_compat, layer_config
+from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training
+from tensorflow_addons._runtime.keras.compat import keras, register_cell
 from tensorflow_addons.rnn import _steps
 from tensorflow_addons.rnn._lstm import CheckedLSTMCell
 from tensorflow_addons.utils.types import Activation, Constraint, Initializer, Regularizer
@@ -89,14 +91,14 @@ class LayerNormLSTMCell(CheckedLSTMCell):
             name=name,
         )
 
-    def build(self, input_shape: Any) -> None:
+    def build(self, input_shape: Shapes) -> None:
         super().build(input_shape)
         layer_compat.build_child(self.kernel_norm, (None, 4 * self.units))
         layer_compat.build_child(self.recurrent_norm, (None, 4 * self.units))
         layer_compat.build_child(self.state_norm, (None, self.units))
 
     def call(
-        self, inputs: tf.Tensor, states: Any, training: Any = None
+        self, inputs: tf.Tensor, states: Nest, training: Training = None
     ) -> tuple[tf.Tensor, list[tf.Tensor]]:
         previous, carry = _steps.unpack(states, 2, inputs)
         inputs, previous = layer_compat.cell_dropout(self, inputs, previous, training)

@@ -4,8 +4,10 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import layer_checks, layer_compat, layer_config
-from tensorflow_addons._runtime.keras_compat import keras, register_cell
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras import layer_compat, layer_config
+from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training
+from tensorflow_addons._runtime.keras.compat import keras, register_cell
 from tensorflow_addons.rnn import _steps
 from tensorflow_addons.utils.types import Activation, Constraint, Initializer, Regularizer
 
@@ -78,12 +80,14 @@ class LayerNormSimpleRNNCell(_steps.ZeroInitialState, keras.layers.SimpleRNNCell
         )
         layer_compat.freeze_children(self, self.layernorm)
 
-    def build(self, input_shape: Any) -> None:
+    def build(self, input_shape: Shapes) -> None:
         _steps.input_size(input_shape)
         super().build(input_shape)
         layer_compat.build_child(self.layernorm, (None, self.units))
 
-    def call(self, inputs: tf.Tensor, states: Any, training: Any = None) -> tuple[tf.Tensor, Any]:
+    def call(
+        self, inputs: tf.Tensor, states: Nest, training: Training = None
+    ) -> tuple[tf.Tensor, Any]:
         (previous,) = _steps.unpack(states, 1, inputs)
         inputs, previous = layer_compat.cell_dropout(self, inputs, previous, training)
         total = tf.matmul(inputs, self.kernel) + tf.matmul(previous, self.recurrent_kernel)

@@ -4,8 +4,10 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import layer_checks, layer_config
-from tensorflow_addons._runtime.keras_compat import register_cell
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras import layer_config
+from tensorflow_addons._runtime.keras.annotations import Nest
+from tensorflow_addons._runtime.keras.compat import register_cell
 from tensorflow_addons.rnn import _steps
 from tensorflow_addons.rnn.abstract_rnn_cell import AbstractRNNCell
 from tensorflow_addons.utils.types import Initializer
@@ -78,7 +80,7 @@ class NASCell(AbstractRNNCell):
             )
         super().build(inputs_shape)
 
-    def call(self, inputs: tf.Tensor, state: Any) -> tuple[tf.Tensor, list[tf.Tensor]]:
+    def call(self, inputs: tf.Tensor, state: Nest) -> tuple[tf.Tensor, list[tf.Tensor]]:
         carry, previous = _steps.unpack(state, 2, inputs)
         recurrent = tf.matmul(previous, self.recurrent_kernel)
         if self.use_bias:

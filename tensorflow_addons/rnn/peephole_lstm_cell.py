@@ -4,8 +4,9 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import layer_compat, layer_config
-from tensorflow_addons._runtime.keras_compat import register_cell
+from tensorflow_addons._runtime.keras import layer_compat, layer_config
+from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training
+from tensorflow_addons._runtime.keras.compat import register_cell
 from tensorflow_addons.rnn import _steps
 from tensorflow_addons.rnn._lstm import CheckedLSTMCell
 
@@ -22,7 +23,7 @@ class PeepholeLSTMCell(CheckedLSTMCell):
     TensorShape([2, 4])
     """
 
-    def build(self, input_shape: Any) -> None:
+    def build(self, input_shape: Shapes) -> None:
         def add(gate: str) -> Any:
             return self.add_weight(
                 name=f"{gate}_gate_peephole_weights",
@@ -36,7 +37,7 @@ class PeepholeLSTMCell(CheckedLSTMCell):
         self.output_gate_peephole_weights = add("output")
 
     def call(
-        self, inputs: tf.Tensor, states: Any, training: Any = None
+        self, inputs: tf.Tensor, states: Nest, training: Training = None
     ) -> tuple[tf.Tensor, list[tf.Tensor]]:
         previous, carry = _steps.unpack(states, 2, inputs)
         inputs, previous = layer_compat.cell_dropout(self, inputs, previous, training)

@@ -6,8 +6,8 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.layer_compat import dims
-from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
+from tensorflow_addons._runtime.checks import dims
+from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.seq2seq import _arguments
 from tensorflow_addons.seq2seq._doubling import scan_by_doubling
 from tensorflow_addons.utils.types import FloatTensorLike, TensorLike
@@ -85,10 +85,10 @@ def monotonic_attention(
         A tensor with the shape and dtype of `p_choose_i`.
     """
     check_mode(mode)
-    given = _arguments.with_rank(checks.as_float_tensor(p_choose_i, "p_choose_i"), 2, "p_choose_i")
+    given = checks.with_rank(checks.as_float_tensor(p_choose_i, "p_choose_i"), 2, "p_choose_i")
     stop = checks.widen(given)
     previous = checks.cast_like(previous_attention, "previous_attention", stop)
-    previous = _arguments.with_rank(previous, 2, "previous_attention")
+    previous = checks.with_rank(previous, 2, "previous_attention")
     length = dims(stop)[1]
     _arguments.require_sizes(
         dims(previous)[1:], [length], "`previous_attention` must be as long as `p_choose_i`; got"

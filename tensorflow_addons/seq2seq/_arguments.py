@@ -3,19 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-
-
-def with_rank(tensor: tf.Tensor, rank: int, name: str) -> tf.Tensor:
-    """Checks the rank, and makes it known to the graph."""
-    if tensor.shape.rank is None:
-        return tf.ensure_shape(tensor, [None] * rank)
-    if tensor.shape.rank != rank:
-        raise ValueError(f"`{name}` must have rank {rank}, got shape {tensor.shape}.")
-    return tensor
 
 
 def with_min_rank(tensor: tf.Tensor, rank: int, name: str) -> tf.Tensor:
@@ -29,11 +19,10 @@ def with_min_rank(tensor: tf.Tensor, rank: int, name: str) -> tf.Tensor:
 
 def integers(value: Any, name: str, rank: int, dtype: tf.DType | None = tf.int32) -> tf.Tensor:
     """Converts integers of any width to `dtype`. With None, tensors and arrays keep theirs."""
-    hint = None if isinstance(value, np.ndarray) else tf.int32
-    tensor = checks.as_tensor(value, name, hint=hint)
+    tensor = checks.as_tensor(value, name, hint=tf.int32)
     if not tensor.dtype.is_integer:
         raise TypeError(f"`{name}` must hold integers, got {tensor.dtype.name}.")
-    tensor = with_rank(tensor, rank, name)
+    tensor = checks.with_rank(tensor, rank, name)
     if dtype is None or dtype == tensor.dtype:
         return tensor
     narrow = tf.cast(tensor, dtype)

@@ -7,8 +7,11 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import layer_checks, layer_compat
-from tensorflow_addons._runtime.keras_compat import keras, register
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras import layer_compat
+from tensorflow_addons._runtime.keras.annotations import CustomObjects, Nest, Training
+from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons.seq2seq import _arguments, _beam_scores, _beams, _cells, _config, _sampler
 from tensorflow_addons.seq2seq._beam_step import Search
 from tensorflow_addons.seq2seq._beams import (
@@ -121,8 +124,8 @@ class BeamSearchDecoder(BaseDecoder):
         embedding: TensorLike | None,
         start_tokens: TensorLike,
         end_token: TensorLike,
-        initial_state: Any,
-        training: Any = None,
+        initial_state: Nest | None,
+        training: Training = None,
         **kwargs: Any,
     ) -> tuple[FinalBeamSearchDecoderOutput, BeamSearchDecoderState, tf.Tensor]:
         """Takes the arguments of `initialize`; returns `(outputs, final_state, lengths)`."""
@@ -135,7 +138,7 @@ class BeamSearchDecoder(BaseDecoder):
         embedding: TensorLike | None,
         start_tokens: TensorLike,
         end_token: TensorLike,
-        initial_state: Any,
+        initial_state: Nest | None,
     ) -> tuple[tf.Tensor, Any, BeamSearchDecoderState]:
         """Starts a search, and returns `(finished, first_inputs, initial_state)`.
 
@@ -146,7 +149,7 @@ class BeamSearchDecoder(BaseDecoder):
             initial_state: The cell's state for `batch * beam_width` rows, or None for its own.
         """
         tokens = _arguments.integers(start_tokens, "start_tokens", 1)
-        batch, width = layer_compat.dims(tokens)[0], self._beam_width
+        batch, width = checks.dims(tokens)[0], self._beam_width
         function = self._embedding_fn if embedding is None else None
         self._run.embed = _sampler.choose_embedding(function, embedding)
         self._run.batch_size = tf.size(tokens)
@@ -162,7 +165,7 @@ class BeamSearchDecoder(BaseDecoder):
 
         def split(leaf: tf.Tensor) -> tf.Tensor:
             _arguments.require_sizes(
-                layer_compat.dims(leaf)[:1],
+                checks.dims(leaf)[:1],
                 [batch * width],
                 "`initial_state` must have `beam_width` rows for each of `start_tokens`: repeat "
                 "it with `tile_batch`. Got sizes",
@@ -173,12 +176,17 @@ class BeamSearchDecoder(BaseDecoder):
         state = self._run.search.start(cell_state, [batch, width], self.output_dtype.scores)
         return state.finished, self._run.embed(tf.tile(tokens[:, None], [1, width])), state
 
-    def step(
-        self, time: Any, inputs: Any, state: Any, training: Any = None, name: str | None = None
+    def step(  # type: ignore[override]
+        self,
+        time: int | tf.Tensor,
+        inputs: Nest,
+        state: BeamSearchDecoderState,
+        training: Training = None,
+        name: str | None = None,
     ) -> tuple[BeamSearchDecoderOutput, BeamSearchDecoderState, Any, tf.Tensor]:
         """Extends the beams by a token; returns `(outputs, next_state, next_inputs, finished)`."""
         with tf.name_scope(name or "beam_search_step"):
-            batch, width = layer_compat.dims(state.finished)
+            batch, width = checks.dims(state.finished)
             inputs, cell_state = _beams.map_beams(_beams.merge_beams, (inputs, state.cell_state))
             results = _cells.step(self._cell, inputs, cell_state, training)
             logits, cell_state = _beams.map_beams(
@@ -186,14 +194,14 @@ class BeamSearchDecoder(BaseDecoder):
             )
             if self._output_layer is not None:
                 logits = self._output_layer(logits)
-            logits = _arguments.with_rank(logits, 3, "logits")
+            logits = checks.with_rank(logits, 3, "logits")
             outputs, state = self._run.search.advance(state, logits, cell_state)
             # An end token of -1, which no beam can choose, has no embedding.
             next_inputs = self._run.embed(tf.maximum(outputs.predicted_ids, 0))
             return outputs, state, next_inputs, state.finished
 
-    def finalize(
-        self, outputs: Any, final_state: Any, sequence_lengths: Any
+    def finalize(  # type: ignore[override]
+        self, outputs: BeamSearchDecoderOutput, final_state: Any, sequence_lengths: Any
     ) -> tuple[FinalBeamSearchDecoderOutput, BeamSearchDecoderState]:
         """Traces the final beams back through the steps. `sequence_lengths` is not used."""
         # Finished beams still change places as their penalties settle, so all steps count.
@@ -238,6 +246,6 @@ class BeamSearchDecoder(BaseDecoder):
         }
 
     @classmethod
-    def from_config(cls, config: dict[str, Any], custom_objects: Any = None) -> Any:
+    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Any:
         names = ("cell", "embedding_fn", "output_layer")
         return cls(**_config.revive(config, *names, custom_objects=custom_objects))

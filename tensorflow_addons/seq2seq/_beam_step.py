@@ -6,7 +6,8 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.layer_compat import dims
+from tensorflow_addons._runtime.checks import dims
+from tensorflow_addons._runtime.keras.annotations import Nest
 from tensorflow_addons.seq2seq import _beam_scores, _beams
 from tensorflow_addons.seq2seq._beams import BeamSearchDecoderOutput, BeamSearchDecoderState
 
@@ -20,7 +21,7 @@ class Search:
     coverage_weight: Any
     output_all_scores: bool
 
-    def start(self, cell_state: Any, shape: list[Any], dtype: tf.DType) -> BeamSearchDecoderState:
+    def start(self, cell_state: Nest, shape: list[Any], dtype: tf.DType) -> BeamSearchDecoderState:
         """The state before the first step. Only the first beam lives, or all would be the same."""
         is_spare = tf.broadcast_to(tf.range(shape[1]) > 0, shape)
         attention = _beam_scores.get_attention_probs(cell_state, self.coverage_weight)
@@ -35,7 +36,7 @@ class Search:
         )
 
     def advance(
-        self, state: BeamSearchDecoderState, logits: tf.Tensor, cell_state: Any
+        self, state: BeamSearchDecoderState, logits: tf.Tensor, cell_state: Nest
     ) -> tuple[BeamSearchDecoderOutput, BeamSearchDecoderState]:
         """Keeps the best continuations, given `[batch, beam_width, vocabulary]` logits."""
         batch, width, vocabulary = dims(logits)
@@ -74,7 +75,7 @@ class Search:
         next_token = tf.where(state.finished[..., None], only_end, next_token)
         return state.log_probs[..., None] + next_token
 
-    def _accumulate_attention(self, state: BeamSearchDecoderState, cell_state: Any) -> Any:
+    def _accumulate_attention(self, state: BeamSearchDecoderState, cell_state: Nest) -> Any:
         alignments = _beam_scores.get_attention_probs(cell_state, self.coverage_weight)
         if alignments is None:
             return None

@@ -4,9 +4,10 @@ from typing import Any, NamedTuple
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, layer_checks
-from tensorflow_addons._runtime.layer_compat import dims
-from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import dims, layer_checks
+from tensorflow_addons._runtime.keras.annotations import Nest
+from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.seq2seq import _arguments, _states
 from tensorflow_addons.seq2seq._gather_tree import gather_tree
 from tensorflow_addons.utils.types import TensorLike
@@ -24,10 +25,10 @@ class BeamSearchDecoderState(NamedTuple):
             penalty.
     """
 
-    cell_state: Any
+    cell_state: Nest
     log_probs: Any
     finished: Any
-    lengths: Any
+    lengths: tf.Tensor
     accumulated_attention_probs: Any
 
 
@@ -86,7 +87,7 @@ def merge_beams(tensor: tf.Tensor) -> tf.Tensor:
     return tf.reshape(tensor, [batch * width, *rest])
 
 
-def split_beams(tensor: tf.Tensor, batch_size: Any, width: int) -> tf.Tensor:
+def split_beams(tensor: tf.Tensor, batch_size: TensorLike, width: int) -> tf.Tensor:
     """From `[batch * beam_width, ...]` to `[batch, beam_width, ...]`."""
     return tf.reshape(tensor, [batch_size, width, *dims(tensor)[1:]])
 

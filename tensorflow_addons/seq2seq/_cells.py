@@ -6,9 +6,12 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, layer_compat, nested_layer
-from tensorflow_addons._runtime.keras_compat import KERAS_3, keras
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.keras import layer_compat, nested_layer
+from tensorflow_addons._runtime.keras.annotations import Nest, Training
+from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons.seq2seq import _states
+from tensorflow_addons.utils.types import TensorLike
 
 
 def dtype_of(*layers: Any) -> tf.DType:
@@ -26,7 +29,7 @@ def result_dtype(*layers: Any) -> tf.DType:
     return result_dtype(*layers[1:]) if last is None else dtype_of(last, *layers[1:])
 
 
-def initial_state(cell: Any, batch_size: Any, dtype: Any) -> Any:
+def initial_state(cell: keras.layers.Layer, batch_size: TensorLike, dtype: Any) -> Any:
     """The cell's own initial state. The cells of Keras 3 take nothing but the batch size."""
     parameters = inspect.signature(cell.get_initial_state).parameters
     takes_any = any(item.kind == item.VAR_KEYWORD for item in parameters.values())
@@ -36,7 +39,7 @@ def initial_state(cell: Any, batch_size: Any, dtype: Any) -> Any:
     return tf.nest.map_structure(lambda x: tf.cast(x, dtype) if _is_float(x) else x, state)
 
 
-def prepare_state(cell: Any, state: Any) -> Any:
+def prepare_state(cell: keras.layers.Layer, state: Nest) -> Any:
     """Makes a caller's initial state fit to be carried through a loop."""
     state = _states.plain(state)
     if not _states.attention_states(state) and _reads_attention(cell):
@@ -47,7 +50,9 @@ def prepare_state(cell: Any, state: Any) -> Any:
     return _in_precision_of(cell, _states.map_histories(_states.unstack_history, state))
 
 
-def step(cell: Any, inputs: Any, state: Any, training: Any, **kwargs: Any) -> tuple[Any, Any]:
+def step(
+    cell: keras.layers.Layer, inputs: Nest, state: Nest, training: Training, **kwargs: Any
+) -> tuple[Any, Any]:
     """Runs one step with new dropout masks, and returns a state in the structure of `state`."""
     is_layer = isinstance(cell, keras.layers.Layer)
     if training is not None and is_layer:
@@ -56,7 +61,7 @@ def step(cell: Any, inputs: Any, state: Any, training: Any, **kwargs: Any) -> tu
     # Only `keras.layers.RNN` would ever clear the masks, and a graph's must not outlive it.
     _forget_dropout_masks(cell)
     try:
-        if KERAS_3 and is_layer and _refuses(cell, state):
+        if nested_layer.refuses(cell, state):
             output, next_state = _call_directly(cell, inputs, state, kwargs)
         else:
             output, next_state = cell(inputs, state, **kwargs)
@@ -65,7 +70,7 @@ def step(cell: Any, inputs: Any, state: Any, training: Any, **kwargs: Any) -> tu
     return output, _states.repack(next_state, state, "state")
 
 
-def output_shape(layer: Any, size: Any, dtype: tf.DType) -> Any:
+def output_shape(layer: keras.layers.Layer, size: Any, dtype: tf.DType) -> Any:
     """The shape of what `layer` makes of inputs of the given size, both without the batch."""
     shapes = tf.nest.map_structure(tf.TensorShape, _states.plain(size))
     if layer is None:
@@ -84,11 +89,11 @@ def _is_float(leaf: Any) -> bool:
     return tf.is_tensor(leaf) and tf.as_dtype(leaf.dtype).is_floating
 
 
-def _reads_attention(cell: Any) -> bool:
+def _reads_attention(cell: keras.layers.Layer) -> bool:
     return any(hasattr(layer, "_attention_mechanisms") for layer in nested_layer.sublayers(cell))
 
 
-def _in_precision_of(cell: Any, state: Any) -> Any:
+def _in_precision_of(cell: keras.layers.Layer, state: Nest) -> Any:
     """Casts a state for a cell, which tf_keras leaves to its RNN layer. Float64 is kept."""
     dtype = dtype_of(cell)
     casts = nested_layer.autocasts(cell) and dtype.is_floating
@@ -104,7 +109,7 @@ def _in_precision_of(cell: Any, state: Any) -> Any:
     return tf.nest.map_structure(convert, state)
 
 
-def _forget_dropout_masks(cell: Any) -> None:
+def _forget_dropout_masks(cell: keras.layers.Layer) -> None:
     for layer in nested_layer.sublayers(cell):
         has_dropout = getattr(layer, "dropout", 0) or getattr(layer, "recurrent_dropout", 0)
         if has_dropout and hasattr(layer, "reset_recurrent_dropout_mask"):
@@ -112,11 +117,9 @@ def _forget_dropout_masks(cell: Any) -> None:
             layer.reset_recurrent_dropout_mask()
 
 
-def _refuses(cell: Any, state: Any) -> bool:
-    return not isinstance(cell, nested_layer.NestedLayer) and nested_layer.is_mixed(state)
-
-
-def _call_directly(cell: Any, inputs: Any, state: Any, kwargs: dict[str, Any]) -> Any:
+def _call_directly(
+    cell: keras.layers.Layer, inputs: Nest, state: Nest, kwargs: dict[str, Any]
+) -> Any:
     """Gets a `TensorArray` into a Keras 3 cell, such as a stack that holds an attention wrapper."""
     if not cell.built:
         cell.build(tf.nest.map_structure(lambda x: tuple(x.shape), inputs))

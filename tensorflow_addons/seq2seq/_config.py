@@ -4,10 +4,11 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime.keras.annotations import CustomObjects
+from tensorflow_addons._runtime.keras.compat import keras
 
 
-def store_layer(layer: Any, name: str) -> Any:
+def store_layer(layer: keras.layers.Layer, name: str) -> Any:
     """The config of a layer, or the name of a function."""
     if isinstance(layer, keras.layers.Layer):
         return keras.utils.serialize_keras_object(layer)
@@ -34,13 +35,15 @@ def store_value(value: Any) -> Any:
     return tf.convert_to_tensor(value).numpy().tolist() if tf.is_tensor(value) else value
 
 
-def with_class_of(config: dict[str, Any], custom_objects: Any) -> dict[str, Any]:
+def with_class_of(config: dict[str, Any], custom_objects: CustomObjects) -> dict[str, Any]:
     """Adds the class that a config names, which tf_keras's HDF5 loader seeks by its bare name."""
     cls = keras.utils.get_registered_object(config.get("registered_name") or "")
     return {**({config["class_name"]: cls} if cls else {}), **(custom_objects or {})}
 
 
-def revive(config: dict[str, Any], *names: str, custom_objects: Any = None) -> dict[str, Any]:
+def revive(
+    config: dict[str, Any], *names: str, custom_objects: CustomObjects = None
+) -> dict[str, Any]:
     """A copy of `config` with the layers and functions under `names` restored."""
 
     def restore(name: str, value: Any) -> Any:

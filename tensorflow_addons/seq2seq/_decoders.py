@@ -5,8 +5,9 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import layer_checks
-from tensorflow_addons._runtime.keras_training import mask_of
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras.annotations import Nest, Training
+from tensorflow_addons._runtime.keras.masks import mask_of
 from tensorflow_addons.seq2seq import _config, _memory, _states
 from tensorflow_addons.seq2seq._dynamic_decode import dynamic_decode
 from tensorflow_addons.utils.types import TensorLike
@@ -43,7 +44,7 @@ class _Decoding:
         """Whether `step` has the last word on `finished`. Otherwise, once set it stays set."""
         return False
 
-    def finalize(self, outputs: Any, final_state: Any, sequence_lengths: Any) -> tuple[Any, Any]:
+    def finalize(self, outputs: Nest, final_state: Any, sequence_lengths: Any) -> tuple[Any, Any]:
         """Returns the final outputs and state, given the time-major outputs of all steps."""
         return outputs, final_state
 
@@ -60,7 +61,12 @@ class Decoder(_Decoding, abc.ABC):
 
     @abc.abstractmethod
     def step(
-        self, time: Any, inputs: Any, state: Any, training: Any = None, name: str | None = None
+        self,
+        time: int | tf.Tensor,
+        inputs: Nest,
+        state: Nest,
+        training: Training = None,
+        name: str | None = None,
     ) -> tuple[Any, Any, Any, Any]:
         """Returns `(outputs, next_state, next_inputs, finished)` for the step numbered `time`."""
 
@@ -89,7 +95,11 @@ class BaseDecoder(_Decoding, _memory.MemoryReader):
         self.swap_memory = layer_checks.flag(swap_memory, "swap_memory")
 
     def call(
-        self, inputs: Any, initial_state: Any = None, training: Any = None, **kwargs: Any
+        self,
+        inputs: Nest,
+        initial_state: Nest | None = None,
+        training: Training = None,
+        **kwargs: Any,
     ) -> tuple[Any, Any, tf.Tensor]:
         """Decodes, and returns `(outputs, final_state, sequence_lengths)`.
 
@@ -107,7 +117,7 @@ class BaseDecoder(_Decoding, _memory.MemoryReader):
         return self._decode(inputs, initial_state, training, kwargs)
 
     def _decode(
-        self, inputs: Any, initial_state: Any, training: Any, kwargs: dict[str, Any]
+        self, inputs: Nest, initial_state: Nest | None, training: Training, kwargs: dict[str, Any]
     ) -> tuple[Any, Any, tf.Tensor]:
         with _memory.Rebound(self, kwargs.pop(_memory.ARGUMENT, None)) as is_functional:
             kwargs["initial_state"] = initial_state
@@ -123,12 +133,14 @@ class BaseDecoder(_Decoding, _memory.MemoryReader):
         return outputs, state, lengths
 
     def initialize(
-        self, inputs: Any, initial_state: Any = None, **kwargs: Any
+        self, inputs: Nest, initial_state: Nest | None = None, **kwargs: Any
     ) -> tuple[Any, Any, Any]:
         """Takes the arguments of the call; returns `(finished, first_inputs, initial_state)`."""
         raise NotImplementedError(f"{type(self).__name__} must define `initialize`.")
 
-    def step(self, time: Any, inputs: Any, state: Any, training: Any) -> tuple[Any, Any, Any, Any]:
+    def step(
+        self, time: int | tf.Tensor, inputs: Nest, state: Nest, training: Training
+    ) -> tuple[Any, Any, Any, Any]:
         """Returns `(outputs, next_state, next_inputs, finished)` for the step numbered `time`."""
         raise NotImplementedError(f"{type(self).__name__} must define `step`.")
 

@@ -5,8 +5,10 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, layer_compat, nested_layer, tf_private
-from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.keras.annotations import Nest, Training
+from tensorflow_addons._runtime.keras.compat import keras
+from tensorflow_addons._runtime.ops import tf_private
 from tensorflow_addons.seq2seq import _arguments, _recording, _states
 from tensorflow_addons.utils.types import TensorLike
 
@@ -18,7 +20,7 @@ def dynamic_decode(
     maximum_iterations: TensorLike | None = None,
     parallel_iterations: int = 32,
     swap_memory: bool = False,
-    training: Any = None,
+    training: Training = None,
     scope: str | None = None,
     enable_tflite_convertible: bool = False,
     **kwargs: Any,
@@ -106,27 +108,29 @@ def _initialize(decoder: Any, arguments: dict[str, Any]) -> tuple[Any, Any, Any]
     )
     if arguments:
         warnings.warn(f"`dynamic_decode` ignores {sorted(arguments)}.", stacklevel=3)
-    initialize = nested_layer.with_autograph(decoder.initialize)
+    initialize = tf_private.with_autograph(decoder.initialize)
     return initialize(first, **others) if isinstance(decoder, keras.layers.Layer) else initialize()
 
 
 class _Loop:
     """One run of a decoder."""
 
-    def __init__(self, decoder: Any, capacity: Any, impute_finished: bool, training: Any) -> None:
+    def __init__(
+        self, decoder: Any, capacity: Any, impute_finished: bool, training: Training
+    ) -> None:
         self._decoder = decoder
         self._capacity = capacity
         self._impute_finished = impute_finished
         self._training = training
         self._recorder = _recording.OutputRecorder(decoder, capacity)
 
-    def run(self, finished: Any, inputs: Any, state: Any, **options: Any) -> tuple[Any, Any, Any]:
+    def run(self, finished: Any, inputs: Nest, state: Nest, **options: Any) -> tuple[Any, Any, Any]:
         finished = checks.as_tensor(finished, "finished", tf.bool)
         inputs, state = tf.nest.map_structure(_as_loop_variable, _states.plain((inputs, state)))
         if self._capacity is not None:
             state = _recording.with_fixed_histories(state, self._capacity)
         has_batch = bool(finished.shape.rank)
-        batch_size = layer_compat.dims(finished)[0] if has_batch else self._decoder.batch_size
+        batch_size = checks.dims(finished)[0] if has_batch else self._decoder.batch_size
         lengths = tf.zeros_like(finished, tf.int32)
         steps, _, _, state, lengths, arrays = tf.while_loop(
             lambda time, finished, *_: ~tf.reduce_all(finished),
@@ -143,9 +147,9 @@ class _Loop:
         self,
         time: tf.Tensor,
         finished: tf.Tensor,
-        inputs: Any,
-        state: Any,
-        lengths: Any,
+        inputs: Nest,
+        state: Nest,
+        lengths: TensorLike,
         arrays: Any,
     ) -> tuple:
         outputs, next_state, next_inputs, ended = self._step(time, inputs, state)
@@ -169,8 +173,8 @@ class _Loop:
             self._recorder.write(arrays, time, outputs),
         )
 
-    def _step(self, time: tf.Tensor, inputs: Any, state: Any) -> tuple[Any, Any, Any, Any]:
-        step = nested_layer.with_autograph(self._decoder.step)
+    def _step(self, time: tf.Tensor, inputs: Nest, state: Nest) -> tuple[Any, Any, Any, Any]:
+        step = tf_private.with_autograph(self._decoder.step)
         if self._capacity is None:
             return step(time, inputs, state, self._training)
         state = _states.map_histories(lambda array: _recording.FixedHistory(array, time), state)

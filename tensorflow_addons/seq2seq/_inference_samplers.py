@@ -6,8 +6,9 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.keras_compat import register
-from tensorflow_addons._runtime.layer_compat import dims
+from tensorflow_addons._runtime.checks import dims
+from tensorflow_addons._runtime.keras.annotations import Nest
+from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons.seq2seq import _arguments, _config, _sampler
 from tensorflow_addons.utils.types import AcceptableDTypes, FloatTensorLike, TensorLike
 
@@ -44,11 +45,13 @@ class GreedyEmbeddingSampler(_sampler.StockSampler):
         self.start_inputs = self.embedding_fn(self.start_tokens)
         return tf.zeros_like(self.start_tokens, tf.bool), self.start_inputs
 
-    def sample(self, time: Any, outputs: Any, state: Any) -> tf.Tensor:
+    def sample(self, time: int | tf.Tensor, outputs: Nest, state: Nest) -> tf.Tensor:
         """Returns the index of the largest logit."""
         return _sampler.most_likely(outputs)
 
-    def next_inputs(self, time: Any, outputs: Any, state: Any, sample_ids: Any) -> tuple:
+    def next_inputs(
+        self, time: int | tf.Tensor, outputs: Nest, state: Nest, sample_ids: Nest
+    ) -> tuple:
         """Returns `(finished, next_inputs, state)`."""
         finished = tf.equal(sample_ids, self.end_token)
         # An embedding need not cover the end token if decoding stops there.
@@ -81,7 +84,7 @@ class SampleEmbeddingSampler(GreedyEmbeddingSampler):
         self.seed = seed
         self._scaled(tf.constant(0.0))
 
-    def sample(self, time: Any, outputs: Any, state: Any) -> tf.Tensor:
+    def sample(self, time: int | tf.Tensor, outputs: Nest, state: Nest) -> tf.Tensor:
         """Returns a drawn token for each sequence."""
         logits = checks.widen(checks.as_float_tensor(outputs, "outputs"))
         # With the largest at zero, no temperature can make a logit overflow upwards.
@@ -134,11 +137,13 @@ class InferenceSampler(_sampler.StockSampler):
         self._batch_size = tf.shape(first)[0]
         return tf.zeros(dims(first)[:1], tf.bool), self.start_inputs
 
-    def sample(self, time: Any, outputs: Any, state: Any) -> Any:
+    def sample(self, time: int | tf.Tensor, outputs: Nest, state: Nest) -> Any:
         """Returns `sample_fn(outputs)`."""
         return self.sample_fn(outputs)
 
-    def next_inputs(self, time: Any, outputs: Any, state: Any, sample_ids: Any) -> tuple:
+    def next_inputs(
+        self, time: int | tf.Tensor, outputs: Nest, state: Nest, sample_ids: Nest
+    ) -> tuple:
         """Returns `(finished, next_inputs, state)`."""
         inputs = sample_ids if self.next_inputs_fn is None else self.next_inputs_fn(sample_ids)
         return self.end_fn(sample_ids), inputs, state
@@ -183,17 +188,19 @@ class CustomSampler(_sampler.StockSampler):
         if sample_ids_dtype is not None:
             self._sample_ids_dtype = tf.as_dtype(sample_ids_dtype)
 
-    def initialize(self, inputs: Any, **kwargs: Any) -> tuple[Any, Any]:
+    def initialize(self, inputs: Nest, **kwargs: Any) -> tuple[Any, Any]:
         """Returns the result of `initialize_fn`."""
         finished, first_inputs = self._initialize_fn(inputs, **kwargs)
         self._batch_size = tf.size(finished)
         return finished, first_inputs
 
-    def sample(self, time: Any, outputs: Any, state: Any) -> Any:
+    def sample(self, time: int | tf.Tensor, outputs: Nest, state: Nest) -> Any:
         """Returns the result of `sample_fn`."""
         return self._sample_fn(time=time, outputs=outputs, state=state)
 
-    def next_inputs(self, time: Any, outputs: Any, state: Any, sample_ids: Any) -> tuple:
+    def next_inputs(
+        self, time: int | tf.Tensor, outputs: Nest, state: Nest, sample_ids: Nest
+    ) -> tuple:
         """Returns the result of `next_inputs_fn`."""
         return self._next_inputs_fn(time=time, outputs=outputs, state=state, sample_ids=sample_ids)
 

@@ -5,9 +5,11 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, layer_compat, nested_layer
-from tensorflow_addons._runtime.keras_compat import keras
-from tensorflow_addons._runtime.keras_training import mask_of
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.keras import layer_compat, nested_layer
+from tensorflow_addons._runtime.keras.annotations import CustomObjects, Nest
+from tensorflow_addons._runtime.keras.compat import keras
+from tensorflow_addons._runtime.keras.masks import mask_of
 from tensorflow_addons.seq2seq import _arguments, _config, _memory
 from tensorflow_addons.utils.types import AcceptableDTypes, TensorLike
 
@@ -116,7 +118,7 @@ class AttentionMechanism(_memory.MemoryReader):
         values = _memory.without_padding(memory, mask, self.compute_dtype)
         self._memory = _memory.Memory(values, self._keys_of(values), mask)
 
-    def probability_fn(self, score: tf.Tensor, state: Any) -> tf.Tensor:
+    def probability_fn(self, score: tf.Tensor, state: Nest) -> tf.Tensor:
         """Turns scores into alignments that leave out the padding of the memory."""
         mask = self._memory.mask
         if mask is None:
@@ -125,15 +127,15 @@ class AttentionMechanism(_memory.MemoryReader):
         alignments = self.default_probability_fn(tf.where(mask, score, lowest), state)
         return alignments * tf.cast(tf.reduce_any(mask, -1, keepdims=True), alignments.dtype)
 
-    def initial_alignments(self, batch_size: Any, dtype: AcceptableDTypes) -> tf.Tensor:
+    def initial_alignments(self, batch_size: TensorLike, dtype: AcceptableDTypes) -> tf.Tensor:
         """The alignments before the first step: zeros of shape `[batch_size, memory_time]`."""
         return tf.zeros([batch_size, self.alignments_size], dtype)
 
-    def initial_state(self, batch_size: Any, dtype: AcceptableDTypes) -> Any:
+    def initial_state(self, batch_size: TensorLike, dtype: AcceptableDTypes) -> Any:
         """The state before the first step, which by default is `initial_alignments`."""
         return self.initial_alignments(batch_size, dtype)
 
-    def __call__(self, inputs: Any, *args: Any, **kwargs: Any) -> Any:
+    def __call__(self, inputs: Nest, *args: Any, **kwargs: Any) -> Any:
         if not (kwargs.get("setup_memory") and nested_layer.is_symbolic(inputs)):
             return super().__call__(inputs, *args, **kwargs)
         memory, lengths = _split_memory(inputs)
@@ -142,7 +144,9 @@ class AttentionMechanism(_memory.MemoryReader):
         self._bind_symbolic("masked_memory" if is_masked else "memory", memory, lengths, mask)
         return self.values
 
-    def call(self, inputs: Any, mask: Any = None, setup_memory: bool = False, **kwargs: Any) -> Any:
+    def call(
+        self, inputs: Nest, mask: Nest | None = None, setup_memory: bool = False, **kwargs: Any
+    ) -> Nest:
         """Answers a query, or binds a memory.
 
         Args:
@@ -170,7 +174,7 @@ class AttentionMechanism(_memory.MemoryReader):
                 )
             return self._calculate_attention(inputs[0], inputs[1])
 
-    def _calculate_attention(self, query: tf.Tensor, state: Any) -> tuple[tf.Tensor, Any]:
+    def _calculate_attention(self, query: tf.Tensor, state: Nest) -> tuple[tf.Tensor, Any]:
         raise NotImplementedError(f"{type(self).__name__} must define `_calculate_attention`.")
 
     def get_config(self) -> dict[str, Any]:
@@ -182,12 +186,12 @@ class AttentionMechanism(_memory.MemoryReader):
         return {**super().get_config(), **layers, "memory": None}
 
     @classmethod
-    def from_config(cls, config: dict[str, Any], custom_objects: Any = None) -> Any:
+    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Any:
         return cls(**cls.deserialize_inner_layer_from_config(config, custom_objects))
 
     @classmethod
     def deserialize_inner_layer_from_config(
-        cls, config: dict[str, Any], custom_objects: Any
+        cls, config: dict[str, Any], custom_objects: CustomObjects
     ) -> dict[str, Any]:
         """Returns a copy of `config` with layers in place of the inner layers' configs."""
         return _config.revive(config, "query_layer", "memory_layer", custom_objects=custom_objects)
@@ -195,7 +199,9 @@ class AttentionMechanism(_memory.MemoryReader):
     def _keys_of(self, values: Any) -> Any:
         return values if self.memory_layer is None else self.memory_layer(values)
 
-    def _bind_symbolic(self, role: str, memory: Any, lengths: Any, mask: Any) -> None:
+    def _bind_symbolic(
+        self, role: str, memory: Any, lengths: TensorLike, mask: Nest | None
+    ) -> None:
         given = {role: memory, "lengths": lengths, "mask": mask}
         sources = {
             name: value if nested_layer.is_symbolic(value) else checks.as_tensor(value, name)
@@ -221,13 +227,13 @@ def _convert_memory(memory: Any) -> Any:
     return memory if nested_layer.is_symbolic(memory) else _arguments.tensors(memory, "memory")
 
 
-def _convert_lengths(lengths: Any) -> Any:
+def _convert_lengths(lengths: TensorLike) -> Any:
     if nested_layer.is_symbolic(lengths):
         return lengths
     return _arguments.integers(lengths, "memory_sequence_length", 1)
 
 
-def _split_memory(inputs: Any) -> tuple[Any, Any]:
+def _split_memory(inputs: Nest) -> tuple[Any, Any]:
     if not isinstance(inputs, list):
         return inputs, None
     if len(inputs) not in (1, 2):

@@ -10,11 +10,15 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, nested_layer
-from tensorflow_addons._runtime.keras_training import mask_of
-from tensorflow_addons._runtime.layer_compat import dims
-from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import dims
+from tensorflow_addons._runtime.keras import nested_layer
+from tensorflow_addons._runtime.keras.annotations import Nest
+from tensorflow_addons._runtime.keras.compat import keras
+from tensorflow_addons._runtime.keras.masks import mask_of
+from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.seq2seq import _arguments
+from tensorflow_addons.utils.types import TensorLike
 
 # Saved functional models hold this name, and the keys of `Memory.sources`.
 ARGUMENT = "attention_memories"
@@ -34,11 +38,11 @@ class Memory:
 
     values: Any = None
     keys: Any = None
-    mask: Any = None
+    mask: Nest | None = None
     sources: dict[str, Any] = dataclasses.field(default_factory=dict)
 
 
-def padding_mask(memory: Any, lengths: Any, mask: Any) -> tf.Tensor | None:
+def padding_mask(memory: Any, lengths: TensorLike, mask: Nest | None) -> tf.Tensor | None:
     """The `[batch, time]` mask that `lengths` or `mask` describes, or None without either."""
     shape = dims(tf.nest.flatten(memory)[0])[:2]
     if lengths is not None:
@@ -49,7 +53,7 @@ def padding_mask(memory: Any, lengths: Any, mask: Any) -> tf.Tensor | None:
         return tf.sequence_mask(lengths, shape[1])
     if mask is None:
         return None
-    mask = _arguments.with_rank(checks.as_tensor(mask, "memory_mask"), 2, "memory_mask")
+    mask = checks.with_rank(checks.as_tensor(mask, "memory_mask"), 2, "memory_mask")
     message = "`memory_mask` must match the first two axes of `memory`; got sizes"
     _arguments.require_sizes(dims(mask), shape, message)
     return tf.cast(mask, tf.bool)
@@ -67,20 +71,20 @@ def without_padding(memory: Any, mask: tf.Tensor | None, dtype: Any) -> Any:
 
 @accepts_keras_tensors
 def attention_values(
-    memory: tf.Tensor, lengths: Any, mask: Any, use_keras_mask: bool, dtype: str
+    memory: tf.Tensor, lengths: TensorLike, mask: Nest | None, use_keras_mask: bool, dtype: str
 ) -> tf.Tensor:
     """A mechanism's `values`, as a node of a functional model."""
     mask = mask_of(memory) if use_keras_mask else mask
     return without_padding(memory, padding_mask(memory, lengths, mask), dtype)
 
 
-def mechanisms_in(layer: Any) -> list[Any]:
+def mechanisms_in(layer: keras.layers.Layer) -> list[Any]:
     """The attention mechanisms inside a layer, itself included."""
     layers = nested_layer.sublayers(layer)
     return [item for item in layers if isinstance(getattr(item, "_memory", None), Memory)]
 
 
-def symbolic_sources(layer: Any) -> dict[str, Any]:
+def symbolic_sources(layer: keras.layers.Layer) -> dict[str, Any]:
     """The tensors that the symbolic memories inside a layer are made from."""
     return {
         f"{role}_{index}": tensor
@@ -92,7 +96,7 @@ def symbolic_sources(layer: Any) -> dict[str, Any]:
 class Rebound:
     """A context in which a layer's mechanisms read the run-time values of `symbolic_sources`."""
 
-    def __init__(self, layer: Any, sources: dict[str, Any] | None) -> None:
+    def __init__(self, layer: keras.layers.Layer, sources: dict[str, Any] | None) -> None:
         self._sources = sources or {}
         self._before = [(item, item._memory) for item in mechanisms_in(layer)] if sources else []
 

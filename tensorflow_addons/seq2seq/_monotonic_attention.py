@@ -5,8 +5,10 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, layer_checks
-from tensorflow_addons._runtime.keras_compat import register
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras.annotations import Nest
+from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons.seq2seq import _config
 from tensorflow_addons.seq2seq._alignments import check_mode, monotonic_attention
 from tensorflow_addons.seq2seq._scores import AdditiveScore, MultiplicativeScore, ScoredAttention
@@ -27,14 +29,14 @@ class _MonotonicAlignment(ScoredAttention):
         self.attention_score_bias: Any = None
         super().__init__(*args, **kwargs)
 
-    def initial_alignments(self, batch_size: Any, dtype: AcceptableDTypes) -> tf.Tensor:
+    def initial_alignments(self, batch_size: TensorLike, dtype: AcceptableDTypes) -> tf.Tensor:
         """The alignments before the first step, which are all on the first entry."""
         return tf.one_hot(tf.zeros([batch_size], tf.int32), self.alignments_size, dtype=dtype)
 
     def _add_alignment_weights(self) -> None:
         self.attention_score_bias = self._add_scalar("attention_score_bias", self.score_bias_init)
 
-    def _align(self, score: tf.Tensor, state: Any) -> tf.Tensor:
+    def _align(self, score: tf.Tensor, state: Nest) -> tf.Tensor:
         score += tf.cast(self.attention_score_bias, score.dtype)
         if tf.is_tensor(self.sigmoid_noise) or self.sigmoid_noise > 0:
             noise = tf.random.normal(

@@ -5,7 +5,9 @@ from typing import Any
 
 import tensorflow as tf
 
+from tensorflow_addons._runtime.keras.annotations import Nest
 from tensorflow_addons.seq2seq import _states
+from tensorflow_addons.utils.types import TensorLike
 
 
 class OutputRecorder:
@@ -29,7 +31,7 @@ class OutputRecorder:
             )
         self._shapes = [_static_shape(item) for item in sizes]
 
-    def start(self, batch_size: Any) -> list[tf.TensorArray]:
+    def start(self, batch_size: TensorLike) -> list[tf.TensorArray]:
         """New arrays. Zeros in the first place give them a shape even if no step follows."""
         arrays = []
         for dtype, shape in zip(self._dtypes, self._shapes, strict=True):
@@ -43,7 +45,7 @@ class OutputRecorder:
             arrays.append(array)
         return arrays
 
-    def write(self, arrays: list[tf.TensorArray], time: tf.Tensor, outputs: Any) -> list[Any]:
+    def write(self, arrays: list[tf.TensorArray], time: tf.Tensor, outputs: Nest) -> list[Any]:
         """Stores the outputs of one step."""
         leaves = tf.nest.flatten(_states.repack(outputs, self._structure, "outputs"))
         pairs = zip(arrays, leaves, strict=True)
@@ -85,7 +87,7 @@ class FixedHistory:
         return FixedHistory(self.array.write(index, value), index + 1)
 
 
-def with_fixed_histories(state: Any, capacity: Any) -> Any:
+def with_fixed_histories(state: Nest, capacity: Any) -> Any:
     """Replaces the empty alignment histories in a state with arrays of `capacity` steps."""
 
     def convert(wrapper_state: Any) -> Any:

@@ -7,7 +7,8 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.keras_compat import KERAS_3, keras
+from tensorflow_addons._runtime.keras.annotations import Nest
+from tensorflow_addons._runtime.keras.variables import backing
 from tensorflow_addons.seq2seq import _arguments, _config
 from tensorflow_addons.utils.types import AcceptableDTypes, TensorLike
 
@@ -20,15 +21,17 @@ class Sampler(abc.ABC):
     """
 
     @abc.abstractmethod
-    def initialize(self, inputs: Any, **kwargs: Any) -> tuple[Any, Any]:
+    def initialize(self, inputs: Nest, **kwargs: Any) -> tuple[Any, Any]:
         """Takes the arguments of the decoder's call; returns `(finished, first_inputs)`."""
 
     @abc.abstractmethod
-    def sample(self, time: Any, outputs: Any, state: Any) -> Any:
+    def sample(self, time: int | tf.Tensor, outputs: Nest, state: Nest) -> Any:
         """Returns the `sample_ids` for the outputs of the step numbered `time`."""
 
     @abc.abstractmethod
-    def next_inputs(self, time: Any, outputs: Any, state: Any, sample_ids: Any) -> tuple:
+    def next_inputs(
+        self, time: int | tf.Tensor, outputs: Nest, state: Nest, sample_ids: Nest
+    ) -> tuple:
         """Returns `(finished, next_inputs, next_state)` after the step numbered `time`."""
 
     @property
@@ -81,8 +84,7 @@ class Lookup:
     """Embeds ids by the matrix that one call of a decoder was given."""
 
     def __init__(self, embedding: Any) -> None:
-        if KERAS_3 and isinstance(embedding, keras.Variable):
-            embedding = embedding.value
+        embedding = backing(embedding)
         if not isinstance(embedding, (tf.Variable, list, tuple)) or _is_numbers(embedding):
             embedding = _arguments.with_min_rank(
                 checks.as_tensor(embedding, "embedding"), 1, "embedding"
@@ -113,7 +115,7 @@ def store_embedding_fn(function: Callable[..., Any] | None) -> str | None:
     )
 
 
-def most_likely(outputs: Any) -> tf.Tensor:
+def most_likely(outputs: Nest) -> tf.Tensor:
     """The index of the largest output."""
     return tf.argmax(tf.nest.flatten(outputs)[0], -1, output_type=tf.int32)
 

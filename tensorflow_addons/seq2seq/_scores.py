@@ -5,9 +5,11 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, layer_checks, layer_config
-from tensorflow_addons._runtime.keras_compat import keras
-from tensorflow_addons.seq2seq import _arguments
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras import layer_config
+from tensorflow_addons._runtime.keras.annotations import Nest, Shapes
+from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons.seq2seq._mechanism import AttentionMechanism
 
 
@@ -24,17 +26,17 @@ class ScoredAttention(AttentionMechanism):
         self._has_weights = False
         super().__init__(probability_fn=self._align, **kwargs)
 
-    def build(self, input_shape: Any) -> None:
+    def build(self, input_shape: Shapes) -> None:
         if not self._has_weights:
             self._add_weights()
             self._has_weights = True
         super().build(input_shape)
 
-    def _calculate_attention(self, query: tf.Tensor, state: Any) -> tuple[tf.Tensor, tf.Tensor]:
-        query = _arguments.with_rank(query, 2, "query")
+    def _calculate_attention(self, query: tf.Tensor, state: Nest) -> tuple[tf.Tensor, tf.Tensor]:
+        query = checks.with_rank(query, 2, "query")
         if self.query_layer is not None:
             query = self.query_layer(query)
-        keys = _arguments.with_rank(self.keys, 3, "memory")
+        keys = checks.with_rank(self.keys, 3, "memory")
         if not query.shape[-1:].is_compatible_with(keys.shape[-1:]):
             raise ValueError(
                 f"The depth of `query` must equal that of the keys, got {query.shape[-1]} and "
@@ -60,7 +62,7 @@ class ScoredAttention(AttentionMechanism):
     def _score(self, query: tf.Tensor, keys: tf.Tensor) -> tf.Tensor:
         raise NotImplementedError
 
-    def _align(self, score: tf.Tensor, state: Any) -> tf.Tensor:
+    def _align(self, score: tf.Tensor, state: Nest) -> tf.Tensor:
         raise NotImplementedError
 
 

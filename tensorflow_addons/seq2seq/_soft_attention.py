@@ -4,7 +4,8 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.keras_compat import register
+from tensorflow_addons._runtime.keras.annotations import Nest
+from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons.seq2seq._alignments import hardmax
 from tensorflow_addons.seq2seq._scores import AdditiveScore, MultiplicativeScore, ScoredAttention
 from tensorflow_addons.utils.types import AcceptableDTypes, Initializer, TensorLike
@@ -21,7 +22,7 @@ class _GlobalAlignment(ScoredAttention):
         self.probability_fn_name = probability_fn
         super().__init__(*args, **kwargs)
 
-    def _align(self, score: tf.Tensor, state: Any) -> tf.Tensor:
+    def _align(self, score: tf.Tensor, state: Nest) -> tf.Tensor:
         return _PROBABILITY_FUNCTIONS[self.probability_fn_name](score)
 
     def get_config(self) -> dict[str, Any]:

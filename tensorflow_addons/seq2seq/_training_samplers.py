@@ -5,9 +5,10 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, layer_checks
-from tensorflow_addons._runtime.keras_compat import register
-from tensorflow_addons._runtime.layer_compat import dims
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import dims, layer_checks
+from tensorflow_addons._runtime.keras.annotations import Nest
+from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons.seq2seq import _arguments, _config, _sampler
 from tensorflow_addons.seq2seq._dynamic_decode import swap_time_and_batch
 from tensorflow_addons.utils.types import TensorLike
@@ -25,7 +26,10 @@ class TrainingSampler(_sampler.StockSampler):
         self.time_major = layer_checks.flag(time_major, "time_major")
 
     def initialize(  # type: ignore[override]
-        self, inputs: Any, sequence_length: TensorLike | None = None, mask: TensorLike | None = None
+        self,
+        inputs: Nest,
+        sequence_length: TensorLike | None = None,
+        mask: TensorLike | None = None,
     ) -> tuple[tf.Tensor, Any]:
         """Starts on a batch, and returns `(finished, first_inputs)`.
 
@@ -49,11 +53,13 @@ class TrainingSampler(_sampler.StockSampler):
         self.input_tas = tf.nest.map_structure(_unstack_with, sequences, self.zero_inputs)
         return self._read(0)
 
-    def sample(self, time: Any, outputs: Any, state: Any) -> tf.Tensor:
+    def sample(self, time: int | tf.Tensor, outputs: Nest, state: Nest) -> tf.Tensor:
         """Returns the index of the largest output."""
         return _sampler.most_likely(outputs)
 
-    def next_inputs(self, time: Any, outputs: Any, state: Any, sample_ids: Any) -> tuple:
+    def next_inputs(
+        self, time: int | tf.Tensor, outputs: Nest, state: Nest, sample_ids: Nest
+    ) -> tuple:
         """Returns `(finished, next_inputs, state)`. The inputs are zeros once all have finished."""
         return *self._read(time + 1), state
 
@@ -65,7 +71,7 @@ class TrainingSampler(_sampler.StockSampler):
         tensor = _arguments.with_min_rank(tensor, 2, name)
         return tensor if self.time_major else swap_time_and_batch(tensor)
 
-    def _lengths(self, lengths: Any, mask: Any, batch_size: Any) -> tf.Tensor:
+    def _lengths(self, lengths: TensorLike, mask: Nest | None, batch_size: TensorLike) -> tf.Tensor:
         if lengths is not None and mask is not None:
             raise ValueError("Give `sequence_length` or `mask`, not both.")
         if mask is not None:
@@ -84,15 +90,15 @@ class TrainingSampler(_sampler.StockSampler):
         )
         return lengths
 
-    def _lengths_of_mask(self, mask: Any, batch_size: Any) -> tf.Tensor:
-        mask = _arguments.with_rank(checks.as_tensor(mask, "mask"), 2, "mask")
+    def _lengths_of_mask(self, mask: tf.Tensor | None, batch_size: TensorLike) -> tf.Tensor:
+        mask = checks.with_rank(checks.as_tensor(mask, "mask"), 2, "mask")
         mask = tf.cast(self._time_first(mask), tf.bool)
         message = "`mask` must have the time and batch sizes of `inputs`; got"
         _arguments.require_sizes(dims(mask), [self._steps, batch_size], message)
         checks.require(mask[:-1] | ~mask[1:], "`mask` must have padding on the right only.")
         return tf.reduce_sum(tf.cast(mask, tf.int32), 0)
 
-    def _read(self, time: Any) -> tuple[tf.Tensor, Any]:
+    def _read(self, time: int | tf.Tensor) -> tuple[tf.Tensor, Any]:
         time = tf.cast(time, tf.int32)
         finished = time >= self.sequence_length
         index = tf.where(tf.reduce_all(finished), self._steps, time)
@@ -179,7 +185,7 @@ class ScheduledEmbeddingTrainingSampler(_ScheduledSampler):
 
     def initialize(  # type: ignore[override]
         self,
-        inputs: Any,
+        inputs: Nest,
         sequence_length: TensorLike | None = None,
         mask: TensorLike | None = None,
         embedding: TensorLike | None = None,
@@ -188,12 +194,14 @@ class ScheduledEmbeddingTrainingSampler(_ScheduledSampler):
         self.embedding_fn = _sampler.choose_embedding(self.embedding_fn, embedding)
         return super().initialize(inputs, sequence_length, mask)
 
-    def sample(self, time: Any, outputs: Any, state: Any) -> tf.Tensor:
+    def sample(self, time: int | tf.Tensor, outputs: Nest, state: Nest) -> tf.Tensor:
         """Returns a drawn token or -1 for each sequence."""
         drawn = _sampler.categorical_sample(outputs, seed=self.seed)
         return tf.where(self._draw_rows(self.scheduling_seed), drawn, -1)
 
-    def next_inputs(self, time: Any, outputs: Any, state: Any, sample_ids: Any) -> tuple:
+    def next_inputs(
+        self, time: int | tf.Tensor, outputs: Nest, state: Nest, sample_ids: Nest
+    ) -> tuple:
         """Returns `(finished, next_inputs, state)`."""
         finished, true, state = super().next_inputs(time, outputs, state, sample_ids)
         ids = tf.convert_to_tensor(sample_ids)
@@ -234,7 +242,7 @@ class ScheduledOutputTrainingSampler(_ScheduledSampler):
 
     def initialize(  # type: ignore[override]
         self,
-        inputs: Any,
+        inputs: Nest,
         sequence_length: TensorLike | None = None,
         mask: TensorLike | None = None,
         auxiliary_inputs: Any = None,
@@ -248,11 +256,13 @@ class ScheduledOutputTrainingSampler(_ScheduledSampler):
             inputs = tf.nest.map_structure(_append, inputs, extra)
         return super().initialize(inputs, sequence_length, mask)
 
-    def sample(self, time: Any, outputs: Any, state: Any) -> tf.Tensor:
+    def sample(self, time: int | tf.Tensor, outputs: Nest, state: Nest) -> tf.Tensor:
         """Returns 1 for each sequence whose output is to be fed in, and otherwise 0."""
         return tf.cast(self._draw_rows(self.seed), tf.int32)
 
-    def next_inputs(self, time: Any, outputs: Any, state: Any, sample_ids: Any) -> tuple:
+    def next_inputs(
+        self, time: int | tf.Tensor, outputs: Nest, state: Nest, sample_ids: Nest
+    ) -> tuple:
         """Returns `(finished, next_inputs, state)`."""
         finished, true, state = super().next_inputs(time, outputs, state, sample_ids)
         own = outputs if self.next_inputs_fn is None else self.next_inputs_fn(outputs)

@@ -7,13 +7,16 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, layer_checks, layer_compat, nested_layer
-from tensorflow_addons._runtime.keras_compat import KerasTensor, keras, register
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras import layer_compat, nested_layer
+from tensorflow_addons._runtime.keras.annotations import CustomObjects, Nest, Training
+from tensorflow_addons._runtime.keras.compat import KerasTensor, keras, register
 from tensorflow_addons.seq2seq import _arguments, _cells, _config, _memory, _states
 from tensorflow_addons.seq2seq._mechanism import AttentionMechanism
 from tensorflow_addons.seq2seq._states import AttentionWrapperState
 from tensorflow_addons.utils import keras_utils
-from tensorflow_addons.utils.types import AcceptableDTypes
+from tensorflow_addons.utils.types import AcceptableDTypes, TensorLike
 
 _BATCH_MISMATCH = (
     "must have the batch size of the `memory`. For beam search, repeat the memory and the "
@@ -131,7 +134,10 @@ class AttentionWrapper(_memory.MemoryReader):
         )
 
     def get_initial_state(
-        self, inputs: Any = None, batch_size: Any = None, dtype: AcceptableDTypes = None
+        self,
+        inputs: Nest | None = None,
+        batch_size: TensorLike | None = None,
+        dtype: AcceptableDTypes = None,
     ) -> AttentionWrapperState:
         """Returns the state before the first step. The memory must be bound.
 
@@ -148,7 +154,7 @@ class AttentionWrapper(_memory.MemoryReader):
         if inputs is not None and not nested_layer.is_symbolic(inputs):
             first = checks.as_tensor(tf.nest.flatten(inputs)[0], "inputs")
             if batch_size is None:
-                batch_size = first if first.shape.rank == 0 else layer_compat.dims(first)[0]
+                batch_size = first if first.shape.rank == 0 else checks.dims(first)[0]
             if dtype is None and first.dtype.is_floating:
                 dtype = first.dtype
         if batch_size is None or nested_layer.is_symbolic(batch_size):
@@ -157,7 +163,7 @@ class AttentionWrapper(_memory.MemoryReader):
         _arguments.require_sizes([batch_size] * len(in_memory), in_memory, message)
         return self._zero_state(in_memory[0], tf.as_dtype(dtype or self.compute_dtype))
 
-    def _zero_state(self, batch_size: Any, dtype: tf.DType) -> AttentionWrapperState:
+    def _zero_state(self, batch_size: TensorLike, dtype: tf.DType) -> AttentionWrapperState:
         mechanisms = self._attention_mechanisms
         cell_state = _states.plain(self._untracked.initial_cell_state)
         if cell_state is None or nested_layer.is_symbolic(cell_state):
@@ -182,7 +188,7 @@ class AttentionWrapper(_memory.MemoryReader):
         return state.clone(cell_state=given) if nested_layer.is_symbolic(given) else state
 
     def call(
-        self, inputs: Any, state: AttentionWrapperState, training: Any = None, **kwargs: Any
+        self, inputs: Nest, state: AttentionWrapperState, training: Training = None, **kwargs: Any
     ) -> tuple[Any, AttentionWrapperState]:
         """Runs one step, and returns its output and the next state. `kwargs` go to the cell."""
         # RNN layers and stacks of cells turn named tuples into lists.
@@ -196,7 +202,7 @@ class AttentionWrapper(_memory.MemoryReader):
             return self._step(inputs, AttentionWrapperState(*state), training, kwargs)
 
     def _step(
-        self, inputs: Any, state: AttentionWrapperState, training: Any, kwargs: dict[str, Any]
+        self, inputs: Nest, state: AttentionWrapperState, training: Training, kwargs: dict[str, Any]
     ) -> tuple[Any, AttentionWrapperState]:
         previous = tf.cast(state.attention, self.compute_dtype)
         if self._cell_input_fn is None:
@@ -261,7 +267,7 @@ class AttentionWrapper(_memory.MemoryReader):
         }
 
     @classmethod
-    def from_config(cls, config: dict[str, Any], custom_objects: Any = None) -> Any:
+    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Any:
         names = ("cell", "attention_mechanism", "attention_layer", "cell_input_fn", "attention_fn")
         return cls(**_config.revive(config, *names, custom_objects=custom_objects))
 
@@ -292,7 +298,7 @@ class InitialAttentionState(nested_layer.NestedLayer):
         return {**super().get_config(), "wrapper": wrapper}
 
     @classmethod
-    def from_config(cls, config: dict[str, Any], custom_objects: Any = None) -> Any:
+    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Any:
         return cls(**_config.revive(config, "wrapper", custom_objects=custom_objects))
 
 
@@ -301,7 +307,7 @@ def _as_list(value: Any) -> list[Any]:
 
 
 def _attend(
-    mechanism: AttentionMechanism, query: tf.Tensor, state: Any, layer: Any
+    mechanism: AttentionMechanism, query: tf.Tensor, state: Nest, layer: keras.layers.Layer
 ) -> tuple[tf.Tensor, tf.Tensor, Any]:
     mechanism._require_memory()
     if isinstance(mechanism.values, KerasTensor):
@@ -310,7 +316,7 @@ def _attend(
             "call. In place of an RNN layer, use a BasicDecoder with a TrainingSampler."
         )
     message = f"`inputs` {_BATCH_MISMATCH}"
-    _arguments.require_sizes(layer_compat.dims(query)[:1], [mechanism.batch_size], message)
+    _arguments.require_sizes(checks.dims(query)[:1], [mechanism.batch_size], message)
     alignments, next_state = mechanism([query, state])
     values = mechanism.values
     context = tf.matmul(tf.cast(alignments, values.dtype)[:, None, :], values)[:, 0]

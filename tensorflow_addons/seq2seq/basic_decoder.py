@@ -4,8 +4,10 @@ from typing import Any, NamedTuple
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import layer_compat
-from tensorflow_addons._runtime.keras_compat import keras, register
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.keras import layer_compat
+from tensorflow_addons._runtime.keras.annotations import CustomObjects, Nest, Training
+from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons.seq2seq import _arguments, _cells, _config
 from tensorflow_addons.seq2seq._decoders import BaseDecoder
 from tensorflow_addons.seq2seq._sampler import Sampler
@@ -82,18 +84,18 @@ class BasicDecoder(BaseDecoder):
         return BasicDecoderOutput(dtypes, self.sampler.sample_ids_dtype)
 
     def initialize(
-        self, inputs: Any, initial_state: Any = None, **kwargs: Any
+        self, inputs: Nest, initial_state: Nest | None = None, **kwargs: Any
     ) -> tuple[Any, Any, Any]:
         """Starts the sampler, and returns `(finished, first_inputs, initial_state)`."""
         finished, first_inputs = self.sampler.initialize(inputs, **kwargs)
         if initial_state is None:
-            batch_size = layer_compat.dims(tf.convert_to_tensor(finished))[0]
+            batch_size = checks.dims(tf.convert_to_tensor(finished))[0]
             dtype = _cells.dtype_of(self.cell, self)
             initial_state = _cells.initial_state(self.cell, batch_size, dtype)
         return finished, first_inputs, _cells.prepare_state(self.cell, initial_state)
 
     def step(
-        self, time: Any, inputs: Any, state: Any, training: Any = None
+        self, time: int | tf.Tensor, inputs: Nest, state: Nest, training: Training = None
     ) -> tuple[BasicDecoderOutput, Any, Any, Any]:
         """Runs cell and sampler once; returns `(outputs, next_state, next_inputs, finished)`."""
         outputs, state = _cells.step(self.cell, inputs, state, training)
@@ -119,7 +121,7 @@ class BasicDecoder(BaseDecoder):
         }
 
     @classmethod
-    def from_config(cls, config: dict[str, Any], custom_objects: Any = None) -> Any:
+    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Any:
         config = _config.revive(config, "cell", "output_layer", custom_objects=custom_objects)
         known = _config.with_class_of(config["sampler"], custom_objects)
         sampler = keras.utils.deserialize_keras_object(config["sampler"], custom_objects=known)

@@ -5,12 +5,13 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, layer_checks, nested_layer
-from tensorflow_addons._runtime import targets as labelling
-from tensorflow_addons._runtime.keras_compat import KERAS_3, register
-from tensorflow_addons._runtime.keras_training import mask_of
-from tensorflow_addons._runtime.layer_compat import dims
-from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import dims, layer_checks
+from tensorflow_addons._runtime.checks import targets as labelling
+from tensorflow_addons._runtime.keras import nested_layer
+from tensorflow_addons._runtime.keras.compat import register
+from tensorflow_addons._runtime.keras.masks import unapplied_mask
+from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.seq2seq import _arguments, _config
 from tensorflow_addons.utils._loss_wrapper import Loss
 from tensorflow_addons.utils.types import TensorLike
@@ -69,9 +70,9 @@ def sequence_loss(
     with tf.name_scope(name or "sequence_loss"):
         given = _as_logits(logits, "logits")
         logits = checks.widen(given)
-        weights = labelling.as_real_tensor(weights, "weights", logits.dtype)
+        weights = checks.as_real_tensor(weights, "weights", logits.dtype)
         dtype = given.dtype if weights.dtype == given.dtype else logits.dtype
-        weights = tf.cast(_arguments.with_rank(weights, 2, "weights"), logits.dtype)
+        weights = tf.cast(checks.with_rank(weights, 2, "weights"), logits.dtype)
         message = "`weights` must match the batch and time axes of `logits`; got sizes"
         _arguments.require_sizes(dims(weights), dims(logits)[:2], message)
 
@@ -85,7 +86,7 @@ def sequence_loss(
 
 
 def _as_logits(logits: Any, name: str) -> tf.Tensor:
-    return _arguments.with_rank(checks.as_float_tensor(logits, name), 3, name)
+    return checks.with_rank(checks.as_float_tensor(logits, name), 3, name)
 
 
 def _reduction(*flags: Any) -> tuple[list[int], bool]:
@@ -100,11 +101,11 @@ def _reduction(*flags: Any) -> tuple[list[int], bool]:
 def _step_losses(logits: tf.Tensor, targets: Any, ignored: tf.Tensor, function: Any) -> tf.Tensor:
     """The loss of each step, `[batch, time]`."""
     batch, time, classes = dims(logits)
-    labels = labelling.as_real_tensor(targets, "targets")
+    labels = checks.as_real_tensor(targets, "targets")
     if labels.shape.rank == 3 and labels.shape[-1] == 1 and logits.shape[-1] != 1:
         labels = labels[..., 0]
     is_dense = labels.shape.rank == 3
-    labels = labels if is_dense else _arguments.with_rank(labels, 2, "targets")
+    labels = labels if is_dense else checks.with_rank(labels, 2, "targets")
     message = "`targets` must match `logits`, with or without its last axis; got sizes"
     _arguments.require_sizes(dims(labels), dims(logits)[: labels.shape.rank], message)
     # Or NaN in the padding would reach the gradient.
@@ -154,17 +155,18 @@ class SequenceLoss(Loss):
         )
         _reduction(*self._flags().values())
 
-    def __call__(self, y_true: Any, y_pred: Any, sample_weight: Any = None) -> tf.Tensor:
+    def __call__(
+        self, y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike | None = None
+    ) -> tf.Tensor:
         """Returns the loss. `sample_weight` is `[batch, time]`, `[batch]`, a scalar or None."""
         weights = sample_weight
         if not nested_layer.is_symbolic(y_pred):
             steps = checks.widen(_as_logits(y_pred, "y_pred")[..., 0])
             if weights is not None:
-                weights = labelling.as_real_tensor(weights, "sample_weight", steps.dtype)
+                weights = checks.as_real_tensor(weights, "sample_weight", steps.dtype)
             weights = labelling.broadcast_weights(weights, steps, steps.dtype)
-            # tf_keras multiplies the mask into `sample_weight` itself.
-            if KERAS_3 and mask_of(y_pred) is not None:
-                weights *= tf.cast(mask_of(y_pred), weights.dtype)
+            if (mask := unapplied_mask(y_pred)) is not None:
+                weights *= tf.cast(mask, weights.dtype)
         return sequence_loss(
             y_pred,
             y_true,
@@ -173,7 +175,7 @@ class SequenceLoss(Loss):
             **self._flags(),
         )
 
-    def call(self, y_true: Any, y_pred: Any) -> tf.Tensor:
+    def call(self, y_true: TensorLike, y_pred: TensorLike) -> tf.Tensor:
         """Returns the loss with all steps weighted equally."""
         return self(y_true, y_pred)
 

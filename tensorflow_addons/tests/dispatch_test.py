@@ -5,8 +5,8 @@ import tensorflow as tf
 
 import tensorflow_addons as tfa
 from tensorflow_addons import __main__
-from tensorflow_addons._runtime import checks, diagnosis, dispatch, tf_private
-from tensorflow_addons._runtime.dispatch import Choice
+from tensorflow_addons._runtime.ops import diagnosis, dispatch, library, tf_private
+from tensorflow_addons._runtime.ops.dispatch import Choice
 from tensorflow_addons.tests import support
 
 pytestmark = pytest.mark.keras_independent
@@ -91,29 +91,10 @@ def test_a_repeated_eager_call_still_follows_the_rule():
     assert [kind for _, kind in calls] == ["native", "native", "python", "python"]
 
 
-def test_the_eager_shortcut_works_and_declines_in_a_graph():
-    x = tf.constant([-1.0, 2.0])
+def test_the_quick_test_for_eager_mode_agrees_with_tensorflows():
     assert tf_private.executing_eagerly()
-    assert tf_private.run_eagerly("Relu", x).numpy().tolist() == [0, 2]
-    assert tf_private.run_eagerly("Relu", tf.constant("text")) is None
     with tf.Graph().as_default():
         assert not tf_private.executing_eagerly()
-        assert tf_private.run_eagerly("Relu", x) is None
-
-
-@pytest.mark.parametrize(
-    "name", ["gelu", "hardshrink", "lisht", "mish", "softshrink", "tanhshrink"]
-)
-def test_a_repeated_eager_call_has_the_value_and_gradient_of_the_long_way(name):
-    function, x = getattr(tfa.activations, name), tf.constant([-1.0, 0.3, 0.6])
-    defaults = {"gelu": [True], "hardshrink": [-0.5], "softshrink": [-0.5]}.get(name, [])
-    with support.only("native"), tf.GradientTape(persistent=True) as tape:
-        tape.watch(x)
-        long_way = function(tf.Variable(x), *defaults), tf.function(function)(x)
-        short_way = dispatch.OPS[f"activations.{name}"].shortcut(x)
-    assert short_way.numpy().tolist() == long_way[0].numpy().tolist()
-    gradients = [tape.gradient(y, x).numpy().tolist() for y in (short_way, long_way[1])]
-    assert gradients[0] == gradients[1]
 
 
 def test_vectorized_map_runs_an_elementwise_kernel_without_a_loop():
@@ -137,14 +118,13 @@ def test_tested_versions(version, tested):
     assert tf_private.is_tested_version(version) is tested
 
 
-def test_a_check_raises_now_if_it_can_and_otherwise_when_the_graph_runs():
-    def check(x):
-        checks.require(x > 0, "`x` must be positive, got", x)
-
-    with pytest.raises(ValueError, match="`x` must be positive, got -2"):
-        check(tf.constant(-2))
-    with pytest.raises(tf.errors.InvalidArgumentError, match=r"`x` must be positive.*-2"):
-        tf.function(check)(tf.constant(-2))
+def test_a_newer_tensorflow_gets_one_warning_about_threads(monkeypatch):
+    monkeypatch.setattr(tf_private, "is_tested_version", lambda: False)
+    library._warn_if_untested.cache_clear()
+    with pytest.warns(RuntimeWarning, match="one thread") as caught:
+        MISH.library.load()
+        dispatch.OPS["image.resampler"].library.load()
+    assert len(caught) == 1
 
 
 def run_main(monkeypatch, capsys, *arguments):

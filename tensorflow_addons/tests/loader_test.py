@@ -9,8 +9,8 @@ import pytest
 import tensorflow as tf
 
 import tensorflow_addons as tfa
-from tensorflow_addons._runtime import dispatch, library, tf_private
-from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime.keras.compat import keras
+from tensorflow_addons._runtime.ops import dispatch, library, tf_private
 from tensorflow_addons.tests import support
 from tensorflow_addons.utils.resource_loader import LazySO, get_path_to_datafile
 
@@ -36,7 +36,6 @@ def broken(tmp_path, monkeypatch):
         monkeypatch.setattr(dispatch.OPS["activations.mish"].library, name, value)
     for op in dispatch.OPS.values():
         monkeypatch.setattr(op, "_loaded", False)
-        monkeypatch.setattr(op, "_served_on_cpu", {})
     tfa.options.enable_custom_kernel()
     return path
 

@@ -3,11 +3,13 @@
 import ast
 import importlib
 import inspect
+import re
 from pathlib import Path
 
 import pytest
 
 import tensorflow_addons as tfa
+from tensorflow_addons._runtime.ops import dispatch
 from tensorflow_addons.utils.resource_loader import get_project_root
 
 ROOT = Path(get_project_root())
@@ -27,11 +29,8 @@ LEVELS = [
     {"__init__", "__main__"},
 ]
 LEVEL = {area: level for level, areas in enumerate(LEVELS) for area in areas}
-PRIVATE_MODULES = ("tensorflow.python", "tensorflow.core", "keras.src", "tf_keras.src")
-
-
-def nodes(path):
-    return ast.walk(ast.parse((ROOT / path).read_text()))
+# Each folder of the runtime may import from those before it.
+RUNTIME_LEVELS = ["checks", "ops", "keras"]
 
 
 def imports(path):
@@ -61,17 +60,46 @@ def test_imports_run_one_way():
     assert not wrong
 
 
-@pytest.mark.keras_independent
-def test_private_names_stay_in_the_runtime():
-    def is_private(node):
-        if isinstance(node, ast.ImportFrom):
-            return any(f"{node.module}.{a.name}".startswith(PRIVATE_MODULES) for a in node.names)
-        if isinstance(node, ast.Import):
-            return any(alias.name.startswith(PRIVATE_MODULES) for alias in node.names)
-        return isinstance(node, ast.Attribute) and node.attr == "__internal__"
+def files_with(pattern):
+    return {str(path) for path in SOURCES if re.search(pattern, (ROOT / path).read_text())}
 
-    users = {path for path in SOURCES if any(map(is_private, nodes(path)))}
-    assert {path.parts[0] for path in users} == {"_runtime"}, users
+
+@pytest.mark.keras_independent
+def test_the_folders_of_the_runtime_import_one_way():
+    upward = set()
+    for path in SOURCES:
+        if path.parts[0] == "_runtime" and len(path.parts) > 2:
+            higher = RUNTIME_LEVELS[RUNTIME_LEVELS.index(path.parts[1]) + 1 :]
+            prefixes = tuple(f"tensorflow_addons._runtime.{folder}." for folder in higher)
+            upward |= {(str(path), name) for name in imports(path) if name.startswith(prefixes)}
+    assert not upward
+
+
+@pytest.mark.keras_independent
+def test_private_names_have_one_home_each():
+    assert files_with(r"import .*tensorflow\.(python|core|compiler)|from tensorflow\.\w") == {
+        "_runtime/ops/tf_private.py"
+    }
+    assert files_with(r"keras\.src|\.src\.") == {"_runtime/keras/private.py"}
+    assert all(name.startswith("_runtime/") for name in files_with("__internal__"))
+
+
+@pytest.mark.keras_independent
+def test_only_the_runtime_tells_the_two_kerases_apart():
+    users = files_with(r"\bKERAS_3\b|hasattr\((tf\.)?keras,|environ.*TF_USE_LEGACY_KERAS")
+    assert users and all(name.startswith("_runtime/keras/") for name in users), users
+
+
+@pytest.mark.keras_independent
+def test_a_native_op_is_declared_in_the_module_named_after_its_library():
+    homes = set()
+    for op in dispatch.OPS.values():
+        _, area, library = op.library.relative_path.removesuffix("_ops.so").split("/")
+        module = importlib.import_module(f"tensorflow_addons.{area}.{library}_op")
+        assert any(value is op for value in vars(module).values()), op.name
+        homes.add(f"{area}/{library}_op.py")
+    declaring = files_with(r"\b(Op|Library)\(|RegisterGradient|\.ops\.addons_")
+    assert {name for name in declaring if not name.startswith("_runtime/")} == homes
 
 
 def public_callables():

@@ -1,6 +1,6 @@
 """Stored models name a function `<subpackage>.<name>`, so no move may change either part."""
 
-from tensorflow_addons._runtime import symbolic
+from tensorflow_addons._runtime.keras import symbolic
 
 RELEASED = {
     "activations": """

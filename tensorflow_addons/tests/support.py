@@ -10,7 +10,7 @@ from unittest import mock
 import tensorflow as tf
 
 from tensorflow_addons import options
-from tensorflow_addons._runtime import dispatch
+from tensorflow_addons._runtime.ops import dispatch
 
 CLEAR_ERROR = (ValueError, TypeError, tf.errors.InvalidArgumentError)
 
@@ -29,19 +29,8 @@ def recording():
 
         return mock.patch.object(op, kind, tf.autograph.experimental.do_not_convert(run))
 
-    def spy_on_shortcut(op):
-        real = op.shortcut
-
-        def run(x):
-            result = real(x)
-            calls.extend([] if result is None else [(op.name, "native")])
-            return result
-
-        return mock.patch.object(op, "shortcut", tf.autograph.experimental.do_not_convert(run))
-
     with contextlib.ExitStack() as stack:
         for op in dispatch.OPS.values():
-            stack.enter_context(spy_on_shortcut(op))
             stack.enter_context(spy(op, "native"))
             stack.enter_context(spy(op, "python"))
         yield calls

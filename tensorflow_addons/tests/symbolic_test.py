@@ -5,8 +5,8 @@ import pytest
 import tensorflow as tf
 
 import tensorflow_addons as tfa
-from tensorflow_addons._runtime import symbolic
-from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime.keras import symbolic
+from tensorflow_addons._runtime.keras.compat import keras
 
 # As release 1.0.0 stores a call. Later releases must go on reading it.
 STORED = """{"name": "call", "function": "activations.snake", "arguments":

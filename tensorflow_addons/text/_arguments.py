@@ -3,31 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.layer_compat import dims
+from tensorflow_addons._runtime.checks import dims
 
 
-def with_rank(tensor: tf.Tensor, name: str, rank: int) -> tf.Tensor:
-    """Returns `tensor` with its rank checked, and known from here on."""
-    if tensor.shape.rank is None:
-        return tf.ensure_shape(tensor, [None] * rank, name=f"rank_of_{name}")
-    if tensor.shape.rank != rank:
-        raise ValueError(f"`{name}` must have rank {rank}, got shape {tensor.shape}.")
-    return tensor
-
-
-def as_real(value: Any, name: str, rank: int, hint: tf.DType | None = None) -> tf.Tensor:
-    """Converts integers or floats, and keeps their dtype."""
-    # TensorFlow would follow a hint so far as to truncate NumPy's floats.
-    if isinstance(value, (np.ndarray, np.generic)) and (hint is None or hint.is_integer):
-        hint = None
-    tensor = checks.as_tensor(value, name, hint=hint)
-    if not (tensor.dtype.is_floating or tensor.dtype.is_integer):
-        raise TypeError(f"`{name}` must hold real numbers, got {tensor.dtype.name}.")
-    return with_rank(tensor, name, rank)
+def as_real(value: object, name: str, rank: int, hint: tf.DType | None = None) -> tf.Tensor:
+    """Converts integers or floats of a given rank."""
+    return checks.with_rank(checks.as_real_tensor(value, name, hint, booleans=False), rank, name)
 
 
 def as_int64(value: Any, name: str, rank: int) -> tf.Tensor:

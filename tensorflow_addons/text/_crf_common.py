@@ -1,33 +1,19 @@
-"""What the CRF functions share: their library, their arguments and a loop over steps."""
+"""What the CRF functions share: their arguments and a loop over steps."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.layer_compat import dims
-from tensorflow_addons._runtime.library import Library
+from tensorflow_addons._runtime.checks import dims
+from tensorflow_addons._runtime.keras.annotations import Nest
 from tensorflow_addons.text import _arguments
-
-LIBRARY = Library("text", "crf")
-
-
-def example() -> list[tf.Tensor]:
-    """Scores, lengths, transitions and tags."""
-    rng = np.random.default_rng(0)
-    return [
-        tf.constant(rng.normal(size=(3, 5, 4)), tf.float32),
-        tf.constant([5, 0, 2], tf.int64),
-        tf.constant(rng.normal(size=(4, 4)), tf.float32),
-        tf.constant(rng.integers(0, 4, (3, 5)), tf.int64),
-    ]
 
 
 def as_float_scores(value: Any, name: str = "inputs") -> tf.Tensor:
     """Converts `[batch, steps, tags]` scores that must be floats."""
-    return _arguments.with_rank(checks.as_float_tensor(value, name), name, 3)
+    return checks.with_rank(checks.as_float_tensor(value, name), 3, name)
 
 
 def as_operand(value: Any, name: str, scores: tf.Tensor) -> tf.Tensor:
@@ -82,7 +68,7 @@ def peak(values: tf.Tensor, axis: int = 0) -> tf.Tensor:
 
 def scan(
     step: Callable[..., tuple[Any, Any]],
-    state: Any,
+    state: Nest,
     sequences: Sequence[tf.Tensor],
     output_like: tf.Tensor | None = None,
     reverse: bool = False,
@@ -102,7 +88,7 @@ def scan(
     def padded(x: tf.Tensor) -> tf.Tensor:
         return tf.concat([x, tf.zeros([1, *dims(x)[1:]], x.dtype)], 0) if spare else x
 
-    def body(index: tf.Tensor, state: Any, outputs: list) -> tuple[Any, ...]:
+    def body(index: tf.Tensor, state: Nest, outputs: list) -> tuple[Any, ...]:
         at = count - 1 - index if reverse else index
         new_state, output = step(state, *[source.read(at) for source in sources])
         new_state = tf.nest.map_structure(

@@ -4,8 +4,11 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, layer_checks, layer_compat, layer_config
-from tensorflow_addons._runtime.keras_compat import KERAS_3, keras, register
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras import layer_compat, layer_config
+from tensorflow_addons._runtime.keras.annotations import Nest, Shapes
+from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons.text import _arguments
 from tensorflow_addons.text._crf_decode import crf_decode
 from tensorflow_addons.utils.types import Initializer, TensorLike
@@ -65,7 +68,7 @@ class CRF(keras.layers.Layer):
         shape = (self.units,) * rank
         return self.add_weight(name=name, shape=shape, initializer=layer_config.redraw(initializer))
 
-    def build(self, input_shape: Any) -> None:
+    def build(self, input_shape: Shapes) -> None:
         shape = layer_checks.shape(input_shape, rank=3)
         if self.use_kernel:
             features = layer_checks.known_size(shape)
@@ -78,11 +81,11 @@ class CRF(keras.layers.Layer):
         self.built = True
 
     def call(self, inputs: tf.Tensor, mask: TensorLike | None = None) -> list[tf.Tensor]:
-        batch, steps, _ = layer_compat.dims(_arguments.with_rank(inputs, "inputs", 3))
+        batch, steps, _ = checks.dims(checks.with_rank(inputs, 3, "inputs"))
         if mask is None:
             lengths = tf.fill([batch], tf.cast(steps, tf.int64))
         else:
-            mask = _arguments.with_rank(tf.cast(mask, tf.bool), "mask", 2)
+            mask = checks.with_rank(tf.cast(mask, tf.bool), 2, "mask")
             _arguments.require_shape(mask, "mask", [batch, steps])
             lengths = self.mask_to_sequence_length(mask)
             _require_right_padding(mask, lengths)
@@ -106,7 +109,7 @@ class CRF(keras.layers.Layer):
         """Adds `start` to the potentials of each sequence's first step, and `end` to its last."""
         potentials = checks.as_float_tensor(potentials, "potentials")
         if mask is None:
-            mask = tf.ones([1, layer_compat.dims(potentials)[1]], tf.bool)
+            mask = tf.ones([1, checks.dims(potentials)[1]], tf.bool)
         mask = tf.cast(mask, tf.bool)
         around = tf.pad(mask, [[0, 0], [1, 1]])
         for name, scores, neighbour in (
@@ -123,27 +126,25 @@ class CRF(keras.layers.Layer):
         """`tfa.text.crf_decode` with this layer's transitions."""
         return crf_decode(potentials, self.chain_kernel, sequence_length)
 
-    def compute_mask(self, input_: Any, mask: Any = None) -> Any:
+    def compute_mask(self, input_: Any, mask: Nest | None = None) -> Nest | None:
         # Keras gives it to the first output, the tags.
         return mask
 
-    def compute_output_shape(self, input_shape: Any) -> list[Any]:
+    def compute_output_shape(self, input_shape: Shapes) -> list[Any]:
         batch, steps, _ = layer_checks.shape(input_shape, rank=3)
         shapes = (batch, steps), (batch, steps, self.units), (batch,), (self.units, self.units)
         return [layer_compat.output_shape(shape) for shape in shapes]
 
-    if KERAS_3:
-
-        def compute_output_spec(self, inputs: Any, mask: Any = None) -> list[Any]:
-            dtypes = "int32", self.compute_dtype, "int64", self.compute_dtype
-            return list(map(keras.KerasTensor, self.compute_output_shape(inputs.shape), dtypes))
+    def compute_output_spec(self, inputs: tf.Tensor, mask: Nest | None = None) -> list[Any]:
+        dtypes = "int32", self.compute_dtype, "int64", self.compute_dtype
+        return list(map(keras.KerasTensor, self.compute_output_shape(inputs.shape), dtypes))
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), **layer_config.config_of(self, *_OPTIONS)}
 
 
 def _require_right_padding(mask: tf.Tensor, lengths: tf.Tensor) -> None:
-    expected = tf.sequence_mask(lengths, layer_compat.dims(mask)[1])
+    expected = tf.sequence_mask(lengths, checks.dims(mask)[1])
     try:
         checks.require(tf.equal(mask, expected), "`mask` must pad on the right only, got", mask)
     except ValueError as error:

@@ -1,4 +1,4 @@
-"""The moment that the fields of a time mean, as in custom_ops/text/parse_time/time_fields.cc."""
+"""The moment that the fields of a time mean, as in parse_time_cpu_fields.cc."""
 
 from typing import Any
 

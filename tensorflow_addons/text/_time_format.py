@@ -1,4 +1,4 @@
-"""Splits a time format into steps, as custom_ops/text/parse_time/time_format.cc does."""
+"""Splits a time format into steps, as custom_ops/text/parse_time/parse_time_cpu_format.cc does."""
 
 import functools
 import re

@@ -7,13 +7,12 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.keras_compat import KERAS_3, keras, register_cell
-from tensorflow_addons._runtime.layer_compat import dims
-from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
+from tensorflow_addons._runtime.checks import dims
+from tensorflow_addons._runtime.keras.annotations import Nest, Shapes
+from tensorflow_addons._runtime.keras.compat import BaseCell, register_cell
+from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.text import _arguments, _crf_common
 from tensorflow_addons.utils.types import TensorLike
-
-_Cell: Any = keras.layers.Layer if KERAS_3 else keras.layers.AbstractRNNCell
 
 
 def _advance(state: tf.Tensor, scores: tf.Tensor, transitions: tf.Tensor) -> tuple[Any, Any]:
@@ -24,7 +23,7 @@ def _advance(state: tf.Tensor, scores: tf.Tensor, transitions: tf.Tensor) -> tup
 
 
 @register_cell
-class CrfDecodeForwardRnnCell(_Cell):
+class CrfDecodeForwardRnnCell(BaseCell):
     """One forward step of Viterbi decoding, as a recurrent cell.
 
     Its input and its state are `[batch, tags]` scores, and its output is each tag's best
@@ -55,10 +54,10 @@ class CrfDecodeForwardRnnCell(_Cell):
         """The number of tags."""
         return self._tags
 
-    def build(self, input_shape: Any) -> None:
+    def build(self, input_shape: Shapes) -> None:
         self.built = True
 
-    def call(self, inputs: tf.Tensor, state: Any) -> tuple[tf.Tensor, tf.Tensor]:
+    def call(self, inputs: tf.Tensor, state: Nest) -> tuple[tf.Tensor, tf.Tensor]:
         inputs = _arguments.as_real(inputs, "inputs", 2)
         transitions = _crf_common.as_transitions(self._transitions(), inputs)
         _crf_common.count_tags(inputs, "inputs", transitions)

@@ -4,8 +4,10 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, layer_compat
-from tensorflow_addons._runtime.keras_compat import KERAS_3, keras, register
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.keras import keras_training, layer_compat
+from tensorflow_addons._runtime.keras.annotations import Nest, Training
+from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons.text import _crf_layer
 from tensorflow_addons.text._crf_forward import crf_log_likelihood
 from tensorflow_addons.utils.types import Initializer, TensorLike
@@ -69,8 +71,12 @@ class CRFModelWrapper(keras.Model):
         _keep_masks(base_model)
 
     def call(
-        self, inputs: Any, training: Any = None, mask: Any = None, return_crf_internal: bool = False
-    ) -> Any:
+        self,
+        inputs: Nest,
+        training: Training = None,
+        mask: Nest | None = None,
+        return_crf_internal: bool = False,
+    ) -> Nest:
         """Returns the tags, or on request `((potentials, lengths, transitions), tags)`."""
         given = any(leaf is not None for leaf in tf.nest.flatten(mask))
         features = self.base_model(inputs, training=training, **({"mask": mask} if given else {}))
@@ -79,7 +85,7 @@ class CRFModelWrapper(keras.Model):
         tags, *internal = self.crf_layer(features)
         return (tuple(internal), tags) if return_crf_internal else tags
 
-    def compute_mask(self, inputs: Any, mask: Any = None) -> None:
+    def compute_mask(self, inputs: Nest, mask: Nest | None = None) -> None:
         # The tags carry the CRF's mask already.
         return None
 
@@ -131,13 +137,8 @@ class CRFModelWrapper(keras.Model):
             loss, batch = self._forward(data, training=True)
             # The optimizer sums the replicas' gradients.
             loss /= tf.distribute.get_strategy().num_replicas_in_sync
-            if KERAS_3:
-                loss = self.optimizer.scale_loss(loss)
-        weights = self.trainable_weights
-        if not KERAS_3:
-            self.optimizer.minimize(loss, weights, tape=tape)
-        elif weights:
-            self.optimizer.apply_gradients(zip(tape.gradient(loss, weights), weights, strict=True))
+            loss = keras_training.scale_for(self.optimizer, loss)
+        keras_training.minimize(self.optimizer, loss, self.trainable_weights, tape)
         return self.compute_metrics(*batch)
 
     def test_step(self, data: Any) -> dict[str, Any]:
@@ -193,7 +194,7 @@ class CRFModelWrapper(keras.Model):
         self.built = True
 
 
-def _keep_masks(layer: Any) -> None:
+def _keep_masks(layer: keras.layers.Layer) -> None:
     """Makes recurrent layers pass masks on. Keras 3.16's drop them, so padding would get tags."""
     children = getattr(layer, "layers", ())
     if isinstance(layer, (keras.layers.RNN, keras.layers.Bidirectional)):

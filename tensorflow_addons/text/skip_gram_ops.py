@@ -5,9 +5,10 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, layer_checks
-from tensorflow_addons._runtime.symbolic import accepts_keras_tensors
-from tensorflow_addons.text import _arguments, _skip_gram_pairs, _vocabulary_file
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
+from tensorflow_addons.text import _arguments, _skip_gram_op, _vocabulary_file
 from tensorflow_addons.utils.types import AcceptableDTypes, FloatTensorLike, TensorLike
 
 
@@ -65,13 +66,13 @@ def skip_gram_sample(
         seed = layer_checks.integer(seed, "seed", None)
     with tf.name_scope(name or "skip_gram_sample"):
         tokens = checks.as_tensor(input_tensor, "input_tensor")
-        tokens = _arguments.with_rank(tokens, "input_tensor", 1)
+        tokens = checks.with_rank(tokens, 1, "input_tensor")
         if vocab_freq_table is not None:
             counts, keep = _look_up(tokens, vocab_freq_table, vocab_min_count)
             if vocab_subsampling is not None:
                 keep &= _subsample(counts, vocab_subsampling, corpus_size, seed)
             tokens = tf.boolean_mask(tokens, keep)
-        return _skip_gram_pairs.generate(
+        return _skip_gram_op.generate(
             tokens, min_skips, max_skips, start, limit, emit_self_as_target, seed
         )
 

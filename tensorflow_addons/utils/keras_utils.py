@@ -6,7 +6,8 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.keras_compat import KERAS_3, keras
+from tensorflow_addons._runtime.keras.compat import KerasTensor, keras
+from tensorflow_addons._runtime.keras.variables import is_variable
 from tensorflow_addons.utils._loss_wrapper import LossFunctionWrapper
 
 __all__ = [
@@ -20,7 +21,7 @@ __all__ = [
 
 def is_tensor_or_variable(x: Any) -> bool:
     """Says whether `x` is a tensor, a symbolic Keras tensor or a variable of either kind."""
-    return tf.is_tensor(x) or (KERAS_3 and isinstance(x, (keras.KerasTensor, keras.Variable)))
+    return tf.is_tensor(x) or isinstance(x, KerasTensor) or is_variable(x)
 
 
 def normalize_data_format(value: str | None) -> str:
@@ -53,7 +54,7 @@ def normalize_tuple(value: int | Iterable[int], n: int, name: str) -> tuple[int,
     return tuple(map(int, items))
 
 
-def assert_like_rnncell(cell_name: str, cell: Any) -> None:
+def assert_like_rnncell(cell_name: str, cell: keras.layers.Layer) -> None:
     """Checks that `cell` is callable and has `output_size`, `state_size` and `get_initial_state`.
 
     Raises:

@@ -7,7 +7,7 @@ from types import ModuleType
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import elf
+from tensorflow_addons._runtime.ops import elf
 
 __all__ = ["LazySO", "get_path_to_datafile", "get_project_root"]
 

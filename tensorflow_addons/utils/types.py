@@ -6,8 +6,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_addons._runtime import keras_compat
-from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime.keras import compat
+from tensorflow_addons._runtime.keras.compat import keras
 
 Number: TypeAlias = float | int | np.floating | np.integer
 
@@ -15,7 +15,7 @@ Initializer: TypeAlias = dict | str | Callable[..., Any] | None
 Regularizer: TypeAlias = dict | str | Callable[..., Any] | None
 Constraint: TypeAlias = dict | str | Callable[..., Any] | None
 Activation: TypeAlias = dict | str | Callable[..., Any] | None
-Optimizer: TypeAlias = keras.optimizers.Optimizer | keras_compat.BaseOptimizer | str
+Optimizer: TypeAlias = keras.optimizers.Optimizer | compat.BaseOptimizer | str
 
 TensorLike: TypeAlias = (
     list
@@ -25,7 +25,7 @@ TensorLike: TypeAlias = (
     | tf.Tensor
     | tf.SparseTensor
     | tf.Variable
-    | keras_compat.KerasTensor
+    | compat.KerasTensor
 )
 FloatTensorLike: TypeAlias = tf.Tensor | float | np.floating
 AcceptableDTypes: TypeAlias = tf.DType | np.dtype | type | int | str | None

@@ -1,6 +1,6 @@
 """Prints docs/support.md. Usage: python -m tools.docs.support_table > docs/support.md"""
 
-from tensorflow_addons._runtime.dispatch import OPS, Op
+from tensorflow_addons._runtime.ops.dispatch import OPS, Op
 
 _INTRODUCTION = """\
 # Support table

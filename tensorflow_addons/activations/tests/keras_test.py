@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tensorflow_addons import activations
-from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons.tests import support
 
 ALL = [getattr(activations, name) for name in activations.__all__]

@@ -7,7 +7,7 @@ from scipy import optimize
 
 from tensorflow_addons import activations
 from tensorflow_addons.tests import support
-from tensorflow_addons.tests.contract.activations_rows import CALLS, ORACLES
+from tensorflow_addons.tests.contract.activation_rows import CALLS, ORACLES
 
 pytestmark = pytest.mark.keras_independent
 LARGEST = np.finfo("float32").max

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tensorflow_addons import optimizers
-from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons.callbacks import AverageModelCheckpoint
 
 

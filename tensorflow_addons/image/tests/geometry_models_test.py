@@ -5,7 +5,7 @@ import pytest
 import tensorflow as tf
 
 import tensorflow_addons as tfa
-from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons.tests.contract.export_test import run_tflite
 
 RNG = np.random.default_rng(0)

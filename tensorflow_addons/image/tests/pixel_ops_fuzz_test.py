@@ -9,7 +9,7 @@ from hypothesis.extra import numpy as arrays
 from numpy.testing import assert_allclose
 
 from tensorflow_addons import image
-from tensorflow_addons._runtime import dispatch, gradients
+from tensorflow_addons._runtime.ops import dispatch, gradients
 from tensorflow_addons.image.tests import pixel_oracles as oracles
 from tensorflow_addons.tests import support
 

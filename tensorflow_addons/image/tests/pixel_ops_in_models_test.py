@@ -6,7 +6,7 @@ import tensorflow as tf
 from numpy.testing import assert_allclose
 
 from tensorflow_addons import image
-from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons.tests import support
 
 PHOTOS = np.random.default_rng(0).uniform(size=(2, 8, 9, 3)).astype("float32")

@@ -7,7 +7,7 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons import layers, rnn
-from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime.keras.compat import keras
 
 BATCH = 4
 

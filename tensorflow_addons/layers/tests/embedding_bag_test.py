@@ -6,8 +6,8 @@ import pytest
 import tensorflow as tf
 from hypothesis import strategies as st
 
-from tensorflow_addons._runtime import gradients
-from tensorflow_addons._runtime.keras_compat import KERAS_3, keras
+from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
+from tensorflow_addons._runtime.ops import gradients
 from tensorflow_addons.layers import EmbeddingBag
 from tensorflow_addons.layers._embedding_bag_op import _LIBRARY, embedding_bag
 from tensorflow_addons.tests import support

@@ -4,14 +4,10 @@ import pytest
 import tensorflow as tf
 from hypothesis import strategies as st
 
-from tensorflow_addons._runtime import gradients
+from tensorflow_addons._runtime.ops import gradients
 from tensorflow_addons.layers import CorrelationCost
-from tensorflow_addons.layers._correlation_op import (
-    _LIBRARY,
-    Settings,
-    check_settings,
-    correlation_cost,
-)
+from tensorflow_addons.layers._correlation_cost_geometry import Settings, check_settings
+from tensorflow_addons.layers._correlation_cost_op import _LIBRARY, correlation_cost
 from tensorflow_addons.tests import support
 
 

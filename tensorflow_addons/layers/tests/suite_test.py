@@ -7,7 +7,7 @@ import pytest
 import tensorflow as tf
 
 from tensorflow_addons import layers, rnn
-from tensorflow_addons._runtime.keras_compat import KERAS_3, keras
+from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 from tensorflow_addons.layers.tests.cases import BATCH, CASES
 
 # These are much like another row, or a few plain ops. Their slow checks count as exhaustive.

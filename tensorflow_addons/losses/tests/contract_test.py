@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import special
 
 from tensorflow_addons import losses
-from tensorflow_addons._runtime.keras_compat import KERAS_3, keras
+from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 from tensorflow_addons.losses.tests import oracles
 from tensorflow_addons.tests.support import CLEAR_ERROR
 

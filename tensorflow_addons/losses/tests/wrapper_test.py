@@ -6,7 +6,7 @@ import tensorflow as tf
 from numpy.testing import assert_allclose
 
 from tensorflow_addons import losses
-from tensorflow_addons._runtime.keras_compat import KERAS_3, keras
+from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 from tensorflow_addons.losses import metric_learning
 from tensorflow_addons.losses.tests import oracles
 from tensorflow_addons.losses.tests.contract_test import IDS, POINTS

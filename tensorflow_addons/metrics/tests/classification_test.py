@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import metrics as sk
 
 from tensorflow_addons import metrics
-from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons.metrics.tests.contract_test import BITS, IDS, ONE_HOT, SCORES, WEIGHTS
 from tensorflow_addons.tests.support import CLEAR_ERROR
 

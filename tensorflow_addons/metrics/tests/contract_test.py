@@ -12,7 +12,7 @@ from scipy import stats
 from sklearn import metrics as sk
 
 from tensorflow_addons import metrics
-from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons.tests.support import CLEAR_ERROR
 
 rng = np.random.default_rng(0)

@@ -8,7 +8,7 @@ from scipy import stats
 from sklearn.metrics import r2_score
 
 from tensorflow_addons import metrics
-from tensorflow_addons._runtime.keras_compat import KERAS_3, keras
+from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 from tensorflow_addons.metrics.tests.contract_test import OUTPUTS, SCORES, WEIGHTS
 from tensorflow_addons.metrics.utils import sample_weight_shape_match
 from tensorflow_addons.tests import support

@@ -8,7 +8,7 @@ import pytest
 import tensorflow as tf
 
 import tensorflow_addons as tfa
-from tensorflow_addons._runtime.keras_compat import KERAS_3, keras
+from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 from tensorflow_addons.migrate.tests import models
 from tensorflow_addons.migrate.tests.models import DATA, X
 

@@ -9,7 +9,7 @@ import pytest
 import tensorflow as tf
 
 from tensorflow_addons import optimizers
-from tensorflow_addons._runtime.keras_compat import KERAS_3, keras
+from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 from tensorflow_addons.optimizers.tests import reference
 
 LossScaleOptimizer = keras.mixed_precision.LossScaleOptimizer

@@ -5,7 +5,7 @@ import pytest
 import tensorflow as tf
 
 from tensorflow_addons import optimizers
-from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons.optimizers.tests import cases
 
 STEPS = np.arange(13)

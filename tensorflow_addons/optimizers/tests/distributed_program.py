@@ -12,7 +12,7 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons import callbacks, metrics, optimizers
-from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons.optimizers.tests import cases
 from tensorflow_addons.optimizers.utils import fit_bn
 

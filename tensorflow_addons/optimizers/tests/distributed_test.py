@@ -10,7 +10,7 @@ import pytest
 import tensorflow as tf
 
 from tensorflow_addons import metrics
-from tensorflow_addons._runtime.keras_compat import KERAS_3
+from tensorflow_addons._runtime.keras.compat import KERAS_3
 from tensorflow_addons.optimizers.tests import cases, distributed_program
 from tensorflow_addons.tests import support
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons.optimizers import MultiOptimizer
 from tensorflow_addons.optimizers.tests import cases
 from tensorflow_addons.optimizers.tests.cases import LossScaleOptimizer, number, plain_sgd

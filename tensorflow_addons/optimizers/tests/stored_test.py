@@ -7,7 +7,7 @@ import pytest
 import tensorflow as tf
 
 from tensorflow_addons import optimizers
-from tensorflow_addons._runtime.keras_compat import KERAS_3, keras
+from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 from tensorflow_addons.optimizers.tests import cases, stored_cases
 from tensorflow_addons.optimizers.tests.cases import assert_all_close
 from tensorflow_addons.optimizers.tests.stored_cases import DATA, MAKERS

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons.optimizers.utils import fit_bn
 
 # Sorted, so that the batches' means differ.

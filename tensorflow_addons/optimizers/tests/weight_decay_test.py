@@ -4,7 +4,7 @@ import pytest
 import tensorflow as tf
 
 from tensorflow_addons import optimizers
-from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons.optimizers.tests import cases
 
 extend = optimizers.extend_with_decoupled_weight_decay

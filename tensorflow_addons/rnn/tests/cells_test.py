@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit as sigmoid
 
 from tensorflow_addons import rnn
-from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime.keras.compat import keras
 
 CELLS = [getattr(rnn, name) for name in rnn.__all__ if name != "AbstractRNNCell"]
 WITH_DROPOUT = [rnn.LayerNormLSTMCell, rnn.LayerNormSimpleRNNCell, rnn.PeepholeLSTMCell]

@@ -6,7 +6,7 @@ import tensorflow as tf
 from scipy import special
 
 from tensorflow_addons import seq2seq
-from tensorflow_addons._runtime.keras_compat import KERAS_3, keras
+from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 from tensorflow_addons.seq2seq.tests import oracles
 from tensorflow_addons.seq2seq.tests.parts import UNITS, L, assert_same, normal, randomize
 

@@ -5,7 +5,7 @@ import pytest
 import tensorflow as tf
 
 from tensorflow_addons import seq2seq
-from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons.seq2seq.tests import parts
 from tensorflow_addons.seq2seq.tests.parts import END, SOURCE, TARGET, UNITS, VOCAB, L, assert_same
 

@@ -5,7 +5,7 @@ import tensorflow as tf
 from hypothesis import strategies as st
 
 from tensorflow_addons import seq2seq
-from tensorflow_addons._runtime import dispatch
+from tensorflow_addons._runtime.ops import dispatch
 from tensorflow_addons.seq2seq.tests import oracles
 from tensorflow_addons.tests import support
 

@@ -6,7 +6,7 @@ import tensorflow as tf
 from scipy import special
 
 from tensorflow_addons import seq2seq
-from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons.seq2seq.tests.parts import L, assert_same, normal
 
 LOGITS, TARGETS = normal(3, 2, 4), np.array([[0, 3], [2, 1], [1, 1]])

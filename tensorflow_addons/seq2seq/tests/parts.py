@@ -4,7 +4,7 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons import seq2seq
-from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime.keras.compat import keras
 
 L = keras.layers
 UNITS, VOCAB, END = 4, 5, 1

@@ -5,7 +5,7 @@ import pytest
 import tensorflow as tf
 
 from tensorflow_addons import rnn, seq2seq
-from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons.seq2seq.tests.parts import assert_same, normal
 
 # Row i is the logits after token i: 0 -> 2 -> 3 -> 1.

@@ -6,7 +6,7 @@
 #include "third_party/tensorflow/c_api.h"
 // clang-format on
 
-#include "custom_ops/runtime/tensor.h"
+#include "custom_ops/runtime/core/tensor.h"
 
 using namespace tfa;
 

@@ -3,7 +3,7 @@
 #define EIGEN_USE_GPU
 #include <future>
 
-#include "custom_ops/runtime/eigen_layout.h"
+#include "custom_ops/runtime/hosts/tensorflow/eigen_layout.h"
 #include "unsupported/Eigen/CXX11/Tensor"
 
 struct FakeStream : Eigen::StreamInterface {

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from tensorflow_addons._runtime import diagnosis, dispatch, tf_private
-from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime.keras.compat import keras
+from tensorflow_addons._runtime.ops import diagnosis, dispatch, tf_private
 from tensorflow_addons.tests import support
 from tensorflow_addons.tests.contract import compare
 from tensorflow_addons.tests.contract.row import all_rows

@@ -5,7 +5,7 @@ import pytest
 import tensorflow as tf
 
 import tensorflow_addons as tfa
-from tensorflow_addons._runtime.keras_compat import KERAS_3, keras
+from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 from tensorflow_addons.tests import support
 from tensorflow_addons.tests.contract import compare
 from tensorflow_addons.tests.contract.row import first_row_of_each_op

@@ -6,7 +6,7 @@ import sys
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import diagnosis
+from tensorflow_addons._runtime.ops import diagnosis
 from tensorflow_addons.tests import support
 from tensorflow_addons.tests.contract import compare
 from tensorflow_addons.tests.contract.row import all_rows

@@ -4,7 +4,8 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons.layers import CorrelationCost, EmbeddingBag
-from tensorflow_addons.layers._correlation_op import Settings, correlation_cost
+from tensorflow_addons.layers._correlation_cost_geometry import Settings
+from tensorflow_addons.layers._correlation_cost_op import correlation_cost
 from tensorflow_addons.layers._embedding_bag_op import embedding_bag
 from tensorflow_addons.tests.contract.row import Row
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_addons._runtime import dispatch
+from tensorflow_addons._runtime.ops import dispatch
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

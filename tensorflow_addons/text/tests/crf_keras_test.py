@@ -6,7 +6,7 @@ import tensorflow as tf
 from numpy.testing import assert_allclose, assert_array_equal
 
 from tensorflow_addons import layers, text
-from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons.tests import support
 
 WORDS = np.array([[1, 2, 3, 4], [4, 1, 0, 0], [3, 0, 0, 0], [0, 0, 0, 0]], "int32")

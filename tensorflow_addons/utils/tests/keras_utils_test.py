@@ -3,7 +3,7 @@ import pytest
 import tensorflow as tf
 
 from tensorflow_addons import losses, rnn
-from tensorflow_addons._runtime.keras_compat import keras
+from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons.utils import keras_utils
 
 

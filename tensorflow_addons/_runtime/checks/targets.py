@@ -1,0 +1,132 @@
+"""Labels, predictions and sample weights, as losses and metrics take them."""
+
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks
+
+
+def match_column(y_true: tf.Tensor, y_pred: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    """Makes a column of the flat one of a pair, which would else broadcast to a square."""
+    true_rank, pred_rank = y_true.shape.rank, y_pred.shape.rank
+    if true_rank and pred_rank:
+        if pred_rank == true_rank + 1 and y_pred.shape[-1] == 1:
+            return tf.expand_dims(y_true, -1), y_pred
+        if true_rank == pred_rank + 1 and y_true.shape[-1] == 1:
+            return y_true, tf.expand_dims(y_pred, -1)
+    return y_true, y_pred
+
+
+def reshape_like(value: tf.Tensor, name: str, like: tf.Tensor, like_name: str) -> tf.Tensor:
+    """Gives `value` the shape of `like`, from which it may differ by a last axis of size 1."""
+    message = f"`{name}` must match {like_name} in shape; got"
+    if value.shape.rank is None or like.shape.rank is None:
+        rank = tf.maximum(tf.rank(value), tf.rank(like))
+    else:
+        rank = max(value.shape.rank, like.shape.rank)
+        mine, theirs = ([*x.shape, *[1] * (rank - x.shape.rank)] for x in (value, like))
+        if not tf.TensorShape(mine).is_compatible_with(theirs):
+            raise ValueError(f"{message} {value.shape} and {like.shape}.")
+        if None not in (*mine, *theirs):
+            return value if value.shape == like.shape else tf.reshape(value, like.shape)
+    agree = _padded_shape(value, rank) == _padded_shape(like, rank)
+    value = _after_check(agree, message, value, like)
+    return tf.ensure_shape(tf.reshape(value, tf.shape(like)), like.shape)
+
+
+def align_weights(weights: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
+    """Reshapes sample weights to broadcast against `values`, matching axes from the batch on."""
+    if weights.shape.rank == 0:
+        return weights
+    message = "`sample_weight` must be a scalar or match the leading axes of what it weights; got"
+    if weights.shape.rank is not None and values.shape.rank is not None:
+        sizes = [*values.shape, *[1] * weights.shape.rank]
+        pairs = list(zip(weights.shape, sizes, strict=False))
+        if any(None not in pair and pair[0] not in (1, pair[1]) for pair in pairs):
+            raise ValueError(f"{message} {weights.shape} and {values.shape}.")
+        if all(None not in pair for pair in pairs):
+            padded = [*weights.shape, *[1] * values.shape.rank]
+            return tf.reshape(weights, padded[: values.shape.rank])
+    rank = tf.maximum(tf.rank(weights), tf.rank(values))
+    shape = _padded_shape(weights, rank)
+    fits = (shape == 1) | (shape == _padded_shape(values, rank))
+    aligned = tf.reshape(_after_check(fits, message, weights, values), shape[: tf.rank(values)])
+    if values.shape.rank is not None:
+        aligned.set_shape([None] * values.shape.rank)
+    return aligned
+
+
+def broadcast_weights(weights: tf.Tensor | None, values: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
+    """One weight for each entry of `values`."""
+    if weights is None:
+        return tf.ones(tf.shape(values), dtype)
+    return tf.broadcast_to(tf.cast(align_weights(weights, values), dtype), tf.shape(values))
+
+
+def class_ids(
+    values: tf.Tensor, num_classes: Any, message: str, ignored: Any = False
+) -> tuple[tf.Tensor, tf.Tensor]:
+    """Checks that `values` are class ids, except where `ignored`.
+
+    Returns:
+        The ids, with 0 in place of any that is invalid, and whether the check passed. XLA
+        drops the check, so callers answer NaN when it did not.
+    """
+    wide = tf.cast(values, tf.float64)
+    valid = (wide >= 0) & (wide < tf.cast(num_classes, tf.float64)) & (wide == tf.floor(wide))
+    passed = tf.reduce_all(valid | ignored)
+    checks.require(passed, message)
+    return tf.cast(tf.where(valid, wide, tf.zeros((), tf.float64)), tf.int32), passed
+
+
+def as_one_hot(labels: tf.Tensor, scores: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
+    """Labels in the shape of `scores`, from that shape or from class ids, flat or in a column."""
+
+    def of_rows(labels: tf.Tensor) -> tf.Tensor:
+        return tf.cast(reshape_like(labels, "y_true", scores, "`y_pred`"), dtype)
+
+    def of_ids(labels: tf.Tensor) -> tf.Tensor:
+        depth = scores.shape[-1] or tf.shape(scores)[-1]
+        flat = reshape_like(labels, "y_true", scores[..., 0], "the examples of `y_pred`")
+        message = "`y_true` has one value per example, so it must hold ids of the classes."
+        ids, valid = class_ids(flat, depth, message)
+        return nan_unless(valid, tf.one_hot(ids, depth, dtype=dtype))
+
+    rank = scores.shape.rank
+    if not rank or scores.shape[-1] == 1 or labels.shape.rank not in (None, rank - 1, rank):
+        return of_rows(labels)
+    if labels.shape.rank == rank - 1:
+        return of_ids(labels)
+    if labels.shape.rank is not None and labels.shape[-1] is not None:
+        return of_ids(labels) if labels.shape[-1] == 1 else of_rows(labels)
+    shape = _padded_shape(labels, tf.maximum(tf.rank(labels), rank))
+    labels, classes = tf.reshape(labels, shape), tf.shape(scores)[-1]
+    is_column = (shape[-1] == 1) & (classes != 1)
+    rows = widen_column(labels, classes)
+    return tf.cond(is_column, lambda: of_ids(labels[..., :1]), lambda: of_rows(rows))
+
+
+def widen_column(tensor: tf.Tensor, width: Any) -> tf.Tensor:
+    """Repeats a last axis of size 1 to `width`, and leaves any other as it is.
+
+    XLA compiles both branches of a `tf.cond`, so the one for rows must also take a column.
+    """
+    shape = tf.shape(tensor)
+    size = tf.where(shape[-1] == 1, width, shape[-1])
+    return tf.broadcast_to(tensor, tf.concat([shape[:-1], [size]], 0))
+
+
+def nan_unless(condition: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
+    """`values` where `condition` holds, and NaN elsewhere."""
+    return tf.where(condition, values, tf.constant(np.nan, values.dtype))
+
+
+def _padded_shape(tensor: tf.Tensor, rank: Any) -> tf.Tensor:
+    return tf.concat([tf.shape(tensor), tf.ones([rank - tf.rank(tensor)], tf.int32)], 0)
+
+
+def _after_check(fits: tf.Tensor, message: str, value: tf.Tensor, other: tf.Tensor) -> tf.Tensor:
+    check = checks.require(fits, message, tf.shape(value), tf.shape(other))
+    return checks.after(check, value)

@@ -1,0 +1,66 @@
+"""Whichever Keras `tf.keras` is, and the basic ways in which the two differ."""
+
+import contextlib
+import warnings
+from typing import Any, TypeVar
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime.keras import private
+
+keras: Any = tf.keras
+KERAS_3: bool = hasattr(keras, "ops")
+NAME = "Keras 3" if KERAS_3 else "tf_keras"
+
+KerasTensor: Any = keras.KerasTensor if KERAS_3 else keras.__internal__.KerasTensor
+BaseOptimizer: Any = keras.optimizers.Optimizer if KERAS_3 else keras.optimizers.legacy.Optimizer
+BaseCell: Any = keras.layers.Layer if KERAS_3 else keras.layers.AbstractRNNCell
+
+_Serializable = TypeVar("_Serializable")
+
+KERAS_OBJECTS: dict[str, Any] = {}
+
+
+def register(obj: _Serializable) -> _Serializable:
+    """Registers a class or function with Keras as `Addons>` and its name."""
+    keras.utils.register_keras_serializable(package="Addons")(obj)
+    KERAS_OBJECTS[keras.utils.get_registered_name(obj)] = obj
+    return obj
+
+
+def register_activation(function: _Serializable) -> _Serializable:
+    """Registers an activation so that a saved layer gets it back, not Keras's namesake."""
+    activation: Any = register(function)
+    # tf_keras and early Keras 3 take any function called `gelu` for their own.
+    if not KERAS_3 or keras.activations.serialize(activation) == activation.__name__:
+        activation.__name__ = f"addons_{activation.__name__}"
+    if not KERAS_3:
+        # tf_keras can read an activation back from .h5 only if it was stored as a plain name.
+        try:
+            plain_names = private.get("_TF_ACTIVATIONS_V2")
+            plain_names[activation.__name__] = keras.utils.get_registered_name(activation)
+        except private.UnsupportedKerasError as error:
+            warnings.warn(str(error), RuntimeWarning, stacklevel=1)
+    return activation
+
+
+def register_cell(cell: _Serializable) -> _Serializable:
+    """Registers a recurrent cell. tf_keras looks one up from .h5 by its plain name."""
+    if not KERAS_3:
+        name = cell.__name__  # type: ignore[attr-defined]
+        KERAS_OBJECTS[name] = keras.utils.get_custom_objects().setdefault(name, cell)
+    return register(cell)
+
+
+def current_config_format() -> contextlib.AbstractContextManager[Any]:
+    """Keeps tf_keras from its old format of configs, which it reads .h5 files in."""
+    if KERAS_3:
+        return contextlib.nullcontext()
+    return private.get("keras_option_scope")(save_traces=False, in_tf_saved_model_scope=False)
+
+
+def enclosing_training_flag() -> Any:
+    """The `training` argument of the layer call in progress, or None."""
+    if KERAS_3:
+        return getattr(private.get("get_global_attribute")("current_call_ctx"), "training", None)
+    return getattr(private.get("call_context")(), "training", None)

@@ -1,0 +1,133 @@
+"""What layers and cells need in order to behave alike under both Kerases."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.keras import private
+from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training, Variable
+from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
+from tensorflow_addons._runtime.keras.masks import mask_of
+
+
+def is_stateless() -> bool:
+    """Whether Keras 3 is holding back assignments, as it does while it infers shapes."""
+    return KERAS_3 and private.get("in_stateless_scope")()
+
+
+def without_autocast() -> Any:
+    """A context in which mixed precision leaves variables in their own dtype."""
+    return private.get("AutocastScope" if KERAS_3 else "enable_auto_cast_variables")(None)
+
+
+def stored(variable: Variable) -> tf.Tensor:
+    """Reads a variable at full precision."""
+    with without_autocast():
+        return tf.convert_to_tensor(variable)
+
+
+def assign_if(condition: Any, variables: Sequence[Any], compute: Callable[[], list]) -> None:
+    """Gives `variables` the values of `compute()`, which runs only if `condition` holds."""
+
+    def assign(values: list) -> list:
+        with without_autocast():
+            for variable, value in zip(variables, values, strict=True):
+                variable.assign(value)
+        return []
+
+    if is_stateless():
+        # The scope keeps the assigned tensors, so they must not belong to a branch.
+        assign(branch(condition, compute, lambda: [stored(v) for v in variables]))
+    else:
+        branch(condition, lambda: assign(compute()), list)
+
+
+def branch(condition: Any, if_true: Callable[[], Any], if_false: Callable[[], Any]) -> Any:
+    """`tf.cond` for a flag such as `training`, which may also be a Python value or None."""
+    if tf.is_tensor(condition):
+        condition = tf.cast(tf.convert_to_tensor(condition), tf.bool)
+        known = tf.get_static_value(condition)
+        if known is None:
+            return tf.cond(condition, if_true, if_false)
+        condition = known
+    return if_true() if condition else if_false()
+
+
+def mean(values: tf.Tensor, axes: Sequence[int]) -> tf.Tensor:
+    """`tf.reduce_mean` that keeps the axes. Its gradient divides before it broadcasts."""
+    sizes = checks.dims(values)
+    count = math.prod([sizes[axis] for axis in axes])
+    return tf.reduce_sum(values, axes, keepdims=True) / tf.cast(count, values.dtype)
+
+
+def output_shape(sizes: Iterable[int | None]) -> Any:
+    """A shape in the form that this Keras's `compute_output_shape` returns."""
+    return tuple(sizes) if KERAS_3 else tf.TensorShape(list(sizes))
+
+
+def trace_outputs(function: Callable[[Any], Any], inputs: Nest) -> Any:
+    """The symbolic outputs of `function` for Keras 3's symbolic `inputs`, found by tracing it."""
+    return private.get("compute_output_spec")(function, inputs)
+
+
+def trace_call(layer: keras.layers.Layer, specs: Any) -> Any:
+    """The symbolic outputs of a layer's `call`, with AutoGraph where this Keras would use it."""
+    traced = tf.function(layer.call, autograph=not KERAS_3).get_concrete_function(specs)
+    return traced.structured_outputs
+
+
+def mask_argument(mask: tf.Tensor | None, inputs: tf.Tensor) -> tf.Tensor | None:
+    """A call's `mask`, which Keras 3 fills in only if there is no second tensor argument."""
+    return mask_of(inputs) if KERAS_3 and mask is None else mask
+
+
+def rnn_options(options: dict[str, Any]) -> dict[str, Any]:
+    """Arguments for this Keras's `RNN`. Configs from Keras 2 always hold `time_major`."""
+    options = dict(options)
+    if KERAS_3 and options.pop("time_major", False):
+        raise ValueError("Keras 3 has no `time_major`: put the batch axis first.")
+    return options
+
+
+def distinct_weight_name(layer: keras.layers.Layer, name: str) -> str:
+    """tf_keras cannot write two weights of one name to an .h5 file."""
+    return name if KERAS_3 else f"{layer.name}/{name}"
+
+
+def freeze_children(layer: keras.layers.Layer, *children: Any) -> None:
+    """Passes on `trainable=False` from a constructor, which Keras 3 applies to one layer only."""
+    if KERAS_3 and not layer.trainable:
+        for child in children:
+            child.trainable = False
+
+
+def build_child(layer: keras.layers.Layer, input_shape: Shapes) -> None:
+    """Builds a sublayer, so that its weights exist and carry its name."""
+    if not layer.built:
+        with tf.name_scope(layer.name):
+            layer.build(input_shape if KERAS_3 else tf.TensorShape(input_shape))
+        layer.built = True
+
+
+def cell_dropout(
+    cell: keras.layers.Layer, inputs: tf.Tensor, state: tf.Tensor, training: Training
+) -> list[tf.Tensor]:
+    """Applies a Keras cell's input and recurrent dropout, whose masks last for a sequence."""
+
+    def drop(values: tf.Tensor, rate: float, getter: str) -> tf.Tensor:
+        if not rate or training is False:
+            return values
+        if not KERAS_3:
+            return values * getattr(cell, f"{getter}_for_cell")(values, training)
+        if training is None:
+            return values
+        mask = tf.nest.flatten(getattr(cell, getter)(values))[0]
+        return branch(training, lambda: values * tf.cast(mask, values.dtype), lambda: values)
+
+    return [
+        drop(inputs, cell.dropout, "get_dropout_mask"),
+        drop(state, cell.recurrent_dropout, "get_recurrent_dropout_mask"),
+    ]

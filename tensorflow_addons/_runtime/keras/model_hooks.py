@@ -1,0 +1,27 @@
+"""The private hooks of Keras's models and callbacks that weight averaging needs."""
+
+import contextlib
+from typing import Any
+
+from tensorflow_addons._runtime.keras import private
+from tensorflow_addons._runtime.keras.compat import keras
+
+
+def all_layers(model: keras.Model) -> list[Any]:
+    """Every layer of a model, once, those inside custom layers included."""
+    return list(model._flatten_layers())
+
+
+class ScopedModelCheckpoint(keras.callbacks.ModelCheckpoint):
+    """A `ModelCheckpoint` that saves inside the context that `_while_saving` returns."""
+
+    def set_model(self, model: keras.Model) -> None:
+        private.require_hooks(self, "_save_model")
+        super().set_model(model)
+
+    def _while_saving(self) -> contextlib.AbstractContextManager[None]:
+        raise NotImplementedError
+
+    def _save_model(self, *args: Any, **kwargs: Any) -> None:
+        with self._while_saving():
+            super()._save_model(*args, **kwargs)

@@ -1,0 +1,105 @@
+"""What happens to gradients, dense or sparse, before an update rule sees them."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime.checks import cast_like
+from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, Gradient
+from tensorflow_addons._runtime.keras.variables import backing
+
+CLIPPING = ("clipnorm", "clipvalue", "global_clipnorm")
+
+Pairs = list[tuple[Any, Any]]
+
+
+def map_values(function: Callable[[tf.Tensor], tf.Tensor], gradient: Gradient) -> Any:
+    """Applies `function` to the stored values of a gradient, which stays sparse if it is."""
+    if isinstance(gradient, tf.IndexedSlices):
+        return tf.IndexedSlices(function(gradient.values), gradient.indices, gradient.dense_shape)
+    return None if gradient is None else function(tf.convert_to_tensor(gradient))
+
+
+def multiplied(gradient: Gradient, factor: Any) -> Any:
+    """The gradient times a scalar of any dtype."""
+    if isinstance(factor, (int, float)) and factor == 1:
+        return gradient
+    return map_values(lambda values: values * cast_like(factor, "factor", values), gradient)
+
+
+def without_duplicates(gradient: Gradient) -> Any:
+    """Sums the slices of a sparse gradient that belong to the same row."""
+    if not isinstance(gradient, tf.IndexedSlices):
+        return gradient
+    rows, positions = tf.unique(gradient.indices)
+    sums = tf.math.unsorted_segment_sum(gradient.values, positions, tf.size(rows))
+    return tf.IndexedSlices(sums, rows, gradient.dense_shape)
+
+
+def summed_over_replicas(gradients: Sequence[Any]) -> list[Any]:
+    """The gradients of the whole batch."""
+    context = tf.distribute.get_replica_context()
+    if context is None or context.num_replicas_in_sync == 1:
+        return list(gradients)
+    return context.all_reduce("SUM", list(gradients))
+
+
+def clipping_of(optimizer: AnyOptimizer) -> dict[str, Any]:
+    """The clipping arguments that are set on an optimizer."""
+    limits = {name: getattr(optimizer, name) for name in CLIPPING}
+    return {name: limit for name, limit in limits.items() if limit is not None}
+
+
+def clipped(gradients: Sequence[Any], limits: dict[str, Any], scale: Any = 1.0) -> list[Any]:
+    """Clips gradients that have no duplicate rows and carry the loss scale `scale`."""
+
+    def limit(name: str, gradient: Gradient) -> tf.Tensor:
+        return cast_like(limits[name] * scale, name, gradient)
+
+    gradients = [map_values(lambda values: values, gradient) for gradient in gradients]
+    if limits.get("clipvalue"):
+        gradients = [
+            tf.clip_by_value(g, -limit("clipvalue", g), limit("clipvalue", g)) for g in gradients
+        ]
+    if limits.get("clipnorm"):
+        gradients = [tf.clip_by_norm(g, limit("clipnorm", g)) for g in gradients]
+    if limits.get("global_clipnorm"):
+        gradients, _ = tf.clip_by_global_norm(gradients, limit("global_clipnorm", gradients[0]))
+    return list(gradients)
+
+
+def pop_aggregated(options: dict[str, Any]) -> bool:
+    """Takes out tf_keras's two ways to say that gradients are already summed over replicas."""
+    skip = options.pop("skip_gradients_aggregation", False)
+    return not options.pop("experimental_aggregate_gradients", True) or skip
+
+
+def as_replica_shares(pairs: Pairs) -> Pairs:
+    """Divides summed gradients, so that Keras 3, which always sums them, gets them back."""
+    share = 1 / tf.distribute.get_strategy().num_replicas_in_sync
+    return [(multiplied(gradient, share), variable) for gradient, variable in pairs]
+
+
+def differentiate(
+    optimizer: AnyOptimizer,
+    loss: Any,
+    var_list: Any,
+    grad_loss: tf.Tensor | None,
+    tape: tf.GradientTape | None,
+) -> Pairs:
+    """The first half of `minimize`: pairs to pass to the optimizer's `apply_gradients`."""
+    if hasattr(optimizer, "_compute_gradients"):
+        return optimizer._compute_gradients(loss, var_list, grad_loss=grad_loss, tape=tape)
+    if not callable(loss) and tape is None:
+        raise ValueError(f"`tape` is required when `loss` is not callable, got loss={loss!r}.")
+    with tape or tf.GradientTape() as tape:
+        if callable(loss):
+            if not callable(var_list):
+                tape.watch([backing(variable) for variable in tf.nest.flatten(var_list)])
+            loss = loss()
+        if hasattr(optimizer, "scale_loss"):
+            loss = optimizer.scale_loss(loss)
+    variables = tf.nest.flatten(var_list() if callable(var_list) else var_list)
+    gradients = tape.gradient(loss, [backing(variable) for variable in variables], grad_loss)
+    return list(zip(gradients, variables, strict=True))

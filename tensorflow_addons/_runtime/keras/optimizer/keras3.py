@@ -1,0 +1,373 @@
+"""The base classes over Keras 3's optimizer."""
+
+import contextlib
+import warnings
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from tensorflow_addons._runtime.keras import private
+from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, Gradient, Variable
+from tensorflow_addons._runtime.keras.compat import BaseOptimizer
+from tensorflow_addons._runtime.keras.optimizer import gradients, stock
+from tensorflow_addons._runtime.keras.optimizer.mixins import (
+    Hyperparameters,
+    as_float64,
+    serialized,
+)
+from tensorflow_addons._runtime.keras.optimizer.slots import Slots, Untracked
+from tensorflow_addons._runtime.keras.variables import across_replicas, backing, key_of, name_apart
+
+_KERAS_OPTIONS = {
+    "use_ema": False,
+    "ema_momentum": 0.99,
+    "ema_overwrite_frequency": None,
+    "loss_scale_factor": None,
+    "gradient_accumulation_steps": None,
+}
+
+
+class _Base(Slots, BaseOptimizer):
+    """Adds named slots, variables that join later, and 0.23's order of weights."""
+
+    def __init__(self, name: str, learning_rate: Any, **options: Any) -> None:
+        # Keras 3 refuses `clipvalue` beside a norm, which the legacy optimizer allows.
+        clipvalue = options.pop("clipvalue", None)
+        super().__init__(learning_rate=learning_rate, name=name, **options)
+        self.clipvalue = clipvalue
+        self._untracked = Untracked()
+
+    @property
+    def lr(self) -> Any:
+        """Another name for `learning_rate`."""
+        return self.learning_rate
+
+    @lr.setter
+    def lr(self, value: Any) -> None:
+        self.learning_rate = value
+
+    def minimize(
+        self,
+        loss: Any,
+        var_list: Any,
+        grad_loss: tf.Tensor | None = None,
+        name: Any = None,
+        tape: tf.GradientTape | None = None,
+    ) -> Any:
+        """Takes one step on `loss`: a function of no arguments, or a tensor that `tape` saw."""
+        return self.apply_gradients(gradients.differentiate(self, loss, var_list, grad_loss, tape))
+
+    def add_variable(self, *args: Any, **kwargs: Any) -> Any:
+        # Early Keras 3 creates it inside the step's graph, which XLA and strategies may refuse.
+        with tf.init_scope():
+            return super().add_variable(*args, **kwargs)
+
+    def add_slot(
+        self, var: Variable, slot_name: str, initializer: Any = "zeros", shape: Any = None
+    ) -> Any:
+        """Returns the named state for `var`, after creating it if need be."""
+        slots, key = self._untracked.slots, key_of(var)
+        if (key, slot_name) not in slots:
+            scope = self._distribution_strategy.scope()
+            with contextlib.nullcontext() if tf.distribute.has_strategy() else scope:
+                if shape is None:
+                    slot = self.add_variable_from_reference(var, slot_name, initializer)
+                else:
+                    slot = self.add_variable(shape, initializer, var.dtype, name=slot_name)
+            if (key, slot_name) in self._untracked.waiting_slots:
+                self._untracked.waiting_slots.pop((key, slot_name)).restore(slot)
+            slots[key, slot_name] = slot
+            self._untracked.variables.setdefault(key, var)
+        return backing(slots[key, slot_name])
+
+    def get_slot(self, var: Variable, slot_name: str) -> Any:
+        """The named state for `var`, as a `tf.Variable`."""
+        return backing(self._untracked.slots[key_of(var), slot_name])
+
+    # The next two read 0.23's checkpoints. There is no `get_slot_names`, since TensorFlow would
+    # then write slots that way too, also into SavedModels, which could not be loaded.
+
+    def _lookup_dependency(self, name: str, *args: Any, **kwargs: Any) -> Any:
+        if name == "iter":
+            return self.iterations
+        name = "_learning_rate" if name == "learning_rate" else name
+        return super()._lookup_dependency(name, *args, **kwargs)
+
+    def _create_or_restore_slot_variable(
+        self, slot_variable_position: Any, slot_name: str, variable: Variable, **_: Any
+    ) -> Any:
+        key = key_of(variable), slot_name
+        if key not in self._untracked.slots:
+            self._untracked.waiting_slots[key] = slot_variable_position
+        return self._untracked.slots.get(key)
+
+    def build(self, variables: Sequence[Any]) -> None:
+        if not variables:
+            # Keras's `.h5` loader passes no variables, and then the weights that belong to them.
+            if not self.built and self._untracked.waiting_weights is None:
+                self._untracked.waiting_weights = []
+            return
+        given = {key_of(variable): variable for variable in variables}
+        new = [v for key, v in given.items() if key not in self._trainable_variables_indices]
+        if not new:
+            return
+        if self.built and (self.use_ema or self.gradient_accumulation_steps):
+            self._check_variables_are_known(new)
+        super().build([*self._trainable_variables, *new])
+        self._create_slots(new)
+        # A loaded model passes its variables in its own order, whenever each began to train.
+        known = self._untracked.variables
+        known.update({key: known.pop(key) for key in given if key in known})
+        with tf.init_scope():  # For the reason in `add_variable`.
+            self._build_wrapped(list(given.values()))
+        name_apart(self.variables)
+        waiting, self._untracked.waiting_weights = self._untracked.waiting_weights, None
+        if waiting:
+            self._restore(waiting)
+
+    def _build_wrapped(self, variables: list[Any]) -> None:
+        pass
+
+    def _own_slots(self) -> list[Any]:
+        slots = self._untracked.slots
+        order = self._slot_order(self._untracked.variables)
+        keys = [(key, slot.name) for key, slot in order]
+        return [slots[key] for key in dict.fromkeys([*keys, *slots]) if key in slots]
+
+    @property
+    def weights(self) -> list[Any]:
+        """Another name for `variables`."""
+        return self.variables
+
+    def get_weights(self) -> list[np.ndarray]:
+        """The values of `variables`."""
+        return [variable.numpy() for variable in self.variables]
+
+    def set_weights(self, weights: Sequence[Any]) -> None:
+        """Sets the state from `get_weights` of this class, or of the same class in 0.23."""
+        if self._untracked.waiting_weights is not None:
+            self._untracked.waiting_weights = [np.array(weight) for weight in weights]
+            return
+        shapes = [np.shape(weight) for weight in weights]
+        for variables in self.variables, [self.iterations, *_slots_in_legacy_order(self)]:
+            if shapes == [tuple(variable.shape) for variable in variables]:
+                for variable, weight in zip(variables, weights, strict=True):
+                    variable.assign(weight)
+                return
+        expected = [tuple(variable.shape) for variable in self.variables]
+        raise ValueError(f"`weights` must have shapes {expected!s:.300}, got {shapes!s:.300}.")
+
+    def _restore(self, weights: Sequence[Any]) -> None:
+        try:
+            with tf.init_scope():
+                self.set_weights(weights)
+        except ValueError as error:
+            message = f"The stored state does not fit optimizer {self.name!r}, so it is skipped."
+            warnings.warn(f"{message} {error}", stacklevel=2)
+
+    def save_own_variables(self, store: Any) -> None:
+        for position, weight in enumerate(self._untracked.waiting_weights or self.get_weights()):
+            store[str(position)] = weight
+
+    def load_own_variables(self, store: Any) -> None:
+        count = len(store.keys())
+        if count:
+            self._restore([np.asarray(store[str(position)]) for position in range(count)])
+
+    def get_config(self) -> dict[str, Any]:
+        # Defaults are left out, so that tf_keras can read the config too.
+        options = {name: getattr(self, name) for name in _KERAS_OPTIONS}
+        changed = {name: value for name, value in options.items() if value != _KERAS_OPTIONS[name]}
+        return {"name": self.name, **gradients.clipping_of(self), **changed}
+
+
+def _slots_in_legacy_order(optimizer: AnyOptimizer) -> list[Any]:
+    inner = [slot for each in stock.wrapped_by(optimizer) for slot in _slots_in_legacy_order(each)]
+    if isinstance(optimizer, _Base):
+        return [*optimizer._own_slots(), *inner]
+    if stock.is_loss_scaler(optimizer):
+        return inner
+    kinds: dict[str, list[Any]] = {}
+    for variable in optimizer.variables:
+        if variable.name not in ("iteration", "learning_rate"):
+            kinds.setdefault(variable.name.rpartition("_")[2], []).append(variable)
+    return [variable for kind in kinds.values() for variable in kind]
+
+
+class _StaysSparse(tf.IndexedSlices):
+    """Survives Keras's division by `loss_scale_factor`, which would otherwise fail."""
+
+    @classmethod
+    def wrap(cls, gradient: Gradient) -> Any:
+        if isinstance(gradient, tf.IndexedSlices):
+            return cls(gradient.values, gradient.indices, gradient.dense_shape)
+        return gradient
+
+    def __truediv__(self, scale: float) -> tf.IndexedSlices:
+        return gradients.multiplied(self, 1 / scale)
+
+
+class RuleBase(Hyperparameters, _Base):
+    """Calls a subclass's `_coefficients` once a step and its `_apply_rule` for each variable."""
+
+    _OPTIONS = (*gradients.CLIPPING, *_KERAS_OPTIONS)
+
+    def __init__(self, name: str, learning_rate: Any, **options: Any) -> None:
+        rate = backing(learning_rate)
+        super().__init__(name, rate if callable(rate) else float(serialized(rate) or 0), **options)
+        private.require_hooks(
+            self, "_clip_gradients", "_backend_update_step", "_apply_weight_decay"
+        )
+        if isinstance(rate, tf.Variable):
+            self._learning_rate._value, self._learning_rate._dtype = rate, rate.dtype.name
+
+    @property
+    def variables(self) -> list[Any]:
+        slots = self._own_slots()
+        slot_ids = set(map(id, slots))
+        others = [variable for variable in self._variables if id(variable) not in slot_ids]
+        return [*others, *slots]
+
+    @tf.autograph.experimental.do_not_convert
+    def apply_gradients(
+        self, grads_and_vars: Iterable[tuple[Any, Any]], name: Any = None, **kwargs: Any
+    ) -> Any:
+        """Takes one step, given pairs of a gradient and its variable."""
+        pairs = list(grads_and_vars)
+        if gradients.pop_aggregated(kwargs):
+            pairs = gradients.as_replica_shares(pairs)
+        self.apply([pair[0] for pair in pairs], [pair[1] for pair in pairs], **kwargs)
+        return self._iterations
+
+    @tf.autograph.experimental.do_not_convert
+    def apply(self, grads: Sequence[Any], trainable_variables: Any = None) -> None:
+        if self.built and trainable_variables is not None:
+            self.build(trainable_variables)
+        if self.loss_scale_factor is not None:
+            grads = [_StaysSparse.wrap(gradient) for gradient in grads]
+        super().apply(grads, trainable_variables)
+
+    def _clip_gradients(self, grads: Sequence[Any]) -> list[Any]:
+        # Keras clips each replica's share, so that its result depends on their number.
+        self._untracked.sums_gradients = True
+        grads = [gradients.without_duplicates(g) for g in gradients.summed_over_replicas(grads)]
+        limits = gradients.clipping_of(self)
+        return gradients.clipped(grads, limits) if limits else grads
+
+    def _backend_update_step(
+        self, grads: Any, trainable_variables: Any, learning_rate: Any
+    ) -> None:
+        if not self._untracked.sums_gradients:
+            need = "a call of `_clip_gradients` before each update"
+            raise private.UnsupportedKerasError(type(self).__name__, need)
+        pairs = list(zip(grads, map(backing, trainable_variables), strict=True))
+        across_replicas(self._distributed_tf_update_step, pairs, backing(learning_rate))
+
+    @tf.autograph.experimental.do_not_convert
+    def _distributed_tf_update_step(
+        self, strategy: tf.distribute.Strategy, pairs: Any, learning_rate: Any
+    ) -> None:
+        rate = strategy.experimental_local_results(learning_rate)[0]
+        dtypes = dict.fromkeys(variable.dtype for _, variable in pairs)
+        self._untracked.coefficients = {
+            dtype: self._coefficients(dtype, as_float64(rate)) for dtype in dtypes
+        }
+
+        def update(variable: Variable, gradient: Gradient) -> None:
+            self.update_step(gradient, variable, rate)
+
+        try:
+            for gradient, variable in pairs:
+                strategy.extended.update(variable, update, args=(gradient,), group=False)
+        finally:
+            self._untracked.coefficients = None
+
+    def update_step(self, gradient: Gradient, variable: Variable, learning_rate: Any) -> None:
+        variable = backing(variable)
+        if self._untracked.coefficients is None:  # Called from outside `apply`.
+            coefficients = self._coefficients(variable.dtype, as_float64(learning_rate))
+            self._apply_rule(gradients.without_duplicates(gradient), variable, coefficients)
+        else:
+            self._apply_rule(gradient, variable, self._untracked.coefficients[variable.dtype])
+
+    def _keras_allows_decay(self, variable: Variable) -> bool:
+        return self._use_weight_decay(self._model_variable(variable))
+
+    def _learning_rate_config(self) -> Any:
+        return serialized(self._learning_rate)
+
+
+class WrapperBase(_Base):
+    """Lists, builds and scales for the optimizers inside."""
+
+    _outer_loss_scaler = False
+
+    def __init__(self, name: str, optimizers: dict[str, Any], **options: Any) -> None:
+        super().__init__(name, 0.0, **options)
+        self._untracked.optimizers = list(optimizers.values())
+        for checkpoint_name, optimizer in optimizers.items():
+            self._track_trackable(optimizer, checkpoint_name)
+        name_apart(self.variables)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "loss_scale_factor" and "_untracked" in vars(self):
+            if value is not None:
+                raise ValueError("Set `loss_scale_factor` on the wrapped optimizer.")
+            # A `LossScaleOptimizer` does this to what it wraps, and then unscales by itself.
+            self._outer_loss_scaler = True
+        super().__setattr__(name, value)
+
+    def __dir__(self) -> list[str]:
+        # Keras saves every optimizer that `dir` leads to; `variables` has their state already.
+        return [name for name in super().__dir__() if name not in ("_optimizer", "optimizer_specs")]
+
+    @property
+    def variables(self) -> list[Any]:
+        inner = [variable for each in self._untracked.optimizers for variable in each.variables]
+        counter = [] if self._counting_optimizer() else [self._iterations]
+        distinct = {id(variable): variable for variable in [*counter, *self._own_slots(), *inner]}
+        return list(distinct.values())
+
+    @property
+    def iterations(self) -> Any:
+        inner = self._counting_optimizer()
+        return inner.iterations if inner else self._iterations
+
+    def _build_wrapped(self, variables: list[Any]) -> None:
+        for optimizer, own in self._assignments(variables):
+            if own:
+                stock.build(optimizer, own)
+
+    def _prepare_step(self, pairs: gradients.Pairs) -> None:
+        self.build([variable for _, variable in pairs])
+
+    def _finish_step(self) -> Any:
+        return self.iterations
+
+    def apply(self, grads: Sequence[Any], trainable_variables: Any = None) -> None:
+        if trainable_variables is None:
+            if not self.built:
+                raise ValueError("`trainable_variables` is required until the optimizer is built.")
+            trainable_variables = self._trainable_variables
+        self.apply_gradients(zip(grads, trainable_variables, strict=True))
+
+    def scale_loss(self, loss: Any) -> Any:
+        return gradients.multiplied(loss, self._incoming_scale())
+
+    def _incoming_scale(self) -> Any:
+        """The loss scale that gradients carry when they reach `apply_gradients`."""
+        if self._outer_loss_scaler:
+            return 1.0
+        scales = [optimizer.scale_loss(1.0) for optimizer in self._untracked.optimizers]
+        return tf.reduce_min(scales) if any(map(tf.is_tensor, scales)) else min(scales)
+
+    def _rescaled(
+        self, optimizer: AnyOptimizer, pairs: gradients.Pairs, scale: Any
+    ) -> gradients.Pairs:
+        """Takes gradients from the loss scale `scale` to the one that `optimizer` expects."""
+        if len(self._untracked.optimizers) == 1 and not self._outer_loss_scaler:
+            return pairs
+        factor = optimizer.scale_loss(1.0) / scale
+        return [(gradients.multiplied(gradient, factor), variable) for gradient, variable in pairs]

@@ -1,0 +1,158 @@
+"""Mixins for any optimizer class: Keras 3's, and tf_keras's legacy and current ones."""
+
+import numbers
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import tensorflow as tf
+
+from tensorflow_addons._runtime.keras import private
+from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, CustomObjects, Variable
+from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
+from tensorflow_addons._runtime.keras.variables import backing, container
+
+if TYPE_CHECKING:
+    OptimizerMixin: Any
+else:
+    OptimizerMixin = object
+
+Schedule: Any = keras.optimizers.schedules.LearningRateSchedule
+# 0.23's checkpoints hold these as an integer and a bool.
+_STORED_AS_GIVEN = ("alpha", "grad_averaging")
+
+
+def is_legacy(optimizer: AnyOptimizer) -> bool:
+    """Whether this is an instance of tf_keras's legacy optimizer."""
+    return not KERAS_3 and isinstance(optimizer, keras.optimizers.legacy.Optimizer)
+
+
+def as_float64(value: Any) -> tf.Tensor:
+    """Converts a scalar, never by way of float32."""
+    value = backing(value)
+    return (
+        tf.cast(value, tf.float64) if tf.is_tensor(value) else tf.constant(float(value), "float64")
+    )
+
+
+def serialized(value: Any) -> Any:
+    """The form that a number, variable, callable, schedule or list takes in a config."""
+    if isinstance(value, Schedule):
+        return keras.optimizers.schedules.serialize(value)
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, (list, tuple)):
+        return [serialized(item) for item in value]
+    with tf.init_scope():
+        value = value() if callable(value) else value
+        return np.asarray(value.numpy() if hasattr(value, "numpy") else value).item()
+
+
+def registered_class(config: dict[str, Any], custom_objects: CustomObjects) -> Any:
+    """The class that a config names in Keras's registry, which tf_keras's `.h5` loader ignores."""
+    name = config.get("registered_name") or config["class_name"]
+    return keras.utils.get_registered_object(name, custom_objects) if ">" in name else None
+
+
+def with_schedules(config: dict[str, Any], custom_objects: CustomObjects) -> dict[str, Any]:
+    """A copy of a config in which serialized schedules are objects again."""
+
+    def revived(value: Any) -> Any:
+        if not (isinstance(value, dict) and "class_name" in value):
+            return value
+        known = (
+            {value["class_name"]: cls} if (cls := registered_class(value, custom_objects)) else {}
+        )
+        return keras.optimizers.schedules.deserialize(
+            dict(value), {**known, **(custom_objects or {})}
+        )
+
+    return {name: revived(value) for name, value in config.items()}
+
+
+def _scalar_variable(name: str, value: Any, dtype: str | None) -> tf.Variable:
+    with tf.init_scope():
+        aggregation = tf.VariableAggregation.ONLY_FIRST_REPLICA
+        return tf.Variable(value, trainable=False, name=name, dtype=dtype, aggregation=aggregation)
+
+
+class Hyperparameters(OptimizerMixin):
+    """Keeps numbers in variables, so that a callback's change reaches a traced training step."""
+
+    _hyper_names: frozenset[str] = frozenset()
+
+    def _add_hyper(self, name: str, value: Any) -> None:
+        self._hyper_names |= {name}
+        if isinstance(value, numbers.Real):
+            if name in _STORED_AS_GIVEN:
+                value = _scalar_variable(name, value, None)
+            elif is_legacy(self):  # It makes the variable itself, at the first step.
+                value = float(value)
+            else:
+                value = _scalar_variable(name, float(value), keras.backend.floatx())
+        if is_legacy(self):
+            self._set_hyper(name, value)
+        else:
+            setattr(self, name, backing(value))
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        current = vars(self).get(name) if name in self._hyper_names else None
+        if isinstance(current, tf.Variable) and not (
+            callable(value) or isinstance(value, tf.Variable)
+        ):
+            current.assign(tf.cast(as_float64(value), current.dtype))
+        else:
+            super().__setattr__(name, value)
+
+    def _hyper_value(self, name: str, dtype: tf.DType) -> tf.Tensor:
+        """The present value in float64, for the update of a variable of `dtype`."""
+        value = getattr(self, name)
+        if isinstance(value, Schedule):
+            # Each Keras's schedules get the kind of step that it gives them itself.
+            value = value(tf.cast(self.iterations, dtype) if is_legacy(self) else self._iterations)
+        elif callable(value):
+            value = value()
+        return as_float64(value)
+
+    def _hyper_config(self, name: str) -> Any:
+        return serialized(self._hyper[name] if is_legacy(self) else getattr(self, name))
+
+    def _model_variable(self, variable: Variable) -> Any:
+        """The variable as its layer knows it, given the copy that is being updated."""
+        if KERAS_3:
+            return self._trainable_variables[self._get_variable_index(variable)]
+        return container(variable)
+
+    def _apply_weight_decay(self, variables: Any) -> None:
+        """Turns off Keras's own decay, which would read our `weight_decay` attribute."""
+
+
+class BeforeUpdate(OptimizerMixin):
+    """Calls `_before_update` once gradients are summed and clipped, across replicas."""
+
+    def _require_hook(self) -> None:
+        hook = "_distributed_apply" if is_legacy(self) else "_distributed_apply_gradients_fn"
+        private.require_hooks(self, "_distributed_tf_update_step" if KERAS_3 else hook)
+
+    def _before_update(self, strategy: tf.distribute.Strategy, pairs: Any) -> None:
+        raise NotImplementedError
+
+    # Keras 3
+    def _distributed_tf_update_step(
+        self, strategy: tf.distribute.Strategy, pairs: Any, *args: Any
+    ) -> Any:
+        self._before_update(strategy, pairs)
+        return super()._distributed_tf_update_step(strategy, pairs, *args)
+
+    # tf_keras
+    def _distributed_apply_gradients_fn(
+        self, strategy: tf.distribute.Strategy, pairs: Any, **kwargs: Any
+    ) -> Any:
+        self._before_update(strategy, pairs)
+        return super()._distributed_apply_gradients_fn(strategy, pairs, **kwargs)
+
+    # tf_keras, legacy
+    def _distributed_apply(
+        self, strategy: tf.distribute.Strategy, pairs: Any, *args: Any, **kwargs: Any
+    ) -> Any:
+        self._before_update(strategy, pairs)
+        return super()._distributed_apply(strategy, pairs, *args, **kwargs)

@@ -1,0 +1,95 @@
+"""One way to handle any optimizer of either Keras, its loss scale optimizers included."""
+
+import copy
+from collections.abc import Sequence
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, CustomObjects
+from tensorflow_addons._runtime.keras.compat import KERAS_3, BaseOptimizer, keras
+from tensorflow_addons._runtime.keras.optimizer import gradients
+from tensorflow_addons._runtime.keras.optimizer.mixins import is_legacy, registered_class
+from tensorflow_addons._runtime.keras.optimizer.slots import Slots
+from tensorflow_addons._runtime.keras.variables import backing
+
+
+def get(optimizer: AnyOptimizer, argument: str = "optimizer") -> Any:
+    """The optimizer for an instance or a name. Under tf_keras a name gives a legacy one."""
+    if isinstance(optimizer, str):
+        options = {} if KERAS_3 else {"use_legacy_optimizer": True}
+        return keras.optimizers.get(optimizer, **options)
+    if not isinstance(optimizer, (BaseOptimizer, keras.optimizers.Optimizer)):
+        raise TypeError(
+            f"`{argument}` must be a Keras optimizer or a name, got {optimizer!r:.200}."
+        )
+    return optimizer
+
+
+def deserialize(config: Any, custom_objects: CustomObjects) -> Any:
+    """Rebuilds an optimizer; on Keras 3, a stock legacy one becomes its namesake."""
+    if not isinstance(config, dict):
+        return config
+    config = copy.deepcopy(config)
+    if cls := registered_class(config, custom_objects):
+        with keras.utils.custom_object_scope(custom_objects or {}):
+            return cls.from_config(config["config"])
+    if KERAS_3 and str(config.get("module")).endswith("optimizers.legacy"):
+        config["module"] = "keras.optimizers"
+        if not config["config"].get("decay"):
+            config["config"].pop("decay", None)
+    return keras.optimizers.deserialize(config, custom_objects)
+
+
+def is_loss_scaler(optimizer: AnyOptimizer) -> bool:
+    """Whether this is a `LossScaleOptimizer`."""
+    return isinstance(optimizer, keras.mixed_precision.LossScaleOptimizer)
+
+
+def wrapped_by(optimizer: AnyOptimizer) -> Sequence[Any]:
+    """The optimizers directly inside a wrapper of ours or a loss scale optimizer."""
+    if is_loss_scaler(optimizer):
+        return [optimizer.inner_optimizer]
+    return optimizer._untracked.optimizers if isinstance(optimizer, Slots) else []
+
+
+def holds_loss_scaler(optimizer: AnyOptimizer) -> bool:
+    """Whether this is a `LossScaleOptimizer` or has one inside."""
+    return is_loss_scaler(optimizer) or any(map(holds_loss_scaler, wrapped_by(optimizer)))
+
+
+def has_settable_rate(optimizer: AnyOptimizer) -> bool:
+    """Whether the learning rate is a variable, rather than a schedule, a constant or absent."""
+    if wrapped_by(optimizer):
+        return any(map(has_settable_rate, wrapped_by(optimizer)))
+    rate = getattr(optimizer, "learning_rate" if is_legacy(optimizer) else "_learning_rate", None)
+    return isinstance(backing(rate), tf.Variable)
+
+
+def build(optimizer: AnyOptimizer, variables: Sequence[Any]) -> None:
+    """Creates the optimizer's state, unless it has it."""
+    if is_legacy(optimizer):
+        optimizer._create_all_weights(variables)
+    elif isinstance(optimizer, Slots) or not getattr(optimizer, "built", False):
+        optimizer.build(variables)
+
+
+def arguments_of_step(
+    pairs: gradients.Pairs, options: dict[str, Any]
+) -> tuple[gradients.Pairs, dict[str, Any]]:
+    """Turns what tf_keras's `apply_gradients` takes into what a stock one of this Keras does."""
+    if not KERAS_3:
+        return pairs, options
+    options = {key: value for key, value in options.items() if key != "name"}
+    return gradients.as_replica_shares(pairs) if gradients.pop_aggregated(
+        options
+    ) else pairs, options
+
+
+def apply(optimizer: AnyOptimizer, pairs: gradients.Pairs, aggregated: bool, **options: Any) -> Any:
+    """Calls `apply_gradients`; `aggregated` gradients are already summed over replicas."""
+    if aggregated and KERAS_3:
+        pairs = gradients.as_replica_shares(pairs)
+    elif aggregated:
+        options["experimental_aggregate_gradients"] = False
+    return optimizer.apply_gradients(pairs, **options)

@@ -1,0 +1,57 @@
+"""Loads SavedModels and looks into them, and says which stored models Keras would open."""
+
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime.keras import private
+from tensorflow_addons._runtime.keras.compat import KERAS_3
+
+
+def safe_mode(made_here: bool) -> bool:
+    """Whether Keras would refuse stored code now, which may have been stored by this process."""
+    of_load = private.get("in_safe_mode")()
+    # Outside `load_model`, Keras 3 still refuses foreign code, and tf_keras does not.
+    return (KERAS_3 and not made_here) if of_load is None else of_load
+
+
+def reads_old_h5_files() -> bool:
+    """Whether this Keras has the layers of Keras 2, and its way to read `.h5` files."""
+    return not KERAS_3
+
+
+def needs_conversion(keras_version: str) -> bool:
+    """Whether a model that this version of Keras wrote is foreign to the Keras in use."""
+    return KERAS_3 and keras_version.startswith("2.")
+
+
+class _DiscardedOptimizer(tf.Module):
+    """Takes the place of a Keras 2 optimizer, whose slots cannot be loaded without one."""
+
+    def add_slot(self, var: tf.Variable, slot_name: str) -> tf.Variable:
+        return tf.Variable(0.0, trainable=False, name=slot_name)
+
+    def _create_or_restore_slot_variable(self, **_: Any) -> None:
+        return None
+
+
+def accept_keras_2_optimizers() -> None:
+    """Lets `tf.saved_model.load` open a Keras 2 model with optimizer slots under Keras 3."""
+    loading = tf.__internal__.saved_model.load
+    if "optimizer" not in loading.registered_identifiers():
+        stand_in = loading.VersionedTypeRegistration(
+            lambda proto: _DiscardedOptimizer(), 2, min_producer_version=1, min_consumer_version=1
+        )
+        # If tf_keras is imported later, its own registration replaces this one.
+        loading.register_revived_type("optimizer", lambda obj: False, [stand_in])
+
+
+def load(path: str) -> Any:
+    """`tf.saved_model.load`, also for a Keras 2 model with optimizer slots."""
+    accept_keras_2_optimizers()
+    return tf.saved_model.load(path)
+
+
+def is_trackable(value: Any) -> bool:
+    """Whether checkpoints can follow the object's attributes."""
+    return isinstance(value, tf.__internal__.tracking.Trackable)

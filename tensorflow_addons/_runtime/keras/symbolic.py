@@ -1,0 +1,152 @@
+"""Lets the package's functions take symbolic Keras tensors, by calling them in a layer."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numpy as np
+import tensorflow as tf
+
+from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training
+from tensorflow_addons._runtime.keras.compat import KerasTensor, keras, register
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+# Saved models name their function by its key here, so loading can reach no other code.
+_FUNCTIONS: dict[str, Callable[..., Any]] = {}
+
+
+def accepts_keras_tensors(function: _Function) -> _Function:
+    """Decorates a public function of tensors so that it works in a functional model.
+
+    Models store it as `<subpackage>.<name>`, which therefore must never change.
+    """
+    key = f"{function.__module__.split('.')[1]}.{function.__name__}"
+    _FUNCTIONS[key] = function
+
+    @functools.wraps(function)
+    def wrapper(*args: Any, **kwargs: Any) -> Any:
+        if len(args) == 1 and isinstance(args[0], tf.Tensor) and not kwargs:
+            return function(args[0])
+        if not (_has_symbolic(args) or (kwargs and _has_symbolic(tuple(kwargs.values())))):
+            return function(*args, **kwargs)
+        inputs: list[Any] = []
+        given = inspect.signature(function).bind(*args, **kwargs).arguments
+        arguments = {name: _take_inputs(value, inputs) for name, value in given.items()}
+        return FunctionCall(key, arguments)(inputs)
+
+    return cast(_Function, wrapper)
+
+
+def _has_symbolic(values: list | tuple) -> bool:
+    for value in values:
+        if isinstance(value, KerasTensor):
+            return True
+        if isinstance(value, (list, tuple)) and _has_symbolic(value):
+            return True
+    return False
+
+
+class _Input(int):
+    """Stands for the layer's input of this index among a function's arguments."""
+
+
+def _map_leaves(convert: Callable[[Any], Any], value: Any) -> Any:
+    if isinstance(value, (list, tuple)):
+        items = [_map_leaves(convert, item) for item in value]
+        return items if isinstance(value, list) else tuple(items)
+    return convert(value)
+
+
+def _take_inputs(value: Any, inputs: list[Any]) -> Any:
+    def take(leaf: Any) -> Any:
+        if not isinstance(leaf, KerasTensor):
+            return leaf
+        inputs.append(leaf)
+        return _Input(len(inputs) - 1)
+
+    return _map_leaves(take, value)
+
+
+def _encode(name: str, value: Any) -> Any:
+    """Plain JSON, which every Keras format stores alike."""
+    if isinstance(value, _Input):
+        return {"input": int(value)}
+    if isinstance(value, (list, tuple)):
+        items = [_encode(name, item) for item in value]
+        return items if isinstance(value, list) else {"tuple": items}
+    if isinstance(value, tf.TensorShape):
+        return _encode(name, tuple(value.as_list()))
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, (tf.DType, np.dtype, type)):
+        return {"dtype": tf.as_dtype(value).name}
+    if isinstance(value, (np.ndarray, tf.Tensor)):
+        array = np.asarray(value)
+        if array.dtype.kind not in "OSU":
+            return {"array": array.ravel().tolist(), "of": array.dtype.name, "dims": [*array.shape]}
+    if value is None or isinstance(value, (bool, int, float, str)):
+        return value
+    raise TypeError(
+        f"Cannot save `{name}`={value!r:.200}. Pass a constant, or call the function inside "
+        "a layer that owns this object."
+    )
+
+
+def _decode(value: Any) -> Any:
+    if isinstance(value, (list, tuple)):
+        return [_decode(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if "input" in value:
+        return _Input(value["input"])
+    if "tuple" in value:
+        return tuple(_decode(value["tuple"]))
+    if "dtype" in value:
+        return tf.as_dtype(value["dtype"])
+    return np.array(value["array"], tf.as_dtype(value["of"]).as_numpy_dtype).reshape(value["dims"])
+
+
+@register
+class FunctionCall(keras.layers.Layer):
+    """One call of a function of this package in a functional model."""
+
+    def __init__(self, function: str, arguments: dict[str, Any], **kwargs: Any) -> None:
+        if function not in _FUNCTIONS:
+            raise ValueError(f"`function` must name a function of this package, got {function!r}.")
+        super().__init__(**{**kwargs, "autocast": False})
+        self._key = function
+        # Behind a partial, because Keras rewrites the containers that a layer holds.
+        self._call = functools.partial(_FUNCTIONS[function], **arguments)
+
+    def build(self, input_shape: Shapes) -> None:
+        self.built = True
+
+    def call(self, inputs: Nest, training: Training = None) -> Nest:
+        inputs = tf.nest.flatten(inputs)  # On loading, tf_keras unwraps a list of one.
+
+        def fill(leaf: Any) -> Any:
+            return inputs[leaf] if isinstance(leaf, _Input) else leaf
+
+        return self._call(**{k: _map_leaves(fill, v) for k, v in self._call.keywords.items()})
+
+    def compute_mask(self, inputs: Nest, mask: Nest | None = None) -> Nest | None:
+        return tf.nest.flatten(mask)[0] if self._key.startswith("activations.") else None
+
+    def compute_output_spec(self, inputs: Nest, **kwargs: Any) -> Any:
+        # Keras would trace with made-up sizes in place of the unknown ones.
+        specs = [tf.TensorSpec(x.shape, x.dtype) for x in tf.nest.flatten(inputs)]
+        traced = tf.function(self.call, autograph=False).get_concrete_function(specs)
+        return tf.nest.map_structure(
+            lambda y: KerasTensor(y.shape.as_list(), y.dtype.name), traced.structured_outputs
+        )
+
+    def get_config(self) -> dict[str, Any]:
+        arguments = [[name, _encode(name, value)] for name, value in self._call.keywords.items()]
+        return {**super().get_config(), "function": self._key, "arguments": arguments}
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> "FunctionCall":
+        arguments = {name: _decode(value) for name, value in config["arguments"]}
+        return cls(**{**config, "arguments": arguments})

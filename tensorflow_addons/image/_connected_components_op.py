@@ -1,0 +1,76 @@
+"""Labelling of connected regions, in both implementations."""
+
+from collections.abc import Callable
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.ops.dispatch import Op
+from tensorflow_addons._runtime.ops.library import Library
+from tensorflow_addons.image import _intensity
+
+_LIBRARY = Library("image", "connected_components")
+
+
+def _connected_components_custom_op(images: tf.Tensor) -> tf.Tensor:
+    return _LIBRARY.ops.addons_connected_components(images)
+
+
+def _connected_components_py(images: tf.Tensor) -> tf.Tensor:
+    """Union-find over runs, with all joins of a round made at once.
+
+    The number of unfinished sets at least halves in two rounds, whatever their shape. No size
+    depends on the data, so this compiles under XLA.
+    """
+    size = tf.size(images, tf.int64)
+    checks.require(size < tf.int32.max, "`images` must have fewer than 2^31 - 1 pixels, got", size)
+    keys = images if images.dtype == tf.string else _intensity.to_keys(images)
+    nonzero = tf.not_equal(keys, tf.zeros([], keys.dtype))
+    joinable = nonzero & tf.equal(images, images) if images.dtype.is_floating else nonzero
+    shape = tf.shape(images)
+    y, x = tf.range(shape[1]), tf.range(shape[2])
+    up, left = tf.maximum(y - 1, 0), tf.maximum(x - 1, 0)
+    like_left = joinable & tf.equal(keys, tf.gather(keys, left, axis=2)) & (x > 0)
+    like_above = joinable & tf.equal(keys, tf.gather(keys, up, axis=1))
+
+    # Runs count from 1; all zeros together are run 0.
+    starts = tf.cast(tf.reshape(nonzero & ~like_left, [-1]), tf.int32)
+    runs = tf.where(nonzero, tf.reshape(tf.cumsum(starts), shape), 0)
+    partners = tf.where(like_above, tf.gather(runs, up, axis=1), runs)
+    everyone = tf.range(tf.size(images) + 1)
+
+    def join(roots: tf.Tensor) -> tf.Tensor:
+        a, b = tf.gather(roots, runs), tf.gather(roots, partners)
+        least = tf.math.unsorted_segment_min(tf.minimum(a, b), tf.maximum(a, b), tf.size(everyone))
+        # Each step halves the depth of the trees.
+        return _until_settled(lambda parents: tf.gather(parents, parents), tf.minimum(roots, least))
+
+    roots = _until_settled(join, everyone)
+    numbers = tf.cumsum(tf.cast(tf.equal(roots, everyone), tf.int32), exclusive=True)
+    return tf.ensure_shape(tf.gather(numbers, tf.gather(roots, runs)), images.shape)
+
+
+def _until_settled(step: Callable[[tf.Tensor], tf.Tensor], start: tf.Tensor) -> tf.Tensor:
+    def body(old: tf.Tensor, _: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        new = tf.ensure_shape(step(old), start.shape)
+        return new, tf.reduce_any(tf.not_equal(new, old))
+
+    return tf.while_loop(lambda _, changed: changed, body, (start, tf.constant(True)))[0]
+
+
+OP = Op(
+    name="image.connected_components",
+    op_type="Addons>ConnectedComponents",
+    library=_LIBRARY,
+    native=_connected_components_custom_op,
+    python=_connected_components_py,
+    dtypes=(
+        *checks.FLOATS,
+        *(tf.uint8, tf.int8, tf.uint16, tf.int16, tf.int32, tf.int64, tf.bool, tf.string),
+    ),
+    example=lambda: (tf.random.stateless_uniform([2, 9, 11], [0, 0], 0, 3, tf.int32),),
+    host_only=True,
+)
+_LIBRARY.op_types.add("Addons>ImageConnectedComponents")
+tf.no_gradient("Addons>ConnectedComponents")
+tf.no_gradient("Addons>ImageConnectedComponents")

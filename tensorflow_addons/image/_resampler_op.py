@@ -1,0 +1,176 @@
+"""The three ops that sample images: at points, along a flow, and by a transform."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import Size
+from tensorflow_addons._runtime.ops import gradients
+from tensorflow_addons._runtime.ops.dispatch import Op
+from tensorflow_addons._runtime.ops.library import Library
+from tensorflow_addons.image import _sampling
+
+_LIBRARY = Library("image", "resampler")
+_PIXEL_DTYPES = (*checks.FLOATS, tf.uint8, tf.int32, tf.int64)
+
+
+def _example_images() -> tf.Tensor:
+    """A small batch for the ops' self-check."""
+    return tf.constant(np.sin(np.arange(2 * 9 * 11 * 3)).reshape(2, 9, 11, 3), tf.float32)
+
+
+def _example_points() -> tf.Tensor:
+    """Points within and around `_example_images`."""
+    return tf.constant(5 + 7 * np.cos(np.arange(2 * 20 * 2)).reshape(2, 20, 2), tf.float32)
+
+
+def _differentiate_points_op(op_type: str, kernel: str, python: Callable, *attributes: str) -> None:
+    """Registers all derivatives of an op of images and points whose gradient op is `kernel`."""
+
+    def options(op: tf.Operation) -> list[str]:
+        return [op.get_attr(key).decode() for key in attributes]
+
+    @tf.RegisterGradient(op_type)
+    def gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor]:
+        return list(getattr(_LIBRARY.ops, kernel)(*op.inputs, upstream, *options(op)))
+
+    def in_python(op: tf.Operation, images: tf.Tensor, points: tf.Tensor, upstream: Any) -> Any:
+        return gradients.pull_back(
+            lambda *inputs: python(*inputs, *options(op)), [images, points], [upstream]
+        )
+
+    gradients.differentiate_as(f"{op_type}Grad", in_python)
+
+
+def _resampler_custom_op(data: tf.Tensor, warp: tf.Tensor) -> tf.Tensor:
+    return _LIBRARY.ops.addons_resampler(data, warp)
+
+
+def _resampler_py(data: tf.Tensor, warp: tf.Tensor) -> tf.Tensor:
+    data = checks.with_rank(data, 4, "data")
+    points, shape = checks.widen(warp), tf.shape(warp)
+    if warp.shape.rank is None:
+        points = tf.reshape(points, [shape[0], tf.reduce_prod(shape[1:-1]), 2])
+    x, y = tf.unstack(points, 2, axis=-1)
+    output = _sampling.sample(data, x, y, "constant", fill=tf.zeros([1], data.dtype))
+    if warp.shape.rank is None:
+        return tf.reshape(output, tf.concat([shape[:-1], tf.shape(data)[3:]], 0))
+    return output
+
+
+_differentiate_points_op("Addons>Resampler", "addons_resampler_grad", _resampler_py)
+RESAMPLER = Op(
+    name="image.resampler",
+    op_type="Addons>Resampler",
+    library=_LIBRARY,
+    native=_resampler_custom_op,
+    python=_resampler_py,
+    dtypes=checks.FLOATS,
+    example=lambda: (_example_images(), _example_points()),
+    cuda=True,
+)
+
+
+def _interpolate_bilinear_custom_op(grid: tf.Tensor, points: tf.Tensor, layout: str) -> tf.Tensor:
+    return _LIBRARY.ops.addons_interpolate_bilinear(grid, points, layout)
+
+
+def _interpolate_bilinear_py(grid: tf.Tensor, points: tf.Tensor, layout: str) -> tf.Tensor:
+    first, second = tf.unstack(points, 2, axis=-1)
+    x, y = (first, second) if layout == "xy" else (second, first)
+    if layout == "flow":
+        _, height, width, _ = checks.dims(grid)
+        rows, columns = _sampling.pixel_grid(height, width, points.dtype)
+        x, y = columns - x, rows - y
+    return _sampling.sample(grid, x, y, "nearest")
+
+
+_differentiate_points_op(
+    "Addons>InterpolateBilinear",
+    "addons_interpolate_bilinear_grad",
+    _interpolate_bilinear_py,
+    "layout",
+)
+INTERPOLATE_BILINEAR = Op(
+    name="image.interpolate_bilinear",
+    op_type="Addons>InterpolateBilinear",
+    library=_LIBRARY,
+    native=_interpolate_bilinear_custom_op,
+    python=_interpolate_bilinear_py,
+    dtypes=_PIXEL_DTYPES,
+    example=lambda: (_example_images(), _example_points(), "ij"),
+    cuda=True,
+)
+
+
+def _transform_custom_op(
+    images: tf.Tensor,
+    transforms: tf.Tensor,
+    size: Sequence[Size],
+    fill: tf.Tensor,
+    interpolation: str,
+    fill_mode: str,
+) -> tf.Tensor:
+    kernel = _LIBRARY.ops.addons_projective_transform
+    return kernel(images, transforms, size, fill, interpolation, fill_mode)
+
+
+def _transform_py(
+    images: tf.Tensor,
+    transforms: tf.Tensor,
+    size: Sequence[Size],
+    fill: tf.Tensor,
+    interpolation: str,
+    fill_mode: str,
+) -> tf.Tensor:
+    y, x = _sampling.pixel_grid(size[0], size[1], transforms.dtype)
+    a0, a1, a2, b0, b1, b2, c0, c1 = tf.unstack(tf.reshape(transforms, [-1, 8, 1, 1]), axis=1)
+    k = c0 * x + c1 * y + 1
+    x, y = (a0 * x + a1 * y + a2) / k, (b0 * x + b1 * y + b2) / k
+    return _sampling.sample(images, x, y, fill_mode, interpolation == "nearest", fill)
+
+
+def _modes(op: tf.Operation) -> list[bytes]:
+    return [op.get_attr("interpolation"), op.get_attr("fill_mode")]
+
+
+@tf.RegisterGradient("Addons>ProjectiveTransform")
+def _transform_gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor | None]:
+    images, transforms = op.inputs[:2]
+    kernel = _LIBRARY.ops.addons_projective_transform_grad
+    gradient = kernel(upstream, transforms, tf.shape(images)[1:3], *_modes(op))
+    gradient.set_shape(images.shape)
+    return [gradient, None, None, None]
+
+
+@tf.RegisterGradient("Addons>ProjectiveTransformGrad")
+def _transform_second_gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor | None]:
+    # Without its fill the transform is linear in the image, and each op is the other's transpose.
+    first, transforms = op.inputs[:2]
+    kernel = _LIBRARY.ops.addons_projective_transform
+    zero = tf.zeros([1], upstream.dtype)
+    gradient = kernel(upstream, transforms, tf.shape(first)[1:3], zero, *_modes(op))
+    gradient.set_shape(first.shape)
+    return [gradient, None, None]
+
+
+TRANSFORM = Op(
+    name="image.transform",
+    op_type="Addons>ProjectiveTransform",
+    library=_LIBRARY,
+    native=_transform_custom_op,
+    python=_transform_py,
+    dtypes=_PIXEL_DTYPES,
+    example=lambda: (
+        _example_images(),
+        tf.constant([[0.9, -0.3, 1.2, 0.3, 0.9, -0.7, 0.01, 0.0]]),
+        [8, 12],
+        tf.constant([0.5]),
+        "bilinear",
+        "constant",
+    ),
+    cuda=True,
+)

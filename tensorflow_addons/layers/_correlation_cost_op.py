@@ -1,0 +1,72 @@
+"""The op behind `CorrelationCost`, and its gradients."""
+
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.ops import gradients, memory
+from tensorflow_addons._runtime.ops.dispatch import Op
+from tensorflow_addons._runtime.ops.library import Library
+from tensorflow_addons.layers import _correlation_cost_py
+from tensorflow_addons.layers._correlation_cost_geometry import TO_LAST, Settings, costs_shape
+
+_LIBRARY = Library("layers", "correlation_cost")
+
+
+def correlation_cost(a: Any, b: Any, settings: Settings) -> tf.Tensor:
+    """The costs of `a` against `b`, in the layout of both. The settings must have been checked."""
+    a, b = checks.as_float_tensor(a, "inputs"), checks.as_float_tensor(b, "inputs")
+    if a.dtype != b.dtype:
+        raise TypeError(f"`inputs` must share a dtype, got {a.dtype.name} and {b.dtype.name}.")
+    shape = costs_shape(settings, a.shape, b.shape)
+    memory.require_fits([size or 1 for size in shape], a.dtype, "`max_displacement` or `pad`")
+    costs = OP(a, b, settings)
+    costs.set_shape(shape)
+    return costs
+
+
+def _correlation_cost_custom_op(a: tf.Tensor, b: tf.Tensor, settings: Settings) -> tf.Tensor:
+    # The op puts the displacements first whatever the layout of its inputs.
+    costs = _LIBRARY.ops.addons_correlation_cost(a, b, *settings)
+    return costs if settings.data_format == "NCHW" else tf.transpose(costs, TO_LAST)
+
+
+def _settings_of(op: tf.Operation) -> Settings:
+    settings = Settings(*map(op.get_attr, Settings._fields))
+    return settings._replace(data_format=tf.compat.as_str(settings.data_format))
+
+
+@tf.RegisterGradient("Addons>CorrelationCost")
+def _gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor]:
+    return list(_LIBRARY.ops.addons_correlation_cost_grad(*op.inputs, upstream, *_settings_of(op)))
+
+
+def _gradient_in_python(op: tf.Operation, a: tf.Tensor, b: tf.Tensor, upstream: tf.Tensor) -> Any:
+    settings = _settings_of(op)
+    if settings.data_format == "NHWC":
+        upstream = tf.transpose(upstream, TO_LAST)
+    return gradients.pull_back(
+        lambda a, b: _correlation_cost_py.correlation_cost(a, b, settings), [a, b], [upstream]
+    )
+
+
+gradients.differentiate_as("Addons>CorrelationCostGrad", _gradient_in_python)
+
+
+def _example() -> tuple[Any, ...]:
+    a, b = np.sin(np.arange(540, dtype="float32") ** 2).reshape(2, 1, 5, 6, 9)
+    return tf.constant(a), tf.constant(b), Settings(3, 1, 1, 1, 2, "NHWC")
+
+
+OP = Op(
+    name="layers.CorrelationCost",
+    op_type="Addons>CorrelationCost",
+    library=_LIBRARY,
+    native=_correlation_cost_custom_op,
+    python=_correlation_cost_py.correlation_cost,
+    dtypes=checks.FLOATS,
+    example=_example,
+    cuda=True,
+)

@@ -1,0 +1,89 @@
+"""The CRF's three native ops, and their gradients."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import dims
+from tensorflow_addons._runtime.ops import gradients
+from tensorflow_addons._runtime.ops.dispatch import Op
+from tensorflow_addons._runtime.ops.library import Library
+from tensorflow_addons.text import _crf_py, _crf_scores
+
+_LIBRARY = Library("text", "crf")
+
+
+def _example() -> list[tf.Tensor]:
+    """Scores, lengths, transitions and tags."""
+    rng = np.random.default_rng(0)
+    return [
+        tf.constant(rng.normal(size=(3, 5, 4)), tf.float32),
+        tf.constant([5, 0, 2], tf.int64),
+        tf.constant(rng.normal(size=(4, 4)), tf.float32),
+        tf.constant(rng.integers(0, 4, (3, 5)), tf.int64),
+    ]
+
+
+def _define(name: str, op_type: str, python: Callable[..., tf.Tensor], arguments: int) -> Op:
+    """Declares an op of scores, lengths, transitions and perhaps paths, with its derivatives."""
+
+    def custom_op(inputs: tf.Tensor, *rest: tf.Tensor) -> tf.Tensor:
+        kernel = getattr(_LIBRARY.ops, f"addons_{name}")
+        return tf.cast(kernel(checks.widen(inputs), *rest), inputs.dtype)
+
+    @tf.RegisterGradient(op_type)
+    def gradient(op: tf.Operation, upstream: tf.Tensor) -> list[Any]:
+        kernel = getattr(_LIBRARY.ops, f"addons_{name}_grad")
+        d_inputs, d_transitions = kernel(*op.inputs, upstream)
+        return [d_inputs, None, d_transitions, None][:arguments]
+
+    def gradient_in_python(op: tf.Operation, *inputs: tf.Tensor) -> list[tf.Tensor]:
+        found = gradients.pull_back(python, inputs[:-1], inputs[-1:])
+        return [found[0], found[2]]
+
+    gradients.differentiate_as(f"{op_type}Grad", gradient_in_python)
+    return Op(
+        name=f"text.{name}",
+        op_type=op_type,
+        library=_LIBRARY,
+        native=custom_op,
+        python=python,
+        dtypes=checks.FLOATS,
+        example=lambda: _example()[:arguments],
+    )
+
+
+LOG_NORM = _define("crf_log_norm", "Addons>CrfLogNorm", _crf_py.log_norm, 3)
+LOG_LIKELIHOOD = _define("crf_log_likelihood", "Addons>CrfLogLikelihood", _crf_py.log_likelihood, 4)
+
+
+def _crf_decode_custom_op(
+    potentials: tf.Tensor, lengths: tf.Tensor, transitions: tf.Tensor
+) -> tuple[tf.Tensor, tf.Tensor]:
+    kernel = _LIBRARY.ops.addons_crf_decode
+    paths, best = kernel(checks.widen(potentials), lengths, transitions)
+    return paths, tf.cast(best, potentials.dtype)
+
+
+@tf.RegisterGradient("Addons>CrfDecode")
+def _crf_decode_gradient(op: tf.Operation, _: Any, upstream: tf.Tensor) -> list[Any]:
+    potentials, lengths, transitions = op.inputs
+    mask = tf.sequence_mask(lengths, dims(potentials)[1])
+    d_potentials, d_transitions, *_ = gradients.pull_back(
+        _crf_scores.path_score, [potentials, transitions, op.outputs[0], mask], [upstream]
+    )
+    return [d_potentials, None, d_transitions]
+
+
+DECODE = Op(
+    name="text.crf_decode",
+    op_type="Addons>CrfDecode",
+    library=_LIBRARY,
+    native=_crf_decode_custom_op,
+    python=_crf_py.decode,
+    dtypes=checks.FLOATS,
+    example=lambda: _example()[:3],
+)

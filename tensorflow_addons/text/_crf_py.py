@@ -1,0 +1,101 @@
+"""The forward algorithm and Viterbi's, in TensorFlow ops."""
+
+import math
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import dims
+from tensorflow_addons.text import _crf_common, _crf_scores
+
+
+def _log_sum_exp(values: tf.Tensor) -> tf.Tensor:
+    """Over the first axis. Where all are minus infinity the gradient is zero, not NaN."""
+    largest = tf.reduce_max(tf.stop_gradient(values), axis=0)
+    total = tf.reduce_sum(tf.exp(values - tf.maximum(largest, values.dtype.min)), axis=0)
+    # The total is at least 1, unless it is 0.
+    return tf.math.log(tf.maximum(total, 0.5)) + largest
+
+
+def forward(scores: tf.Tensor, mask: tf.Tensor, transitions: tf.Tensor) -> tuple[Any, Any]:
+    """The last state, split into `[tags, batch]` and `[batch]` so that the first stays small."""
+    steps, active = _crf_common.steps_first(scores, mask)
+    transitions = transitions[:, :, None]
+
+    def step(state: tuple, scores: tf.Tensor, active: tf.Tensor) -> tuple[Any, None]:
+        alphas, offsets = state
+        peak = _crf_common.peak(alphas)
+        alphas -= peak
+        following = _log_sum_exp(tf.expand_dims(alphas, 1) + transitions) + scores
+        return (tf.where(active, following, alphas), offsets + peak), None
+
+    start = _crf_common.first_step(steps)
+    offsets = tf.zeros(dims(start)[1:], start.dtype)
+    return _crf_common.scan(step, (start, offsets), [steps[1:], active[1:]])[0]
+
+
+def _total(scores: tf.Tensor, mask: tf.Tensor, transitions: tf.Tensor) -> tf.Tensor:
+    alphas, offsets = forward(scores, mask, transitions)
+    return tf.where(tf.reduce_any(mask, axis=1), _log_sum_exp(alphas) + offsets, 0)
+
+
+def log_norm(inputs: tf.Tensor, lengths: tf.Tensor, transitions: tf.Tensor) -> tf.Tensor:
+    _crf_common.count_tags(inputs, "inputs", transitions)
+    mask = _crf_common.step_mask(lengths, "sequence_lengths", inputs)
+    return tf.cast(_total(checks.widen(inputs), mask, transitions), inputs.dtype)
+
+
+def log_likelihood(
+    inputs: tf.Tensor, lengths: tf.Tensor, transitions: tf.Tensor, paths: tf.Tensor
+) -> tf.Tensor:
+    tags = _crf_common.count_tags(inputs, "inputs", transitions)
+    mask = _crf_common.step_mask(lengths, "sequence_lengths", inputs)
+    paths, flaw = _crf_scores.check_paths(paths, mask, tags)
+    # Shifting a step's scores changes no probability, and keeps the difference below accurate.
+    scores = checks.widen(inputs)
+    scores -= _crf_common.peak(scores, axis=2)[:, :, None]
+    norm = _total(scores, mask, transitions)
+    score = _crf_scores.path_score(scores, transitions, paths, mask) + tf.cast(flaw, scores.dtype)
+    return tf.cast(
+        score - tf.where(tf.equal(norm, -math.inf), tf.zeros_like(norm), norm), inputs.dtype
+    )
+
+
+def decode(
+    potentials: tf.Tensor, lengths: tf.Tensor, transitions: tf.Tensor
+) -> tuple[tf.Tensor, tf.Tensor]:
+    _crf_common.count_tags(potentials, "potentials", transitions)
+    mask = _crf_common.step_mask(lengths, "sequence_length", potentials)
+    scores = checks.widen(potentials)
+    steps, active = _crf_common.steps_first(tf.stop_gradient(scores), mask)
+    paths = _best_paths(steps, active, tf.stop_gradient(transitions))
+    valid = tf.reduce_all(steps < math.inf, axis=[0, 1])
+    valid &= tf.reduce_all(transitions < math.inf) | (lengths < 2)
+    paths = tf.where(mask & valid[:, None], tf.transpose(paths), 0)
+    best = _crf_scores.path_score(scores, transitions, paths, mask)
+    return paths, tf.cast(
+        best + tf.cast(tf.where(valid, 0.0, math.nan), best.dtype), potentials.dtype
+    )
+
+
+def _best_paths(steps: tf.Tensor, active: tf.Tensor, transitions: tf.Tensor) -> tf.Tensor:
+    """Keeps each step's best scores. The way back finds only the pointers that it follows."""
+    leaving, reaching = transitions[:, :, None], tf.transpose(transitions)
+
+    def advance(arrivals: tf.Tensor, scores: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        best = arrivals + scores
+        # Running totals would grow until they swallowed the differences between tags.
+        best -= _crf_common.peak(best)
+        return tf.reduce_max(tf.expand_dims(best, 1) + leaving, axis=0), best
+
+    def back(onward: tf.Tensor, best: tf.Tensor, active: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        tags = tf.argmax(best + onward, axis=1, output_type=tf.int32)
+        return tf.where(active, tf.gather(reaching, tags), 0), tags
+
+    _, count, batch = dims(steps)
+    zeros = tf.zeros([count, batch], steps.dtype)
+    _, best = _crf_common.scan(advance, zeros, [steps], output_like=zeros)
+    sequences = [tf.transpose(best, [0, 2, 1]), active[:, :, None]]
+    no_tags = tf.zeros([batch], tf.int32)
+    return _crf_common.scan(back, tf.transpose(zeros), sequences, no_tags, reverse=True)[1]
