@@ -132,10 +132,10 @@ struct GeluExact {
 
   template <typename V>
   TFA_HOST_DEVICE static V NormalCdf(V x) {
-    if constexpr (kIsFloatVector<V>) {
+    if constexpr (std::is_same_v<Lane<V>, float>) {
       // A minimax fit to the tail's ratio to the bell on |x| <= 14, with a relative error
       // of 1.5e-7.
-      const V t = 1 / (1 + 0.3f * Abs(x));
+      const V t = Reciprocal(1 + 0.3f * Abs(x));
       const V tail = Bell(x) * t *
                      Polynomial(t, 0.119629299f, 0.120753957f, 0.0999134882f, 0.12856164f,
                                 -0.0536836716f, 0.206353537f, -0.157203101f, 0.0356747786f);

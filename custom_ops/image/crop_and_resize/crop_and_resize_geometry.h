@@ -24,8 +24,9 @@ inline CropGeometry CheckCrop(const Shape& image, const Shape& boxes, const Shap
   RequireRank(boxes, 2, "boxes");
   RequireShape(boxes, {boxes[0], 4}, "boxes");
   RequireShape(box_indices, {boxes[0]}, "box_indices");
-  Require(crop_size.size() == 2 && crop_size[0] > 0 && crop_size[1] > 0,
-          "`crop_size` must be two positive integers, got ", crop_size, ".");
+  Require(crop_size.size() == 2 && std::min(crop_size[0], crop_size[1]) > 0 &&
+              std::max(crop_size[0], crop_size[1]) <= INT32_MAX,
+          "`crop_size` must be two positive 32-bit integers, got ", crop_size, ".");
   const CropGeometry g{image[0], image[1],     image[2],     image[3],
                        boxes[0], crop_size[0], crop_size[1], nearest};
   ElementCount(g.image_shape());
@@ -47,16 +48,42 @@ struct IsNotFinite {
   }
 };
 
+// Each box's image, and one of its corners: one that is not finite, if there is such a one.
+template <typename W>
+struct BoxSummaries {
+  struct Summary {
+    W corner;
+    int32_t image;
+  };
+
+  Boxes<W> boxes;
+
+  TFA_HOST_DEVICE Summary operator[](int64_t box) const {
+    W corner = 0;
+    for (int i = 4; i-- > 0;)
+      corner = IsNotFinite{}(boxes.corners[4 * box + i]) ? boxes.corners[4 * box + i] : corner;
+    return {corner, boxes.images[box]};
+  }
+};
+
+struct IsBadBox {
+  int64_t batch;
+
+  template <typename Summary>
+  TFA_HOST_DEVICE bool operator()(Summary box) const {
+    return IsNotFinite{}(box.corner) || IsOutside{batch}(box.image);
+  }
+};
+
+// In one search, since a GPU waits for each.
 template <typename Backend, typename W>
 void CheckBoxes(const Backend& backend, const CropGeometry& g, Boxes<W> boxes) {
-  if (const auto bad = backend.Find(boxes.corners, 4 * g.boxes, IsNotFinite{})) {
-    Fail(Code::kInvalidArgument, "`boxes` must be finite, got ", bad->value, " in box ",
-         bad->position / 4, ".");
-  }
-  if (const auto bad = backend.Find(boxes.images, g.boxes, IsOutside{g.batch})) {
-    Fail(Code::kInvalidArgument, "`box_indices` must be in [0, ", g.batch, "), got ", bad->value,
-         " for box ", bad->position, ".");
-  }
+  const auto bad = backend.Find(BoxSummaries<W>{boxes}, g.boxes, IsBadBox{g.batch});
+  if (!bad) return;
+  Require(std::isfinite(bad->value.corner), "`boxes` must be finite, got ", bad->value.corner,
+          " in box ", bad->position, ".");
+  Fail(Code::kInvalidArgument, "`box_indices` must be in [0, ", g.batch, "), got ",
+       bad->value.image, " for box ", bad->position, ".");
 }
 
 }  // namespace tfa

@@ -7,8 +7,6 @@
 
 namespace tfa {
 
-using Share = ChannelShare<8>;
-
 // One channel of an image.
 template <typename T, typename W = Wide<T>>
 TFA_HOST_DEVICE Cell<W, W> CellAt(const CropGeometry& g, const T* image, int64_t index, Tap<W> y,
@@ -21,24 +19,26 @@ TFA_HOST_DEVICE Cell<W, W> CellAt(const CropGeometry& g, const T* image, int64_t
 }
 
 // A share of the channels of one sample.
-template <typename T, typename W = Wide<T>>
+template <typename T, typename Shares, typename W = Wide<T>>
 struct SampleStep {
   CropGeometry g;
+  Shares shares;
   const T* image;
   Boxes<W> boxes;
   W fill;
   W* crops;
+  Divisor by_width{g.crop_width}, by_height{g.crop_height};
 
   TFA_HOST_DEVICE void operator()(int64_t step) const {
-    const Share share(step, g.channels);
-    const int64_t row = share.item / g.crop_width, box = row / g.crop_height;
-    const Tap<W> y = RowsOf(g, boxes, box)[row % g.crop_height];
-    const Tap<W> x = ColumnsOf(g, boxes, box)[share.item % g.crop_width];
+    const auto share = shares.Of(step);
+    const auto [line, column] = by_width.Split(share.item);
+    const auto [box, row] = by_height.Split(line);
+    const Tap<W> y = RowsOf(g, boxes, box)[row], x = ColumnsOf(g, boxes, box)[column];
     W* to = crops + share.item * g.channels;
     if (!y.inside() || !x.inside()) return share.ForEach([&](int, int64_t c) { to[c] = fill; });
     const int64_t index = boxes.images[box];
     // All loads come before any store, which might else have changed the image.
-    W values[Share::kMost];
+    W values[Shares::Share::kMost];
     share.ForEach([&](int k, int64_t c) {
       const auto cell = CellAt(g, image, index, y, x, c);
       values[k] = g.nearest ? cell.top_left : cell.Value();
@@ -73,70 +73,83 @@ struct PullStep {
   }
 };
 
-// The part of `order`, the boxes sorted by image, that belongs to one image.
-template <typename W>
-TFA_HOST_DEVICE Range BoxesIn(int64_t image, const CropGeometry& g, Boxes<W> boxes,
-                              const uint32_t* order) {
-  return {Bisect(0, g.boxes, [&](int64_t i) { return boxes.images[order[i]] >= image; }),
-          Bisect(0, g.boxes, [&](int64_t i) { return boxes.images[order[i]] > image; })};
-}
-
 // The pixels that a box may touch, by which a step passes over most boxes quickly.
 struct alignas(16) Reach {
   float top, bottom, left, right;
 };
 
-// One of the sorted boxes.
 template <typename W>
-struct ReachStep {
+struct BoxAxes {
+  Axis<W> rows, columns;
+};
+
+// The boxes sorted by image, with all that a pixel needs to know of them.
+template <typename W>
+struct BoxIndex {
+  Sorted<const int32_t*> sorted;
+  int64_t* starts;  // Where each image's boxes begin, and then their number.
+  Reach* reaches;
+  BoxAxes<W>* axes;
+};
+
+// One of the sorted boxes, or one image.
+template <typename W>
+struct IndexStep {
   CropGeometry g;
   Boxes<W> boxes;
-  const uint32_t* order;
-  Reach* reaches;
+  BoxIndex<W> index;
 
   TFA_HOST_DEVICE void operator()(int64_t i) const {
-    const Axis<W> rows = RowsOf(g, boxes, order[i]), columns = ColumnsOf(g, boxes, order[i]);
-    reaches[i] = {float(rows.lowest() - 1), float(rows.highest() + 1), float(columns.lowest() - 1),
-                  float(columns.highest() + 1)};
+    if (const int64_t image = i - g.boxes; image >= 0) {
+      index.starts[image] =
+          Bisect(0, g.boxes, [&](int64_t k) { return index.sorted.KeyAt(k) >= image; });
+      return;
+    }
+    const int64_t box = index.sorted.order[i];
+    const Axis<W> rows = RowsOf(g, boxes, box), columns = ColumnsOf(g, boxes, box);
+    index.axes[i] = {rows, columns};
+    index.reaches[i] = {float(rows.lowest() - 1), float(rows.highest() + 1),
+                        float(columns.lowest() - 1), float(columns.highest() + 1)};
   }
 };
 
 // A share of the channels of one pixel of the image.
-template <typename W>
+template <typename W, typename Shares>
 struct SpreadStep {
   CropGeometry g;
-  Boxes<W> boxes;
-  const uint32_t* order;
-  const Reach* reaches;
+  Shares shares;
+  BoxIndex<W> index;
   const W* gradients;
   W* image_gradient;
+  Divisor by_width{g.width}, by_height{g.height};
 
   TFA_HOST_DEVICE void operator()(int64_t step) const {
-    const Share share(step, g.channels);
-    const int64_t line = share.item / g.width, row = line % g.height, column = share.item % g.width;
+    const auto share = shares.Of(step);
+    const auto [line, column] = by_width.Split(share.item);
+    const auto [image, row] = by_height.Split(line);
     const float y = row, x = column;
-    W sums[Share::kMost] = {};
-    const Range own = BoxesIn(line / g.height, g, boxes, order);
-    for (int64_t i = own.begin; i < own.end; ++i) {
-      const Reach reach = reaches[i];
+    W sums[Shares::Share::kMost] = {};
+    for (int64_t i = index.starts[image], end = index.starts[image + 1]; i < end; ++i) {
+      const Reach reach = index.reaches[i];
       if ((y >= reach.top) & (y <= reach.bottom) & (x >= reach.left) & (x <= reach.right))
-        AddBox(order[i], row, column, share, sums);
+        AddBox(i, row, column, share, sums);
     }
-    share.ForEach([&](int k, int64_t c) { image_gradient[share.item * g.channels + c] = sums[k]; });
+    share.ForEach(
+        [&](int k, int64_t c) { image_gradient[share.item * share.channels + c] = sums[k]; });
   }
 
-  TFA_HOST_DEVICE void AddBox(int64_t box, int64_t row, int64_t column, const Share& share,
-                              W* sums) const {
-    const Axis<W> rows = RowsOf(g, boxes, box), columns = ColumnsOf(g, boxes, box);
-    const Range ys = rows.Touching({row, row + 1}), xs = columns.Touching({column, column + 1});
-    for (int64_t y = ys.begin; y < ys.end; ++y) {
-      const Tap<W> down = rows[y];
-      if (!down.Touches(row)) continue;
-      for (int64_t x = xs.begin; x < xs.end; ++x) {
-        const Tap<W> across = columns[x];
-        if (!across.Touches(column)) continue;
-        const W weight = down.WeightOf(row) * across.WeightOf(column);
-        const W* from = gradients + ((box * g.crop_height + y) * g.crop_width + x) * g.channels;
+  // A small box gives one pixel hundreds of samples, so the inner loop has no branch.
+  TFA_HOST_DEVICE void AddBox(int64_t place, int64_t row, int64_t column,
+                              const typename Shares::Share& share, W* sums) const {
+    const BoxAxes<W> axes = index.axes[place];
+    const Range ys = axes.rows.Touching(row), xs = axes.columns.Touching(column);
+    const int64_t first_line = index.sorted.order[place] * g.crop_height;
+    for (int32_t y = ys.begin; y < int32_t(ys.end); ++y) {
+      const W down = axes.rows.WeightOf(y, row);
+      const W* from = gradients + ((first_line + y) * g.crop_width + xs.begin) * share.channels;
+      TFA_UNROLL_BY_4
+      for (int32_t x = xs.begin; x < int32_t(xs.end); ++x, from += share.channels) {
+        const W weight = down * axes.columns.WeightOf(x, column);
         share.ForEach([&](int k, int64_t c) { sums[k] += weight * from[c]; });
       }
     }
@@ -150,8 +163,10 @@ struct CropAndResizeGpu {
   Launcher launcher;
 
   void Forward(const CropGeometry& g, const T* image, Boxes<W> boxes, W fill, W* crops) const {
-    launcher.ForEach(g.boxes * g.crop_height * g.crop_width * Share::StepsPerItem(g.channels),
-                     SampleStep<T>{g, image, boxes, fill, crops});
+    WithSharing<8>(g.channels, [&](auto shares) {
+      launcher.ForEach(g.boxes * g.crop_height * g.crop_width * shares.steps,
+                       SampleStep<T, decltype(shares)>{g, shares, image, boxes, fill, crops});
+    });
   }
 
   void BoxesGradient(const CropGeometry& g, const T* image, Boxes<W> boxes, const W* gradients,
@@ -165,11 +180,16 @@ struct CropAndResizeGpu {
 
   void ImageGradient(const CropGeometry& g, Boxes<W> boxes, const W* gradients,
                      W* image_gradient) const {
-    const uint32_t* order = SortOnDevice(launcher, boxes.images, g.boxes, g.batch);
-    Reach* reaches = launcher.template Scratch<Reach>(g.boxes);
-    launcher.ForEach(g.boxes, ReachStep<W>{g, boxes, order, reaches});
-    launcher.ForEach(g.batch * g.height * g.width * Share::StepsPerItem(g.channels),
-                     SpreadStep<W>{g, boxes, order, reaches, gradients, image_gradient});
+    const BoxIndex<W> index{SortOnDevice(launcher, boxes.images, g.boxes, g.batch),
+                            launcher.template Scratch<int64_t>(g.batch + 1),
+                            launcher.template Scratch<Reach>(g.boxes),
+                            launcher.template Scratch<BoxAxes<W>>(g.boxes)};
+    launcher.ForEach(g.boxes + g.batch + 1, IndexStep<W>{g, boxes, index});
+    WithSharing<8>(g.channels, [&](auto shares) {
+      launcher.ForEach(
+          g.batch * g.height * g.width * shares.steps,
+          SpreadStep<W, decltype(shares)>{g, shares, index, gradients, image_gradient});
+    });
   }
 };
 

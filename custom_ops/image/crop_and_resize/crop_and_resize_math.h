@@ -67,8 +67,22 @@ class Axis {
     return {begin, Bisect(begin, samples_, [&](int64_t i) { return sign * Position(i) > leave; })};
   }
 
+  // Exactly the samples that touch `pixel`.
+  TFA_HOST_DEVICE Range Touching(int64_t pixel) const {
+    Range samples = Touching({pixel, pixel + 1});
+    while (samples.begin < samples.end && !(*this)[samples.begin].Touches(pixel)) ++samples.begin;
+    while (samples.begin < samples.end && !(*this)[samples.end - 1].Touches(pixel)) --samples.end;
+    return samples;
+  }
+
+  // The weight of `pixel` in a sample that touches it.
+  TFA_HOST_DEVICE W WeightOf(int32_t sample, W pixel) const {
+    const W position = Position(sample);
+    return nearest_ ? 1 : position >= pixel ? 1 - (position - pixel) : position - (pixel - 1);
+  }
+
  private:
-  TFA_HOST_DEVICE W Position(int64_t i) const { return start_ + RoundedProduct<W>(i, step_); }
+  TFA_HOST_DEVICE W Position(int32_t i) const { return start_ + RoundedProduct<W>(i, step_); }
 
   int64_t last_, samples_;
   bool nearest_;

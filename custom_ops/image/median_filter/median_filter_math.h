@@ -14,7 +14,7 @@ using KeyOf =
 
 // Both zeros become 0, and every NaN the greatest key.
 template <typename T>
-TFA_INLINE KeyOf<T> ToKey(T x) {
+TFA_HOST_DEVICE KeyOf<T> ToKey(T x) {
   using Key = KeyOf<T>;
   using Limits = std::numeric_limits<Key>;
   if constexpr (std::is_integral_v<T>) {
@@ -28,7 +28,7 @@ TFA_INLINE KeyOf<T> ToKey(T x) {
 
 // The bits of the pixel that a key stands for. K is one key or a vector of them.
 template <typename T, typename K>
-TFA_INLINE K PixelBits(K key) {
+TFA_HOST_DEVICE K PixelBits(K key) {
   constexpr KeyOf<T> kSign = std::numeric_limits<KeyOf<T>>::min();
   if constexpr (std::is_unsigned_v<T>) {
     return key ^ kSign;
@@ -41,13 +41,13 @@ TFA_INLINE K PixelBits(K key) {
 }
 
 template <typename T>
-TFA_INLINE T FromKey(KeyOf<T> key) {
+TFA_HOST_DEVICE T FromKey(KeyOf<T> key) {
   return BitCast<T>(PixelBits<T>(key));
 }
 
 // Cannot overflow. Integers round to even.
 template <typename T>
-TFA_INLINE T Midpoint(T a, T b) {
+TFA_HOST_DEVICE T Midpoint(T a, T b) {
   if constexpr (std::is_integral_v<T>) {
     const T floor = (a & b) + ((a ^ b) >> 1);
     return floor + ((a ^ b) & floor & 1);

@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "custom_ops/image/median_filter/median_filter_cpu.h"
+#include "custom_ops/image/median_filter/median_filter_gpu.h"
 #include "custom_ops/image/separable_filter/separable_filter_reference.h"
 #include "custom_ops/runtime/testing/testing.h"
 
@@ -36,19 +37,20 @@ void CheckImages(const Window& window, const std::vector<T>& images) {
     for (int64_t tap : TapsOf(window, i)) values.push_back(Widen(tap < 0 ? constant : images[tap]));
     expected.push_back(BySorting(values));
   }
-  ForEachIsa([&](auto isa) {
+  const auto check = [&](const auto& of_values, const auto& of_taps) {
     std::vector<T> medians(size);
     std::vector<int32_t> lower(size), upper(size);
-    MedianFilterCpu<isa, T>{NewThreads(2)}.Select(window, constant, images.data(),
-                                                  {medians.data()});
-    MedianFilterCpu<isa, T>{}.Select(window, constant, images.data(),
-                                     {nullptr, lower.data(), upper.data()});
+    of_values.Select(window, constant, images.data(), {medians.data()});
+    of_taps.Select(window, constant, images.data(), {nullptr, lower.data(), upper.data()});
     for (int64_t i = 0; i < size; ++i) {
       const Middles& e = expected[i];
       TFA_EXPECT(Near(Widen(medians[i]), Widen(Narrow<T>(e.lower / 2 + e.upper / 2)), 0), i);
       TFA_EXPECT(lower[i] == e.lower_tap && upper[i] == e.upper_tap, i);
     }
-  });
+  };
+  ForEachIsa(
+      [&](auto isa) { check(MedianFilterCpu<isa, T>{NewThreads(2)}, MedianFilterCpu<isa, T>{}); });
+  check(MedianFilterGpu<HostLauncher, T>{}, MedianFilterGpu<HostLauncher, T>{});
 }
 
 template <typename T>

@@ -77,7 +77,7 @@ TFA_HOST_DEVICE V FirstPixel(const Sampling& s, V x, Lane<V> size) {
 template <typename V>
 TFA_HOST_DEVICE Cell<V> Locate(const Sampling& s, V x, V y) {
   using P = Lane<V>;
-  const P width = s.width, height = s.height;
+  const P width = int32_t(s.width), height = int32_t(s.height);
   auto inside = V{} == V{};
   if (s.border == Border::kConstant) {
     const P reach = s.nearest ? 0.5 : 1;

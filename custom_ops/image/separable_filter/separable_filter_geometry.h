@@ -25,13 +25,21 @@ struct Axis {
   Padding padding;
 
   // An even window reaches further forward than back.
-  int64_t before() const { return (taps - 1) / 2; }
+  TFA_HOST_DEVICE int64_t before() const { return (taps - 1) / 2; }
   int64_t padded() const { return size + taps - 1; }
 
+  // Whether the window of an output lies within the image.
+  TFA_HOST_DEVICE bool IsInterior(int64_t output) const {
+    return output >= before() && output - before() + taps <= size;
+  }
+
   // The index that a padded position repeats, or -1 for the constant. The axis must not be empty.
-  int64_t Source(int64_t position) const {
+  TFA_HOST_DEVICE int64_t Source(int64_t position) const {
     const int64_t index = position - before();
-    if (index >= 0 && index < size) return index;
+    return index >= 0 && index < size ? index : SourceBeyond(index, size, padding);
+  }
+
+  TFA_SELDOM static int64_t SourceBeyond(int64_t index, int64_t size, Padding padding) {
     if (padding == Padding::kConstant) return -1;
     if (size == 1) return 0;
     const int64_t repeated_edge = padding == Padding::kSymmetric;
@@ -42,7 +50,7 @@ struct Axis {
 
   // Calls `visit(position, Source(position))` for the positions outside the image.
   template <typename Visit>
-  void ForEachPad(Visit visit) const {
+  TFA_HOST_DEVICE void ForEachPad(Visit visit) const {
     for (int64_t i = 0; i < taps - 1; ++i) {
       const int64_t position = i < before() ? i : i + size;
       visit(position, Source(position));
@@ -55,8 +63,8 @@ struct Window {
   Axis rows, columns;
   int64_t channels;
 
-  int64_t row_length() const { return columns.size * channels; }
-  int64_t area() const { return rows.taps * columns.taps; }
+  TFA_HOST_DEVICE int64_t row_length() const { return columns.size * channels; }
+  TFA_HOST_DEVICE int64_t area() const { return rows.taps * columns.taps; }
   bool empty() const { return batch == 0 || rows.size == 0 || row_length() == 0; }
 };
 

@@ -1,4 +1,5 @@
 #include "custom_ops/image/separable_filter/separable_filter_cpu.h"
+#include "custom_ops/image/separable_filter/separable_filter_gpu.h"
 #include "custom_ops/image/separable_filter/separable_filter_reference.h"
 #include "custom_ops/runtime/testing/testing.h"
 
@@ -30,18 +31,20 @@ void Check(const Window& window) {
 
   const SeparableFilter<W> filter{window, vertical.data(), horizontal.data()};
   const double tolerance = kEpsilon<T> + (window.rows.taps + width) * kEpsilon<W> * 4;
-  ForEachIsa([&](auto isa) {
+  const auto check = [&](const auto& on) {
     std::vector<T> out(size);
-    SeparableFilterCpu<isa, T>{NewThreads(2)}.Forward(filter, constant, x.data(), out.data());
+    on.Forward(filter, constant, x.data(), out.data());
     if constexpr (kInteger) {
       for (int64_t i = 0; i < size; ++i)
         TFA_EXPECT(std::abs(out[i] - std::min(y[i], 255.0)) < 0.501, i);
     } else {
       for (int64_t i = 0; i < size; ++i) TFA_EXPECT(Near(Widen(out[i]), y[i], tolerance), i);
-      SeparableFilterCpu<isa, T>{NewThreads(2)}.Backward(filter, x.data(), out.data());
+      on.Backward(filter, x.data(), out.data());
       for (int64_t i = 0; i < size; ++i) TFA_EXPECT(Near(Widen(out[i]), dx[i], tolerance), i);
     }
-  });
+  };
+  ForEachIsa([&](auto isa) { check(SeparableFilterCpu<isa, T>{NewThreads(2)}); });
+  check(SeparableFilterGpu<HostLauncher, T>{});
 }
 
 TFA_TEST(EveryTypeAndWindowMatchesThePlainSum) {

@@ -64,11 +64,11 @@ struct CountGroupsStep {
 
 template <typename Launcher>
 Groups<uint32_t> GroupOnDevice(const Launcher& launcher, Ids ids, int64_t positions, int64_t rows) {
-  const uint32_t* order = SortOnDevice(launcher, ids, positions, rows);
+  const uint32_t* order = SortOnDevice(launcher, ids, positions, rows).order;
   uint8_t* repeats = launcher.template Scratch<uint8_t>(positions);
   launcher.ForEach(positions, MarkRepeatStep{ids, order, repeats});
   // Sorting by that mark brings the starts of the groups to the front, in order.
-  const uint32_t* starts = SortOnDevice(launcher, repeats, positions, 2);
+  const uint32_t* starts = SortOnDevice(launcher, repeats, positions, 2).order;
   int64_t* count = launcher.template Scratch<int64_t>(1);
   launcher.ForEach(1, CountGroupsStep{repeats, starts, positions, count});
   return {order, starts, launcher.Read(count), positions};
@@ -138,6 +138,12 @@ struct RowGradientStep {
   }
 };
 
+struct RepeatFirstStep {
+  int64_t* values;
+
+  TFA_HOST_DEVICE void operator()(int64_t i) const { values[i + 1] = *values; }
+};
+
 template <typename Launcher, typename T>
 struct EmbeddingBagGpu {
   Launcher launcher;
@@ -162,6 +168,10 @@ struct EmbeddingBagGpu {
     const RowTerms<T> terms{g, ids, groups, weights, gradients, of_runs};
     launcher.ForEach(runs * steps, SumRunStep<T>{terms});
     launcher.ForEach(groups.count * steps, RowGradientStep<T>{terms, result});
+  }
+
+  void RepeatFirst(int64_t* values, int64_t count) const {
+    launcher.ForEach(count - 1, RepeatFirstStep{values});
   }
 };
 

@@ -6,6 +6,9 @@
 
 namespace tfa {
 
+// Which rows the gradient of the table holds.
+enum class Rows { kAll, kUsed, kPadded };
+
 // The checked inputs of one call, and the results that the kernels are made of.
 template <typename Backend, typename T>
 class BagCall {
@@ -32,14 +35,22 @@ class BagCall {
         [&](const auto& bag) { bag.WeightsGradient(g_, ids_, table, gradients, result); });
   }
 
-  void OutputTableGradient(bool dense, const T* weights, const T* gradients) const {
+  void OutputTableGradient(Rows kind, const T* weights, const T* gradients) const {
+    int64_t *rows = nullptr, used = 0, count = 0;
     const AllocateRows<T> allocate = [&](int64_t groups) -> RowGradients<T> {
-      T* values = context_.Output<T>(0, {dense ? g_.rows : groups, g_.width});
-      if (dense) backend_.Zero(values, g_.rows * g_.width);
-      return {values, dense ? nullptr : context_.Output<int64_t>(1, {groups})};
+      used = kind == Rows::kAll ? 0 : groups;
+      count = kind == Rows::kAll      ? g_.rows
+              : kind == Rows::kPadded ? std::min(g_.rows, g_.positions())
+                                      : groups;
+      T* values = context_.Output<T>(0, {count, g_.width});
+      backend_.Zero(values + used * g_.width, (count - used) * g_.width);
+      if (kind != Rows::kAll) rows = context_.Output<int64_t>(1, {count});
+      return {values, rows};
     };
-    backend_.template Run<T>(
-        [&](const auto& bag) { bag.TableGradient(g_, ids_, weights, gradients, allocate); });
+    backend_.template Run<T>([&](const auto& bag) {
+      bag.TableGradient(g_, ids_, weights, gradients, allocate);
+      if (kind == Rows::kPadded && used < count) bag.RepeatFirst(rows + used - 1, count - used + 1);
+    });
   }
 
  private:
@@ -61,7 +72,9 @@ enum class BagOp { kForward, kDenseGradients, kSparseGradient, kWeightsGradient 
 template <typename Backend, typename T, typename Index, BagOp kOp>
 class BagKernel : public Kernel {
  public:
-  explicit BagKernel(const Attributes& attributes) : mean_(attributes.Text("combiner") == "MEAN") {}
+  explicit BagKernel(const Attributes& attributes)
+      : mean_(attributes.Text("combiner") == "MEAN"),
+        padded_(kOp == BagOp::kSparseGradient && attributes.Bool("padded")) {}
 
   void Compute(Context& context) const override {
     const auto indices = context.Input<Index>(0);
@@ -70,7 +83,8 @@ class BagKernel : public Kernel {
       RequireRank(gradients, std::max<size_t>(indices.shape.size(), 2), "grads");
       const Shape params = {context.Scalar<int64_t>(1, "num_rows"), gradients.back()};
       const BagCall<Backend, T> call(context, indices, params, mean_);
-      call.OutputTableGradient(false, call.Weights(2), call.Gradients(3));
+      call.OutputTableGradient(padded_ ? Rows::kPadded : Rows::kUsed, call.Weights(2),
+                               call.Gradients(3));
     } else {
       const auto table = context.Input<T>(1);
       const BagCall<Backend, T> call(context, indices, table.shape, mean_);
@@ -79,14 +93,14 @@ class BagKernel : public Kernel {
       } else if constexpr (kOp == BagOp::kWeightsGradient) {
         call.OutputWeightsGradient(0, table.data, call.Gradients(2));
       } else {
-        call.OutputTableGradient(true, call.Weights(2), call.Gradients(3));
+        call.OutputTableGradient(Rows::kAll, call.Weights(2), call.Gradients(3));
         call.OutputWeightsGradient(1, table.data, call.Gradients(3));
       }
     }
   }
 
  private:
-  bool mean_;
+  bool mean_, padded_;
 };
 
 template <typename Backend, BagOp kOp>

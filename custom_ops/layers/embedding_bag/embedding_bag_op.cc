@@ -32,10 +32,14 @@ void Declare(Library& library) {
                  attributes,
                  LikeInputs<1, 2>});
   // The gradient of each row that `indices` names, once, in rising order of `rows`.
+  // XLA needs sizes that do not depend on the data, so `padded` repeats the last row with zeros,
+  // up to the number of indices or of rows, whichever is smaller.
+  std::vector<const char*> with_padded = attributes;
+  with_padded.push_back("padded: bool = false");
   library.AddOp({"Addons>EmbeddingBagSparseGrad",
                  {"indices: Tindices", "num_rows: int64", "weights: T", "grads: T"},
                  {"values: T", "rows: int64"},
-                 attributes,
+                 with_padded,
                  SlicesShapes});
   library.AddOp({"Addons>EmbeddingBagWeightsGrad",
                  {"indices: Tindices", "params: T", "grads: T"},

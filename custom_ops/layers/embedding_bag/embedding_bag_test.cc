@@ -24,8 +24,9 @@ TFA_TEST(BothSortsAreStableForKeysOfAnySize) {
     const int64_t limit = (int64_t{7} << count % 61) + 1;
     TFA_EXPECT(SortOnHost(keys.data(), count, limit) == expected, count);
     const HostLauncher launcher;
-    const uint32_t* order = SortOnDevice(launcher, keys.data(), count, limit);
-    TFA_EXPECT(Shape(order, order + count) == expected, count);
+    const auto sorted = SortOnDevice(launcher, keys.data(), count, limit);
+    TFA_EXPECT(Shape(sorted.order, sorted.order + count) == expected, count);
+    for (int64_t i = 0; i < count; ++i) TFA_EXPECT(sorted.KeyAt(i) == keys[expected[i]], count);
   }
 }
 

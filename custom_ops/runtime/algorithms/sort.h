@@ -37,20 +37,34 @@ struct TakeKeysStep {
   }
 };
 
+// The positions in the order of their keys, and the keys in that order.
+template <typename Keys>
+struct Sorted {
+  Keys keys;
+  const uint32_t* order;
+  const uint32_t* narrow_keys;  // Null if they have more than 32 bits.
+
+  TFA_HOST_DEVICE int64_t KeyAt(int64_t place) const {
+    return narrow_keys ? narrow_keys[place] : int64_t{keys[order[place]]};
+  }
+};
+
 // The same on a GPU, with 16 bytes of scratch memory for each key.
 template <typename Launcher, typename Keys>
-const uint32_t* SortOnDevice(const Launcher& launcher, Keys keys, int64_t count, int64_t limit) {
+Sorted<Keys> SortOnDevice(const Launcher& launcher, Keys keys, int64_t count, int64_t limit) {
   if (count > UINT32_MAX)
     Fail(Code::kUnimplemented, "A GPU sorts fewer than 2^32 items at once, got ", count, ".");
-  if (count == 0) return nullptr;
+  if (count == 0) return {keys, nullptr, nullptr};
   const auto buffer = [&] { return launcher.template Scratch<uint32_t>(count); };
   uint32_t *parts[] = {buffer(), buffer()}, *order[] = {buffer(), buffer()};
   const int bits = 64 - __builtin_clzll((limit - 1) | 1);
   for (int shift = 0; shift < bits; shift += 32) {
     launcher.ForEach(count, TakeKeysStep<Keys>{keys, shift, order[0], parts[0]});
-    std::swap(order[0], order[launcher.SortPairs(parts, order, count, std::min(32, bits - shift))]);
+    const int result = launcher.SortPairs(parts, order, count, std::min(32, bits - shift));
+    std::swap(order[0], order[result]);
+    std::swap(parts[0], parts[result]);
   }
-  return order[0];
+  return {keys, order[0], bits <= 32 ? parts[0] : nullptr};
 }
 
 }  // namespace tfa

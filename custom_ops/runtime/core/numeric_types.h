@@ -61,14 +61,24 @@ TFA_HOST_DEVICE uint16_t HalfBits(float x) {
 #endif
 }
 
+TFA_HOST_DEVICE uint16_t BFloat16Bits(float x) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  uint16_t bits;
+  asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(x));
+  return bits;
+#else
+  const uint32_t bits = BitCast<uint32_t>(x);
+  return x != x ? 0x7fc0u : (bits + 0x7fffu + (bits >> 16 & 1)) >> 16;
+#endif
+}
+
 // Rounds to nearest, ties to even. Integers saturate, and take NaN as zero.
 template <typename T>
 TFA_HOST_DEVICE T Narrow(Wide<T> x) {
   if constexpr (std::is_same_v<T, Half>) {
     return {HalfBits(x)};
   } else if constexpr (std::is_same_v<T, BFloat16>) {
-    const uint32_t bits = BitCast<uint32_t>(x);
-    return {static_cast<uint16_t>(x != x ? 0x7fc0u : (bits + 0x7fffu + (bits >> 16 & 1)) >> 16)};
+    return {BFloat16Bits(x)};
   } else if constexpr (std::is_integral_v<T>) {
     constexpr T kLowest = std::numeric_limits<T>::lowest(),
                 kHighest = std::numeric_limits<T>::max();

@@ -4,11 +4,14 @@
 #include <cstdint>
 #include <cstring>
 
-// Marks arithmetic that CPU loops and CUDA kernels share.
+// Mark arithmetic that CPU loops and CUDA kernels share. The second is for a method that seldom
+// runs, which nvcc would take long to inline.
 #ifdef __CUDACC__
 #define TFA_HOST_DEVICE __host__ __device__ __forceinline__
+#define TFA_SELDOM __host__ __device__ __noinline__
 #else
 #define TFA_HOST_DEVICE inline __attribute__((always_inline))
+#define TFA_SELDOM
 #endif
 #define TFA_INLINE inline __attribute__((always_inline))
 

@@ -77,6 +77,18 @@ TFA_HOST_DEVICE V EachLane(V x, Function function) {
   }
 }
 
+// 1 / x for x >= 1. On a GPU it may be off by the last bit, and takes a fifth of the time.
+template <typename V>
+TFA_HOST_DEVICE V Reciprocal(V x) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<V, float>) {
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(x) : "f"(x));
+    return x;
+  } else
+#endif
+    return 1 / x;
+}
+
 // c0 + c1 * x + c2 * x^2 + ...
 template <typename V, typename... Rest>
 TFA_HOST_DEVICE V Polynomial(V x, Lane<V> c0, Rest... rest) {

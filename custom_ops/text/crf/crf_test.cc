@@ -1,5 +1,6 @@
 #include "custom_ops/runtime/testing/either_device.h"
 #include "custom_ops/text/crf/crf_cpu.h"
+#include "custom_ops/text/crf/crf_gpu.h"
 
 namespace tfa::testing {
 namespace {
@@ -51,16 +52,25 @@ struct Case {
             std::vector<int32_t>(size * steps, value)};
   }
 
-  Results<T> Run(Isa isa, const Threads& threads) const {
+  template <typename Algorithms>
+  Results<T> Run(const Algorithms& crf) const {
     auto r = Filled<T>(99);
-    WithIsa(isa, [&](auto level) {
-      const CrfCpu<level, T> crf{threads};
-      crf.Values(Batch(), paths.data(), r.likelihoods.data());
-      crf.Gradients(Batch(), paths.data(), upstream.data(), r.d_scores.data(),
-                    r.d_transitions.data());
-      crf.Decode(Batch(), r.best_paths.data(), r.best_scores.data());
-    });
+    crf.Values(Batch(), paths.data(), r.likelihoods.data());
+    crf.Gradients(Batch(), paths.data(), upstream.data(), r.d_scores.data(),
+                  r.d_transitions.data());
+    crf.Decode(Batch(), r.best_paths.data(), r.best_scores.data());
     return r;
+  }
+
+  Results<T> Run(Isa isa, const Threads& threads) const {
+    return WithIsa(isa, [&](auto level) { return Run(CrfCpu<level, T>{threads}); });
+  }
+
+  // Calls `check` with the results of every instruction set, and of the GPU's steps.
+  template <typename Check>
+  void RunEverywhere(Check check) const {
+    ForEachIsa([&](Isa isa) { check(Run(isa, Threads())); });
+    check(Run(CrfGpu<HostLauncher, T>{}));
   }
 
   // Visits every path, without any recurrence.
@@ -109,8 +119,9 @@ struct Case {
                    tags, " tags: ", actual[k], " for ", wanted[k]);
       }
     };
-    ForEachIsa([&](Isa isa) {
-      const auto actual = Run(isa, Threads());
+    const auto best_paths = Run(Isa::kBaseline, Threads()).best_paths;
+    RunEverywhere([&](const Results<T>& actual) {
+      TFA_EXPECT(actual.best_paths == best_paths, tags);
       compare("likelihoods", actual.likelihoods, expected.likelihoods);
       compare("d_scores", actual.d_scores, expected.d_scores);
       compare("d_transitions", actual.d_transitions, expected.d_transitions);
@@ -156,8 +167,7 @@ TFA_TEST(NanOrInfinitySpoilsOnlyItsOwnSequence) {
     Case<float> c(2, 4, 3, 1);
     const auto clean = c.Run(Isa::kBaseline, Threads());
     c.scores[4] = bad;
-    ForEachIsa([&](Isa isa) {
-      const auto r = c.Run(isa, Threads());
+    c.RunEverywhere([&](const Results<float>& r) {
       TFA_EXPECT(std::isnan(r.likelihoods[0]) && std::isnan(r.best_scores[0]));
       TFA_EXPECT(Near(r.likelihoods[1], clean.likelihoods[1], 1e-5));
       TFA_EXPECT(Near(r.d_scores[12], clean.d_scores[12], 1e-5));
