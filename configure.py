@@ -10,7 +10,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-DEFAULT_CUDA_ARCHITECTURES = "75,80,90"
+# With the PTX of the last, these cover the GPUs that TensorFlow's wheel does. A GPU also runs the
+# code of an earlier minor version.
+DEFAULT_CUDA_ARCHITECTURES = "60,70,80,90"
 
 
 def find_compiler() -> str | None:
@@ -26,12 +28,14 @@ def _c_driver(compiler: str) -> str:
     return shutil.which(os.path.join(folder, name)) or compiler
 
 
-def _find_cuda() -> tuple[str, str]:
-    """The paths of nvcc and of the folder with its static runtime."""
+def find_nvcc() -> str | None:
+    """The nvcc in $CUDA_HOME, or else on PATH."""
     home = os.environ.get("CUDA_HOME")
-    nvcc = shutil.which(os.path.join(home, "bin", "nvcc") if home else "nvcc")
-    if not nvcc:
-        sys.exit("--cuda needs nvcc: put it on PATH, or set CUDA_HOME.")
+    return shutil.which(os.path.join(home, "bin", "nvcc") if home else "nvcc")
+
+
+def _runtime_folder(nvcc: str) -> str:
+    """The folder with nvcc's static runtime."""
     # nvcc may be a wrapper script, so ask it where it lives.
     plan = subprocess.run(
         [nvcc, "--dryrun", "-c", "none.cu"], capture_output=True, text=True, check=False
@@ -40,24 +44,31 @@ def _find_cuda() -> tuple[str, str]:
     for root in roots:
         for pattern in ("lib64", "lib", "targets/*/lib", "lib/*-linux-gnu"):
             for runtime in Path(root).glob(f"{pattern}/libcudart_static.a"):
-                return nvcc, str(runtime.resolve().parent)
+                return str(runtime.resolve().parent)
     sys.exit(f"Found {nvcc}, but no libcudart_static.a beside it.")
 
 
-def bazel_flags(cuda: bool, architectures: str = DEFAULT_CUDA_ARCHITECTURES) -> list[str]:
-    """The flags that third_party/local_config reads."""
+def _default_architectures(nvcc: str) -> str:
+    """CUDA 13 has dropped all before 75."""
+    known = subprocess.run([nvcc, "--list-gpu-arch"], capture_output=True, text=True).stdout.split()
+    return DEFAULT_CUDA_ARCHITECTURES if "compute_60" in known else "75,80,90"
+
+
+def bazel_flags(nvcc: str | None, architectures: str | None = None) -> list[str]:
+    """The flags that third_party/local_config reads. Without `nvcc` there are no CUDA kernels."""
     compiler = find_compiler()
     if not compiler:
         sys.exit("Found no C++ compiler: install g++, or set CXX.")
+    if architectures is None:
+        architectures = _default_architectures(nvcc) if nvcc else DEFAULT_CUDA_ARCHITECTURES
     if not re.fullmatch(r"\d+(,\d+)*", architectures):
-        sys.exit(f"--cuda_architectures must look like 80,90; got {architectures!r}.")
-    nvcc, cuda_libraries = _find_cuda() if cuda else ("", "")
+        sys.exit(f"The CUDA architectures must look like 80,90; got {architectures!r}.")
     settings = {
         "CC": _c_driver(compiler),
         "TFA_PYTHON": sys.executable,
         "TFA_CXX": compiler,
-        "TFA_NVCC": nvcc,
-        "TFA_CUDA_LIBRARY_DIR": cuda_libraries,
+        "TFA_NVCC": nvcc or "",
+        "TFA_CUDA_LIBRARY_DIR": _runtime_folder(nvcc) if nvcc else "",
         "TFA_CUDA_ARCHITECTURES": ",".join(sorted(architectures.split(","), key=int)),
     }
     return [f"--repo_env={name}={value}" for name, value in settings.items()]
@@ -68,11 +79,13 @@ def main() -> None:
     parser.add_argument("--cuda", action="store_true", help="also build the CUDA kernels")
     parser.add_argument(
         "--cuda_architectures",
-        default=DEFAULT_CUDA_ARCHITECTURES,
-        help="compute capabilities to compile for (default: %(default)s)",
+        help=f"compute capabilities to compile for (default: {DEFAULT_CUDA_ARCHITECTURES})",
     )
     args = parser.parse_args()
-    flags = bazel_flags(args.cuda, args.cuda_architectures)
+    nvcc = find_nvcc() if args.cuda else None
+    if args.cuda and not nvcc:
+        sys.exit("--cuda needs nvcc: put it on PATH, or set CUDA_HOME.")
+    flags = bazel_flags(nvcc, args.cuda_architectures)
     lines = [f"common {shlex.quote(flag)}\n" for flag in flags]
     Path(__file__).with_name(".bazelrc.configured").write_text("".join(lines))
     print(f"Configured for {sys.executable}, {'with' if args.cuda else 'without'} CUDA.")

@@ -1,6 +1,9 @@
 """The build backend behind `pip install .`: it drives Bazel.
 
-Settings (`pip install -C NAME=true .`): `cuda` adds the CUDA kernels; `python-only` compiles none.
+Settings (`pip install -C NAME=VALUE .`):
+    cuda: Whether to build the CUDA kernels. By default, if there is an NVIDIA driver.
+    cuda-architectures: The compute capabilities to build them for, such as 80,90.
+    python-only: Whether to compile no kernel at all.
 """
 
 import io
@@ -13,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import configure
-from tools.packaging import toolchain, wheel_file
+from tools.packaging import cuda, toolchain, wheel_file
 from tools.packaging.toolchain import ROOT
 
 _SOURCES = (
@@ -44,7 +47,7 @@ def _python_files() -> dict[str, Path]:
     return {k: v for k, v in names.items() if "/tests/" not in k and v.name != "conftest.py"}
 
 
-def _build_with_bazel(folder: Path, cuda: bool) -> Path:
+def _build_with_bazel(folder: Path, flags: list[str]) -> Path:
     with tempfile.TemporaryDirectory() as scratch:
         command = [
             *toolchain.bazel_command(),
@@ -53,12 +56,32 @@ def _build_with_bazel(folder: Path, cuda: bool) -> Path:
             "build",
             f"--symlink_prefix={scratch}/",
             "--action_env=PYTHONPATH",  # Where pip puts the build requirements.
-            *configure.bazel_flags(cuda),
+            *flags,
             "//:wheel",
         ]
         subprocess.run(command, cwd=ROOT, check=True)
         (wheel,) = Path(scratch, "bin", "wheel").glob("*.whl")
         return Path(shutil.copyfile(wheel, folder / wheel.name))
+
+
+def _asks_for_cuda(settings: dict[str, Any]) -> bool:
+    return _is_set(settings, "cuda") if "cuda" in settings else "cuda-architectures" in settings
+
+
+def _build_native(folder: Path, settings: dict[str, Any]) -> Path:
+    """CUDA kernels that nobody asked for must not be why an installation fails."""
+    asked = _asks_for_cuda(settings)
+    if asked or ("cuda" not in settings and cuda.has_driver()):
+        reason = "a setting asks for them" if asked else "this machine has an NVIDIA driver"
+        print(f"Building the CUDA kernels, because {reason}.", file=sys.stderr)
+        try:
+            flags = configure.bazel_flags(cuda.suitable_nvcc(), settings.get("cuda-architectures"))
+            return _build_with_bazel(folder, flags)
+        except (Exception, SystemExit) as error:
+            if asked:
+                raise
+            print(f"WARNING: building without the CUDA kernels, after: {error}", file=sys.stderr)
+    return _build_with_bazel(folder, configure.bazel_flags(None))
 
 
 def build_wheel(
@@ -67,11 +90,11 @@ def build_wheel(
     metadata_directory: str | None = None,
 ) -> str:
     """Builds the wheel and returns its file name."""
-    cuda = _is_set(config_settings, "cuda")
-    reason = _why_python_only(config_settings)
+    settings = config_settings or {}
+    reason = _why_python_only(settings)
     if not reason:
-        return _build_with_bazel(Path(wheel_directory), cuda).name
-    if cuda:
+        return _build_native(Path(wheel_directory), settings).name
+    if _asks_for_cuda(settings):
         sys.exit(f"Cannot build the CUDA kernels: {reason}.")
     print(f"WARNING: building a Python-only wheel, because {reason}.", file=sys.stderr)
     return wheel_file.write(ROOT, _python_files(), Path(wheel_directory)).name

@@ -18,8 +18,8 @@ def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tensorflow-addons"
 
 
-def fetch(package: str, version: str) -> Path:
-    """Installs a package with what it needs, once, and returns the prefix."""
+def fetch(package: str, version: str, *companions: str) -> Path:
+    """Installs packages of one version with what they need, once, and returns the prefix."""
     import fcntl
 
     import rattler
@@ -31,7 +31,7 @@ def fetch(package: str, version: str) -> Path:
     async def install() -> None:
         records = await rattler.solve(
             ["conda-forge"],
-            [f"{package} {version}.*"],
+            [f"{name} {version}.*" for name in (package, *companions)],
             virtual_packages=rattler.VirtualPackage.detect(),
         )
         await rattler.install(records, prefix, show_progress=False)

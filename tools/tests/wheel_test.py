@@ -5,10 +5,11 @@ import sys
 import tarfile
 import zipfile
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
-from tools.packaging import backend, wheel_file
+from tools.packaging import backend, cuda, wheel_file
 
 MACHINE = platform.machine()
 
@@ -22,6 +23,19 @@ def wheel():
 def names(wheel):
     with zipfile.ZipFile(wheel) as archive:
         return {name for name in archive.namelist() if ".dist-info/" not in name}
+
+
+@pytest.fixture
+def builds(tmp_path, monkeypatch):
+    """The flags of each build, which does not run, with a stand-in for CUDA 12 in `tmp_path`."""
+    for name in ("bin/nvcc", "lib/libcudart_static.a"):
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text("#!/bin/sh\necho release 12.4, compute_60")
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setenv("CUDA_HOME", str(tmp_path))
+    seen = []
+    monkeypatch.setattr(backend, "_build_with_bazel", lambda to, flags: seen.append(flags) or to)
+    return seen
 
 
 def test_auditwheel_accepts_the_tag(wheel, tmp_path):
@@ -82,3 +96,40 @@ def test_metadata_and_source_distribution(tmp_path, monkeypatch):
     }
     required = [line for line in lines if line.startswith("Requires-Dist") and "extra" not in line]
     assert required == [f"Requires-Dist: {r}" for r in ("keras>=3.12", "numpy", "tensorflow>=2.16")]
+
+
+@pytest.mark.parametrize(
+    "driver, settings, architectures",
+    [
+        (False, {}, None),
+        (True, {}, "60,70,80,90"),
+        (True, {"cuda": "false"}, None),
+        (False, {"cuda": "true"}, "60,70,80,90"),
+        (False, {"cuda-architectures": "89,75"}, "75,89"),
+    ],
+)
+def test_the_driver_or_a_setting_brings_the_cuda_kernels(
+    driver, settings, architectures, builds, monkeypatch, capsys
+):
+    monkeypatch.setattr(cuda, "has_driver", lambda: driver)
+    backend.build_wheel(".", settings)
+    (flags,) = builds
+    assert ("--repo_env=TFA_NVCC=" in flags) == (not architectures)
+    assert not architectures or f"--repo_env=TFA_CUDA_ARCHITECTURES={architectures}" in flags
+    assert ("Building the CUDA kernels" in capsys.readouterr().err) == bool(architectures)
+
+
+def test_only_cuda_kernels_that_were_asked_for_can_fail_the_build(builds, monkeypatch, capsys):
+    monkeypatch.setattr(cuda, "has_driver", lambda: True)
+    monkeypatch.setattr(cuda, "suitable_nvcc", mock.Mock(side_effect=OSError("no network")))
+    backend.build_wheel(".")
+    assert "--repo_env=TFA_NVCC=" in builds[0] and "no network" in capsys.readouterr().err
+    with pytest.raises(OSError, match="no network"):
+        backend.build_wheel(".", {"cuda": "true"})
+
+
+@pytest.mark.parametrize("release, fetched", [("11.8", True), ("12.4", False), ("13.0", True)])
+def test_an_nvcc_of_another_cuda_is_passed_over(release, fetched, builds, tmp_path, monkeypatch):
+    (tmp_path / "bin/nvcc").write_text(f"#!/bin/sh\necho tools, release {release}, V{release}.1")
+    monkeypatch.setattr(cuda.toolchain, "fetch", lambda *_: Path("fetched"))
+    assert cuda.suitable_nvcc() == ("fetched/bin/nvcc" if fetched else f"{tmp_path}/bin/nvcc")
