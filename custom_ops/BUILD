@@ -13,7 +13,13 @@ filegroup(
 
 filegroup(
     name = "cuda_libraries",
-    srcs = [package + ":cuda" for package in OPS],
+    srcs = [package + ":cuda" for package in OPS] + ["//custom_ops/runtime/cuda:probe"],
+)
+
+filegroup(
+    name = "fake_gpu_libraries",
+    srcs = [package + ":fake_gpu" for package in OPS],
+    tags = ["manual"],
 )
 
 filegroup(

@@ -35,7 +35,7 @@ _ISA_COPTS = {
 _RUNTIME = "//custom_ops/runtime"
 _FRAMEWORK = "//third_party/tensorflow:libtensorflow_framework.so.2"
 _EXPORTS = _RUNTIME + ":exports.lds"
-_HOSTS = [_RUNTIME + "/hosts/tensorflow"]
+_HOSTS = [_RUNTIME + "/hosts/tensorflow", _RUNTIME + "/hosts/xla"]
 
 # The roles of an op folder's files: see docs/adding_an_op.md. One in `_SPLIT` may have parts, which
 # are called <op>_<role>_<part>.
@@ -63,7 +63,7 @@ def _check_names(name):
     if strangers:
         fail("%s must be named %s_<role>, with a role from %s." % (strangers, name, _ROLES + _SPLIT))
 
-def _shared_object(name, srcs, deps, linkopts):
+def _shared_object(name, srcs, deps, linkopts, tags = []):
     native.cc_binary(
         name = name,
         srcs = srcs,
@@ -75,6 +75,7 @@ def _shared_object(name, srcs, deps, linkopts):
             "-Wl,-z,defs",
         ],
         linkshared = True,
+        tags = tags,
     )
 
 def _simd_libraries(name, srcs, deps):
@@ -95,6 +96,24 @@ def _simd_libraries(name, srcs, deps):
 
 def _files(*patterns):
     return native.glob(list(patterns), allow_empty = True)
+
+def _fake_gpu_library(name, deps):
+    """The GPU kernels built for the host, for tools/test_fake_gpu."""
+    sources, library = _files("*_op.cu"), "_%s_fake.so" % name
+    manual = ["manual"]
+    native.filegroup(name = "fake_gpu", srcs = [library] if sources else [], tags = manual, visibility = ["//visibility:public"])
+    if not sources:
+        return
+    native.cc_library(
+        name = "fake_gpu_kernels",
+        srcs = [_RUNTIME + "/testing:fake_gpu_library.cc"],
+        textual_hdrs = sources,
+        copts = COPTS + ["-O0", "-DTFA_GPU_SOURCE='\"%s/%s\"'" % (native.package_name(), sources[0])],
+        tags = manual,
+        deps = [":headers", _RUNTIME + "/testing:headers"],
+        alwayslink = True,
+    )
+    _shared_object(library, [], [":fake_gpu_kernels"] + deps, ["-s"], manual)
 
 def custom_op_library(name, deps = []):
     """Builds `_<name>_ops.so`, and `_<name>_cuda.so` with `configure.py --cuda`.
@@ -136,13 +155,15 @@ def custom_op_library(name, deps = []):
             deps = testing + loops,
         )
 
+    _fake_gpu_library(name, _HOSTS + core)
     cuda_srcs = _files("*_op.cu") if CUDA_ENABLED else []
     native.filegroup(name = "cuda", srcs = ["_%s_cuda.so" % name] if cuda_srcs else [], visibility = public)
     if not cuda_srcs:
         return
+    copy = _RUNTIME + "/cuda:copy_objects"
     sort = [_RUNTIME + "/cuda:sort"]
     cuda_objects(name = "cuda_kernels", srcs = cuda_srcs, defines = DEFINES, deps = [":headers"])
-    _shared_object("_%s_cuda.so" % name, [":cuda_kernels"], _HOSTS + core + sort, CUDA_LINKOPTS + ["-s"])
+    _shared_object("_%s_cuda.so" % name, [":cuda_kernels", copy], _HOSTS + core + sort, CUDA_LINKOPTS + ["-s"])
     for test in _files("*_test.cu"):
         stem = test.removesuffix(".cu")
         cuda_objects(
@@ -154,8 +175,20 @@ def custom_op_library(name, deps = []):
         native.cc_test(
             name = stem,
             size = "small",
-            srcs = [stem + "_objects"],
+            srcs = [stem + "_objects", copy],
             linkopts = CUDA_LINKOPTS,
             tags = ["cuda"],
             deps = testing + sort,
         )
+
+def cuda_probe(name):
+    """Builds `_<name>_cuda.so` from `<name>.cu`, with `configure.py --cuda`.
+
+    Args:
+        name: Also that of a group that holds the library, or nothing without CUDA.
+    """
+    library = "_%s_cuda.so" % name
+    native.filegroup(name = name, srcs = [library] if CUDA_ENABLED else [])
+    if CUDA_ENABLED:
+        cuda_objects(name = name + "_objects", srcs = [name + ".cu"], defines = DEFINES, deps = [":headers"])
+        _shared_object(library, [name + "_objects"], [], CUDA_LINKOPTS + ["-s"])

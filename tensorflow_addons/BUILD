@@ -57,6 +57,7 @@ pytest_on_both_kerases(
         "//custom_ops/runtime/core:header_files",
         "//custom_ops/runtime/hosts/tensorflow:eigen_layout.h",
         "//third_party/tensorflow:c_api.h",
+        "//third_party/xla:ffi.h",
     ],
     paths = ["tensorflow_addons/" + path for path in ["options.py"] + glob(["tests/*_test.py"])],
 )

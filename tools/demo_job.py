@@ -1,5 +1,7 @@
 """Trains a small model on scikit-learn's digits, on the native kernels and on the fallback."""
 
+import re
+
 import numpy as np
 import tensorflow as tf
 from absl import app
@@ -26,8 +28,18 @@ def _train(data: list[np.ndarray]) -> tuple[float, float, list[str]]:
     )
     model.fit(train_x, train_y, epochs=20, verbose=0)
     loss, accuracy = model.evaluate(test_x, test_y, verbose=0)
-    graph = tf.function(lambda x: model(x), autograph=False).get_concrete_function(test_x).graph
+    function = tf.function(lambda x: model(x), autograph=False)
+    function(test_x)
+    graph = function.get_concrete_function(test_x).graph
     return loss, accuracy, [op.type for op in graph.get_operations() if "Addons>" in op.type]
+
+
+def _kernels_under_xla(images: np.ndarray) -> list[str]:
+    """The kernels in XLA's program for a median filter, whose result must be the plain one."""
+    function = tf.function(lambda x: tfa.image.median_filter2d(x), jit_compile=True)
+    np.testing.assert_array_equal(function(images), tfa.image.median_filter2d(images))
+    hlo = function.experimental_get_compiler_ir(images)(stage="optimized_hlo")
+    return re.findall(r'custom_call_target="(Addons>\w+)"', hlo)
 
 
 def main(argv: list[str]) -> str | None:
@@ -39,6 +51,10 @@ def main(argv: list[str]) -> str | None:
         fallback = _train(data)
     for name, (loss, accuracy, ops) in (("native", native), ("fallback", fallback)):
         print(f"{name:8}  loss {loss:.4f}  accuracy {accuracy:.4f}  native ops: {ops}")
+    kernels = _kernels_under_xla(data[0].reshape(-1, 8, 8, 1))
+    print(f"under XLA: {kernels or 'Python'}")
+    if bool(kernels) != (int(tf.__version__.split(".")[1]) >= 19):
+        return "XLA must call the kernel from TensorFlow 2.19 on, and not before."
     if not native[2] or fallback[2]:
         return "The two runs did not use the two implementations."
     if native[1] < 0.9 or abs(native[0] - fallback[0]) > 1e-3:

@@ -59,7 +59,7 @@ def _add_tests(folder: Path) -> Path:
     for tests in [*source.glob("*/tests"), source / "tests"]:
         shutil.copytree(tests, package / tests.relative_to(source))
     shutil.copy(source / "conftest.py", package)
-    for headers in ("custom_ops/runtime", "third_party/tensorflow"):
+    for headers in ("custom_ops/runtime", "third_party/tensorflow", "third_party/xla"):
         shutil.copytree(ROOT / headers, package.parent / headers)
     return package
 

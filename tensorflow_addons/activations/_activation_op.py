@@ -9,14 +9,19 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.ops import gradients, tf_private
+from tensorflow_addons._runtime.ops import custom_calls, gradients, tf_private
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
 from tensorflow_addons.activations import _shrink
 from tensorflow_addons.activations._slope import with_slope
 from tensorflow_addons.utils.types import TensorLike
 
-_LIBRARY = Library("activations", "activation")
+_NAMES = ("Gelu", "Hardshrink", "Lisht", "Mish", "Softshrink", "Tanhshrink")
+_LIBRARY = Library(
+    "activations",
+    "activation",
+    {f"Addons>{name}{part}": custom_calls.like(0) for name in _NAMES for part in ("", "Grad")},
+)
 
 
 def _define(
@@ -192,11 +197,9 @@ def _hardshrink_custom_op(x: tf.Tensor, lower: float, upper: float) -> tf.Tensor
 
 
 def _hardshrink_py(x: tf.Tensor, lower: TensorLike, upper: TensorLike) -> tf.Tensor:
-    finite = all(isinstance(b, float) and abs(b) <= x.dtype.max for b in (lower, upper))
     lower, upper = _shrink.bounds_like(x, lower, upper)
     inside = (x >= lower) & (x <= upper)
-    # A product is quicker than a selection, but wrong if infinity is inside.
-    return x * tf.cast(~inside, x.dtype) if finite else tf.where(inside, tf.zeros((), x.dtype), x)
+    return tf.where(inside, tf.zeros((), x.dtype), x)
 
 
 HARDSHRINK = _define_shrink("hardshrink", _hardshrink_custom_op, _hardshrink_py)

@@ -5,11 +5,14 @@ from collections.abc import Callable
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.ops import custom_calls
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
 from tensorflow_addons.image import _intensity
 
-_LIBRARY = Library("image", "connected_components")
+_LIBRARY = Library(
+    "image", "connected_components", {"Addons>ConnectedComponents": custom_calls.like(0)}
+)
 
 
 def _connected_components_custom_op(images: tf.Tensor) -> tf.Tensor:
@@ -70,6 +73,7 @@ OP = Op(
     ),
     example=lambda: (tf.random.stateless_uniform([2, 9, 11], [0, 0], 0, 3, tf.int32),),
     host_only=True,
+    was_native=True,
 )
 _LIBRARY.op_types.add("Addons>ImageConnectedComponents")
 tf.no_gradient("Addons>ConnectedComponents")

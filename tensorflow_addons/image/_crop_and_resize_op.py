@@ -6,12 +6,26 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.ops import gradients, tf_private
+from tensorflow_addons._runtime.ops import custom_calls, gradients, tf_private
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
 from tensorflow_addons.image import _crop_and_resize_py
 
-_LIBRARY = Library("image", "crop_and_resize")
+
+def _crops_shape(call: custom_calls.Call) -> list[list[checks.Size]]:
+    image, boxes, _, size, _ = call.inputs
+    return [[checks.dims(boxes)[0], *custom_calls.sizes_in(size), checks.dims(image)[3]]]
+
+
+_LIBRARY = Library(
+    "image",
+    "crop_and_resize",
+    {
+        "Addons>CropAndResize": _crops_shape,
+        "Addons>CropAndResizeGradImage": lambda call: [custom_calls.sizes_in(call.inputs[0])],
+        "Addons>CropAndResizeGradBoxes": custom_calls.like(1),
+    },
+)
 _DTYPES = (tf.uint8, *checks.FLOATS)
 
 
@@ -75,4 +89,5 @@ OP = Op(
         "bilinear",
     ),
     cuda=True,
+    size_arguments=[3],
 )

@@ -7,12 +7,19 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.ops import gradients, tf_private
+from tensorflow_addons._runtime.ops import custom_calls, devices, gradients, tf_private
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
 from tensorflow_addons.image import _intensity
 
-_LIBRARY = Library("image", "hsv_in_yiq")
+_LIBRARY = Library(
+    "image",
+    "hsv_in_yiq",
+    {
+        "Addons>AdjustHsvInYiq": custom_calls.like(0),
+        "Addons>AdjustHsvInYiqGrad": custom_calls.like(0),
+    },
+)
 
 
 # NTSC's weights. The same are in custom_ops/image/hsv_in_yiq/hsv_in_yiq_math.h.
@@ -24,8 +31,16 @@ _QUARTER_TURN = np.linalg.solve(_TO_YIQ, np.array([np.zeros(3), -_TO_YIQ[2], _TO
 
 def _matrix(dtype: tf.DType, *adjustments: tf.Tensor) -> tf.Tensor:
     hue, saturation, value = (tf.cast(scalar, dtype) for scalar in adjustments)
-    chroma = tf.cos(hue) * (np.eye(3) - _GREY) + tf.sin(hue) * _QUARTER_TURN
-    return value * (saturation * chroma + _GREY)
+    grey, turned = tf.constant(_GREY, dtype), tf.constant(_QUARTER_TURN, dtype)
+    chroma = tf.cos(hue) * tf.constant(np.eye(3) - _GREY, dtype) + tf.sin(hue) * turned
+    return value * (saturation * chroma + grey)
+
+
+def _product(colours: tf.Tensor, matrix: tf.Tensor) -> tf.Tensor:
+    """`colours @ matrix`. On a GPU that would round both to TF32, so there it is written out."""
+    if not (devices.gpu_is_visible() or tf_private.in_export()):
+        return tf.matmul(colours, matrix)
+    return colours[:, :1] * matrix[0] + colours[:, 1:2] * matrix[1] + colours[:, 2:] * matrix[2]
 
 
 def _adjust_hsv_in_yiq_custom_op(image: tf.Tensor, *adjustments: tf.Tensor) -> tf.Tensor:
@@ -37,7 +52,8 @@ def _adjust_hsv_in_yiq_py(
 ) -> tf.Tensor:
     colours = tf.reshape(_intensity.to_float(image), [-1, 3])
     matrix = _matrix(colours.dtype, *adjustments)
-    adjusted = tf.reshape(tf.matmul(colours, matrix, transpose_b=not transposed), tf.shape(image))
+    adjusted = _product(colours, matrix if transposed else tf.transpose(matrix))
+    adjusted = tf.reshape(adjusted, tf.shape(image))
     return tf.ensure_shape(_intensity.narrow(adjusted, image.dtype), image.shape)
 
 
@@ -71,4 +87,5 @@ OP = Op(
         *map(tf.constant, (0.7, 0.6, 0.9)),
     ),
     cuda=True,
+    was_native=True,
 )

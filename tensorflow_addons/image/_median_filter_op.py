@@ -6,12 +6,19 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.ops import gradients
+from tensorflow_addons._runtime.ops import custom_calls, gradients
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
 from tensorflow_addons.image import _median_filter_py
 
-_LIBRARY = Library("image", "median_filter")
+_LIBRARY = Library(
+    "image",
+    "median_filter",
+    {
+        "Addons>MedianFilter": custom_calls.like(0),
+        "Addons>MedianFilterTaps": custom_calls.like(0, 0),
+    },
+)
 
 
 def median_filter(
@@ -55,4 +62,5 @@ OP = Op(
         (3, 3),
         "REFLECT",
     ),
+    cuda=True,
 )

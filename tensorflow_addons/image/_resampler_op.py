@@ -8,12 +8,34 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import Size
-from tensorflow_addons._runtime.ops import gradients
+from tensorflow_addons._runtime.ops import custom_calls, gradients
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
 from tensorflow_addons.image import _sampling
 
-_LIBRARY = Library("image", "resampler")
+
+def _pixel_per_point(call: custom_calls.Call) -> list[list[checks.Size]]:
+    images, points = map(checks.dims, call.inputs)
+    return [[*points[:-1], images[3]]]
+
+
+def _of_another_size(call: custom_calls.Call) -> list[list[checks.Size]]:
+    batch, _, _, channels = checks.dims(call.inputs[0])
+    return [[batch, *custom_calls.sizes_in(call.inputs[2]), channels]]
+
+
+_LIBRARY = Library(
+    "image",
+    "resampler",
+    {
+        "Addons>Resampler": _pixel_per_point,
+        "Addons>ResamplerGrad": custom_calls.like(0, 1),
+        "Addons>InterpolateBilinear": _pixel_per_point,
+        "Addons>InterpolateBilinearGrad": custom_calls.like(0, 1),
+        "Addons>ProjectiveTransform": _of_another_size,
+        "Addons>ProjectiveTransformGrad": _of_another_size,
+    },
+)
 _PIXEL_DTYPES = (*checks.FLOATS, tf.uint8, tf.int32, tf.int64)
 
 
@@ -71,6 +93,7 @@ RESAMPLER = Op(
     dtypes=checks.FLOATS,
     example=lambda: (_example_images(), _example_points()),
     cuda=True,
+    was_native=True,
 )
 
 
@@ -133,6 +156,12 @@ def _transform_py(
     return _sampling.sample(images, x, y, fill_mode, interpolation == "nearest", fill)
 
 
+def _sides(images: tf.Tensor) -> tf.Tensor | list[int]:
+    """As a constant where they are known, which spares XLA a wait for the GPU."""
+    known = images.shape[1:3]
+    return known.as_list() if known.is_fully_defined() else tf.shape(images)[1:3]
+
+
 def _modes(op: tf.Operation) -> list[bytes]:
     return [op.get_attr("interpolation"), op.get_attr("fill_mode")]
 
@@ -141,7 +170,7 @@ def _modes(op: tf.Operation) -> list[bytes]:
 def _transform_gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor | None]:
     images, transforms = op.inputs[:2]
     kernel = _LIBRARY.ops.addons_projective_transform_grad
-    gradient = kernel(upstream, transforms, tf.shape(images)[1:3], *_modes(op))
+    gradient = kernel(upstream, transforms, _sides(images), *_modes(op))
     gradient.set_shape(images.shape)
     return [gradient, None, None, None]
 
@@ -152,7 +181,7 @@ def _transform_second_gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf
     first, transforms = op.inputs[:2]
     kernel = _LIBRARY.ops.addons_projective_transform
     zero = tf.zeros([1], upstream.dtype)
-    gradient = kernel(upstream, transforms, tf.shape(first)[1:3], zero, *_modes(op))
+    gradient = kernel(upstream, transforms, _sides(first), zero, *_modes(op))
     gradient.set_shape(first.shape)
     return [gradient, None, None]
 
@@ -173,4 +202,5 @@ TRANSFORM = Op(
         "constant",
     ),
     cuda=True,
+    size_arguments=[2],
 )

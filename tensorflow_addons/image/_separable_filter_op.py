@@ -5,12 +5,19 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.ops import gradients, tf_private
+from tensorflow_addons._runtime.ops import custom_calls, gradients, tf_private
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
 from tensorflow_addons.image import _intensity, _separable_filter_py, _window
 
-_LIBRARY = Library("image", "separable_filter")
+_LIBRARY = Library(
+    "image",
+    "separable_filter",
+    {
+        "Addons>SeparableFilter": custom_calls.like(0),
+        "Addons>SeparableFilterGrad": custom_calls.like(0),
+    },
+)
 
 
 def separable_filter(
@@ -89,4 +96,5 @@ OP = Op(
         tf.constant(0.0),
         "REFLECT",
     ),
+    cuda=True,
 )

@@ -6,13 +6,27 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.ops import gradients, memory
+from tensorflow_addons._runtime.ops import custom_calls, gradients, memory
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
 from tensorflow_addons.layers import _correlation_cost_py
 from tensorflow_addons.layers._correlation_cost_geometry import TO_LAST, Settings, costs_shape
 
-_LIBRARY = Library("layers", "correlation_cost")
+
+def _raw_costs_shape(call: custom_calls.Call) -> list[list[checks.Size]]:
+    settings, sizes = _settings_of(call), checks.dims(call.inputs[0])
+    sides = sizes[2:] if settings.data_format == "NCHW" else sizes[1:3]
+    return [[sizes[0], len(settings.shifts) ** 2, *map(settings.outputs, sides)]]
+
+
+_LIBRARY = Library(
+    "layers",
+    "correlation_cost",
+    {
+        "Addons>CorrelationCost": _raw_costs_shape,
+        "Addons>CorrelationCostGrad": custom_calls.like(0, 1),
+    },
+)
 
 
 def correlation_cost(a: Any, b: Any, settings: Settings) -> tf.Tensor:
@@ -69,4 +83,5 @@ OP = Op(
     dtypes=checks.FLOATS,
     example=_example,
     cuda=True,
+    was_native=True,
 )

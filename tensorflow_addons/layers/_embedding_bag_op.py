@@ -1,16 +1,44 @@
 """The weighted sums of rows behind `EmbeddingBag`, in both implementations."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.ops import gradients, tf_private
+from tensorflow_addons._runtime.ops import custom_calls, gradients, tf_private
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
 
-_LIBRARY = Library("layers", "embedding_bag")
+
+def _sums_shape(call: custom_calls.Call) -> list[list[checks.Size]]:
+    indices, table, _ = map(checks.dims, call.inputs)
+    return [[*indices[:-1], table[1]]]
+
+
+def _padded_slices_shapes(call: custom_calls.Call) -> list[list[checks.Size]]:
+    indices, rows, _, upstream = call.inputs
+    count = _most_rows_in_use(indices, rows)
+    return [[count, checks.dims(upstream)[-1]], [count]]
+
+
+def _most_rows_in_use(indices: tf.Tensor, rows: tf.Tensor) -> checks.Size:
+    positions, known_rows = indices.shape.num_elements(), tf.get_static_value(rows)
+    if positions is None or known_rows is None:
+        return tf.minimum(tf.size(indices, tf.int64), rows)
+    return min(positions, int(known_rows))
+
+
+_LIBRARY = Library(
+    "layers",
+    "embedding_bag",
+    {
+        "Addons>EmbeddingBag": _sums_shape,
+        "Addons>EmbeddingBagSparseGrad": _padded_slices_shapes,
+        "Addons>EmbeddingBagWeightsGrad": custom_calls.like(0),
+    },
+)
 
 
 def embedding_bag(table: Any, indices: Any, weights: Any, combiner: str) -> tf.Tensor:
@@ -57,12 +85,40 @@ def _read_without_copy(value: tf.Tensor | tf.Variable) -> tf.Tensor:
 def _embedding_bag_custom_op(
     table: Any, indices: tf.Tensor, weights: tf.Tensor, combiner: str
 ) -> tf.Tensor:
-    rows = _read_without_copy(table)
+    rows = tf.convert_to_tensor(table) if custom_calls.is_hosting() else _read_without_copy(table)
     return _LIBRARY.ops.addons_embedding_bag(indices, rows, weights, combiner)
 
 
 def _shape(tensor: tf.Tensor) -> Any:
     return tuple(tensor.shape) if tensor.shape.is_fully_defined() else tf.shape(tensor)
+
+
+def _first_positions(indices: tf.Tensor, count: checks.Size) -> tf.Tensor:
+    """For each of a vector of indices below `count`, where it first occurs."""
+    if not tf_private.in_xla():  # There `unique` is a loop over the indices.
+        distinct, indices = tf.unique(indices)
+        count = tf.size(distinct)
+    positions = tf.range(tf.size(indices, tf.int64))
+    return tf.gather(tf.math.unsorted_segment_min(positions, indices, count), indices)
+
+
+def _summing_repeats(rows: tf.Tensor, indices: tf.Tensor, count: checks.Size) -> tf.Tensor:
+    """`rows`, with the whole gradient of a repeated index at its first place and zeros at the rest.
+
+    Keras's optimizers square each slice of a sparse gradient, and so need the sum in one.
+    """
+
+    @tf.custom_gradient
+    def passed_on(rows: tf.Tensor, indices: tf.Tensor) -> tuple[tf.Tensor, Callable[..., Any]]:
+        def gradient(upstream: tf.Tensor) -> tuple[tf.Tensor, None]:
+            first = _first_positions(tf.reshape(indices, [-1]), count)
+            places = tf.reshape(first, tf.shape(indices))
+            sums = tf.math.unsorted_segment_sum(upstream, places, tf.size(indices))
+            return tf.reshape(sums, tf.shape(upstream)), None
+
+        return tf.identity(rows), gradient
+
+    return passed_on(rows, indices)
 
 
 def _embedding_bag_py(
@@ -71,16 +127,19 @@ def _embedding_bag_py(
     if indices.shape.rank is None:
         checks.require(tf.rank(indices) >= 2, "`indices` must have rank 2 or more, got", indices)
     if None in (indices.shape.rank, weights.shape.rank):
-        checks.require(tf.rank(indices) == tf.rank(weights), "`weights` must be like `indices`.")
+        same_rank = tf.equal(tf.rank(indices), tf.rank(weights))
+        checks.require(same_rank, "`weights` must be like `indices`.")
     shape = _shape(indices)
-    checks.require(_shape(weights) == shape, "`weights` must have shape", shape)
+    if not (weights.shape.is_fully_defined() and weights.shape == indices.shape):
+        checks.require(tf.equal(tf.shape(weights), shape), "`weights` must have shape", shape)
     count = tf.shape(table, tf.int64)[0] if table.shape[0] is None else table.shape[0]
     indices = tf.cast(indices, tf.int64)
     valid = (indices >= 0) & (indices < count)
     extremes = tf.reduce_min(indices), "to", tf.reduce_max(indices)
     checks.require(valid, "`indices` must be from 0 to", count - 1, "but run from", *extremes)
 
-    rows = checks.widen(tf.gather(table, tf.where(valid, indices, 0)))
+    indices = tf.where(valid, indices, tf.zeros((), tf.int64))
+    rows = _summing_repeats(checks.widen(tf.gather(table, indices)), indices, count)
     # XLA drops the check above, so there a bad index gives a bag of NaN.
     weights = tf.where(valid, checks.widen(weights), float("nan"))
     sums = tf.reduce_sum(rows * weights[..., None], axis=-2)
@@ -98,10 +157,11 @@ def _gradient(op: tf.Operation, upstream: tf.Tensor) -> list[Any]:
         of_weights = ops.addons_embedding_bag_weights_grad(indices, table, upstream, combiner)
     if tf_private.wants_gradient(op, 1):
         shape = tf.shape(table, tf.int64)
+        rows = shape[0] if table.shape[:1].num_elements() is None else table.shape[0]
         # An update that overtook the last reader of the table would have to copy all of it.
         with tf.control_dependencies([] if of_weights is None else [of_weights]):
             slices = ops.addons_embedding_bag_sparse_grad(
-                indices, shape[0], weights, upstream, combiner
+                indices, rows, weights, upstream, combiner, padded=custom_calls.is_hosting()
             )
         of_table = tf.IndexedSlices(*slices, shape)
     return [None, of_table, of_weights]
@@ -152,4 +212,5 @@ OP = Op(
         "SUM",
     ),
     cuda=True,
+    was_native=True,
 )

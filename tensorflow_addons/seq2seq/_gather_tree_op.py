@@ -4,11 +4,12 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import dims
+from tensorflow_addons._runtime.ops import custom_calls
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
 from tensorflow_addons.seq2seq._doubling import scan_by_doubling
 
-_LIBRARY = Library("seq2seq", "gather_tree")
+_LIBRARY = Library("seq2seq", "gather_tree", {"Addons>GatherTree": custom_calls.like(0)})
 
 
 def _gather_tree_custom_op(
@@ -67,4 +68,5 @@ OP = Op(
     dtypes=(tf.int32,),
     example=_example,
     cuda=True,
+    was_native=True,
 )

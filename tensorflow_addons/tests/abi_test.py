@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 import tensorflow as tf
 
+from tensorflow_addons.tests import support
+
 pytestmark = pytest.mark.keras_independent
 HERE = Path(__file__).absolute().parent
 
@@ -21,6 +23,11 @@ def compile_with_tensorflow(*arguments):
 
 def test_our_c_declarations_and_constants_are_tensorflows():
     compile_with_tensorflow("-fsyntax-only", HERE / "abi/c_api_check.cc")
+
+
+@pytest.mark.skipif(not support.XLA_CALLS_KERNELS, reason="Python runs under this XLA")
+def test_our_view_of_xlas_foreign_function_interface_is_xlas():
+    compile_with_tensorflow("-fsyntax-only", HERE / "abi/xla_check.cc")
 
 
 def test_our_view_of_eigens_devices_is_eigens(tmp_path):

@@ -1,50 +1,53 @@
-import itertools
-
 import pytest
 import tensorflow as tf
 
 import tensorflow_addons as tfa
 from tensorflow_addons import __main__
-from tensorflow_addons._runtime.ops import diagnosis, dispatch, library, tf_private
-from tensorflow_addons._runtime.ops.dispatch import Choice
+from tensorflow_addons._runtime.ops import devices, diagnosis, dispatch, library, tf_private
+from tensorflow_addons._runtime.ops.dispatch import Choice, Situation, Xla
 from tensorflow_addons.tests import support
 
 pytestmark = pytest.mark.keras_independent
 MISH = dispatch.OPS["activations.mish"]
-PLAIN = {"requested": False, "xla": False, "export": False, "has_dtype": True}
 
 
-def test_each_reason_for_python_holds_on_any_device():
-    reasons = {
-        "requested": Choice.REQUESTED,
-        "xla": Choice.XLA,
-        "export": Choice.EXPORT,
-        "has_dtype": Choice.DTYPE,
-    }
-    for (flag, choice), gpu, cuda in itertools.product(
-        reasons.items(), (False, True), (False, True)
-    ):
-        assert (
-            dispatch.choose(**{**PLAIN, flag: not PLAIN[flag]}, on_gpu=gpu, has_cuda=cuda) is choice
-        )
-        assert not choice.is_native
+@pytest.mark.parametrize(
+    "facts, choice",
+    [
+        ({"requested": True}, Choice.REQUESTED),
+        ({"export": True}, Choice.EXPORT),
+        ({"has_dtype": False}, Choice.DTYPE),
+        ({"reused": True}, Choice.REUSED),
+        ({"xla": Xla.FUSED}, Choice.FUSED),
+        ({"xla": Xla.KERNEL, "has_custom_calls": False}, Choice.NO_CUSTOM_CALL),
+        ({"xla": Xla.KERNEL, "sized_by_data": True}, Choice.SIZE),
+    ],
+)
+def test_each_reason_for_python_holds_on_any_device(facts, choice):
+    for gpu in (False, True):
+        assert dispatch.choose(Situation(**facts, on_gpu=gpu, has_cuda=gpu)) is choice
+    assert not choice.is_native
 
 
-def test_the_device_picks_the_kernel():
-    assert dispatch.choose(**PLAIN, on_gpu=False, has_cuda=False) is Choice.CPU
-    assert dispatch.choose(**PLAIN, on_gpu=False, has_cuda=True) is Choice.CPU
-    assert dispatch.choose(**PLAIN, on_gpu=True, has_cuda=True) is Choice.CUDA
-    assert dispatch.choose(**PLAIN, on_gpu=True, has_cuda=False) is Choice.NO_CUDA
+@pytest.mark.parametrize(
+    "xla, cpu, cuda",
+    [(None, Choice.CPU, Choice.CUDA), (Xla.KERNEL, Choice.XLA_CPU, Choice.XLA_CUDA)],
+)
+def test_the_device_picks_the_kernel(xla, cpu, cuda):
+    assert dispatch.choose(Situation(xla=xla)) is cpu
+    assert dispatch.choose(Situation(xla=xla, has_cuda=True)) is cpu
+    assert dispatch.choose(Situation(xla=xla, on_gpu=True, has_cuda=True)) is cuda
+    assert dispatch.choose(Situation(xla=xla, on_gpu=True)) is Choice.NO_CUDA
 
 
 def test_with_a_gpu_host_work_stays_on_the_cpu_kernel(monkeypatch):
     tfa.options.enable_custom_kernel()
-    monkeypatch.setattr(dispatch, "gpu_is_visible", lambda: True)
+    monkeypatch.setattr(devices, "gpu_is_visible", lambda: True)
     monkeypatch.setattr(MISH.library, "load_cuda", lambda: False)
     seen = []
 
     def look(x=None):
-        seen.append(MISH.choice(tf.float32))
+        seen.append(MISH.choice(*MISH.example()))
         return x
 
     def on_cpu():
@@ -87,8 +90,7 @@ def test_a_repeated_eager_call_still_follows_the_rule():
         tfa.activations.mish(x), tfa.activations.mish(x)
         with tfa.options.python_ops():
             tfa.activations.mish(x)
-        tf.function(lambda: tfa.activations.mish(x), jit_compile=True)()
-    assert [kind for _, kind in calls] == ["native", "native", "python", "python"]
+    assert [kind for _, kind in calls] == ["native", "native", "python"]
 
 
 def test_the_quick_test_for_eager_mode_agrees_with_tensorflows():
@@ -138,8 +140,16 @@ def test_the_report_gives_each_op_its_implementation_and_reason(monkeypatch, cap
             status, report = run_main(monkeypatch, capsys)
         assert status == 0
         assert "Instruction set: {}; threads: {}".format(*diagnosis.cpu_info()) in report
-        lines = {tuple(line.split(maxsplit=2)) for line in report.splitlines()}
-        assert {(name, *expected.value) for name in dispatch.OPS} <= lines
+        lines = {
+            line.split()[0]: line.split(maxsplit=3)[1:] for line in report.splitlines() if line
+        }
+        for name, op in dispatch.OPS.items():
+            plain, under_xla, reasons = lines[name]
+            assert plain == expected.implementation and reasons.startswith(expected.reason)
+            has_kernel = kind == support.UNDER_XLA == "native" and op.xla is Xla.KERNEL
+            assert under_xla == (
+                "-" if op.xla is Xla.REFUSED else "C++" if has_kernel else "Python"
+            )
 
 
 def test_check_passes_and_notices_a_wrong_kernel(monkeypatch, capsys):
@@ -149,3 +159,8 @@ def test_check_passes_and_notices_a_wrong_kernel(monkeypatch, capsys):
     monkeypatch.setattr(MISH, "native", tf.nn.relu)
     status, report = run_main(monkeypatch, capsys, "--check")
     assert status == 1 and "FAILED" in report
+
+
+def test_check_notices_a_kernel_that_ran_on_another_device():
+    assert diagnosis._misplacement(MISH, "CPU") is None
+    assert diagnosis._misplacement(MISH, "GPU") == "Addons>Mish ran on CPU"

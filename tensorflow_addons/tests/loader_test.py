@@ -125,6 +125,7 @@ def test_cuda_that_cannot_serve_leaves_the_cpu_kernels_in_use(state, tmp_path, m
     activations._cuda = LazySO(str(tmp_path / "cuda.so"))
     if state != "absent":
         (tmp_path / "cuda.so").write_bytes(random.randbytes(100))
+    monkeypatch.setattr(library.devices, "cuda_can_run", lambda: True)
     if state == "untested TensorFlow":
         monkeypatch.setattr(tf_private, "is_tested_version", lambda: False)
     with warnings.catch_warnings(record=True) as caught:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -10,9 +11,11 @@ from unittest import mock
 import tensorflow as tf
 
 from tensorflow_addons import options
-from tensorflow_addons._runtime.ops import dispatch
+from tensorflow_addons._runtime.ops import dispatch, tf_private, tracing
 
 CLEAR_ERROR = (ValueError, TypeError, tf.errors.InvalidArgumentError)
+XLA_CALLS_KERNELS = tf_private.is_tested_version(first=tf_private.FIRST_WITH_CUSTOM_CALLS)
+UNDER_XLA = "native" if XLA_CALLS_KERNELS else "python"
 
 
 @contextlib.contextmanager
@@ -38,7 +41,11 @@ def recording():
 
 @contextlib.contextmanager
 def preferring(kind):
-    with mock.patch.object(options, "TF_ADDONS_PY_OPS", kind == "python"):
+    """Tests call `get_concrete_function` to look at a trace, so here it does not mean an export."""
+    with (
+        mock.patch.object(options, "TF_ADDONS_PY_OPS", kind == "python"),
+        mock.patch.object(tracing, "is_for_concrete_function", lambda: False),
+    ):
         yield
 
 
@@ -55,6 +62,12 @@ def op_types(concrete_function):
     graph = concrete_function.graph.as_graph_def()
     nested = [node for function in graph.library.function for node in function.node_def]
     return {node.op for node in [*graph.node, *nested]}
+
+
+def custom_calls(compiled_function, *args):
+    """The kernels of ours that XLA's optimised program calls."""
+    hlo = compiled_function.experimental_get_compiler_ir(*args)(stage="optimized_hlo")
+    return set(re.findall(r'custom_call_target="(Addons>\w+)"', hlo))
 
 
 def run_python(code=None, *args, check=True, **environment):

@@ -8,12 +8,28 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import dims
-from tensorflow_addons._runtime.ops import gradients
+from tensorflow_addons._runtime.ops import custom_calls, gradients
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
 from tensorflow_addons.text import _crf_py, _crf_scores
 
-_LIBRARY = Library("text", "crf")
+
+def _decode_shapes(call: custom_calls.Call) -> list[list[checks.Size]]:
+    batch, steps, _ = dims(call.inputs[0])
+    return [[batch, steps], [batch]]
+
+
+_LIBRARY = Library(
+    "text",
+    "crf",
+    {
+        "Addons>CrfDecode": _decode_shapes,
+        "Addons>CrfLogLikelihood": custom_calls.like(1),
+        "Addons>CrfLogLikelihoodGrad": custom_calls.like(0, 2),
+        "Addons>CrfLogNorm": custom_calls.like(1),
+        "Addons>CrfLogNormGrad": custom_calls.like(0, 2),
+    },
+)
 
 
 def _example() -> list[tf.Tensor]:
@@ -53,6 +69,7 @@ def _define(name: str, op_type: str, python: Callable[..., tf.Tensor], arguments
         python=python,
         dtypes=checks.FLOATS,
         example=lambda: _example()[:arguments],
+        cuda=True,
     )
 
 
@@ -86,4 +103,5 @@ DECODE = Op(
     python=_crf_py.decode,
     dtypes=checks.FLOATS,
     example=lambda: _example()[:3],
+    cuda=True,
 )

@@ -2,7 +2,7 @@
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.ops.dispatch import Op
+from tensorflow_addons._runtime.ops.dispatch import Op, Xla
 from tensorflow_addons._runtime.ops.library import Library
 from tensorflow_addons.text import _time_fields, _time_format, _time_reader
 
@@ -41,5 +41,6 @@ OP = Op(
     dtypes=(tf.string,),
     example=lambda: (tf.constant(["2024-02-29 1.5 +01"]), b"%F %E*S %z", "MILLISECOND"),
     host_only=True,
-    xla=False,
+    xla=Xla.REFUSED,
+    was_native=True,
 )

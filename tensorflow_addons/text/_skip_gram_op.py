@@ -5,7 +5,7 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.ops.dispatch import Op
+from tensorflow_addons._runtime.ops.dispatch import Op, Xla
 from tensorflow_addons._runtime.ops.library import Library
 from tensorflow_addons.text import _arguments
 
@@ -101,5 +101,6 @@ OP = Op(
     dtypes=(tf.string, tf.int16, tf.int32, tf.int64),
     example=lambda: (tf.range(9), *map(tf.constant, (2, 2, 1, 7, False)), 1),
     host_only=True,
-    xla=False,
+    xla=Xla.REFUSED,
+    was_native=True,
 )

@@ -16,7 +16,7 @@ from absl import app, flags
 
 from tools.benchmarking import chart, environments, table
 from tools.benchmarking.worker import FOREIGN_PEERS, Worker
-from tools.benchmarking.workload import Size, all_workloads
+from tools.benchmarking.workload import Size, Workload, all_workloads
 
 _ODD = flags.DEFINE_bool("odd", False, "Use sizes that are no multiple of a vector.")
 _SCALE = flags.DEFINE_integer("scale", 1, "Make the inputs this many times larger.", 1)
@@ -25,14 +25,15 @@ _THREADS = flags.DEFINE_integer("threads", os.cpu_count() or 1, "Threads for eve
 _ROUNDS = flags.DEFINE_integer("rounds", 5, "Turns that each contender gets.", 1)
 _ALL = flags.DEFINE_bool("all", False, "Also run the workloads outside the headline table.")
 _SCALING = flags.DEFINE_bool("scaling", False, "Show how our kernels scale, without peers.")
-_SKIP = flags.DEFINE_list("skip", [], "Leave out any of: fallback, 0.23, peers.")
+_SKIP = flags.DEFINE_list("skip", [], "Leave out any of: compiled, fallback, 0.23, peers.")
 _OLD = flags.DEFINE_string(
     "old_python", None, "An interpreter with 0.23, instead of installing one."
 )
 _PEERS = flags.DEFINE_string("peers_python", None, "Likewise for the peers.")
 _JSON = flags.DEFINE_string("json", None, "Also write the milliseconds to this file.")
 _CHART = flags.DEFINE_string("chart", None, "Also draw the ratios in this SVG or PNG file.")
-flags.register_validator("skip", lambda v: set(v) <= {"fallback", "0.23", "peers"}, "unknown name")
+_OPTIONAL = {"compiled", "fallback", "0.23", "peers"}
+flags.register_validator("skip", lambda names: set(names) <= _OPTIONAL, "unknown name")
 
 # For each column of the table: who measures it, and as which contender.
 Columns = dict[str, tuple[Worker, str]]
@@ -49,13 +50,15 @@ def _start_workers(size: Size) -> dict[str, Worker]:
     }
 
 
-def _columns(contenders: list[str], workers: dict[str, Worker]) -> Columns:
+def _columns(workload: Workload, size: Size, workers: dict[str, Worker]) -> Columns:
     plan = {
         "native": ("ours", "addons"),
         "fallback": ("ours", "fallback"),
         "0.23": ("old", "addons"),
     }
-    for name in contenders:
+    if workload.headline:  # Each of these is one `tf.function`, which XLA can compile.
+        plan["compiled"] = ("ours", "compiled")
+    for name in workload.contenders(size):
         if name == "floor" or (name != "addons" and "peers" not in _SKIP.value):
             plan[name] = ("peers" if name in FOREIGN_PEERS else "ours", name)
     return {
@@ -125,7 +128,7 @@ def main(argv: list[str]) -> int:
     results = {}
     print(f"Each ratio is that contender's time over the native kernel's.\n\n{table.HEADER}")
     for name in names:
-        columns = _columns(list(workloads[name].contenders(size)), workers)
+        columns = _columns(workloads[name], size, workers)
         results[name] = _measure(name, columns, "milliseconds", _ROUNDS.value)
         print(table.line(name, results[name]), flush=True)
     print(f"\n{table.summary(results[name] for name in names if workloads[name].headline)}")

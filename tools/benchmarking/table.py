@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 
 Timings = Mapping[str, float]  # Milliseconds by contender.
 
-_NOT_PEERS = ("native", "fallback", "0.23", "floor")
-_COLUMNS = ("workload", "native ms", "fallback", "0.23", "best peer", "floor", "rule")
+_NOT_PEERS = ("native", "compiled", "fallback", "0.23", "floor")
+_COLUMNS = ("workload", "native ms", "compiled", "fallback", "0.23", "best peer", "floor", "rule")
 HEADER = f"| {' | '.join(_COLUMNS)} |\n{'|---' * len(_COLUMNS)}|"
 
 
@@ -40,6 +40,7 @@ def line(name: str, timings: Timings) -> str:
     cells = [
         name,
         f"{timings['native']:.2f}" if "native" in timings else "-",
+        cell("compiled"),
         cell("fallback"),
         cell("0.23"),
         f"{cell(peer)} {peer or ''}".strip(),
@@ -55,6 +56,7 @@ def summary(rows: Iterable[Timings]) -> str:
     columns = {
         "the best peer": [ratio(row, best_peer(row)) for row in rows],
         "0.23": [ratio(row, "0.23") for row in rows],
+        "our compiled call": [ratio(row, "compiled") for row in rows],
     }
     known = {name: [*filter(None, values)] for name, values in columns.items()}
     return "\n".join(

@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from tools.benchmarking.workload import Contender, Size, Step, all_workloads, tfa
+from tools.benchmarking.workload import COMPILING, Contender, Size, Step, all_workloads, tfa
 
 # Peers that run under the peers' interpreter; any other contender needs TensorFlow.
 FOREIGN_PEERS = ("PyTorch", "OpenCV", "cc3d", "edt")
@@ -92,7 +92,9 @@ def _measure(quantity: str, workload: str, contender: str, size: dict[str, Any])
     contenders, prepared = _contenders(workload, Size(**size))
     with tfa.options.python_ops() if contender == "fallback" else contextlib.nullcontext():
         if contender not in prepared:
-            prepared[contender] = contenders["addons" if contender == "fallback" else contender]()
+            COMPILING.set(contender == "compiled")
+            name = "addons" if contender in ("fallback", "compiled") else contender
+            prepared[contender] = contenders[name]()
             prepared[contender]()
             if quantity == "milliseconds":
                 # The heap takes several calls to stop growing, however long they are.

@@ -1,5 +1,6 @@
 """What a workload is, and the pieces that workloads are made of."""
 
+import contextvars
 import dataclasses
 import importlib
 import os
@@ -13,6 +14,8 @@ import numpy as np
 Step = Callable[[], Any]
 # Does the untimed preparation, and returns the step to time.
 Contender = Callable[[], Step]
+# Set while a contender is prepared for the column of compiled calls.
+COMPILING = contextvars.ContextVar("compiling", default=False)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -99,7 +102,7 @@ def in_tensorflow(
             result = function(*tensors)
             tensors.insert(0, tf.cast(gaussian_noise(result.shape, seed=1), result.dtype))
         body = forward_and_back if trained else function
-        graph = tf.function(body, autograph=False, jit_compile=xla)
+        graph = tf.function(body, autograph=False, jit_compile=xla or COMPILING.get())
         return lambda: graph(*tensors)
 
     return prepare

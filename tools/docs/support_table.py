@@ -6,8 +6,9 @@ _INTRODUCTION = """\
 # Support table
 
 Every op that has a native kernel. Each also has a Python implementation, which runs for other
-dtypes, under XLA where the table says yes, and on a GPU where there is no CUDA kernel. Ops marked
-host stay on the CPU kernel there. The rest of the package is Python on TensorFlow's own ops.
+dtypes and [wherever a kernel cannot](fallback.md). Ops marked host stay on the CPU kernel where
+there is a GPU. The XLA column holds for TensorFlow 2.19 to 2.22; on older ones XLA compiles Python.
+The rest of the package is Python on TensorFlow's own ops.
 The CUDA kernels have run on a GPU only outside TensorFlow: see [Building](building.md#cuda).
 
 `python -m tools.docs.support_table > docs/support.md` writes this page from the code.
@@ -20,8 +21,7 @@ The CUDA kernels have run on a GPU only outside TensorFlow: see [Building](build
 def _row(op: Op) -> str:
     cuda = "yes" if op.cuda else "host" if op.host_only else "no"
     dtypes = ", ".join(sorted(dtype.name for dtype in op.dtypes))
-    xla = "yes" if op.xla else "no"
-    return f"| `{op.name}` | `{op.op_type}` | yes | {cuda} | yes | {xla} | {dtypes} |\n"
+    return f"| `{op.name}` | `{op.op_type}` | yes | {cuda} | yes | {op.xla.value} | {dtypes} |\n"
 
 
 def page() -> str:

@@ -12,7 +12,10 @@ cc_binary(
 
 pytest_test(
     name = "kernels_test",
-    data = glob(["**/*.py"]) + [
+    data = glob([
+        "*.py",
+        "tests/*.py",
+    ]) + [
         ":host.so",
         "//custom_ops:cpu_libraries",
         "//custom_ops:cuda_libraries",

@@ -53,6 +53,7 @@ class KernelError(Exception):
 class Kernel:
     """One op on one device, for one choice of dtypes."""
 
+    path: Path
     library: c_void_p
     index: int
     op: str
@@ -107,7 +108,7 @@ class Kernel:
             _Tensor(x.address, _c_array(c_int64, x.shape), len(x.shape), _NUMBERS[x.dtype])
             for x in inputs
         ]
-        words = [str(word).encode() for pair in attributes.items() for word in pair]
+        words = [_as_text(word).encode() for pair in attributes.items() for word in pair]
         call = _Call(
             _c_array(c_char_p, [*words, None]),
             _c_array(_Tensor, tensors),
@@ -126,6 +127,10 @@ class Kernel:
     def _array_type(self, name: str = "") -> type[memory.HostArray]:
         on_gpu = self.device == "GPU" and name not in self.on_host
         return memory.GpuArray if on_gpu else memory.HostArray
+
+
+def _as_text(value: object) -> str:
+    return " ".join(map(str, value)) if isinstance(value, tuple) else str(value)
 
 
 def _c_array(item: Any, values: Sequence[Any]) -> Any:
@@ -153,6 +158,7 @@ def all_kernels() -> list[Kernel]:
     return [
         kernel
         for cuda in sorted(_built().absolute().glob("custom_ops/*/*/*_cuda.so"))
+        if cuda.name != "_probe_cuda.so"
         for path in (cuda.with_name(cuda.name.replace("_cuda", "_ops")), cuda)
         for kernel in _kernels_of(path, arguments)
     ]
@@ -168,7 +174,7 @@ def _kernels_of(path: Path, arguments: dict[tuple[str, str], dict[str, str]]) ->
         match line.split():
             case ["kernel", op, device]:
                 schema = arguments[op, "input"], arguments[op, "output"]
-                kernels.append(Kernel(library, len(kernels), op, device, *schema))
+                kernels.append(Kernel(path, library, len(kernels), op, device, *schema))
             case ["type", attribute, number]:
                 kernels[-1].types[attribute] = int(number)
             case ["host", name]:

@@ -28,7 +28,7 @@ class Workload:
 
 def _activation(op: str, dtype: str) -> Workload:
     x = gaussian_noise((64, 1024, 1024))
-    bounds = {"lower": -0.5, "upper": 0.5, "float64_bounds": "", "approximate": False}
+    bounds = {"lower": -0.5, "upper": 0.5, "float64_bounds": (), "approximate": False}
     peer = getattr(functional, op.lower())
     return Workload({op: [x], f"{op}Grad": [x, x]}, bounds, peer, [x], 1, dtype)
 
@@ -115,7 +115,50 @@ def _bags(trained: int, skewed: bool = False) -> Workload:
     def peer(table: Any, weights: Any, ids: Any) -> Any:
         return functional.embedding_bag(ids, table, mode="sum", per_sample_weights=weights)
 
-    return Workload(calls, {"combiner": "SUM"}, peer, [table, weights, ids], trained)
+    return Workload(
+        calls, {"combiner": "SUM", "padded": False}, peer, [table, weights, ids], trained
+    )
+
+
+def _gaussian(taps: int) -> Workload:
+    images, weights = gaussian_noise((32, 512, 512, 3)), np.full(taps, 1 / taps)
+
+    def peer(planes: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
+        padded, weights = functional.pad(planes, [taps // 2] * 4, "reflect"), weights.expand(3, -1)
+        down = functional.conv2d(padded, weights.reshape(3, 1, -1, 1), groups=3)
+        return functional.conv2d(down, weights.reshape(3, 1, 1, -1), groups=3)
+
+    planes = np.ascontiguousarray(images.transpose(0, 3, 1, 2))
+    calls = {"SeparableFilter": [images, weights, weights, 0]}
+    return Workload(calls, {"padding": "REFLECT"}, peer, [planes, weights])
+
+
+def _median(side: int) -> Workload:
+    images = gaussian_noise((4, 512, 512, 3))
+
+    def peer(planes: torch.Tensor) -> torch.Tensor:
+        padded = functional.pad(planes, [side // 2] * 4, "reflect")
+        return padded.unfold(2, side, 1).unfold(3, side, 1).flatten(4).median(4).values
+
+    attributes = {"filter_shape": (side, side), "padding": "REFLECT"}
+    planes = np.ascontiguousarray(images.transpose(0, 3, 1, 2))
+    return Workload({"MedianFilter": [images, 0]}, attributes, peer, [planes])
+
+
+def _crf(decode: bool) -> Workload:
+    scores, transitions = gaussian_noise((64, 128, 32)), gaussian_noise((32, 32))
+    inputs = [scores, np.full(64, 128), transitions]
+
+    def peer(scores: torch.Tensor, transitions: torch.Tensor) -> torch.Tensor:
+        reduce = (lambda x: x.max(1).values) if decode else (lambda x: x.logsumexp(1))
+        alphas = scores[:, 0]
+        for step in scores.unbind(1)[1:]:
+            alphas = reduce(alphas[:, :, None] + transitions) + step
+        return reduce(alphas)
+
+    calls = {"CrfLogNorm": inputs, "CrfLogNormGrad": [*inputs, np.ones(64)]}
+    calls = {"CrfDecode": inputs} if decode else calls
+    return Workload(calls, {}, peer, [scores, transitions], 0 if decode else 2)
 
 
 WORKLOADS: dict[str, Callable[[], Workload]] = {
@@ -125,6 +168,10 @@ WORKLOADS: dict[str, Callable[[], Workload]] = {
     "gelu_train_bfloat16": partial(_activation, "Gelu", "bfloat16"),
     "adjust_hsv_in_yiq": _hsv,
     "euclidean_dist_transform": partial(_distance, 0.01),
+    "gaussian_filter2d_7": partial(_gaussian, 7),
+    "median_filter2d_3": partial(_median, 3),
+    "median_filter2d_5": partial(_median, 5),
+    "median_filter2d_9": partial(_median, 9),
     "rotate": _rotate,
     "resampler_rgb": partial(_resampler, (32, 512, 512, 3), 0),
     "resampler_rgb_train": partial(_resampler, (32, 512, 512, 3), 2),
@@ -137,4 +184,6 @@ WORKLOADS: dict[str, Callable[[], Workload]] = {
     "embedding_bag": partial(_bags, 0),
     "embedding_bag_train": partial(_bags, 2),
     "embedding_bag_skewed_train": partial(_bags, 2, skewed=True),
+    "crf_log_norm_train": partial(_crf, False),
+    "crf_decode": partial(_crf, True),
 }

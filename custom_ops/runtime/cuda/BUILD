@@ -1,4 +1,4 @@
-load("//custom_ops:op_library.bzl", "DEFINES")
+load("//custom_ops:op_library.bzl", "DEFINES", "cuda_probe")
 load("//third_party/cuda:nvcc.bzl", "cuda_objects")
 
 package(default_visibility = ["//custom_ops:__subpackages__"])
@@ -7,6 +7,14 @@ cc_library(
     name = "headers",
     hdrs = glob(["*.h"]),
     deps = ["//custom_ops/runtime/algorithms"],
+)
+
+cuda_objects(
+    name = "copy_objects",
+    srcs = ["copy.cu"],
+    defines = DEFINES,
+    tags = ["manual"],
+    deps = [":headers"],
 )
 
 cuda_objects(
@@ -24,3 +32,5 @@ cc_library(
     linkstatic = True,
     tags = ["manual"],
 )
+
+cuda_probe(name = "probe")

@@ -3,7 +3,13 @@
 
 #include "custom_ops/runtime/algorithms/search.h"
 #include "custom_ops/runtime/core/library.h"
+
+// The tests also build every GPU kernel without nvcc, for a fake GPU.
+#ifdef __CUDACC__
 #include "custom_ops/runtime/cuda/launcher.h"
+#else
+#include "custom_ops/runtime/testing/fake_gpu_launcher.h"
+#endif
 
 namespace tfa {
 

@@ -1,5 +1,5 @@
 // Runs the steps of a GPU algorithm. Written against a launcher, with each step a functor of one
-// index, the same algorithm also runs on the host: see HostLauncher in testing.h.
+// index, the same algorithm also runs on the host: see HostLauncher in host_launcher.h.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -8,6 +8,11 @@
 #include <functional>
 
 #include "custom_ops/runtime/core/shape.h"
+#include "custom_ops/runtime/cuda/copy.h"
+
+#ifndef TFA_THREADS
+#define TFA_THREADS 256
+#endif
 
 namespace tfa {
 
@@ -19,6 +24,23 @@ template <typename Step>
 __global__ void RunStep(int64_t count, Step step) {
   const int64_t stride = int64_t{gridDim.x} * blockDim.x;
   for (int64_t i = int64_t{blockIdx.x} * blockDim.x + threadIdx.x; i < count; i += stride) step(i);
+}
+
+// The threads of one block, which take turns at the indices of each loop.
+struct CudaTeam {
+  // Calls `visit(i)` for each i below `count`. All threads must come here, and all wait at the end.
+  template <typename Visit>
+  TFA_HOST_DEVICE void ForEach(int64_t count, const Visit& visit) const {
+#ifdef __CUDA_ARCH__
+    for (int64_t i = threadIdx.x; i < count; i += blockDim.x) visit(i);
+    __syncthreads();
+#endif
+  }
+};
+
+template <typename Step>
+__global__ void RunTeams(int64_t count, Step step) {
+  for (int64_t i = blockIdx.x; i < count; i += gridDim.x) step(i, CudaTeam{});
 }
 
 class CudaLauncher {
@@ -34,9 +56,18 @@ class CudaLauncher {
   template <typename Step>
   void ForEach(int64_t count, const Step& step) const {
     if (count == 0) return;
-    constexpr int kThreads = 256;
+    constexpr int kThreads = TFA_THREADS;
     const unsigned blocks = std::min<int64_t>(CeilDiv(count, kThreads), 1 << 20);
     RunStep<<<blocks, kThreads, 0, stream_>>>(count, step);
+    CheckCuda(cudaGetLastError());
+  }
+
+  // The same, but calls `step(i, team)` on a team that suits loops of about `width` indices.
+  template <typename Step>
+  void ForEachTeam(int64_t count, int64_t width, const Step& step) const {
+    if (count == 0) return;
+    const unsigned threads = std::clamp<int64_t>(CeilDiv(width, 32), 1, 8) * 32;
+    RunTeams<<<std::min<int64_t>(count, 1 << 20), threads, 0, stream_>>>(count, step);
     CheckCuda(cudaGetLastError());
   }
 
@@ -58,8 +89,7 @@ class CudaLauncher {
   template <typename T>
   T Read(const T* data) const {
     T value;
-    CheckCuda(cudaMemcpyAsync(&value, data, sizeof(T), cudaMemcpyDeviceToHost, stream_));
-    CheckCuda(cudaStreamSynchronize(stream_));
+    CopyToHost(stream_, data, sizeof(T), &value);
     return value;
   }
 

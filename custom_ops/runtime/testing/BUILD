@@ -2,6 +2,8 @@ load("//custom_ops:op_library.bzl", "COPTS")
 
 package(default_visibility = ["//custom_ops:__subpackages__"])
 
+exports_files(["fake_gpu_library.cc"])
+
 cc_library(
     name = "headers",
     hdrs = glob(["*.h"]),

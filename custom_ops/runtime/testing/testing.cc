@@ -1,6 +1,5 @@
 #include "custom_ops/runtime/testing/testing.h"
 
-#include <numeric>
 #include <random>
 #include <thread>
 
@@ -40,17 +39,6 @@ Threads NewThreads(int count) {
             }
             started_threads.emplace_back(std::move(task));
           }};
-}
-
-int HostLauncher::SortPairs(uint32_t* keys[2], uint32_t* values[2], uint32_t count,
-                            int bits) const {
-  const auto key = [&](uint32_t i) { return keys[0][i] << (32 - bits); };
-  std::vector<uint32_t> order(count);
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) { return key(a) < key(b); });
-  for (uint32_t i = 0; i < count; ++i)
-    keys[1][i] = keys[0][order[i]], values[1][i] = values[0][order[i]];
-  return 1;
 }
 
 double Uniform(double low, double high) {

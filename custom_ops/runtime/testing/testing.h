@@ -1,13 +1,13 @@
 // A small harness for C++ tests, since the build downloads nothing.
 #pragma once
 
-#include <list>
 #include <vector>
 
 #include "custom_ops/runtime/core/numeric_types.h"
 #include "custom_ops/runtime/core/shape.h"
 #include "custom_ops/runtime/core/threads.h"
 #include "custom_ops/runtime/simd/isa.h"
+#include "custom_ops/runtime/testing/host_launcher.h"
 
 #define TFA_TEST(name)                                                   \
   static void name();                                                    \
@@ -62,36 +62,5 @@ std::vector<T> Random(int64_t count, double low, double high) {
   for (T& value : values) value = Narrow<T>(Uniform(low, high));
   return values;
 }
-
-// Runs the steps of a GPU algorithm on the host, as CudaLauncher would.
-class HostLauncher {
- public:
-  // Backwards, so that a step that relies on the order of its indices is found out.
-  template <typename Step>
-  void ForEach(int64_t count, const Step& step) const {
-    for (int64_t i = count; i-- > 0;) step(i);
-  }
-
-  // Filled with rubbish, as on a GPU.
-  template <typename T>
-  T* Scratch(int64_t count) const {
-    return reinterpret_cast<T*>(blocks_.emplace_back(count * sizeof(T), 0xff).data());
-  }
-
-  template <typename T>
-  void Zero(T* data, int64_t count) const {
-    std::fill_n(data, count, T{});
-  }
-
-  int SortPairs(uint32_t* keys[2], uint32_t* values[2], uint32_t count, int bits) const;
-
-  template <typename T>
-  T Read(const T* data) const {
-    return *data;
-  }
-
- private:
-  mutable std::list<std::vector<uint8_t>> blocks_;
-};
 
 }  // namespace tfa::testing

@@ -12,6 +12,13 @@ keras: Any = tf.keras
 KERAS_3: bool = hasattr(keras, "ops")
 NAME = "Keras 3" if KERAS_3 else "tf_keras"
 
+# Our layers would fail later, with errors that do not name the cause.
+if keras.backend.backend() != "tensorflow":
+    raise ImportError(
+        f"TensorFlow Addons needs Keras's TensorFlow backend, not {keras.backend.backend()!r}. "
+        "Set the environment variable KERAS_BACKEND=tensorflow before importing Keras."
+    )
+
 KerasTensor: Any = keras.KerasTensor if KERAS_3 else keras.__internal__.KerasTensor
 BaseOptimizer: Any = keras.optimizers.Optimizer if KERAS_3 else keras.optimizers.legacy.Optimizer
 BaseCell: Any = keras.layers.Layer if KERAS_3 else keras.layers.AbstractRNNCell

@@ -36,6 +36,11 @@ def accepts_keras_tensors(function: _Function) -> _Function:
         arguments = {name: _take_inputs(value, inputs) for name, value in given.items()}
         return FunctionCall(key, arguments)(inputs)
 
+    def get_concrete_function(*args: Any, **kwargs: Any) -> tf.types.experimental.ConcreteFunction:
+        return tf.function(function).get_concrete_function(*args, **kwargs)
+
+    # In 0.23 many of these were a `tf.function`.
+    vars(wrapper).update(get_concrete_function=get_concrete_function, python_function=function)
     return cast(_Function, wrapper)
 
 

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_addons._runtime.ops import gradients
-from tensorflow_addons._runtime.ops.dispatch import OPS, Op
+from tensorflow_addons import options
+from tensorflow_addons._runtime.ops import custom_calls, gradients, tf_private
+from tensorflow_addons._runtime.ops.dispatch import OPS, Choice, Op, Xla
 from tensorflow_addons.utils.resource_loader import LazySO
 from tensorflow_addons.version import __version__
 
@@ -28,15 +29,33 @@ def report(keras: str) -> None:
     except tf.errors.OpError as error:
         print(f"Instruction set and threads unknown: {error.message}")
     print()
+    print(f"{'':{_width()}}  {'':6}  {'XLA':6}")
     for name, op in sorted(OPS.items()):
-        choice = op.choice(op.example()[op.dtype_argument].dtype)
-        problem = _load_problem(op) if choice.is_native else None
-        implementation, reason = ("Python", problem) if problem else choice.value
-        print(f"{name:{_width()}}  {implementation:6}  {reason}")
+        if not options.is_custom_kernel_disabled() and (problem := _load_problem(op)):
+            print(f"{name:{_width()}}  Python  Python  {problem}")
+            continue
+        plain, compiled = op.choice(*op.example()), _choice_under_xla(op)
+        reasons = [plain.reason] if compiled in (plain, None) else [plain.reason, compiled.reason]
+        under_xla = compiled.implementation if compiled else "-"
+        print(f"{name:{_width()}}  {plain.implementation:6}  {under_xla:6}  {'; '.join(reasons)}")
+
+
+def _choice_under_xla(op: Op) -> Choice | None:
+    if op.xla is Xla.REFUSED:
+        return None
+    arguments, seen = op.example(), []
+    look = tf.function(
+        lambda: seen.append(op.choice(*arguments)), jit_compile=True, autograph=False
+    )
+    look.get_concrete_function()
+    return seen[0]
 
 
 def check() -> bool:
-    """Compares values and gradients of both implementations. A CPU kernel that is missing fails."""
+    """Compares values and gradients of both implementations, on each device.
+
+    It fails for a CPU kernel that is missing, and for any kernel that ran on another device.
+    """
     print()
     passed = failed = 0
     for device in tf.config.list_logical_devices():
@@ -45,7 +64,9 @@ def check() -> bool:
             if not (on_cpu or (device.device_type == "GPU" and op.cuda and op.library.load_cuda())):
                 continue
             with tf.device(device.name):
-                problem = _load_problem(op) or _disagreement(op)
+                problem = (
+                    _load_problem(op) or _disagreement(op) or _misplacement(op, device.device_type)
+                )
             print(f"{name:{_width()}}  {device.name}  {'FAILED: ' + problem if problem else 'ok'}")
             passed, failed = passed + (not problem), failed + bool(problem)
     print(f"{passed} passed, {failed} failed")
@@ -67,21 +88,39 @@ def _load_problem(op: Op) -> str | None:
 def _disagreement(op: Op) -> str | None:
     arguments = op.example()
     try:
-        pairs = zip(_results(op.native, arguments), _results(op.python, arguments), strict=True)
-        for native, python in pairs:
-            if python.dtype.kind == "f":
-                np.testing.assert_allclose(native, python, rtol=1e-4, atol=1e-4)
-            else:
-                np.testing.assert_array_equal(native, python)
+        expected = _results(op.python, arguments)
+        found = [_results(op.native, arguments)]
+        if getattr(_choice_under_xla(op), "is_native", False):
+            with custom_calls.hosting():
+                compiled = tf.function(
+                    lambda: _results(op.native, arguments), jit_compile=True, autograph=False
+                )
+                found.append(compiled())
+        for results in found:
+            for native, python in zip(results, expected, strict=True):
+                if python.dtype.is_floating:
+                    np.testing.assert_allclose(native, python, rtol=1e-4, atol=1e-4)
+                else:
+                    np.testing.assert_array_equal(native, python)
     except (AssertionError, ValueError, tf.errors.OpError) as error:
         return " ".join(str(error).split())[:200]
     return None
 
 
-def _results(function: Callable[..., Any], arguments: Sequence[Any]) -> list[np.ndarray]:
+def _misplacement(op: Op, device_type: str) -> str | None:
+    """TensorFlow silently moves an op to a device that has a kernel for it."""
+    arguments = op.example()
+    ran = tf_private.devices_of_eager_ops(lambda: _results(op.native, arguments))
+    for op_type in [op.op_type, *(name for name in ran if name.startswith("Addons>"))]:
+        if ran.get(op_type) != device_type:
+            return f"{op_type} ran on {ran.get(op_type, 'no device')}"
+    return None
+
+
+def _results(function: Callable[..., Any], arguments: Sequence[Any]) -> list[tf.Tensor]:
     """The outputs, then the gradient for the first argument if there is one."""
     first, *rest = arguments
     results = tf.nest.flatten(function(first, *rest))
     if first.dtype.is_floating and any(y.dtype.is_floating for y in results):
         results += gradients.pull_back(lambda x: function(x, *rest), [first], results)
-    return [np.asarray(result) for result in results]
+    return results

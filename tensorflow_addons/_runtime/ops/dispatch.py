@@ -5,12 +5,12 @@ import enum
 import functools
 import threading
 from collections.abc import Callable, Collection, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import tensorflow as tf
 
 from tensorflow_addons import options
-from tensorflow_addons._runtime.ops import tf_private
+from tensorflow_addons._runtime.ops import custom_calls, data_sizes, devices, tf_private, tracing
 from tensorflow_addons._runtime.ops.library import LIBRARIES, Library
 
 
@@ -19,11 +19,16 @@ class Choice(enum.Enum):
 
     CPU = ("C++", "the native kernel serves this call")
     CUDA = ("CUDA", "the native kernel serves this call")
+    XLA_CPU = ("C++", "XLA calls the native kernel")
+    XLA_CUDA = ("CUDA", "XLA calls the native kernel")
     REQUESTED = ("Python", "TF_ADDONS_PY_OPS is set")
-    XLA = ("Python", "XLA cannot compile a native op")
     EXPORT = ("Python", "an exported model must load without this package")
+    REUSED = ("Python", "XLA may later compile this trace of a layer")
     DTYPE = ("Python", "there is no kernel for this dtype")
     NO_CUDA = ("Python", "no CUDA kernel is loaded for this op")
+    FUSED = ("Python", "XLA's own fusion is faster")
+    NO_CUSTOM_CALL = ("Python", "XLA cannot call the kernel on this TensorFlow or device")
+    SIZE = ("Python", "XLA cannot call a kernel on sizes that depend on the data")
 
     def __init__(self, implementation: str, reason: str) -> None:
         self.implementation = implementation
@@ -31,48 +36,59 @@ class Choice(enum.Enum):
         self.is_native = implementation != "Python"
 
 
+class Xla(enum.Enum):
+    """What an op does under XLA."""
+
+    KERNEL = "kernel"
+    FUSED = "Python, fused"
+    REFUSED = "no"
+
+
+class Situation(NamedTuple):
+    """All that the choice depends on."""
+
+    requested: bool = False
+    has_dtype: bool = True
+    on_gpu: bool = False
+    has_cuda: bool = False
+    export: bool = False
+    reused: bool = False
+    xla: Xla | None = None  # None outside XLA.
+    has_custom_calls: bool = True
+    sized_by_data: bool = False
+
+
 @functools.cache
-def choose(
-    requested: bool, xla: bool, export: bool, has_dtype: bool, on_gpu: bool, has_cuda: bool
-) -> Choice:
+def choose(call: Situation) -> Choice:
     """The whole rule, as a pure function."""
-    if requested:
+    if call.requested:
         return Choice.REQUESTED
-    if xla:
-        return Choice.XLA
-    if export:
+    if call.export:
         return Choice.EXPORT
-    if not has_dtype:
+    if not call.has_dtype:
         return Choice.DTYPE
-    if on_gpu:
-        return Choice.CUDA if has_cuda else Choice.NO_CUDA
-    return Choice.CPU
-
-
-@functools.cache
-def gpu_is_visible() -> bool:
-    """Cached, since TensorFlow fixes its devices when the first op runs."""
-    return bool(tf.config.get_visible_devices("GPU"))
+    if call.xla is Xla.FUSED:
+        return Choice.FUSED
+    if call.on_gpu and not call.has_cuda:
+        return Choice.NO_CUDA
+    if call.xla is None:
+        return Choice.REUSED if call.reused else Choice.CUDA if call.on_gpu else Choice.CPU
+    if call.xla is Xla.REFUSED or not call.has_custom_calls:
+        return Choice.NO_CUSTOM_CALL
+    if call.sized_by_data:
+        return Choice.SIZE
+    return Choice.XLA_CUDA if call.on_gpu else Choice.XLA_CPU
 
 
 def any_cpu_op_serves() -> bool:
     """Whether Python code may use an op that only TensorFlow's own CPU runtime does well."""
-    return choose(
-        requested=options.is_custom_kernel_disabled(),
-        xla=tf_private.in_xla(),
-        export=tf_private.in_export(),
-        has_dtype=True,
-        on_gpu=gpu_is_visible(),
-        has_cuda=False,
-    ).is_native
-
-
-def _work_is_on_gpu() -> bool:
-    return (
-        gpu_is_visible()
-        and tf_private.requested_device_type() != "CPU"
-        and not tf_private.in_dataset_function()
+    must_be_portable = not tf_private.executing_eagerly() and (
+        tf_private.in_xla()
+        or tf_private.in_export()
+        or tracing.is_for_concrete_function()
+        or tracing.is_inside_layer()
     )
+    return not (options.is_custom_kernel_disabled() or must_be_portable or devices.work_is_on_gpu())
 
 
 OPS: dict[str, "Op"] = {}
@@ -93,7 +109,9 @@ class Op:
         example: Makes small arguments for `python -m tensorflow_addons --check`.
         cuda: Whether the library's CUDA half has a kernel for each of `dtypes`.
         host_only: Whether the op belongs on the CPU even where there is a GPU.
-        xla: Whether `python` compiles under XLA.
+        xla: What runs under XLA. A kernel needs its library to have the output shapes.
+        size_arguments: The arguments whose values decide the shape of an output.
+        was_native: Whether 0.23 had a native op here, so that its users' graphs already held one.
     """
 
     name: str
@@ -106,7 +124,9 @@ class Op:
     dtype_argument: int = 0
     cuda: bool = False
     host_only: bool = False
-    xla: bool = True
+    xla: Xla = Xla.KERNEL
+    size_arguments: Sequence[int] = ()
+    was_native: bool = False
 
     def __post_init__(self) -> None:
         self._dtype_numbers = {dtype.as_datatype_enum for dtype in self.dtypes}
@@ -114,20 +134,64 @@ class Op:
         self.library.op_types.add(self.op_type)
         OPS[self.name] = self
 
-    def choice(self, dtype: tf.DType) -> Choice:
-        """What a call here and now would run, provided that the library loads."""
+    def choice(self, *args: Any) -> Choice:
+        """What a call here and now would run. This loads the library if that is needed."""
         requested = options.is_custom_kernel_disabled()
-        tracing = not tf_private.executing_eagerly()
-        xla, export = tracing and tf_private.in_xla(), tracing and tf_private.in_export()
-        has_dtype = dtype.as_datatype_enum in self._dtype_numbers
-        on_gpu = not self.host_only and _work_is_on_gpu()
-        has_cuda = on_gpu and self.cuda and not requested and self.library.load_cuda()
-        return choose(requested, xla, export, has_dtype, on_gpu, has_cuda)
+        has_dtype = args[self.dtype_argument].dtype.as_datatype_enum in self._dtype_numbers
+        on_gpu = not self.host_only and devices.work_is_on_gpu()
+        call = Situation(
+            requested, has_dtype, on_gpu, on_gpu and not requested and self._has_cuda()
+        )
+        if not (requested or tf_private.executing_eagerly()):
+            call = self._while_tracing(call, args)
+        choice = choose(call)
+        if choice.is_native and not self._load():
+            return Choice.REQUESTED
+        if choice.is_native and call.xla and not self._register_with_xla():
+            return Choice.NO_CUSTOM_CALL
+        return choice
 
     def __call__(self, *args: Any) -> Any:
-        if self.choice(args[self.dtype_argument].dtype).is_native and self._load():
-            return self.native(*args)
-        return self.python(*args)
+        choice = self.choice(*args)
+        if not choice.is_native:
+            return self.python(*args)
+        is_custom_call = choice is Choice.XLA_CPU or choice is Choice.XLA_CUDA
+        if not tf_private.executing_eagerly():
+            tracing.warn_on_reuse(self.name, is_custom_call)
+        if is_custom_call:
+            with custom_calls.hosting():
+                return self.native(*args)
+        return self.native(*args)
+
+    def _has_cuda(self) -> bool:
+        return self.cuda and self.library.load_cuda()
+
+    @tf.autograph.experimental.do_not_convert
+    def _while_tracing(self, call: Situation, args: Sequence[Any]) -> Situation:
+        in_xla = tf_private.in_xla()
+        was_portable = in_xla or not self.was_native
+        export = tf_private.in_export() or (was_portable and tracing.is_for_concrete_function())
+        if export or not in_xla:
+            return call._replace(export=export, reused=was_portable and tracing.is_inside_layer())
+        # XLA compiles a trace for whichever device later calls it, whatever the scope is now.
+        on_gpu = devices.gpu_is_visible()
+        tensors = [x for x in tf.nest.flatten(args) if tf.is_symbolic_tensor(x)]
+        sizes = tf.nest.flatten([args[index] for index in self.size_arguments])
+        return call._replace(
+            on_gpu=on_gpu,
+            has_cuda=on_gpu and self._has_cuda(),
+            xla=self.xla,
+            has_custom_calls=tf_private.in_jit_compiled_function()
+            and tf_private.is_tested_version(first=tf_private.FIRST_WITH_CUSTOM_CALLS)
+            and all(x.dtype != tf.string for x in tensors)
+            and not devices.xla_may_compile_elsewhere(),
+            sized_by_data=any(x.shape.rank is None for x in tensors)
+            or data_sizes.depend_on_data(tensors, filter(tf.is_symbolic_tensor, sizes)),
+        )
+
+    def _register_with_xla(self) -> bool:
+        with _first_use:
+            return self.library.register_with_xla()
 
     def _load(self) -> bool:
         if self._loaded:
@@ -152,5 +216,5 @@ def load_all_libraries() -> None:
             if not options.is_custom_kernel_disabled():
                 options.warn_fallback("register_all")
         else:
-            if gpu_is_visible():
+            if devices.gpu_is_visible():
                 library.load_cuda()

@@ -4,10 +4,12 @@ import ctypes
 import functools
 import os
 import warnings
+from collections.abc import Mapping
+from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.ops import tf_private
+from tensorflow_addons._runtime.ops import custom_calls, devices, tf_private
 from tensorflow_addons.utils.resource_loader import LazySO, get_path_to_datafile
 
 LIBRARIES: list["Library"] = []
@@ -34,14 +36,41 @@ def _warn_if_untested() -> None:
 
 
 class Library(LazySO):
-    """What `custom_op_library(name = name)` builds under `custom_ops/<area>/`."""
+    """What `custom_op_library(name = name)` builds under `custom_ops/<area>/`.
 
-    def __init__(self, area: str, name: str) -> None:
+    Args:
+        area: The subpackage.
+        name: The op's folder.
+        output_shapes: For each op that is to run under XLA, forward or gradient.
+    """
+
+    def __init__(
+        self, area: str, name: str, output_shapes: Mapping[str, custom_calls.OutputShapes] = {}
+    ) -> None:
         super().__init__(f"custom_ops/{area}/_{name}_ops.so")
         self.op_types: set[str] = set()
         self._cuda = LazySO(f"custom_ops/{area}/_{name}_cuda.so")
         self._cuda_loaded: bool | None = None
+        self.output_shapes = output_shapes
+        self._with_xla: dict[str, bool] = {}
         LIBRARIES.append(self)
+
+    @property
+    def ops(self) -> Any:
+        """The ops' wrappers, or for XLA their likes that make custom calls."""
+        if custom_calls.is_hosting():
+            return custom_calls.CustomCalls(super().ops, self.output_shapes)
+        return self._ops or super().ops
+
+    def register_with_xla(self) -> bool:
+        """Gives XLA the handlers of the halves that are loaded, and says whether it took them."""
+        halves = [self, self._cuda] if self._cuda_loaded else [self]
+        paths = [os.path.realpath(get_path_to_datafile(half.relative_path)) for half in halves]
+        for path in set(paths) - set(self._with_xla):
+            register, interface = ctypes.CDLL(path).TfaRegisterWithXla, tf_private.xla_interface()
+            register.restype = ctypes.c_bool
+            self._with_xla[path] = interface is not None and register(interface)
+        return all(self._with_xla[path] for path in paths)
 
     def load(self) -> None:
         """Loads the CPU half, or raises `tf.errors.NotFoundError`."""
@@ -65,7 +94,7 @@ class Library(LazySO):
     def _try_cuda(self) -> bool:
         # The GPU kernels find their stream in a way that is only known to work on these versions.
         present = os.path.exists(get_path_to_datafile(self._cuda.relative_path))
-        if not (present and tf_private.is_tested_version()):
+        if not (present and tf_private.is_tested_version() and devices.cuda_can_run()):
             return False
         try:
             self.load()

@@ -1,25 +1,33 @@
 """The names that TensorFlow does not promise, each behind a small function."""
 
 import contextlib
-from collections.abc import Callable, Sequence
+import ctypes
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import tensorflow as tf
 from tensorflow.python.autograph.impl import api as autograph
 from tensorflow.python.distribute import load_context
-from tensorflow.python.eager import context
-from tensorflow.python.framework import kernels, op_def_registry
+from tensorflow.python.eager import context, record
+from tensorflow.python.framework import kernels, op_callbacks, op_def_registry, ops, tensor_util
+from tensorflow.python.ops import control_flow_ops
 from tensorflow.python.ops.parallel_for import pfor
 from tensorflow.python.saved_model import save_context
 
 # The same range is in custom_ops/runtime/hosts/tensorflow/internals.cc.
 TESTED_VERSIONS = ((2, 16), (2, 22))
+# Before this, XLA's foreign function interface is missing or laid out otherwise.
+FIRST_WITH_CUSTOM_CALLS = (2, 19)
+# Every trace of a `tf.function` passes through the function of this name.
+TRACING_FUNCTION = "_create_concrete_function"
 
 
-def is_tested_version(version: str = tf.__version__) -> bool:
-    """Whether the tests cover this TensorFlow release."""
+def is_tested_version(
+    version: str = tf.__version__, first: tuple[int, int] = TESTED_VERSIONS[0]
+) -> bool:
+    """Whether the tests cover this TensorFlow release, and it is no older than `first`."""
     major, minor = version.split(".")[:2]
-    return TESTED_VERSIONS[0] <= (int(major), int(minor)) <= TESTED_VERSIONS[1]
+    return first <= (int(major), int(minor)) <= TESTED_VERSIONS[1]
 
 
 def executing_eagerly() -> bool:
@@ -32,6 +40,19 @@ def in_xla() -> bool:
     return not tf.executing_eagerly() and tf.__internal__.get_enclosing_xla_context() is not None
 
 
+def is_in_xla(graph: tf.Graph) -> bool:
+    """The same, for a graph around the one being traced. Its caller's graph holds the mark."""
+    callers = [each.outer_graph for each in _graph_and_outer(graph)]
+    return any(caller._get_control_flow_context() is not None for caller in callers)
+
+
+def in_jit_compiled_function() -> bool:
+    """Whether it is `jit_compile=True` that asks for XLA, rather than a TPU or a session."""
+    xla_context = tf.__internal__.get_enclosing_xla_context()
+    is_plain = type(xla_context) is control_flow_ops.XLAControlFlowContext
+    return is_plain and tf.compat.v1.executing_eagerly_outside_functions()
+
+
 def in_export() -> bool:
     """Whether a function is being traced for a SavedModel."""
     return save_context.in_save_context()
@@ -42,21 +63,59 @@ def in_load() -> bool:
     return load_context.in_load_context()
 
 
+def _graph_and_outer(graph: tf.Graph | None = None) -> Iterator[tf.Graph]:
+    """The function being traced, or `graph`, and then the functions around it."""
+    if graph is None and not tf.executing_eagerly():
+        graph = tf.compat.v1.get_default_graph()
+    while getattr(graph, "building_function", False):
+        yield graph
+        graph = getattr(graph, "outer_graph", None)
+
+
 def in_dataset_function() -> bool:
     """Whether the function being traced belongs to `tf.data`, which runs it on the host."""
-    graph = None if tf.executing_eagerly() else tf.compat.v1.get_default_graph()
-    while getattr(graph, "building_function", False):
-        if getattr(graph, "name", "").startswith("Dataset_"):
-            return True
-        graph = getattr(graph, "outer_graph", None)
-    return False
+    return any(getattr(graph, "name", "").startswith("Dataset_") for graph in _graph_and_outer())
 
 
 def requested_device_type() -> str | None:
-    """The type named by the enclosing `tf.device` scope, such as "CPU", or None."""
-    if tf.executing_eagerly():
-        return context.context().device_spec.device_type
-    return tf.DeviceSpec.from_string(tf.no_op().device).device_type
+    """The type named by the nearest `tf.device` scope, also outside the function being traced."""
+    if not tf.executing_eagerly():
+        for graph in [tf.compat.v1.get_default_graph(), *list(_graph_and_outer())[1:]]:
+            # Entering the graph would drop its scopes.
+            device = graph.create_op("NoOp", [], []).device
+            if requested := tf.DeviceSpec.from_string(device).device_type:
+                return requested
+    return context.context().device_spec.device_type
+
+
+class _Saveable:
+    """Stands for a graph's flag, which TensorFlow reads as it saves the trace or nests a call."""
+
+    def __init__(self) -> None:
+        self.listeners: dict[str, Callable[[], None]] = {}
+
+    def __bool__(self) -> bool:
+        for key, listener in list(self.listeners.items()):
+            listener()
+            watch_uses_of_trace(key, listener)
+        return True
+
+
+def watch_uses_of_trace(key: str, listener: Callable[[], None]) -> None:
+    """Calls `listener` whenever the trace in progress is saved, or called in another trace."""
+    for graph in _graph_and_outer():
+        if getattr(graph, "_saveable", None) is True:
+            graph._saveable = _Saveable()
+        if isinstance(getattr(graph, "_saveable", None), _Saveable):
+            graph._saveable.listeners[key] = listener
+
+
+def called_graphs(op: tf.Operation) -> Iterator[tf.Graph | None]:
+    """The graph of each function, branch or loop body that an op calls; None if it is not kept."""
+    for attribute in op.op_def.attr:
+        if attribute.type in ("func", "list(func)"):
+            for function in tf.nest.flatten(op.get_attr(attribute.name)):
+                yield getattr(op.graph._get_function(function.name), "_cached_graph", None)
 
 
 def with_autograph(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -74,6 +133,80 @@ def wants_gradient(op: tf.Operation, index: int) -> bool:
 def is_op_registered(op_type: str) -> bool:
     """Whether any library that is loaded has declared the op."""
     return op_def_registry.get(op_type) is not None
+
+
+def op_definition(op_type: str) -> Any:
+    """The `OpDef` of a registered op."""
+    return op_def_registry.get(op_type)
+
+
+def gradient_function(op_type: str) -> Callable[..., Any] | None:
+    """What `tf.RegisterGradient` was given for an op; None if it has no gradient."""
+    try:
+        return ops._gradient_registry.lookup(op_type)
+    except LookupError:
+        return None
+
+
+def as_shape(vector: tf.Tensor) -> tf.TensorShape:
+    """What is known of the values of an integer vector."""
+    return tensor_util.constant_value_as_shape(vector)
+
+
+def xla_interface() -> ctypes.c_void_p | None:
+    """The table of XLA's foreign function interface, on the versions whose layout we know."""
+    if not is_tested_version(first=FIRST_WITH_CUSTOM_CALLS):
+        return None
+    for name in ("libtensorflow_framework.so.2", "libtensorflow_cc.so.2"):
+        with contextlib.suppress(OSError, AttributeError):
+            get_table = ctypes.CDLL(name)["_ZN3xla3ffi12GetXlaFfiApiEv"]
+            get_table.restype = ctypes.c_void_p
+            return ctypes.c_void_p(get_table())
+    return None
+
+
+def call_module(
+    text: str, inputs: list[tf.Tensor], outputs: Sequence[tf.TensorSpec], gradient: str
+) -> list[tf.Tensor]:
+    """Calls StableHLO for the CPU or CUDA, with the gradient that is registered under a name."""
+    from tensorflow.compiler.tf2xla.python import xla
+
+    graph = tf.compat.v1.get_default_graph()
+    # A tape goes by the op's own type, so it is told apart.
+    with record.stop_recording(), graph.gradient_override_map({"XlaCallModule": gradient}):
+        results = xla.call_module(
+            inputs,
+            version=9,
+            module=text,
+            Tout=[spec.dtype for spec in outputs],
+            Sout=[spec.shape for spec in outputs],
+            platforms=["CPU", "CUDA"],
+        )
+    tf.__internal__.record_gradient(gradient, inputs, ("module", text), list(results))
+    return list(results)
+
+
+def module_of(op: tf.Operation) -> bytes:
+    """The text that `call_module` was given, from its op or from a tape's record of that."""
+    is_real = isinstance(op, tf.Operation)
+    return tf.compat.as_bytes(op.get_attr("module") if is_real else op.attrs[1])
+
+
+def devices_of_eager_ops(run: Callable[[], object]) -> dict[str, str]:
+    """Calls `run`, and returns the type of device on which each type of op last ran."""
+    found = {}
+
+    def note(op_type: str, *details: Sequence[tf.Tensor], **_: object) -> None:
+        _inputs, _attributes, outputs, *_name = details
+        for output in outputs[:1]:
+            found[op_type] = tf.DeviceSpec.from_string(output.device).device_type
+
+    op_callbacks.add_op_callback(note)
+    try:
+        run()
+    finally:
+        op_callbacks.remove_op_callback(note)
+    return found
 
 
 def registered_kernels(op_type: str) -> Sequence[Any]:

@@ -168,3 +168,23 @@ def test_odd_input_gives_the_python_result_or_a_clear_error(
     for actual, wanted in zip([*outcome("native"), *raw()], 2 * expected, strict=True):
         assert actual.shape == wanted.shape
         np.testing.assert_allclose(actual, wanted, tolerance, tolerance)
+
+
+@pytest.mark.parametrize("jit_compile", [False, True])
+@pytest.mark.parametrize("kind", ["native", "python"])
+def test_adam_takes_one_step_for_a_repeated_index(kind, jit_compile):
+    bag = tfa.layers.EmbeddingBag(4, 1, embeddings_initializer="zeros")
+    model = keras.Sequential([keras.Input((9,), dtype="int32"), bag])
+    model.compile(keras.optimizers.Adam(0.1), "mse", jit_compile=jit_compile)
+    with support.preferring(kind):
+        model.train_on_batch(np.int32([[1, 3, 1, 1, 3, 1, 1, 1, 1]]), np.ones((1, 1), "float32"))
+    # Adam's first step is the learning rate, whatever the size of the gradient.
+    np.testing.assert_allclose(model.get_weights()[0][:, 0], [0, 0.1, 0, 0.1], atol=1e-4)
+
+
+def test_forward_mode(implementation):
+    bag = tfa.layers.EmbeddingBag(4, 3, embeddings_initializer="ones")
+    weights = tf.constant([[2.0, 3.0]])
+    with tf.autodiff.ForwardAccumulator(weights, tf.ones_like(weights)) as accumulator:
+        sums = bag(tf.constant([[0, 2]]), weights)
+    np.testing.assert_allclose(accumulator.jvp(sums), [[2, 2, 2]])

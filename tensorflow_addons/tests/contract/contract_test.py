@@ -9,7 +9,7 @@ import pytest
 import tensorflow as tf
 
 from tensorflow_addons._runtime.keras.compat import keras
-from tensorflow_addons._runtime.ops import diagnosis, dispatch, tf_private
+from tensorflow_addons._runtime.ops import devices, diagnosis, dispatch, tf_private
 from tensorflow_addons.tests import support
 from tensorflow_addons.tests.contract import compare
 from tensorflow_addons.tests.contract.row import all_rows
@@ -89,18 +89,6 @@ def test_in_a_dataset(row, implementation):
     inputs = row.tensors()
     dataset = tf.data.Dataset.from_tensors(tuple(inputs)).map(lambda *args: row.call(*args))
     compare.assert_matches_oracle(row, next(iter(dataset)), inputs)
-
-
-@no_keras
-@each([row for row in ROWS if row.op.xla])
-def test_xla_takes_python_unasked(row):
-    inputs = row.tensors()
-    both = functools.partial(compare.values_and_gradients, row)
-    with support.preferring("native"), support.recording() as calls:
-        compiled = tf.function(both, jit_compile=True, autograph=False)(inputs)
-    assert {kind for _, kind in calls} == {"python"}
-    with support.only("native"):
-        compare.assert_close(row, compiled, both(inputs), slack=10)
 
 
 @each([row for row in ROWS if row.batched])
@@ -241,7 +229,8 @@ def test_kernel_checks_its_own_input(row, pattern, call):
 @no_keras
 @pytest.mark.skipif(not os.environ.get("TFA_BUILT_WITH_CUDA"), reason="built without --cuda")
 @pytest.mark.parametrize("name", [name for name, op in dispatch.OPS.items() if op.cuda])
-def test_gpu_kernels_register_for_every_dtype(name):
+def test_gpu_kernels_register_for_every_dtype(name, monkeypatch):
+    monkeypatch.setattr(devices, "cuda_can_run", lambda: True)
     op = dispatch.OPS[name]
     assert op.library.load_cuda()
 

@@ -19,7 +19,7 @@ def pixels(dtype, *shape):
 
 
 def activation(op, dtype):
-    attributes = {"lower": -0.25, "upper": 0.5, "float64_bounds": ""}
+    attributes = {"lower": -0.25, "upper": 0.5, "float64_bounds": ()}
     special = [0, -0.25, 0.5, np.nan, np.inf, -np.inf]
     for x, approximate in itertools.product(
         [noise(0), noise(1), noise(3, 100_003, low=-9, high=9), np.array(special)], [False, True]
@@ -106,7 +106,7 @@ def bag(op, dtype):
             "EmbeddingBagSparseGrad": [ids * spread, rows * spread, weights, gradients],
             "EmbeddingBagWeightsGrad": [ids, table, gradients],
         }
-        yield inputs[op], {"combiner": combiner}
+        yield inputs[op], {"combiner": combiner, "padded": combiner == "MEAN"}
 
 
 def gather_tree(op, dtype):
@@ -115,7 +115,39 @@ def gather_tree(op, dtype):
         yield [whole(*shape, below=40), whole(*shape, below=shape[2]), lengths, 7], {}
 
 
+_PADDINGS = ["CONSTANT", "REFLECT", "SYMMETRIC"]
+
+
+def separable(op, dtype):
+    for shape, taps, padding in itertools.product(_IMAGES, [(7, 7), (2, 1), (3, 40)], _PADDINGS):
+        weights = [noise(size, low=0, high=2 / size) for size in taps]
+        inputs = [pixels(dtype, *shape), *weights, 0.75]
+        yield inputs[: 3 if op.endswith("Grad") else 4], {"padding": padding}
+
+
+def median(op, dtype):
+    for shape, taps in itertools.product(_IMAGES[:4], [(3, 3), (5, 5), (2, 4), (7, 9)]):
+        for padding in _PADDINGS:
+            images = pixels(dtype, *shape)
+            if images.dtype.kind == "f":
+                images.flat[::13], images.flat[::17] = np.nan, -np.inf
+            yield [images, 1], {"filter_shape": taps, "padding": padding}
+
+
+def crf(op, dtype):
+    for size, steps, tags in [(0, 3, 2), (2, 0, 2), (3, 1, 1), (2, 4, 300), (70, 21, 17)]:
+        scores, transitions = noise(size, steps, tags) * 3, noise(tags, tags)
+        scores.flat[5::41], transitions.flat[3::7] = -np.inf, -np.inf
+        inputs = [scores, np.arange(steps, steps - size, -1) % (steps + 1), transitions]
+        if "Likelihood" in op:
+            inputs.append(whole(size, steps, below=tags))
+        yield [*inputs, noise(size)] if op.endswith("Grad") else inputs, {}
+
+
 _FAMILIES = {
+    "SeparableFilter": separable,
+    "MedianFilter": median,
+    "Crf": crf,
     ("Hardshrink", "Softshrink", "Tanhshrink", "Lisht", "Mish", "Gelu"): activation,
     "AdjustHsvInYiq": hsv,
     "EuclideanDistanceTransform": distance,
@@ -137,5 +169,7 @@ def calls_of(kernel):
 BAD_VALUES = {
     "CropAndResize": [(1, np.nan, "boxes"), (2, 2, "box_indices"), (2, -1, "box_indices")],
     "EmbeddingBag": [(0, 2, "indices"), (0, -1, "indices")],
+    "Crf": [(1, 22, "sequence_length")],
+    "CrfLogLikelihood": [(3, 17, "tag_indices")],
     "GatherTree": [(1, 9, "parent_ids")],
 }

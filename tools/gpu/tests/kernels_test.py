@@ -1,13 +1,14 @@
 """Every CUDA kernel that is built, against the CPU kernel, which has references of its own."""
 
-import ml_dtypes
+import re
+
 import numpy as np
 import pytest
 
 from tools.gpu import kernels, memory
 from tools.gpu.tests import cases
+from tools.gpu.tests.compare import ON_GPU, assert_same_but_for_rounding, on_cpu, run
 
-ON_GPU = [kernel for kernel in kernels.all_kernels() if kernel.device == "GPU"]
 BAD_CALLS = [
     pytest.param(kernel, *fault, id=f"{kernel}-{fault[1]}")
     for kernel in ON_GPU
@@ -16,35 +17,6 @@ BAD_CALLS = [
     for fault in faults
 ]
 needs_gpu = pytest.mark.skipif(not memory.has_gpu(), reason="no GPU")
-
-
-def on_cpu(kernel):
-    (twin,) = [
-        other
-        for other in kernels.all_kernels()
-        if (other.op, other.device, other.types) == (kernel.op, "CPU", kernel.types)
-    ]
-    return twin
-
-
-def run(kernel, inputs, attributes, in_place=False):
-    outputs = kernel(kernel.place(inputs), attributes, in_place, poison=True)
-    return [output.numpy() for output in outputs]
-
-
-def assert_same_but_for_rounding(actual, expected, op):
-    assert (actual.shape, actual.dtype) == (expected.shape, expected.dtype)
-    if expected.dtype.kind in "iu":
-        # Only a blend of pixels can fall on either side of a half.
-        slack = not op.startswith(("EmbeddingBag", "GatherTree"))
-        np.testing.assert_allclose(actual, expected, rtol=0, atol=int(slack))
-        assert np.count_nonzero(actual != expected) <= expected.size / 100
-        return
-    last_rounding = float(ml_dtypes.finfo(expected.dtype).eps)
-    summing = 64 * np.finfo("float64" if expected.itemsize == 8 else "float32").eps
-    actual, expected = actual.astype("float64"), expected.astype("float64")
-    largest = np.abs(expected[np.isfinite(expected)]).max(initial=1)
-    np.testing.assert_allclose(actual, expected, rtol=last_rounding, atol=summing * largest)
 
 
 def error_of(kernel, index, value):
@@ -58,21 +30,23 @@ def error_of(kernel, index, value):
 
 def test_the_host_passes_inputs_attributes_and_outputs():
     (kernel,) = [on_cpu(k) for k in ON_GPU if str(k) == "Softshrink-float32"]
-    bounds = {"lower": -1, "upper": 2, "float64_bounds": ""}
+    bounds = {"lower": -1, "upper": 2, "float64_bounds": ()}
     np.testing.assert_array_equal(run(kernel, [[[-3, 0, 7]]], bounds), [[[-2, 0, 5]]])
 
 
 @pytest.mark.parametrize("kernel", {k.op: k for k in ON_GPU}.values(), ids=str)
 def test_every_op_has_calls_with_results(kernel):
     results = [run(on_cpu(kernel), *call)[0] for call in cases.calls_of(kernel)]
-    assert any(np.unique(result).size > 30 for result in results)
+    assert any(
+        np.unique(result).size > (15 if kernel.op == "CrfDecode" else 30) for result in results
+    )
 
 
 @pytest.mark.parametrize(("kernel", "index", "value", "name"), BAD_CALLS)
 def test_the_bad_calls_are_bad(kernel, index, value, name):
     code, message = error_of(on_cpu(kernel), index, value)
     assert code == 3
-    assert f"`{name}`" in message
+    assert re.search(f"`{name}s?`", message)
 
 
 @needs_gpu

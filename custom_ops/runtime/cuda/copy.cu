@@ -1,0 +1,11 @@
+#include "custom_ops/runtime/cuda/launcher.h"
+
+namespace tfa {
+
+void CopyToHost(void* stream, const void* from, size_t bytes, void* to) {
+  const auto typed = static_cast<cudaStream_t>(stream);
+  CheckCuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, typed));
+  CheckCuda(cudaStreamSynchronize(typed));
+}
+
+}  // namespace tfa

@@ -1,0 +1,12 @@
+// The one CUDA call that a host needs, for code that nvcc does not compile.
+#pragma once
+
+#include <cstddef>
+
+namespace tfa {
+
+// Waits for all earlier work on the stream. Weak, since only the CUDA libraries have it.
+__attribute__((weak, visibility("hidden"))) void CopyToHost(void* stream, const void* from,
+                                                            size_t bytes, void* to);
+
+}  // namespace tfa

@@ -1,0 +1,180 @@
+#include "custom_ops/runtime/hosts/xla/context.h"
+
+#include <cstdlib>
+
+#include "custom_ops/runtime/core/memory.h"
+#include "custom_ops/runtime/cuda/copy.h"
+
+namespace tfa {
+namespace {
+
+using xla_ffi::AttributeKind;
+using xla_ffi::Type;
+
+struct ElementType {
+  int number, bytes;
+};
+
+template <typename T>
+constexpr ElementType kElement{kDataType<T>, sizeof(T)};
+
+ElementType ElementOf(Type type) {
+  // clang-format off
+  switch (type) {
+    case Type::kBool: return kElement<bool>;
+    case Type::kInt8: return kElement<int8_t>;
+    case Type::kInt16: return kElement<int16_t>;
+    case Type::kInt32: return kElement<int32_t>;
+    case Type::kInt64: return kElement<int64_t>;
+    case Type::kUint8: return kElement<uint8_t>;
+    case Type::kUint16: return kElement<uint16_t>;
+    case Type::kUint32: return kElement<uint32_t>;
+    case Type::kUint64: return kElement<uint64_t>;
+    case Type::kHalf: return kElement<Half>;
+    case Type::kFloat: return kElement<float>;
+    case Type::kDouble: return kElement<double>;
+    case Type::kBFloat16: return kElement<BFloat16>;
+  }
+  // clang-format on
+  Fail(Code::kInternal, "No kernel takes XLA's type ", static_cast<int>(type), ".");
+}
+
+const xla_ffi::Buffer& At(const xla_ffi::Buffers& buffers, int index) {
+  if (index >= buffers.count) Fail(Code::kInternal, "The custom call lacks buffer ", index, ".");
+  return *buffers.buffers[index];
+}
+
+Shape ShapeOf(const xla_ffi::Buffer& buffer) {
+  return Shape(buffer.sizes, buffer.sizes + buffer.rank);
+}
+
+void RequireInt64(Type type, std::string_view name) {
+  if (type != Type::kInt64) Fail(Code::kInternal, "The attribute ", name, " must be int64.");
+}
+
+void RunTask(void* task) {
+  const std::unique_ptr<std::function<void()>> owned(static_cast<std::function<void()>*>(task));
+  (*owned)();
+}
+
+}  // namespace
+
+bool Failed(const xla_ffi::Api& api, xla_ffi::Error* error) {
+  if (error == nullptr) return false;
+  xla_ffi::DestroyError destroy{kHeader<xla_ffi::DestroyError>, error};
+  api.destroy_error(&destroy);
+  return true;
+}
+
+const void* XlaAttributes::Find(std::string_view name, AttributeKind kind) const {
+  for (int64_t i = 0; i < attributes_.count; ++i) {
+    const xla_ffi::Text& key = *attributes_.names[i];
+    if (attributes_.kinds[i] == kind && name == std::string_view(key.data, key.size))
+      return attributes_.values[i];
+  }
+  return nullptr;
+}
+
+const void* XlaAttributes::Need(const char* name, AttributeKind kind) const {
+  const void* value = Find(name, kind);
+  if (value == nullptr) Fail(Code::kInternal, "The custom call lacks the attribute ", name, ".");
+  return value;
+}
+
+int64_t XlaAttributes::Int(const char* name) const {
+  const auto& scalar = *static_cast<const xla_ffi::Scalar*>(Need(name, AttributeKind::kScalar));
+  RequireInt64(scalar.type, name);
+  return *static_cast<const int64_t*>(scalar.value);
+}
+
+// An empty list is left out.
+std::vector<int64_t> XlaAttributes::Ints(const char* name) const {
+  const auto* array = static_cast<const xla_ffi::Array*>(Find(name, AttributeKind::kArray));
+  if (array == nullptr) return {};
+  RequireInt64(array->type, name);
+  const auto* first = static_cast<const int64_t*>(array->data);
+  return {first, first + array->size};
+}
+
+std::string XlaAttributes::Text(const char* name) const {
+  const auto& text = *static_cast<const xla_ffi::Text*>(Need(name, AttributeKind::kString));
+  return {text.data, text.size};
+}
+
+// XLA hands out a GPU's memory in the order of the stream, so steps may still be using it.
+XlaContext::~XlaContext() {
+  for (xla_ffi::Free& block : scratch_) {
+    if (device_ == Device::kCpu) {
+      std::free(block.data);
+    } else {
+      Failed(*frame_.api, frame_.api->free(&block));
+    }
+  }
+}
+
+Context::Buffer XlaContext::InputBuffer(int index) {
+  const xla_ffi::Buffer& input = At(frame_.operands, index);
+  return {input.data, ShapeOf(input), ElementOf(input.type).number};
+}
+
+// On a GPU every operand is on the device. The bytes of a constant also come as the attribute
+// `input_<index>`, which spares a wait for the stream.
+Context::Buffer XlaContext::HostInputBuffer(int index) {
+  Buffer input = InputBuffer(index);
+  if (device_ == Device::kCpu) return input;
+  const int64_t bytes =
+      ElementCount(input.shape) * ElementOf(At(frame_.operands, index).type).bytes;
+  const std::string name = Text("input_", index);
+  auto& copy = host_copies_.emplace_back(XlaAttributes(frame_.attributes).Ints(name.c_str()));
+  if (int64_t(copy.size()) < CeilDiv(bytes, 8)) {
+    copy.resize(CeilDiv(bytes, 8));
+    CopyToHost(stream(), input.data, bytes, copy.data());
+  }
+  input.data = copy.data();
+  return input;
+}
+
+void* XlaContext::OutputData(int index, int type, int64_t element_bytes, const Shape& shape,
+                             std::initializer_list<int>) {
+  const xla_ffi::Buffer& output = At(frame_.results, index);
+  RequireType(ElementOf(output.type).number, type);
+  if (ShapeOf(output) != shape) {
+    Fail(Code::kInternal, "Output ", index, " was declared with shape ", ShapeOf(output),
+         ", but has shape ", shape, ".");
+  }
+  if (device_ == Device::kCpu) PreferHugePages(output.data, ElementCount(shape) * element_bytes);
+  return output.data;
+}
+
+void* XlaContext::ScratchData(int64_t bytes) {
+  if (bytes == 0) return nullptr;
+  xla_ffi::Allocate block{kHeader<xla_ffi::Allocate>, frame_.execution, size_t(bytes), 64, nullptr};
+  scratch_.reserve(scratch_.size() + 1);
+  if (device_ == Device::kCpu) RequireFitsInMemory({bytes}, 1);
+  if (device_ == Device::kCpu ? posix_memalign(&block.data, block.alignment, block.size) != 0
+                              : Failed(*frame_.api, frame_.api->allocate(&block))) {
+    Fail(Code::kResourceExhausted, "Out of memory for ", bytes, " bytes of scratch space.");
+  }
+  scratch_.push_back({kHeader<xla_ffi::Free>, frame_.execution, block.size, block.data});
+  return block.data;
+}
+
+Threads XlaContext::threads() const {
+  int64_t count = 1;
+  xla_ffi::CountThreads query{kHeader<xla_ffi::CountThreads>, frame_.execution, &count};
+  if (Failed(*frame_.api, frame_.api->count_threads(&query))) return {};
+  return {int(count), [&frame = frame_](std::function<void()> task) {
+            xla_ffi::Schedule request{kHeader<xla_ffi::Schedule>, frame.execution, RunTask,
+                                      new std::function<void()>(std::move(task))};
+            if (Failed(*frame.api, frame.api->schedule(&request))) RunTask(request.data);
+          }};
+}
+
+void* XlaContext::stream() const {
+  xla_ffi::GetStream query{kHeader<xla_ffi::GetStream>, frame_.execution, nullptr};
+  if (Failed(*frame_.api, frame_.api->get_stream(&query)))
+    Fail(Code::kInternal, "XLA has no CUDA stream for this call.");
+  return query.stream;
+}
+
+}  // namespace tfa

@@ -1,0 +1,60 @@
+// XLA's side of Attributes and Context.
+#pragma once
+
+#include <optional>
+
+#include "custom_ops/runtime/core/library.h"
+#include "third_party/xla/ffi.h"
+
+namespace tfa {
+
+template <typename Arguments>
+constexpr xla_ffi::Header kHeader{sizeof(Arguments), nullptr};
+
+// A custom call carries the op's attributes as text, int64 or arrays of int64: a flag is 0 or 1, a
+// float its bits, and a dtype TensorFlow's number. _runtime/ops/stablehlo.py writes them.
+class XlaAttributes final : public Attributes {
+ public:
+  explicit XlaAttributes(const xla_ffi::Attributes& attributes) : attributes_(attributes) {}
+
+  bool Bool(const char* name) const override { return Int(name) != 0; }
+  float Float(const char* name) const override { return BitCast<float>(uint32_t(Int(name))); }
+  int64_t Int(const char* name) const override;
+  std::vector<int64_t> Ints(const char* name) const override;
+  std::string Text(const char* name) const override;
+
+  // Null if there is none of that name and kind.
+  const void* Find(std::string_view name, xla_ffi::AttributeKind kind) const;
+
+ private:
+  const void* Need(const char* name, xla_ffi::AttributeKind kind) const;
+
+  const xla_ffi::Attributes& attributes_;
+};
+
+class XlaContext final : public Context {
+ public:
+  XlaContext(const xla_ffi::CallFrame& frame, Device device) : frame_(frame), device_(device) {}
+  XlaContext(const XlaContext&) = delete;
+  ~XlaContext();
+
+  Threads threads() const override;
+  void* stream() const override;
+
+ private:
+  Buffer InputBuffer(int index) override;
+  Buffer HostInputBuffer(int index) override;
+  void* OutputData(int index, int type, int64_t element_bytes, const Shape& shape,
+                   std::initializer_list<int> reusable) override;
+  void* ScratchData(int64_t bytes) override;
+
+  const xla_ffi::CallFrame& frame_;
+  Device device_;
+  std::vector<xla_ffi::Free> scratch_;
+  std::vector<std::vector<int64_t>> host_copies_;
+};
+
+// Frees what a function of XLA's returned, and says whether that was an error.
+bool Failed(const xla_ffi::Api& api, xla_ffi::Error* error);
+
+}  // namespace tfa

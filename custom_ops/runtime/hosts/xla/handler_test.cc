@@ -1,0 +1,88 @@
+// A GPU kernel's way through the handler, against a stand-in for XLA's side of the interface.
+#include "custom_ops/runtime/cuda/copy.h"
+#include "custom_ops/runtime/hosts/xla/context.h"
+#include "custom_ops/runtime/testing/testing.h"
+
+namespace tfa {
+
+extern "C" bool TfaRegisterWithXla(const xla_ffi::Api*);
+
+namespace {
+
+using xla_ffi::AttributeKind;
+using xla_ffi::Type;
+
+struct Seen {
+  std::string platform, error;
+  xla_ffi::Handler* handler = nullptr;
+  int code = 0, copies = 0, allocated = 0, freed = 0;
+} seen;
+int stream, scratch;
+
+// Gives its scalar host input, which must not be negative.
+struct Echo : Kernel {
+  void Compute(Context& context) const override {
+    const int32_t value = context.Scalar<int32_t>(0, "value");
+    TFA_EXPECT(context.stream() == &stream && context.Scratch<int>(1) == &scratch);
+    Require(value >= 0, "`value` is negative.");
+    *context.Output<int32_t>(0, {}) = value;
+  }
+};
+
+xla_ffi::Api FakeXla() {
+  using Result = xla_ffi::Error*;
+  xla_ffi::Api api{};
+  api.register_handler = [](auto* request) -> Result {
+    seen.platform.assign(request->platform.data, request->platform.size);
+    return seen.handler = request->execute, nullptr;
+  };
+  api.get_stream = [](auto* query) -> Result { return query->stream = &stream, nullptr; };
+  api.allocate = [](auto* b) -> Result { return ++seen.allocated, b->data = &scratch, nullptr; };
+  api.free = [](auto* block) -> Result { return seen.freed += block->data == &scratch, nullptr; };
+  api.create_error = [](auto* error) -> Result {
+    return seen.error = error->message, seen.code = error->code, nullptr;
+  };
+  return api;
+}
+
+// `constant` is what the compiler knew of the input, if anything.
+int32_t CallEcho(int32_t on_device, std::optional<int64_t> constant) {
+  static const xla_ffi::Api api = FakeXla();
+  seen = {};
+  TFA_EXPECT(TfaRegisterWithXla(&api) && seen.platform == "CUDA");
+  int32_t result = -1;
+  const xla_ffi::Buffer input{{}, Type::kInt32, &on_device}, output{{}, Type::kInt32, &result};
+  const xla_ffi::Buffer *inputs[] = {&input}, *outputs[] = {&output};
+  const int64_t word = constant.value_or(0);
+  const xla_ffi::Array words{Type::kInt64, 1, &word};
+  const xla_ffi::Text op{"op", 2}, first{"input_0", 7}, echo{"Echo", 4}, *names[] = {&op, &first};
+  const AttributeKind kinds[] = {AttributeKind::kString, AttributeKind::kArray};
+  const void* values[] = {&echo, &words};
+  xla_ffi::CallFrame frame{{}, &api};
+  frame.operands = {{}, 1, nullptr, inputs};
+  frame.results = {{}, 1, nullptr, outputs};
+  frame.attributes = {{}, constant ? 2 : 1, kinds, names, values};
+  seen.handler(&frame);
+  TFA_EXPECT(seen.allocated == 1 && seen.freed == 1, seen.error);
+  return result;
+}
+
+TFA_TEST(AConstantHostInputNeedsNoWait) { TFA_EXPECT(CallEcho(0, 7) == 7 && seen.copies == 0); }
+
+TFA_TEST(AnyOtherIsCopied) { TFA_EXPECT(CallEcho(5, std::nullopt) == 5 && seen.copies == 1); }
+
+TFA_TEST(AnErrorKeepsItsCodeAndFreesTheScratch) {
+  CallEcho(-1, std::nullopt);
+  TFA_EXPECT(seen.code == int(Code::kInvalidArgument) && seen.error == "`value` is negative.");
+}
+
+}  // namespace
+
+void Declare(Library& library) { library.AddKernel<Echo>("Echo", Device::kGpu, {}, {"value"}); }
+
+void CopyToHost(void* on, const void* from, size_t bytes, void* to) {
+  seen.copies += on == &stream;
+  memcpy(to, from, bytes);
+}
+
+}  // namespace tfa

@@ -1,0 +1,66 @@
+"""What the trace in progress will be used for, where TensorFlow itself does not say.
+
+A `tf.function` reuses its traces, so one that holds a native op may later reach XLA, a SavedModel
+or TFLite, which cannot take it.
+"""
+
+import inspect
+import warnings
+from collections.abc import Iterator
+
+from tensorflow_addons._runtime.ops import tf_private
+
+# Frames that stand between a caller and the function that it called.
+_GO_BETWEENS = ("tensorflow.python.autograph", "tensorflow.python.util")
+# Callers of `get_concrete_function` that run or measure the trace, and do not export it.
+_OWN_USE = ("tensorflow.python", "tensorflow_addons._runtime.ops")
+
+
+def _callers() -> Iterator[tuple[str, str]]:
+    """The module and the function of each frame, from the innermost out."""
+    frame = inspect.currentframe()
+    while frame is not None:
+        module = frame.f_globals.get("__name__", "")
+        if not module.startswith(_GO_BETWEENS):
+            yield module, frame.f_code.co_name
+        frame = frame.f_back
+
+
+def is_for_concrete_function() -> bool:
+    """Whether the user or TFLite asked for this trace, the usual first step of an export."""
+    asked = False
+    for module, function in _callers():
+        if asked and not module.startswith(_OWN_USE):
+            return True
+        asked = function == "get_concrete_function" and module.startswith("tensorflow.")
+    return False
+
+
+def is_inside_layer() -> bool:
+    """Whether this `tf.function` belongs to a layer, so that `fit` may compile the same trace."""
+    traced = False
+    for module, function in _callers():
+        traced = traced or function == tf_private.TRACING_FUNCTION
+        if traced and function == "__call__" and module.partition(".")[0] in ("keras", "tf_keras"):
+            return not tf_private.in_dataset_function()
+    return False
+
+
+def warn_on_reuse(op_name: str, is_custom_call: bool) -> None:
+    """Has the trace in progress name the op and the remedy if it goes where it cannot serve."""
+
+    def on_use() -> None:
+        if tf_private.in_export():
+            problem = "The SavedModel will load only after `tfa.register_all()`"
+        elif tf_private.in_xla() and not is_custom_call:
+            problem = "XLA cannot compile that trace"
+        else:
+            return
+        warnings.warn(
+            f"A function was traced earlier with the native kernel of {op_name}. {problem}. "
+            "To mend this, make its first call inside `with tfa.options.python_ops():`.",
+            RuntimeWarning,
+            stacklevel=2,
+        )
+
+    tf_private.watch_uses_of_trace(op_name, on_use)

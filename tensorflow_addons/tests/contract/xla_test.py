@@ -1,0 +1,172 @@
+"""The contract under `jit_compile=True`: XLA calls the kernel, and Python serves where it cannot."""
+
+import functools
+
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from tensorflow_addons._runtime.keras.compat import keras
+from tensorflow_addons._runtime.ops.dispatch import Xla
+from tensorflow_addons.tests import support
+from tensorflow_addons.tests.contract import compare
+from tensorflow_addons.tests.contract.row import all_rows, first_row_of_each_op
+
+ROWS = [row for row in all_rows() if row.op.xla is not Xla.REFUSED]
+ONE_PER_OP = [row for row in first_row_of_each_op() if row.op.xla is not Xla.REFUSED]
+KERNELS = [row for row in ONE_PER_OP if row.op.xla is Xla.KERNEL]
+no_keras = pytest.mark.keras_independent
+
+
+def each(rows):
+    return pytest.mark.parametrize("row", rows, ids=str)
+
+
+def compiled(function, signature=None):
+    return tf.function(function, signature, jit_compile=True, autograph=False)
+
+
+def assert_path(row, function, *args):
+    """XLA's own program must hold the kernel, or else nothing of ours."""
+    called = support.custom_calls(function, *args)
+    if support.XLA_CALLS_KERNELS and row.op.xla is Xla.KERNEL:
+        assert row.op.op_type in called
+    else:
+        assert not called
+
+
+@pytest.fixture(autouse=True)
+def _native():
+    with support.preferring("native"):
+        yield
+
+
+@no_keras
+@each(ROWS)
+def test_values_and_gradients_with_unknown_sizes(row):
+    inputs = row.tensors()
+    specs = [tf.TensorSpec([None] * x.ndim, x.dtype) for x in inputs]
+    function = compiled(lambda *args: compare.values_and_gradients(row, args), specs)
+    compare.assert_close(row, function(*inputs), compare.values_and_gradients(row, inputs), 10)
+    assert_path(row, function, *inputs)
+
+
+@no_keras
+@each(ROWS)
+def test_python_compiles_when_it_is_asked_for(row):
+    inputs = row.tensors()
+    function = compiled(functools.partial(compare.values_and_gradients, row))
+    with support.only("python"):
+        results = function(inputs)
+        assert not support.custom_calls(function, inputs)
+    compare.assert_close(row, results, compare.values_and_gradients(row, inputs), slack=10)
+
+
+@no_keras
+@pytest.mark.skipif(not support.XLA_CALLS_KERNELS, reason="Python runs under this XLA")
+@each(KERNELS)
+def test_same_bits_as_outside_xla_in_every_dtype(row):
+    dtypes = set(row.all_dtypes) - {tf.string}
+    inputs = [row.tensors(dtype, large=dtype == row.usual_dtype) for dtype in dtypes]
+    # Gradients for parameters, such as a Gaussian's sigma, also pass through TensorFlow's own ops.
+    data = set(row.differentiable) & set(row.typed)
+
+    def run(inputs):
+        results = []
+        for args in inputs:
+            watched = [args[i] for i in sorted(data) if args[i].dtype.is_floating]
+            with tf.GradientTape() as tape:
+                tape.watch(watched)
+                outputs = tf.nest.flatten(row.call(*args))
+            floats = [y for y in outputs if y.dtype.is_floating]
+            slopes = tape.gradient(floats, watched, floats) if floats and watched else []
+            results += [*outputs, *(g for g in slopes if isinstance(g, tf.Tensor))]
+        return results
+
+    function = compiled(run)
+    for got, want in zip(function(inputs), run(inputs), strict=True):
+        np.testing.assert_array_equal(compare.to_numpy(got), compare.to_numpy(want))
+    assert_path(row, function, inputs)
+
+
+@no_keras
+@each(KERNELS)
+def test_in_a_loop_and_under_vectorized_map(row):
+    first, *rest = row.tensors()
+    batch = [first, tf.reverse(first, [0])]
+
+    def one(x):
+        return tf.nest.flatten(row.call(x, *rest))
+
+    dtypes = [y.dtype for y in one(first)]
+    for mapping in (functools.partial(tf.map_fn, fn_output_signature=dtypes), tf.vectorized_map):
+        function = compiled(lambda batch: mapping(one, batch))  # noqa: B023
+        outputs = function(tf.stack(batch))
+        for i, x in enumerate(batch):
+            compare.assert_matches_oracle(row, [y[i] for y in outputs], [x, *rest])
+        assert_path(row, function, tf.stack(batch))
+
+
+@no_keras
+@each([row for row in KERNELS if row.differentiable])
+def test_a_tape_outside_and_a_second_derivative(row):
+    inputs = row.tensors()
+    inner = compiled(row.call)
+    outside = compare.gradients(row, inputs, lambda *args: compare.projection(inner(*args)))
+    compare.assert_close(row, outside, compare.first_derivatives(row, inputs), slack=10)
+
+    def slope(*args):
+        first = compare.gradients(row, args, lambda *a: compare.projection(row.call(*a)) ** 2)
+        return compare.projection(first)
+
+    inputs = row.tensors(tf.float64)
+    second = functools.partial(compare.gradients, row, scalar=slope)
+    for got, want in zip(compiled(second)(inputs), second(inputs), strict=True):
+        np.testing.assert_allclose(got, want, rtol=1e-4, atol=1e-4 * np.abs(want).max())
+
+
+@no_keras
+@each([row for row in ONE_PER_OP if row.batched])
+def test_a_batch_whose_size_depends_on_the_data(row):
+    inputs = row.tensors()
+    keep = tf.range(len(inputs[row.batched[0]])) > 0
+
+    def masked(keep, *args):
+        kept = [tf.boolean_mask(x, keep) if i in row.batched else x for i, x in enumerate(args)]
+        return row.call(*kept)
+
+    compare.assert_close(row, compiled(masked)(keep, *inputs), masked(keep, *inputs), slack=10)
+
+
+@pytest.mark.parametrize("policy", ["float32", "mixed_float16"])
+@each([row for row in KERNELS if row.batched and row.usual_dtype == tf.float32][:3])
+def test_keras_fit_evaluate_and_predict(row, policy):
+    first, *rest = row.tensors()
+    if tf.float16 not in row.all_dtypes or len(row.typed) > 1:
+        policy = "float32"
+    keras.mixed_precision.set_global_policy(policy)
+
+    class Model(keras.Model):
+        def __init__(self):
+            super().__init__()
+            self.scale = self.add_weight(name="scale", shape=(), initializer="ones")
+
+        def call(self, x):
+            y = tf.nest.flatten(row.call(x * self.scale, *rest))[0]
+            return tf.cast(y, tf.float32)
+
+    def train(jit_compile):
+        model = Model()
+        model.compile(keras.optimizers.SGD(1e-2), "mse", jit_compile=jit_compile)
+        target = np.zeros(model(first).shape, "float32")
+        options = {"batch_size": len(first), "verbose": 0}
+        model.fit(first, target, epochs=2, shuffle=False, **options)
+        assert float(model.get_weights()[0]) != 1
+        return [model.evaluate(first, target, **options), model.predict(first, **options)]
+
+    expected = train(False)
+    with support.recording() as calls:
+        found = train(True)
+    assert calls[-1] == (row.op_name, support.UNDER_XLA)
+    for got, want in zip(found, expected, strict=True):
+        np.testing.assert_allclose(got, want, rtol=2e-3, atol=2e-3)

@@ -1,0 +1,102 @@
+"""The native ops' Python side in TensorFlow's and Keras's other modes."""
+
+import numpy as np
+import pytest
+import tensorflow as tf
+
+import tensorflow_addons as tfa
+from tensorflow_addons._runtime.keras.compat import KERAS_3
+from tensorflow_addons._runtime.ops import devices, dispatch
+from tensorflow_addons.tests import support
+
+no_keras = pytest.mark.keras_independent
+EVERY_OP_AGREES = """
+    import numpy as np, tensorflow as tf
+    {}
+    import tensorflow_addons as tfa
+    from tensorflow_addons.tests.contract import compare, row
+
+    for each in row.first_row_of_each_op():
+        for tfa.options.TF_ADDONS_PY_OPS in (False, True):
+            inputs = each.tensors()
+            outputs = tf.nest.flatten(each.call(*inputs))
+            if not tf.executing_eagerly():
+                inputs, outputs = tf.compat.v1.Session().run([inputs, outputs])
+            with tf.__internal__.eager_context.eager_mode():
+                compare.assert_matches_oracle(each, [*map(tf.constant, outputs)], inputs)
+"""
+
+
+@no_keras
+@pytest.mark.parametrize(
+    "switch",
+    [
+        "tf.compat.v1.disable_v2_behavior()",
+        "tf.experimental.numpy.experimental_enable_numpy_behavior()",
+    ],
+)
+def test_every_op_is_right_after(switch):
+    support.run_python(EVERY_OP_AGREES.format(switch))
+
+
+@pytest.mark.skipif(not KERAS_3, reason="tf_keras has one backend")
+def test_another_keras_backend_is_refused_at_import():
+    program = """
+        import keras
+        keras.backend.backend = lambda: "jax"
+        import tensorflow as tf
+        tf.keras.backend.backend = keras.backend.backend
+        import tensorflow_addons
+    """
+    assert "KERAS_BACKEND=tensorflow" in support.run_python(program, check=False).stderr
+
+
+@no_keras
+@pytest.mark.parametrize(
+    "name",
+    [
+        *(n.split(".")[1] for n in dispatch.OPS if "activations." in n),
+        "rrelu",
+        "snake",
+        "sparsemax",
+    ],
+)
+def test_an_activation_keeps_nan_under_xla(name):
+    function = tf.function(getattr(tfa.activations, name), jit_compile=True)
+    with support.preferring("python"):
+        assert np.isnan(function(tf.fill([2, 19], np.nan))).all()
+
+
+@no_keras
+def test_the_colour_change_has_no_product_for_tf32_to_round(monkeypatch):
+    image = tf.random.stateless_uniform((4, 5, 3), [0, 0])
+    expected = tfa.image.adjust_hsv_in_yiq(image, 0.3, 0.8, 0.9)
+    monkeypatch.setattr(devices, "gpu_is_visible", lambda: True)
+    with support.only("python"):
+        function = tf.function(lambda: tfa.image.adjust_hsv_in_yiq(image, 0.3, 0.8, 0.9))
+        np.testing.assert_allclose(function(), expected, atol=1e-6)
+    assert not any("MatMul" in op for op in support.op_types(function.get_concrete_function()))
+
+
+@no_keras
+def test_hardshrink_gives_a_positive_zero(implementation):
+    assert not np.signbit(tfa.activations.hardshrink([-0.25])).any()
+
+
+@no_keras
+def test_a_function_can_be_traced_as_in_0_23():
+    traced = tfa.image.mean_filter2d.get_concrete_function(tf.TensorSpec([None, None, 1]))
+    np.testing.assert_allclose(traced(tf.ones((4, 5, 1))), np.ones((4, 5, 1)), rtol=1e-6)
+
+
+def test_a_layers_own_function_can_be_called_and_then_compiled():
+    class Mish(tf.keras.layers.Layer):
+        @tf.function
+        def call(self, x):
+            return tfa.activations.mish(x)
+
+    tfa.options.enable_custom_kernel()
+    layer, x = Mish(), tf.constant([[1.0]])
+    expected = layer(x)
+    np.testing.assert_allclose(tf.function(lambda: layer(x), jit_compile=True)(), expected, 1e-6)
+    np.testing.assert_allclose(expected, np.tanh(np.log1p(np.e)), 1e-6)

@@ -1,0 +1,140 @@
+"""Where XLA calls a kernel, where it must not, and what becomes of errors."""
+
+import numpy as np
+import pytest
+import tensorflow as tf
+
+import tensorflow_addons as tfa
+from tensorflow_addons._runtime.ops import devices, tf_private
+from tensorflow_addons.tests import support
+
+pytestmark = [
+    pytest.mark.keras_independent,
+    pytest.mark.skipif(not support.XLA_CALLS_KERNELS, reason="Python runs under this XLA"),
+]
+IMAGES = tf.constant(np.random.default_rng(0).random((4, 6, 6, 1), "float32"))
+KEEP = tf.constant([True, False, True, True])
+MEDIAN = {"Addons>MedianFilter"}
+
+
+def compiled(function):
+    return tf.function(function, jit_compile=True, autograph=False)
+
+
+def median(images):
+    return tfa.image.median_filter2d(images)
+
+
+@pytest.fixture(autouse=True)
+def _native():
+    tfa.options.enable_custom_kernel()
+
+
+def test_a_bad_tag_is_reported():
+    function = compiled(tfa.text.crf_log_likelihood)
+    with pytest.raises(tf.errors.InvalidArgumentError, match="tag_indices"):
+        function(tf.zeros((1, 2, 3)), tf.constant([[0, 3]]), tf.constant([2]), tf.zeros((3, 3)))
+
+
+def test_a_bad_index_is_reported():
+    layer = tfa.layers.EmbeddingBag(5, 2)
+    layer(tf.constant([[0, 1]]))
+    with pytest.raises(tf.errors.InvalidArgumentError, match="indices"):
+        compiled(lambda x: layer(x))(tf.constant([[0, 5]]))
+
+
+@pytest.mark.parametrize(
+    "module, name, value",
+    [
+        (tf_private, "TESTED_VERSIONS", ((2, 16), (2, 17))),
+        (tf_private, "FIRST_WITH_CUSTOM_CALLS", (3, 0)),
+        (devices, "xla_may_compile_elsewhere", lambda: True),
+        (devices, "gpu_is_visible", lambda: True),
+    ],
+    ids=["newer TensorFlow", "older TensorFlow", "TPU", "GPU without the CUDA library"],
+)
+def test_python_serves_where_a_custom_call_cannot(module, name, value, monkeypatch):
+    expected = median(IMAGES)
+    assert support.custom_calls(compiled(median), IMAGES) == MEDIAN
+    monkeypatch.setattr(module, name, value)
+    monkeypatch.setattr(devices, "cuda_can_run", lambda: False)
+    function = compiled(median)
+    np.testing.assert_array_equal(function(IMAGES), expected)
+    assert not support.custom_calls(function, IMAGES)
+
+
+SIZED_BY_DATA = {
+    "mask": lambda x, keep: median(tf.boolean_mask(x, keep)),
+    "slice": lambda x, keep: median(x[: tf.reduce_sum(tf.cast(keep, tf.int32))]),
+    "made in a function": lambda x, keep: median(tf.function(tf.boolean_mask)(x, keep)),
+    "given to a function": lambda x, keep: tf.function(median)(tf.boolean_mask(x, keep)),
+    "made in a branch": lambda x, keep: median(
+        tf.cond(keep[0], lambda: tf.boolean_mask(x, keep), lambda: tf.boolean_mask(x, ~keep))
+    ),
+}
+
+
+@pytest.mark.parametrize("function", SIZED_BY_DATA.values(), ids=SIZED_BY_DATA)
+def test_a_size_that_depends_on_the_data_takes_python(function):
+    np.testing.assert_array_equal(compiled(function)(IMAGES, KEEP), function(IMAGES, KEEP))
+
+
+def test_a_mask_elsewhere_and_an_inner_function_keep_the_kernel():
+    def run(x, keep):
+        inner = tf.function(lambda y: y[: tf.shape(y)[0] - 1])
+        return tf.reduce_sum(tf.boolean_mask(x, keep)) + median(inner(x))
+
+    specs = [tf.TensorSpec([None, 6, 6, 1]), tf.TensorSpec([None], tf.bool)]
+    function = tf.function(run, specs, jit_compile=True, autograph=False)
+    np.testing.assert_allclose(function(IMAGES, KEEP), run(IMAGES, KEEP), rtol=1e-6)
+    assert support.custom_calls(function, IMAGES, KEEP) == MEDIAN
+
+
+def test_an_export_of_a_function_that_ran_holds_nothing_of_ours(tmp_path):
+    module = tf.Module()
+    module.run = tf.function(median, [tf.TensorSpec.from_tensor(IMAGES)], jit_compile=True)
+    expected = module.run(IMAGES)
+    assert support.custom_calls(module.run, IMAGES) == MEDIAN
+    tf.saved_model.save(module, str(tmp_path))
+    assert b"Addons>" not in (tmp_path / "saved_model.pb").read_bytes()
+    np.testing.assert_array_equal(tf.saved_model.load(str(tmp_path)).run(IMAGES), expected)
+
+
+def test_a_concrete_function_that_the_user_asks_for_holds_nothing_of_ours(tmp_path):
+    for jit_compile in (False, True):
+        signature = tf.function(median, jit_compile=jit_compile).get_concrete_function(IMAGES)
+        tf.saved_model.save(tf.Module(), str(tmp_path), signatures=signature)
+        assert b"Addons>" not in (tmp_path / "saved_model.pb").read_bytes()
+
+
+def test_a_native_trace_that_is_saved_warns_with_the_remedy(tmp_path):
+    function = tf.function(median)
+    function(IMAGES)
+    with pytest.warns(RuntimeWarning, match="median_filter2d.*python_ops"):
+        tf.saved_model.save(tf.Module(), str(tmp_path), function.get_concrete_function(IMAGES))
+
+
+def test_mirrored_strategy():
+    support.run_python("""
+        import tensorflow as tf
+        (cpu,) = tf.config.list_physical_devices("CPU")
+        tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 2)
+        import tensorflow_addons as tfa
+        from tensorflow_addons.tests import support
+
+        strategy = tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"])
+        with strategy.scope():
+            scale = tf.Variable(2.0)
+
+        def slope(x):
+            with tf.GradientTape() as tape:
+                y = tf.reduce_sum(tfa.image.median_filter2d(x * scale) ** 2)
+            return tape.gradient(y, scale)
+
+        x = tf.random.uniform((2, 5, 5, 1))
+        step = tf.function(slope, jit_compile=True)
+        with support.only("native"):
+            found = tf.function(lambda: strategy.run(step, (x,)))()
+        for part in strategy.experimental_local_results(found):
+            tf.debugging.assert_near(part, slope(x), rtol=1e-5)
+    """)

@@ -1,0 +1,20 @@
+"""Has the package load the fake GPU's libraries in place of its CUDA ones."""
+
+from pathlib import Path
+
+from tensorflow_addons._runtime.ops import devices, library
+from tensorflow_addons.utils.resource_loader import LazySO
+
+
+def use_built(suffix: str) -> None:
+    """Takes each CUDA half from Bazel's `_<op>_<suffix>.so`."""
+    for each in library.LIBRARIES:
+        name = Path(each.relative_path).name.replace("_ops.so", f"_{suffix}.so")
+        for path in Path("bazel-bin").absolute().glob(f"custom_ops/*/*/{name}"):
+            each._cuda = LazySO(str(path))
+
+
+def use_fake() -> None:
+    """Uses the GPU kernels that were built for the host, which need no probe."""
+    use_built("fake")
+    vars(devices)["cuda_can_run"] = lambda: True

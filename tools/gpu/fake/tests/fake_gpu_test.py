@@ -1,0 +1,91 @@
+"""The GPU kernels and the dispatch inside real TensorFlow. tools/test_fake_gpu runs this."""
+
+import functools
+import signal
+from pathlib import Path
+
+import pytest
+import tensorflow as tf
+
+import tensorflow_addons as tfa
+from tensorflow_addons._runtime.ops import diagnosis, dispatch, tf_private
+from tensorflow_addons.tests import support
+from tensorflow_addons.tests.contract import compare
+from tensorflow_addons.tests.contract.row import all_rows
+from tools.gpu.fake import libraries
+
+libraries.use_fake()
+ROWS = [row for row in all_rows() if row.op.cuda]
+
+
+def device_of(row, run):
+    return tf_private.devices_of_eager_ops(run)[row.op.op_type]
+
+
+@pytest.mark.parametrize("row", ROWS, ids=str)
+def test_every_dtype_runs_there_and_matches_the_cpu(row):
+    for dtype in row.all_dtypes:
+        run = functools.partial(compare.values_and_gradients, row, row.tensors(dtype))
+        with tf.device("CPU"):
+            expected = run()
+            assert device_of(row, run) == "CPU"
+        compare.assert_close(row, run(), expected, slack=4)
+        assert device_of(row, run) == "GPU"
+
+
+@pytest.mark.parametrize("row", ROWS, ids=str)
+def test_in_a_graph(row):
+    inputs = row.tensors()
+    run = functools.partial(compare.values_and_gradients, row)
+    with tf.device("CPU"):
+        expected = run(inputs)
+    with support.only("native"), tf.device("GPU"):
+        compare.assert_close(row, tf.function(run, autograph=False)(inputs), expected, slack=4)
+
+
+@pytest.mark.parametrize("row", ROWS, ids=str)
+def test_kernels_check_their_own_input(row):
+    assert row.op.library.load_cuda()
+    for pattern, call in row.bad_raw_calls:
+        with pytest.raises(tf.errors.InvalidArgumentError, match=pattern):
+            call(row.op.library.ops)
+
+
+def test_check_passes_on_both_devices(capsys):
+    assert diagnosis.check(), capsys.readouterr().out
+    assert "GPU:0  ok" in capsys.readouterr().out
+
+
+def test_work_on_the_cpu_keeps_its_kernels():
+    name, image = "image.connected_components", tf.eye(4, dtype=tf.int32)
+    assert not dispatch.OPS[name].cuda
+    with support.only("native"):
+        with tf.device("CPU"):
+            tf.function(tfa.image.connected_components, autograph=False)(image)
+        next(iter(tf.data.Dataset.from_tensors(image).map(tfa.image.connected_components)))
+    with support.recording() as calls:
+        tfa.image.connected_components(image)
+    assert calls == [(name, "python")]
+
+
+CROP = """
+    import tensorflow as tf
+    import tensorflow_addons as tfa
+    from tools.gpu.fake import libraries
+    {}
+    tfa.image.crop_and_resize(tf.ones((1, 4, 4, 1)), [[0.0, 0, 1, 1]], [0], [2, 2])
+    print(float(tfa.activations.hardshrink(2.0)))
+"""
+
+
+def test_a_missing_host_memory_crashes():
+    program = CROP.format("libraries.use_fake()")
+    done = support.run_python(program, check=False, TFA_FORGET_HOST_MEMORY="1")
+    assert done.returncode == -signal.SIGSEGV, done.stderr[-2000:]
+
+
+@pytest.mark.skipif(not any(Path("bazel-bin").glob("custom_ops/*/*/*_cuda.so")), reason="no CUDA")
+def test_the_real_cuda_libraries_warn_once_and_fall_back():
+    done = support.run_python(CROP.format("libraries.use_built('cuda')"))
+    assert done.stdout.split() == ["2.0"]
+    assert done.stderr.count("is not one of TensorFlow's own CUDA devices") == 1
