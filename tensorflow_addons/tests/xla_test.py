@@ -118,7 +118,8 @@ def test_mirrored_strategy():
     support.run_python("""
         import tensorflow as tf
         (cpu,) = tf.config.list_physical_devices("CPU")
-        tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 2)
+        halves = [tf.config.LogicalDeviceConfiguration()] * 2
+        tf.config.set_logical_device_configuration(cpu, halves)
         import tensorflow_addons as tfa
         from tensorflow_addons.tests import support
 

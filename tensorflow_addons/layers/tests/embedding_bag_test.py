@@ -173,7 +173,7 @@ def test_odd_input_gives_the_python_result_or_a_clear_error(
 @pytest.mark.parametrize("jit_compile", [False, True])
 @pytest.mark.parametrize("kind", ["native", "python"])
 def test_adam_takes_one_step_for_a_repeated_index(kind, jit_compile):
-    bag = tfa.layers.EmbeddingBag(4, 1, embeddings_initializer="zeros")
+    bag = EmbeddingBag(4, 1, embeddings_initializer="zeros")
     model = keras.Sequential([keras.Input((9,), dtype="int32"), bag])
     model.compile(keras.optimizers.Adam(0.1), "mse", jit_compile=jit_compile)
     with support.preferring(kind):
@@ -183,7 +183,7 @@ def test_adam_takes_one_step_for_a_repeated_index(kind, jit_compile):
 
 
 def test_forward_mode(implementation):
-    bag = tfa.layers.EmbeddingBag(4, 3, embeddings_initializer="ones")
+    bag = EmbeddingBag(4, 3, embeddings_initializer="ones")
     weights = tf.constant([[2.0, 3.0]])
     with tf.autodiff.ForwardAccumulator(weights, tf.ones_like(weights)) as accumulator:
         sums = bag(tf.constant([[0, 2]]), weights)

@@ -1,4 +1,4 @@
-"""The contract under `jit_compile=True`: XLA calls the kernel, and Python serves where it cannot."""
+"""The contract under `jit_compile=True`: XLA calls the kernel, or else compiles Python."""
 
 import functools
 
