@@ -7,7 +7,7 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.ops import custom_calls, gradients, tf_private
+from tensorflow_addons._runtime.ops import custom_calls, gradients, tf_private, tracing
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
 
@@ -58,7 +58,8 @@ def embedding_bag(table: Any, indices: Any, weights: Any, combiner: str) -> tf.T
     weights = checks.cast_like(weights, "weights", table)
     if not weights.shape.is_compatible_with(indices.shape):
         raise ValueError(f"`weights` must have shape {indices.shape}, got {weights.shape}.")
-    return OP(table, indices, weights, combiner)
+    with checks.conditions.checked_in_sessions():
+        return OP(table, indices, weights, combiner)
 
 
 def _stop_copying(handle: tf.Tensor) -> tf.Operation:
@@ -164,6 +165,8 @@ def _gradient(op: tf.Operation, upstream: tf.Tensor) -> list[Any]:
                 indices, rows, weights, upstream, combiner, padded=custom_calls.is_hosting()
             )
         of_table = tf.IndexedSlices(*slices, shape)
+        if tracing.is_for_forward_mode():  # It cannot take slices.
+            of_table = tf.convert_to_tensor(of_table)
     return [None, of_table, of_weights]
 
 

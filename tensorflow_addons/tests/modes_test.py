@@ -100,3 +100,12 @@ def test_a_layers_own_function_can_be_called_and_then_compiled():
     expected = layer(x)
     np.testing.assert_allclose(tf.function(lambda: layer(x), jit_compile=True)(), expected, 1e-6)
     np.testing.assert_allclose(expected, np.tanh(np.log1p(np.e)), 1e-6)
+
+
+@no_keras
+def test_a_session_runs_the_checks():
+    with tf.Graph().as_default(), tf.compat.v1.Session() as session, support.only("python"):
+        index = tf.compat.v1.placeholder(tf.int32, [1])
+        crops = tfa.image.crop_and_resize(tf.ones((1, 2, 2, 1)), [[0.0, 0, 1, 1]], index, [1, 1])
+        with pytest.raises(tf.errors.InvalidArgumentError, match="box_indices"):
+            session.run(crops, {index: [3]})

@@ -19,8 +19,20 @@ _scopes = _Scopes()
 @contextlib.contextmanager
 def checked_scope(name: str) -> Iterator[None]:
     """A name scope whose ops wait for its earlier `require`s, so none fails ahead of a check."""
+    with tf.name_scope(name), _waiting_for_checks():
+        yield
+
+
+def checked_in_sessions() -> contextlib.AbstractContextManager[None]:
+    """TensorFlow 1's sessions run only the checks that a result waits for; this makes it wait."""
+    runs_all = tf.executing_eagerly() or tf.inside_function()
+    return contextlib.nullcontext() if runs_all else _waiting_for_checks()
+
+
+@contextlib.contextmanager
+def _waiting_for_checks() -> Iterator[None]:
     outer = _scopes.innermost, _scopes.graph
-    with tf.name_scope(name), contextlib.ExitStack() as stack:
+    with contextlib.ExitStack() as stack:
         _scopes.innermost, _scopes.graph = stack, tf.compat.v1.get_default_graph()
         try:
             yield

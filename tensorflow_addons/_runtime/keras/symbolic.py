@@ -8,8 +8,10 @@ from typing import Any, TypeVar, cast
 import numpy as np
 import tensorflow as tf
 
+from tensorflow_addons._runtime.checks import conditions
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training
 from tensorflow_addons._runtime.keras.compat import KerasTensor, keras, register
+from tensorflow_addons._runtime.ops import tf_private
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -27,10 +29,11 @@ def accepts_keras_tensors(function: _Function) -> _Function:
 
     @functools.wraps(function)
     def wrapper(*args: Any, **kwargs: Any) -> Any:
-        if len(args) == 1 and isinstance(args[0], tf.Tensor) and not kwargs:
+        if len(args) == 1 and isinstance(args[0], tf_private.EagerTensor) and not kwargs:
             return function(args[0])
         if not (_has_symbolic(args) or (kwargs and _has_symbolic(tuple(kwargs.values())))):
-            return function(*args, **kwargs)
+            with conditions.checked_in_sessions():
+                return function(*args, **kwargs)
         inputs: list[Any] = []
         given = inspect.signature(function).bind(*args, **kwargs).arguments
         arguments = {name: _take_inputs(value, inputs) for name, value in given.items()}

@@ -109,9 +109,9 @@ def _disagreement(op: Op) -> str | None:
 
 def _misplacement(op: Op, device_type: str) -> str | None:
     """TensorFlow silently moves an op to a device that has a kernel for it."""
-    arguments = op.example()
-    ran = tf_private.devices_of_eager_ops(lambda: _results(op.native, arguments))
-    for op_type in [op.op_type, *(name for name in ran if name.startswith("Addons>"))]:
+    first, *rest = op.example()
+    ran = tf_private.placements(lambda x: _results(op.native, [x, *rest]), first)
+    for op_type in [op.op_type, *ran]:
         if ran.get(op_type) != device_type:
             return f"{op_type} ran on {ran.get(op_type, 'no device')}"
     return None

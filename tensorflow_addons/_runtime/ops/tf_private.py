@@ -9,7 +9,7 @@ import tensorflow as tf
 from tensorflow.python.autograph.impl import api as autograph
 from tensorflow.python.distribute import load_context
 from tensorflow.python.eager import context, record
-from tensorflow.python.framework import kernels, op_callbacks, op_def_registry, ops, tensor_util
+from tensorflow.python.framework import kernels, op_def_registry, ops, tensor_util
 from tensorflow.python.ops import control_flow_ops
 from tensorflow.python.ops.parallel_for import pfor
 from tensorflow.python.saved_model import save_context
@@ -20,6 +20,8 @@ TESTED_VERSIONS = ((2, 16), (2, 22))
 FIRST_WITH_CUSTOM_CALLS = (2, 19)
 # Every trace of a `tf.function` passes through the function of this name.
 TRACING_FUNCTION = "_create_concrete_function"
+EagerTensor = ops.EagerTensor
+FORWARD_MODE = "tensorflow.python.eager.forwardprop"
 
 
 def is_tested_version(
@@ -192,21 +194,13 @@ def module_of(op: tf.Operation) -> bytes:
     return tf.compat.as_bytes(op.get_attr("module") if is_real else op.attrs[1])
 
 
-def devices_of_eager_ops(run: Callable[[], object]) -> dict[str, str]:
-    """Calls `run`, and returns the type of device on which each type of op last ran."""
-    found = {}
-
-    def note(op_type: str, *details: Sequence[tf.Tensor], **_: object) -> None:
-        _inputs, _attributes, outputs, *_name = details
-        for output in outputs[:1]:
-            found[op_type] = tf.DeviceSpec.from_string(output.device).device_type
-
-    op_callbacks.add_op_callback(note)
-    try:
-        run()
-    finally:
-        op_callbacks.remove_op_callback(note)
-    return found
+def placements(function: Callable[..., object], *inputs: tf.Tensor) -> dict[str, str]:
+    """Runs `function` as a graph, and returns the type of device of each op of this package."""
+    traced = tf.function(function, autograph=False)
+    with context.collect_graphs(optimized=True) as graphs:
+        traced(*inputs)
+    nodes = [node for graph in graphs for node in graph.node if node.op.startswith("Addons>")]
+    return {node.op: tf.DeviceSpec.from_string(node.device).device_type for node in nodes}
 
 
 def registered_kernels(op_type: str) -> Sequence[Any]:

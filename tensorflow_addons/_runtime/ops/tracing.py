@@ -46,6 +46,13 @@ def is_inside_layer() -> bool:
     return False
 
 
+def is_for_forward_mode() -> bool:
+    """Whether TensorFlow is turning a gradient function into a Jacobian-vector product."""
+    return not tf_private.executing_eagerly() and any(
+        module == tf_private.FORWARD_MODE for module, _ in _callers()
+    )
+
+
 def warn_on_reuse(op_name: str, is_custom_call: bool) -> None:
     """Has the trace in progress name the op and the remedy if it goes where it cannot serve."""
 

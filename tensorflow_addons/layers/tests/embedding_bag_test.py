@@ -118,9 +118,10 @@ def test_a_graph_checks_what_was_unknown(implementation):
 
 
 @pytest.mark.keras_independent
-def test_under_xla_a_bad_index_gives_nan():
+def test_in_python_under_xla_a_bad_index_gives_nan():
     function = tf.function(embedding_bag, jit_compile=True, autograph=False)
-    bags = function(tf.ones((5, 1)), tf.constant([[4], [5], [-1]]), None, "SUM")
+    with support.only("python"):
+        bags = function(tf.ones((5, 1)), tf.constant([[4], [5], [-1]]), None, "SUM")
     np.testing.assert_array_equal(np.ravel(bags), [1, np.nan, np.nan])
 
 

@@ -52,7 +52,7 @@ void Allocate(const SP_Device*, uint64_t size, int64_t, SP_DeviceMemoryBase* blo
 void AddMemory(SP_StreamExecutor& e) {
   e.allocate = Allocate;
   e.deallocate = kNothing;
-  e.host_memory_allocate = [](const SP_Device*, uint64_t size) { return aligned_alloc(64, size); };
+  e.host_memory_allocate = [](const SP_Device*, uint64_t size) { return aligned_alloc(256, size); };
   e.host_memory_deallocate = [](const SP_Device*, void* block) { free(block); };
   e.get_allocator_stats = [](auto...) -> TF_Bool { return false; };
   e.device_memory_usage = [](const SP_Device*, int64_t* available, int64_t* total) -> TF_Bool {

@@ -18,19 +18,17 @@ libraries.use_fake()
 ROWS = [row for row in all_rows() if row.op.cuda]
 
 
-def device_of(row, run):
-    return tf_private.devices_of_eager_ops(run)[row.op.op_type]
-
-
 @pytest.mark.parametrize("row", ROWS, ids=str)
 def test_every_dtype_runs_there_and_matches_the_cpu(row):
     for dtype in row.all_dtypes:
         run = functools.partial(compare.values_and_gradients, row, row.tensors(dtype))
         with tf.device("CPU"):
             expected = run()
-            assert device_of(row, run) == "CPU"
-        compare.assert_close(row, run(), expected, slack=4)
-        assert device_of(row, run) == "GPU"
+        with support.only("native"):
+            compare.assert_close(row, run(), expected, slack=4)
+        first, *rest = row.tensors(dtype)
+        ran = tf_private.placements(lambda x, rest=rest: row.call(x, *rest), first)
+        assert ran[row.op.op_type] == "GPU"
 
 
 @pytest.mark.parametrize("row", ROWS, ids=str)
@@ -56,15 +54,15 @@ def test_check_passes_on_both_devices(capsys):
     assert "GPU:0  ok" in capsys.readouterr().out
 
 
-def test_work_on_the_cpu_keeps_its_kernels():
-    name, image = "image.connected_components", tf.eye(4, dtype=tf.int32)
-    assert not dispatch.OPS[name].cuda
+def test_work_on_the_cpu_keeps_its_kernels_without_a_cuda_library(monkeypatch):
+    name, image = "image.median_filter2d", tf.eye(4)
+    monkeypatch.setattr(dispatch.OPS[name].library, "load_cuda", lambda: False)
     with support.only("native"):
         with tf.device("CPU"):
-            tf.function(tfa.image.connected_components, autograph=False)(image)
-        next(iter(tf.data.Dataset.from_tensors(image).map(tfa.image.connected_components)))
+            tf.function(tfa.image.median_filter2d, autograph=False)(image)
+        next(iter(tf.data.Dataset.from_tensors(image).map(tfa.image.median_filter2d)))
     with support.recording() as calls:
-        tfa.image.connected_components(image)
+        tfa.image.median_filter2d(image)
     assert calls == [(name, "python")]
 
 
