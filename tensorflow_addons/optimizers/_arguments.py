@@ -9,9 +9,11 @@ from typing import Any, TypeAlias
 import numpy as np
 import tensorflow as tf
 
+from tensorflow_addons._runtime.checks import as_real_tensor
 from tensorflow_addons._runtime.keras.annotations import Variable
 from tensorflow_addons._runtime.keras.optimizer.gradients import CLIPPING
-from tensorflow_addons._runtime.keras.variables import path_of
+from tensorflow_addons._runtime.keras.variables import backing, path_of
+from tensorflow_addons.utils.types import FloatTensorLike
 
 # A number, a scalar tensor or variable, a function of no arguments, or a schedule.
 Hyper: TypeAlias = float | tf.Tensor | tf.Variable | Callable[..., Any]
@@ -29,6 +31,19 @@ def scalar(value: Any, name: str, low: float = -math.inf, high: float = math.inf
     return value
 
 
+def limit(value: Hyper, name: str, low: float = -math.inf) -> Hyper:
+    """Returns a `Hyper` for which infinity means that there is no limit."""
+    return value if isinstance(value, float) and value == math.inf else scalar(value, name, low)
+
+
+def rates(value: FloatTensorLike, name: str) -> FloatTensorLike:
+    """Returns a learning rate, or an array of them."""
+    if not (isinstance(value, (list, tuple)) or len(getattr(value, "shape", ()))):
+        return scalar(value, name)
+    as_real_tensor(backing(value), name, booleans=False)
+    return value
+
+
 def decay_rate(value: Any, name: str) -> Any:
     """Returns the decay rate of a moment whose bias is corrected, which rules out 1."""
     if isinstance(value, numbers.Real) and not 0 <= float(value) < 1:
@@ -36,7 +51,7 @@ def decay_rate(value: Any, name: str) -> Any:
     return scalar(value, name)
 
 
-def count(value: Any, name: str, low: int) -> Any:
+def count(value: Any, name: str, low: float = -math.inf) -> Any:
     """Returns a number of steps, or a tensor that holds one."""
     if tf.is_tensor(value):
         return scalar(value, name)
@@ -61,7 +76,7 @@ def known_options(options: dict[str, Any], allowed: Iterable[str], owner: str) -
         if name not in allowed:
             raise TypeError(f"{owner} has no argument `{name}`. Its options are {allowed}.")
         if name in CLIPPING and value is not None:
-            scalar(value, name, 0)
+            (limit if name == "clipvalue" else scalar)(value, name, 0)
     return options
 
 

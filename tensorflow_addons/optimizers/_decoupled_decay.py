@@ -7,21 +7,22 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime.keras.annotations import CustomObjects, Gradient, Variable
-from tensorflow_addons._runtime.keras.compat import BaseOptimizer, keras
-from tensorflow_addons._runtime.keras.optimizer import gradients, stock
+from tensorflow_addons._runtime.keras.optimizer import WrapperBase, gradients, overrides, stock
 from tensorflow_addons._runtime.keras.optimizer.mixins import (
     BeforeUpdate,
     Hyperparameters,
+    as_float64,
     with_schedules,
 )
-from tensorflow_addons._runtime.keras.variables import key_of
+from tensorflow_addons._runtime.keras.variables import key_of, variables_among
 from tensorflow_addons.optimizers import _arguments
 from tensorflow_addons.optimizers._arguments import Hyper
+from tensorflow_addons.optimizers._exclusions import Excluding
 from tensorflow_addons.optimizers._rule import Rule
 from tensorflow_addons.optimizers._view import View, compute_dtype
 
 
-class DecoupledWeightDecayExtension(BeforeUpdate, Hyperparameters):
+class DecoupledWeightDecayExtension(Excluding, BeforeUpdate, Hyperparameters):
     """A mixin that takes `weight_decay * variable` off each variable before its update.
 
     Unlike Keras's `weight_decay`, this is not multiplied by the learning rate: give both a
@@ -43,14 +44,15 @@ class DecoupledWeightDecayExtension(BeforeUpdate, Hyperparameters):
         exclude_from_weight_decay: Iterable[str] | None = None,
         **kwargs: Any,
     ) -> None:
+        if isinstance(self, WrapperBase):
+            raise TypeError("A wrapper cannot decay weights. Extend the optimizer inside it.")
+        overrides.refuse_uncalled(self)
         if "lr" in kwargs:
             kwargs["learning_rate"] = kwargs.pop("lr")
         super().__init__(**kwargs)
         self._require_hook()
         self._add_hyper("weight_decay", _arguments.scalar(weight_decay, "weight_decay"))
-        self.exclude_from_weight_decay = _arguments.patterns(
-            exclude_from_weight_decay, "exclude_from_weight_decay"
-        )
+        self._start_exclusions(exclude_from_weight_decay)
 
     def minimize(
         self,
@@ -66,7 +68,9 @@ class DecoupledWeightDecayExtension(BeforeUpdate, Hyperparameters):
         `decay_var_list` is as in `apply_gradients`.
         """
         pairs = gradients.differentiate(self, loss, var_list, grad_loss, tape)
-        return self.apply_gradients(pairs, name, decay_var_list)
+        # Only what was given goes on, so that a subclass's `apply_gradients` may supply the rest.
+        options = {"name": name, "decay_var_list": decay_var_list}
+        return self.apply_gradients(pairs, **{k: v for k, v in options.items() if v is not None})
 
     @tf.autograph.experimental.do_not_convert
     def apply_gradients(
@@ -90,23 +94,22 @@ class DecoupledWeightDecayExtension(BeforeUpdate, Hyperparameters):
             kwargs["name"] = name
         else:
             pairs, kwargs = stock.arguments_of_step(pairs, {**kwargs, "name": name})
-        self._decay_only = frozenset(map(key_of, decay_var_list or ())) or None
+        self._decay_only = frozenset(map(key_of, variables_among(decay_var_list or ()))) or None
         try:
             return super().apply_gradients(pairs, **kwargs)
         finally:
             self._decay_only = None
 
-    def _decays(self, variable: Variable) -> bool:
+    def _do_use_weight_decay(self, variable: Variable) -> bool:
         if self._decay_only is not None:
             return key_of(variable) in self._decay_only
-        excluded = self.exclude_from_weight_decay
-        return not (excluded and _arguments.matches(self._model_variable(variable), excluded))
+        return super()._do_use_weight_decay(variable)
 
     @tf.autograph.experimental.do_not_convert
     def _before_update(self, strategy: tf.distribute.Strategy, pairs: Any) -> None:
         @functools.cache
         def rate(dtype: tf.DType) -> tf.Tensor:
-            return tf.cast(self._hyper_value("weight_decay", dtype), dtype)
+            return tf.cast(as_float64(self._decayed_wd(dtype)), dtype)
 
         def decay(variable: Variable, gradient: Gradient, rate: tf.Tensor) -> None:
             if not isinstance(self, Rule):
@@ -115,47 +118,19 @@ class DecoupledWeightDecayExtension(BeforeUpdate, Hyperparameters):
             view.subtract(rate * view.weights)
 
         for gradient, variable in pairs:
-            if self._decays(variable):
+            if self._do_use_weight_decay(self._model_variable(variable)):
                 update = functools.partial(decay, rate=rate(compute_dtype(variable.dtype)))
                 strategy.extended.update(variable, update, args=(gradient,), group=False)
 
     def get_config(self) -> dict[str, Any]:
         """The optimizer class's config, with the decay's settings."""
-        excluded = self.exclude_from_weight_decay
         return {
+            "exclude_from_weight_decay": None,
             **super().get_config(),
             "weight_decay": self._hyper_config("weight_decay"),
-            "exclude_from_weight_decay": None if excluded is None else list(excluded),
         }
 
     @classmethod
     def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Any:
         """Rebuilds the optimizer, and a schedule for the decay if it had one."""
         return super().from_config(with_schedules(config, custom_objects), custom_objects)
-
-
-def extend_with_decoupled_weight_decay(base_optimizer: type) -> type:
-    """Returns a subclass of an optimizer class with `DecoupledWeightDecayExtension` mixed in.
-
-    To load a model that was saved with it, pass `custom_objects={cls.__name__: cls}`.
-
-    >>> SGDW = tfa.optimizers.extend_with_decoupled_weight_decay(tf.keras.optimizers.SGD)
-    >>> weight = tf.Variable(8.0)
-    >>> _ = SGDW(weight_decay=0.5, learning_rate=1.0).apply_gradients([(tf.constant(1.0), weight)])
-    >>> float(weight)
-    3.0
-
-    Args:
-        base_optimizer: An optimizer class of Keras or of Addons.
-    """
-    bases = (BaseOptimizer, keras.optimizers.Optimizer)
-    if not (isinstance(base_optimizer, type) and issubclass(base_optimizer, bases)):
-        raise TypeError(f"`base_optimizer` must be an optimizer class, got {base_optimizer!r}.")
-    return type(
-        "OptimizerWithDecoupledWeightDecay",
-        (DecoupledWeightDecayExtension, base_optimizer),
-        {
-            "__doc__": f"`{base_optimizer.__name__}` with decoupled weight decay.",
-            "__module__": __name__,
-        },
-    )

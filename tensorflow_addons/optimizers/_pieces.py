@@ -24,7 +24,9 @@ def moment(
 
 def running_maximum(view: View, name: str, values: tf.Tensor) -> tf.Tensor:
     """Updates and returns the largest values so far."""
-    return view.write(name, tf.maximum(view.read(name), values))
+    peak = view.read(name)
+    # Unlike `tf.maximum` under XLA, this keeps a NaN of either.
+    return view.write(name, tf.where((peak > values) | tf.math.is_nan(peak), peak, values))
 
 
 def bias(beta: tf.Tensor, step: tf.Tensor) -> tf.Tensor:
@@ -59,12 +61,17 @@ def squared_norm(values: tf.Tensor) -> tf.Tensor:
 def trust_ratio(weights: tf.Tensor, direction: tf.Tensor, default: tf.Tensor) -> tf.Tensor:
     """The norm of `weights` over that of `direction`, or `default` if either is zero."""
     top, bottom = tf.nn.l2_loss(weights), tf.nn.l2_loss(direction)
-    return tf.where(tf.minimum(top, bottom) > 0, tf.sqrt(top) * tf.math.rsqrt(bottom), default)
+    return tf.where((top > 0) & (bottom > 0), tf.sqrt(top) * tf.math.rsqrt(bottom), default)
 
 
 def proximal(weights: tf.Tensor, rate: tf.Tensor, l1: tf.Tensor, l2: tf.Tensor) -> tf.Tensor:
     """The proximal step of the penalty `l1 * |w| + l2 * w**2 / 2`."""
-    return tf.sign(weights) * tf.nn.relu(tf.abs(weights) - rate * l1) / (1 + rate * l2)
+    return tf.sign(weights) * positive_part(tf.abs(weights) - rate * l1) / (1 + rate * l2)
+
+
+def positive_part(values: tf.Tensor) -> tf.Tensor:
+    """`relu`, but it keeps a NaN under XLA too."""
+    return tf.where(values < 0, tf.zeros_like(values), values)
 
 
 def towards(start: tf.Variable, end: tf.Variable, share: tf.Tensor) -> tf.Tensor:

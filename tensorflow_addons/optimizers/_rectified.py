@@ -1,16 +1,18 @@
 """What RectifiedAdam and AdaBelief share: all but the second moment."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons.optimizers import _adam, _arguments, _pieces
+from tensorflow_addons.optimizers import _adam, _pieces
 from tensorflow_addons.optimizers._arguments import Hyper
+from tensorflow_addons.optimizers._exclusions import Excluding
 from tensorflow_addons.optimizers._rule import Scalars
 from tensorflow_addons.optimizers._view import View
 
 
-class Rectified(_adam.TwoMoments):
+class Rectified(Excluding, _adam.TwoMoments):
     """Momentum until the second moment can be trusted, and then a damped adaptive step."""
 
     rectify = True
@@ -29,18 +31,20 @@ class Rectified(_adam.TwoMoments):
         total_steps: int,
         warmup_proportion: Hyper,
         min_lr: Hyper,
+        exclude_from_weight_decay: Iterable[str] | None,
         **kwargs: Any,
     ) -> None:
         hypers = {
             **_adam.betas(beta_1, beta_2),
             "weight_decay": weight_decay,
             "sma_threshold": sma_threshold,
-            "total_steps": _arguments.scalar(total_steps, "total_steps", 0),
-            "warmup_proportion": _arguments.scalar(warmup_proportion, "warmup_proportion", 0),
+            "total_steps": total_steps,
+            "warmup_proportion": warmup_proportion,
             "min_lr": min_lr,
         }
         settings = {**settings, "epsilon": _adam.checked_epsilon(epsilon)}
         super().__init__(name, learning_rate, hypers, settings, **kwargs)
+        self._start_exclusions(exclude_from_weight_decay)
 
     def _second_moment(self, view: View, c: Scalars, m: tf.Tensor) -> tf.Tensor:
         raise NotImplementedError
@@ -64,7 +68,7 @@ class Rectified(_adam.TwoMoments):
         m = _pieces.moment(view, "m", c.beta_1, view.gradient, decay_all_rows=True)
         v = self._peak(view, self._second_moment(view, c, m))
         change = c.rate * m / (tf.math.multiply_no_nan(tf.sqrt(v), c.root_scale) + c.root_offset)
-        if self._keras_allows_decay(view.variable):
+        if self._do_use_weight_decay(self._model_variable(view.variable)):
             change += c.shrink * view.weights
         view.subtract(change)
 

@@ -4,7 +4,7 @@ import collections
 from collections.abc import Sequence
 from typing import Any
 
-from tensorflow_addons._runtime.keras.variables import key_of, path_of
+from tensorflow_addons._runtime.keras.variables import key_of, path_of, variables_among
 
 
 class Routing:
@@ -67,7 +67,7 @@ class Routing:
 
 def weights_of(layers: Sequence[Any]) -> list[Any]:
     """The weights of all the layers."""
-    return [weight for layer in layers for weight in layer.weights]
+    return variables_among(weight for layer in layers for weight in layer.weights)
 
 
 def _find_by_path(stored: Sequence[str], paths: Sequence[str]) -> list[bool]:

@@ -6,8 +6,13 @@ from typing import Any, TypeAlias
 import tensorflow as tf
 
 from tensorflow_addons._runtime.keras.annotations import CustomObjects, Gradient, Variable
-from tensorflow_addons._runtime.keras.optimizer import RuleBase
-from tensorflow_addons._runtime.keras.optimizer.mixins import as_float64, serialized, with_schedules
+from tensorflow_addons._runtime.keras.optimizer import RuleBase, overrides
+from tensorflow_addons._runtime.keras.optimizer.mixins import (
+    as_float64,
+    present_rate,
+    serialized,
+    with_schedules,
+)
 from tensorflow_addons.optimizers import _arguments
 from tensorflow_addons.optimizers._view import View, compute_dtype
 
@@ -39,6 +44,7 @@ class Rule(RuleBase):
         settings: dict[str, Any],
         **kwargs: Any,
     ) -> None:
+        overrides.refuse_uncalled(self)
         learning_rate = kwargs.pop("lr", learning_rate)
         if self._HAS_LEARNING_RATE:
             learning_rate = _arguments.scalar(learning_rate, "learning_rate")
@@ -50,7 +56,8 @@ class Rule(RuleBase):
         else:
             settings = {**settings, "decay": decay}
         for key, value in hypers.items():
-            self._add_hyper(key, _arguments.scalar(value, key))
+            check = _arguments.limit if key == "sma_threshold" else _arguments.scalar
+            self._add_hyper(key, check(value, key))
         for key, value in settings.items():
             setattr(self, key, value)
         self._rule_hypers = frozenset(hypers)
@@ -73,8 +80,16 @@ class Rule(RuleBase):
             step=done + 1,
             lr=learning_rate / (1 + values.pop("decay") * done),
         )
+        for key, hook in ("lr", "_decayed_lr"), ("weight_decay", "_decayed_wd"):
+            if key in values and overrides.is_overridden(self, hook):
+                values[key] = as_float64(getattr(self, hook)(dtype))
         values.update(self._derive(Scalars(**values)))
         return Scalars(**{name: tf.cast(value, dtype) for name, value in values.items()})
+
+    def _decayed_lr(self, var_dtype: tf.DType) -> tf.Tensor:
+        """The learning rate of the next step, before any warm-up of the rule's own."""
+        slowing = 1 + self._hyper_value("decay", var_dtype) * as_float64(self.iterations)
+        return present_rate(self, var_dtype) / tf.cast(slowing, var_dtype)
 
     def _apply_rule(self, gradient: Gradient, variable: Variable, coefficients: Scalars) -> None:
         self._update(View(variable, gradient, self.get_slot), coefficients)

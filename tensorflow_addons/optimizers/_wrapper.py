@@ -1,5 +1,6 @@
 """The bases of optimizers that leave the update to others."""
 
+import numbers
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
@@ -8,31 +9,46 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, CustomObjects, Variable
 from tensorflow_addons._runtime.keras.compat import keras
-from tensorflow_addons._runtime.keras.optimizer import WrapperBase, gradients, stock
+from tensorflow_addons._runtime.keras.optimizer import (
+    WrapperBase,
+    gradients,
+    overrides,
+    settings,
+    stock,
+)
 from tensorflow_addons._runtime.keras.optimizer.gradients import Pairs
-from tensorflow_addons._runtime.keras.optimizer.slots import Slot
-from tensorflow_addons._runtime.keras.variables import across_replicas, backing
+from tensorflow_addons._runtime.keras.optimizer.mixins import serialized
+from tensorflow_addons._runtime.keras.optimizer.slots import Slot, has_value
+from tensorflow_addons._runtime.keras.variables import (
+    across_replicas,
+    backing,
+    key_of,
+    variables_among,
+)
 from tensorflow_addons.optimizers import _arguments
+from tensorflow_addons.optimizers._forwarding import Forwarding
 
 # Passes pairs of a gradient and a variable to one of the wrapped optimizers.
 Delegate: TypeAlias = Callable[[Any, Pairs], Any]
 
 
-class Wrapper(WrapperBase):
+class Wrapper(Forwarding, WrapperBase):
     """Clips if asked to, and hands gradients on with the loss scale that each optimizer expects.
 
     Args:
         name: The wrapper's name.
         optimizers: What it wraps, by their names in a checkpoint.
-        **kwargs: Clipping, which comes before that of the wrapped optimizers, and `lr`.
+        **kwargs: Clipping, which comes before that of the wrapped optimizers, and `lr` and `decay`,
+            which are set on them.
     """
 
     def __init__(self, name: str, optimizers: dict[str, Any], **kwargs: Any) -> None:
-        learning_rate = kwargs.pop("lr", None)
-        if kwargs.pop("decay", None):
-            warnings.warn("`decay` only has an effect on the wrapped optimizer.", stacklevel=3)
-        options = _arguments.known_options(kwargs, gradients.CLIPPING, type(self).__name__)
+        overrides.refuse_uncalled(self, is_wrapper=True)
+        learning_rate, decay = kwargs.pop("lr", None), kwargs.pop("decay", None)
+        options = _arguments.known_options(kwargs, self._OPTIONS, type(self).__name__)
         super().__init__(name, optimizers, **options)
+        if decay:
+            self._set_inside("decay", _arguments.scalar(decay, "decay", 0))
         if learning_rate is not None:
             self.learning_rate = _arguments.scalar(learning_rate, "lr")
 
@@ -73,7 +89,7 @@ class Wrapper(WrapperBase):
             raise RuntimeError("Under a strategy, call `apply_gradients` inside `strategy.run`.")
         self._prepare_step(pairs)
         aggregated, scale = gradients.pop_aggregated(kwargs), self._incoming_scale()
-        if gradients.clipping_of(self):
+        if self._treats_gradients():
             pairs, aggregated = self._summed_and_clipped(pairs, aggregated, scale), True
 
         def delegate(optimizer: AnyOptimizer, own: Pairs) -> None:
@@ -83,18 +99,18 @@ class Wrapper(WrapperBase):
         return self._finish_step()
 
     def _summed_and_clipped(self, pairs: Pairs, aggregated: bool, scale: Any) -> Pairs:
-        given = [gradient for gradient, _ in pairs if gradient is not None]
-        given = given if aggregated else gradients.summed_over_replicas(given)
-        given = [gradients.without_duplicates(gradient) for gradient in given]
+        present = [(gradient, variable) for gradient, variable in pairs if gradient is not None]
+        present = present if aggregated else self._summed(present)
+        given = [gradients.without_duplicates(gradient) for gradient, _ in present]
         if stock.holds_loss_scaler(self):
             # Clipping by value would hide an overflow from the scaler, but it keeps a NaN.
             given = [gradients.map_values(_nan_for_infinity, gradient) for gradient in given]
         clipped = iter(gradients.clipped(given, gradients.clipping_of(self), scale))
-        return [(g if g is None else next(clipped), variable) for g, variable in pairs]
+        return self._transformed([(g if g is None else next(clipped), v) for g, v in pairs])
 
     def finalize_variable_values(self, var_list: Sequence[Any]) -> None:
         """Lets wrapped optimizers with `use_ema=True` write their averages to the variables."""
-        for optimizer, own in self._assignments(list(var_list)):
+        for optimizer, own in self._assignments(variables_among(var_list)):
             if own and hasattr(optimizer, "finalize_variable_values"):
                 optimizer.finalize_variable_values(own)
 
@@ -109,9 +125,26 @@ class Follower(Wrapper):
     # The slot that holds the copy, and the wrapped optimizer's name in a checkpoint.
     _SLOT: str
     _CHECKPOINT_NAME: str
+    # The wrapper's own arguments. A traced step holds them as constants, unless they are variables.
+    _SETTINGS: tuple[str, ...] = ()
+    _was_traced = False
 
     def __init__(self, optimizer: AnyOptimizer, name: str, **kwargs: Any) -> None:
         super().__init__(name, {self._CHECKPOINT_NAME: stock.get(optimizer)}, **kwargs)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        current = vars(self).get(name, value) if name in self._SETTINGS else value
+        if isinstance(current, tf.Variable) and isinstance(value, numbers.Real):
+            current.assign(value)
+            return
+        is_same = current is value or (isinstance(value, numbers.Real) and current == value)
+        if self._was_traced and not is_same:
+            warnings.warn(
+                f"A step that is already traced keeps the old `{name}`. To change it in training, "
+                "pass a `tf.Variable` to the constructor.",
+                stacklevel=2,
+            )
+        super().__setattr__(name, value)
 
     def _is_due(self, step: tf.Tensor) -> Any:
         """Whether `_follow` runs after the step of this number, counted from 0."""
@@ -130,11 +163,14 @@ class Follower(Wrapper):
     @property
     def learning_rate(self) -> Any:
         """The learning rate of the wrapped optimizer."""
-        return self._optimizer.learning_rate
+        return settings.shown_rate(self._optimizer)
 
     @learning_rate.setter
     def learning_rate(self, value: Any) -> None:
-        self._optimizer.learning_rate = value
+        self._optimizer.learning_rate = settings.plain_rate(value)
+
+    def _decayed_lr(self, var_dtype: tf.DType) -> tf.Tensor:
+        return stock.decayed_rate(self._optimizer, var_dtype)
 
     def _counting_optimizer(self) -> Any:
         return self._optimizer
@@ -144,6 +180,16 @@ class Follower(Wrapper):
 
     def _slot_layout(self) -> Sequence[Slot]:
         return [Slot(self._SLOT, fill=None)]
+
+    def _create_slots(self, var_list: Iterable[Variable]) -> None:
+        variables, known = list(var_list), self._untracked.variables
+        blank = [v for v in variables if key_of(v) not in known and not has_value(v)]
+        super()._create_slots(variables)
+        with tf.init_scope():
+            # The first step starts all copies, but it has already been taken.
+            if blank and self._steps_taken() > 0:
+                floats = [v for v in blank if backing(v).dtype.is_floating]
+                self._untracked.unstarted.update({key_of(v): v for v in floats})
 
     def _steps_taken(self) -> tf.Tensor:
         return tf.identity(tf.cast(tf.convert_to_tensor(self.iterations), tf.int64))
@@ -160,7 +206,8 @@ class Follower(Wrapper):
         def before(strategy: tf.distribute.Strategy) -> tf.Tensor:
             # Weights may have been loaded or set since the copies were made.
             step, variables = self._steps_taken(), self._untracked.variables.values()
-            _when(step == 0, lambda: self._update_each(strategy, variables, _start_copy))
+            _when(tf.equal(step, 0), lambda: self._update_each(strategy, variables, _start_copy))
+            self._update_each(strategy, self._untracked.unstarted.values(), _start_blank_copy)
             return step
 
         def after(strategy: tf.distribute.Strategy) -> None:
@@ -169,12 +216,17 @@ class Follower(Wrapper):
             variables = [variable for gradient, variable in pairs if gradient is not None]
             _when(due, lambda: self._follow(strategy, variables, step))
 
+        self._was_traced |= not tf.executing_eagerly()
         step = across_replicas(before)
         delegate(self._optimizer, pairs)
         across_replicas(after)
 
     def get_config(self) -> dict[str, Any]:
-        return {**super().get_config(), "optimizer": keras.optimizers.serialize(self._optimizer)}
+        return {
+            **super().get_config(),
+            "optimizer": keras.optimizers.serialize(self._optimizer),
+            **{name: serialized(getattr(self, name)) for name in self._SETTINGS},
+        }
 
     @classmethod
     def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Any:
@@ -186,6 +238,10 @@ class Follower(Wrapper):
 
 def _start_copy(variable: Variable, copy: Any) -> None:
     copy.assign(variable, read_value=False)
+
+
+def _start_blank_copy(variable: tf.Variable, copy: tf.Variable) -> None:
+    copy.assign(tf.where(tf.math.is_nan(copy), variable, copy), read_value=False)
 
 
 def _when(condition: tf.Tensor, action: Callable[[], None]) -> None:

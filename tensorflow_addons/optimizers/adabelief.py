@@ -1,5 +1,6 @@
 """Adam with steps scaled by how predictable the gradient is."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import tensorflow as tf
@@ -38,6 +39,8 @@ class AdaBelief(Rectified):
         warmup_proportion: Hyper = 0.1,
         min_lr: Hyper = 0.0,
         name: str = "AdaBelief",
+        *,
+        exclude_from_weight_decay: Iterable[str] | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(
@@ -52,6 +55,7 @@ class AdaBelief(Rectified):
             total_steps=total_steps,
             warmup_proportion=warmup_proportion,
             min_lr=min_lr,
+            exclude_from_weight_decay=exclude_from_weight_decay,
             **kwargs,
         )
 

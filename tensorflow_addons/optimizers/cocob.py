@@ -45,7 +45,9 @@ class COCOB(Rule):
         largest = _pieces.running_maximum(view, "lr", tf.abs(gradient))
         sizes = view.write("grad_norm_sum", view.read("grad_norm_sum") + tf.abs(gradient))
         total = view.write("gradients_sum", view.read("gradients_sum") + gradient)
-        reward = view.write("reward", tf.nn.relu(view.read("reward") - gradient * old_bet))
+        reward = view.write(
+            "reward", _pieces.positive_part(view.read("reward") - gradient * old_bet)
+        )
         share = tf.math.divide_no_nan(total, tf.maximum(sizes + largest, c.alpha * largest))
         bet = view.write("tilde_w", -share * (1 + tf.math.divide_no_nan(reward, largest)))
         view.subtract(old_bet - bet)

@@ -65,5 +65,6 @@ def _top_singular_pair(gradient: tf.Tensor) -> tf.Tensor:
     """The outer product of the first singular vectors, or zeros for a gradient of zero."""
     matrix = tf.reshape(gradient, [-1, gradient.shape[-1] if len(gradient.shape) > 1 else 1])
     values, left, right = tf.linalg.svd(matrix)
-    pair = tf.matmul(left[:, :1] * tf.sign(values[:1]), right[:, :1], transpose_b=True)
+    # Not a `matmul`, whose inputs a GPU may round to TF32.
+    pair = tf.reduce_sum(left[:, None, :1] * tf.sign(values[:1]) * right[:, :1], axis=-1)
     return tf.reshape(pair, tf.shape(gradient))

@@ -1,16 +1,17 @@
 """Learning rates that rise and fall in triangles."""
 
+import warnings
 from collections.abc import Callable
 from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.checks import cast_like
+from tensorflow_addons._runtime.checks import as_real_tensor, cast_like
 from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons._runtime.keras.optimizer.mixins import as_float64, serialized
 from tensorflow_addons._runtime.keras.variables import backing
 from tensorflow_addons.optimizers import _arguments
-from tensorflow_addons.utils.types import FloatTensorLike
+from tensorflow_addons.utils.types import FloatTensorLike, TensorLike
 
 
 @register
@@ -47,26 +48,27 @@ class CyclicalLearningRate(keras.optimizers.schedules.LearningRateSchedule):
             raise TypeError(f"`scale_fn` must be callable, got {scale_fn!r:.200}.")
         if not tf.is_tensor(_arguments.scalar(step_size, "step_size")) and step_size <= 0:
             raise ValueError(f"`step_size` must be positive, got {step_size}.")
-        self.initial_learning_rate = _arguments.scalar(
+        self.initial_learning_rate = _arguments.rates(
             initial_learning_rate, "initial_learning_rate"
         )
-        self.maximal_learning_rate = _arguments.scalar(
+        self.maximal_learning_rate = _arguments.rates(
             maximal_learning_rate, "maximal_learning_rate"
         )
         self.step_size = step_size
         self.scale_fn = scale_fn
-        self.scale_mode = _arguments.choice(scale_mode, "scale_mode", ["cycle", "iterations"])
+        self.scale_mode = _checked_mode(scale_mode)
         self.name = name
 
-    def __call__(self, step: Any) -> tf.Tensor:
-        """The rate at `step`, in float32 unless the initial rate is of another float type."""
+    def __call__(self, step: TensorLike) -> tf.Tensor:
+        """The rate at each `step`, in float32 unless the initial rate is of another float type."""
         with tf.name_scope(self.name or "CyclicalLearningRate"):
             low = tf.convert_to_tensor(backing(self.initial_learning_rate), dtype_hint=tf.float32)
             low = low if low.dtype.is_floating else tf.cast(low, tf.float32)
             # float32 would lose the place in the cycle after some millions of steps.
-            halves = as_float64(step) / as_float64(self.step_size)
+            step = as_float64(as_real_tensor(backing(step), "step", tf.float64))
+            halves = step / as_float64(self.step_size)
             height = tf.cast(1 - tf.abs(halves % 2 - 1), low.dtype)
-            count = halves // 2 + 1 if self.scale_mode == "cycle" else as_float64(step)
+            count = halves // 2 + 1 if self.scale_mode == "cycle" else step
             scale = cast_like(self.scale_fn(tf.cast(count, low.dtype)), "scale_fn", low)
             high = cast_like(backing(self.maximal_learning_rate), "maximal_learning_rate", low)
             return low + (high - low) * height * scale
@@ -157,6 +159,14 @@ class ExponentialCyclicalLearningRate(CyclicalLearningRate):
 
     def get_config(self) -> dict[str, Any]:
         return {**self._shared_config(), "gamma": serialized(self.gamma)}
+
+
+def _checked_mode(scale_mode: str) -> str:
+    if not isinstance(scale_mode, str):
+        raise TypeError(f"`scale_mode` must be a string, got {scale_mode!r:.200}.")
+    if scale_mode not in ("cycle", "iterations"):
+        warnings.warn(f'`scale_mode` {scale_mode!r} is taken for "iterations".', stacklevel=3)
+    return scale_mode
 
 
 def _halving(count: tf.Tensor) -> tf.Tensor:

@@ -9,7 +9,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, CustomObjects
 from tensorflow_addons._runtime.keras.compat import keras, register
-from tensorflow_addons._runtime.keras.optimizer import stock
+from tensorflow_addons._runtime.keras.optimizer import settings, stock
 from tensorflow_addons._runtime.keras.optimizer.gradients import Pairs
 from tensorflow_addons._runtime.keras.optimizer.mixins import serialized
 from tensorflow_addons._runtime.keras.variables import path_of
@@ -99,7 +99,7 @@ class MultiOptimizer(Wrapper):
         with tf.init_scope():
             specs, rates = self._settable_rates()
         if not specs:
-            return self.optimizer_specs[0]["optimizer"].learning_rate
+            return settings.shown_rate(self.optimizer_specs[0]["optimizer"])
         if not tf.executing_eagerly():
             return specs[0]["optimizer"].learning_rate
         return _LeadingRate(rates[0], lambda value: setattr(self, "learning_rate", value))
@@ -117,6 +117,11 @@ class MultiOptimizer(Wrapper):
             if rates[0] != 0:
                 spec["rate_ratio"] = rate / rates[0]
             spec["optimizer"].learning_rate = serialized(value) * spec.get("rate_ratio", 0.0)
+
+    def _decayed_lr(self, var_dtype: tf.DType) -> tf.Tensor:
+        with tf.init_scope():
+            specs = self._settable_rates()[0] or self.optimizer_specs
+        return stock.decayed_rate(specs[0]["optimizer"], var_dtype)
 
     def _settable_rates(self) -> tuple[list[dict[str, Any]], list[float]]:
         specs = [

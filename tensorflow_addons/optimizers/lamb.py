@@ -6,15 +6,17 @@ from typing import Any
 
 import tensorflow as tf
 
+from tensorflow_addons._runtime.keras.annotations import Variable
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons.optimizers import _adam, _arguments, _pieces
 from tensorflow_addons.optimizers._arguments import Hyper
+from tensorflow_addons.optimizers._exclusions import Excluding
 from tensorflow_addons.optimizers._rule import Scalars
 from tensorflow_addons.optimizers._view import View
 
 
 @register
-class LAMB(_adam.TwoMoments):
+class LAMB(Excluding, _adam.TwoMoments):
     """Adam's direction plus weight decay, scaled to `learning_rate` times the variable's norm.
 
     A sparse gradient acts as a dense one with rows of zeros. See You et al., "Large Batch
@@ -57,10 +59,14 @@ class LAMB(_adam.TwoMoments):
         hypers = {**_adam.betas(beta_1, beta_2), "weight_decay": weight_decay}
         settings = {
             "epsilon": _adam.checked_epsilon(epsilon),
-            "exclude_from_weight_decay": undecayed,
             "exclude_from_layer_adaptation": unscaled or undecayed,
         }
         super().__init__(name, learning_rate, hypers, settings, **kwargs)
+        self._start_exclusions(undecayed)
+
+    def _do_layer_adaptation(self, variable: Variable) -> bool:
+        variable = self._model_variable(variable)
+        return not _arguments.matches(variable, self.exclude_from_layer_adaptation)
 
     def _derive(self, c: Scalars) -> dict[str, tf.Tensor]:
         # The direction is kept divided by the bias correction, which saves a pass over it.
@@ -76,9 +82,12 @@ class LAMB(_adam.TwoMoments):
         view, variable = view.densified(), self._model_variable(view.variable)
         m, v = self._moments(view, c)
         direction = m / (tf.sqrt(v) + c.epsilon)
-        if not _arguments.matches(variable, self.exclude_from_weight_decay):
+        if self._do_use_weight_decay(variable):
             direction += c.weight_decay * view.weights
         scale = c.correction
-        if not _arguments.matches(variable, self.exclude_from_layer_adaptation):
+        if self._do_layer_adaptation(variable):
             scale = _pieces.trust_ratio(view.weights, direction, default=scale)
         view.subtract(c.lr * scale * direction)
+
+    def get_config(self) -> dict[str, Any]:
+        return {"exclude_from_weight_decay": None, **super().get_config()}

@@ -6,7 +6,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime.keras.annotations import Variable
 from tensorflow_addons._runtime.keras.compat import register
-from tensorflow_addons._runtime.keras.optimizer.mixins import as_float64, serialized
+from tensorflow_addons._runtime.keras.optimizer.mixins import as_float64
 from tensorflow_addons._runtime.keras.variables import backing
 from tensorflow_addons.optimizers import _arguments, _pieces
 from tensorflow_addons.optimizers._wrapper import Follower
@@ -39,6 +39,7 @@ class Lookahead(Follower):
 
     _SLOT = "slow"
     _CHECKPOINT_NAME = "lh_base_optimizer"
+    _SETTINGS = ("sync_period", "slow_step_size")
 
     def __init__(
         self,
@@ -53,7 +54,7 @@ class Lookahead(Follower):
         self.slow_step_size = backing(_arguments.scalar(slow_step_size, "slow_step_size", 0))
 
     def _is_due(self, step: tf.Tensor) -> tf.Tensor:
-        return (step + 1) % tf.cast(self.sync_period, step.dtype) == 0
+        return tf.equal((step + 1) % tf.cast(self.sync_period, step.dtype), 0)
 
     def _follow(
         self, strategy: tf.distribute.Strategy, variables: list[Any], step: tf.Tensor
@@ -70,13 +71,6 @@ class Lookahead(Follower):
             # A point between two that meet a constraint need not meet it.
             if variable.constraint is not None:
                 self._update_each(strategy, [variable], _projection(variable.constraint))
-
-    def get_config(self) -> dict[str, Any]:
-        return {
-            **super().get_config(),
-            "sync_period": serialized(self.sync_period),
-            "slow_step_size": serialized(self.slow_step_size),
-        }
 
 
 def _projection(constraint: Any) -> Any:

@@ -7,8 +7,8 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime.keras.annotations import Variable
 from tensorflow_addons._runtime.keras.compat import register
-from tensorflow_addons._runtime.keras.optimizer.mixins import as_float64, serialized
-from tensorflow_addons._runtime.keras.variables import backing
+from tensorflow_addons._runtime.keras.optimizer.mixins import as_float64
+from tensorflow_addons._runtime.keras.variables import backing, key_of, variables_among
 from tensorflow_addons.optimizers import _arguments, _pieces
 from tensorflow_addons.optimizers.average_wrapper import AveragedOptimizerWrapper
 from tensorflow_addons.utils import types
@@ -36,6 +36,8 @@ class MovingAverage(AveragedOptimizerWrapper):
         **kwargs: `clipnorm`, `clipvalue`, `global_clipnorm` or `lr`.
     """
 
+    _SETTINGS = ("average_decay", "num_updates", "start_step", "dynamic_decay")
+
     def __init__(
         self,
         optimizer: types.Optimizer,
@@ -51,7 +53,7 @@ class MovingAverage(AveragedOptimizerWrapper):
             num_updates = backing(_arguments.count(num_updates, "num_updates", 0))
         self.average_decay = backing(_arguments.scalar(average_decay, "average_decay", 0, 1))
         self.num_updates = num_updates
-        self.start_step = backing(_arguments.count(start_step, "start_step", 0))
+        self.start_step = backing(_arguments.count(start_step, "start_step"))
         self.dynamic_decay = bool(dynamic_decay)
 
     def _average_state(self, step: tf.Tensor) -> dict[str, Any]:
@@ -69,25 +71,34 @@ class MovingAverage(AveragedOptimizerWrapper):
         average = _pieces.towards(var, average_var, local_apply_state["decay"])
         return average_var.assign(average, read_value=False)
 
-    def shadow_copy(self, model_weights: Iterable[Any]) -> None:
-        """Creates the averages of the trainable ones now, rather than at their first step."""
+    def shadow_copy(self, model_weights: Iterable[Variable]) -> None:
+        """Creates the averages now, rather than at their first step.
+
+        A weight that is not trainable gets a slot too, but no step changes it and no file holds
+        it. It counts as the weight's average only once something has been assigned to it.
+        """
+        variables = {key_of(variable): variable for variable in variables_among(model_weights)}
         with tf.init_scope():
-            self._create_slots([weight for weight in model_weights if weight.trainable])
+            self._create_slots([variable for variable in variables.values() if variable.trainable])
+            with self._strategy_scope():
+                for key, variable in variables.items():
+                    if key not in self._untracked.variables:
+                        self._spares.add(variable)
 
     @property
     def has_shadow_copy(self) -> bool:
         """Whether any averages exist."""
-        return bool(self._untracked.variables)
+        return bool(self._untracked.variables or self._spares.all())
 
     def swap_weights(self) -> None:
         """Exchanges variables and averages. Swap back before training goes on."""
         if not self.has_shadow_copy:
             raise ValueError("There are no averages yet: take a step or call `shadow_copy` first.")
         for variable in self._untracked.variables.values():
-            weights = tf.identity(backing(variable))
-            backing(variable).assign(self._average_of(variable))
-            self.get_slot(variable, self._SLOT).assign(weights)
-
-    def get_config(self) -> dict[str, Any]:
-        names = ["average_decay", "num_updates", "start_step", "dynamic_decay"]
-        return {**super().get_config(), **{name: serialized(getattr(self, name)) for name in names}}
+            if self._is_averaged(variable):
+                weights = tf.identity(backing(variable))
+                backing(variable).assign(self._average_of(variable))
+                self.get_slot(variable, self._SLOT).assign(weights)
+        for spare in self._spares.all():
+            if not self._is_averaged(spare.variable):
+                spare.swap()

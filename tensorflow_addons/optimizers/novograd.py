@@ -1,20 +1,22 @@
 """Momentum on gradients normalised by one second moment for each variable."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import tensorflow as tf
 
 from tensorflow_addons._runtime.keras.compat import register
+from tensorflow_addons._runtime.keras.optimizer.gradients import with_nan_of
 from tensorflow_addons._runtime.keras.optimizer.slots import Slot
 from tensorflow_addons.optimizers import _adam, _arguments, _pieces
 from tensorflow_addons.optimizers._arguments import Hyper
+from tensorflow_addons.optimizers._exclusions import Excluding
 from tensorflow_addons.optimizers._rule import Scalars
 from tensorflow_addons.optimizers._view import View
 
 
 @register
-class NovoGrad(_adam.TwoMoments):
+class NovoGrad(Excluding, _adam.TwoMoments):
     """Momentum on `gradient / (sqrt(v) + epsilon) + weight_decay * variable`.
 
     `v` is a moving average of the gradient's squared norm, which starts at the first one. A sparse
@@ -30,6 +32,8 @@ class NovoGrad(_adam.TwoMoments):
         grad_averaging: Whether steps after the first are weighted by `1 - beta_1`.
         amsgrad: Whether to divide by the largest `v` so far.
         name: The optimizer's name.
+        exclude_from_weight_decay: Regular expressions. A variable does not decay if one is found
+            in its path, such as `dense/bias`.
         **kwargs: `clipnorm`, `clipvalue`, `global_clipnorm`, `lr` or `decay`.
     """
 
@@ -43,6 +47,8 @@ class NovoGrad(_adam.TwoMoments):
         grad_averaging: bool = False,
         amsgrad: bool = False,
         name: str = "NovoGrad",
+        *,
+        exclude_from_weight_decay: Iterable[str] | None = None,
         **kwargs: Any,
     ) -> None:
         hypers = {
@@ -53,6 +59,7 @@ class NovoGrad(_adam.TwoMoments):
         }
         settings = {"epsilon": _adam.checked_epsilon(epsilon), "amsgrad": bool(amsgrad)}
         super().__init__(name, learning_rate, hypers, settings, **kwargs)
+        self._start_exclusions(exclude_from_weight_decay)
 
     def _slot_layout(self) -> Sequence[Slot]:
         # `vhat` repeats one number in the variable's shape, which is how 0.23 stored it.
@@ -66,9 +73,10 @@ class NovoGrad(_adam.TwoMoments):
     def _update(self, view: View, c: Scalars) -> None:
         v = _pieces.moment(view.all_rows(), "v", c.beta_2, _pieces.squared_norm(view.gradient))
         if self.amsgrad:
-            v = tf.reduce_max(_pieces.running_maximum(view.all_rows(), "vhat", v))
+            peak = tf.reduce_max(_pieces.running_maximum(view.all_rows(), "vhat", v))
+            v = with_nan_of(v, peak)
         direction = view.gradient / (tf.sqrt(v) + c.epsilon)
-        if self._keras_allows_decay(view.variable):
+        if self._do_use_weight_decay(self._model_variable(view.variable)):
             direction += c.weight_decay * view.weights
         view.subtract(-view.write("m", c.beta_1 * view.read("m") - c.rate * direction))
 

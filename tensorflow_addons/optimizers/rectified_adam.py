@@ -1,5 +1,6 @@
 """Adam without the need for a warm-up."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import tensorflow as tf
@@ -34,6 +35,8 @@ class RectifiedAdam(Rectified):
         warmup_proportion: The share of `total_steps` in which the rate rises.
         min_lr: The learning rate from `total_steps` on.
         name: The optimizer's name.
+        exclude_from_weight_decay: Regular expressions. A variable does not decay if one is found
+            in its path, such as `dense/bias`.
         **kwargs: `clipnorm`, `clipvalue`, `global_clipnorm`, `lr` or `decay`.
     """
 
@@ -50,6 +53,8 @@ class RectifiedAdam(Rectified):
         warmup_proportion: Hyper = 0.1,
         min_lr: Hyper = 0.0,
         name: str = "RectifiedAdam",
+        *,
+        exclude_from_weight_decay: Iterable[str] | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(
@@ -64,6 +69,7 @@ class RectifiedAdam(Rectified):
             total_steps=total_steps,
             warmup_proportion=warmup_proportion,
             min_lr=min_lr,
+            exclude_from_weight_decay=exclude_from_weight_decay,
             **kwargs,
         )
 

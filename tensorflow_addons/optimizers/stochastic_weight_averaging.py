@@ -6,7 +6,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime.keras.annotations import Variable
 from tensorflow_addons._runtime.keras.compat import register
-from tensorflow_addons._runtime.keras.optimizer.mixins import as_float64, serialized
+from tensorflow_addons._runtime.keras.optimizer.mixins import as_float64
 from tensorflow_addons._runtime.keras.variables import backing
 from tensorflow_addons.optimizers import _arguments, _pieces
 from tensorflow_addons.optimizers.average_wrapper import AveragedOptimizerWrapper
@@ -29,6 +29,8 @@ class SWA(AveragedOptimizerWrapper):
         **kwargs: `clipnorm`, `clipvalue`, `global_clipnorm` or `lr`.
     """
 
+    _SETTINGS = ("start_averaging", "average_period")
+
     def __init__(
         self,
         optimizer: types.Optimizer,
@@ -47,7 +49,7 @@ class SWA(AveragedOptimizerWrapper):
         return elapsed // period, elapsed % period
 
     def _is_due(self, step: tf.Tensor) -> tf.Tensor:
-        return self._snapshots_and_offset(step)[1] == 0
+        return tf.equal(self._snapshots_and_offset(step)[1], 0)
 
     def _average_state(self, step: tf.Tensor) -> dict[str, Any]:
         earlier = as_float64(self._snapshots_and_offset(step)[0])
@@ -59,10 +61,3 @@ class SWA(AveragedOptimizerWrapper):
         """Adds a snapshot of the variable to the mean."""
         average = _pieces.towards(var, average_var, local_apply_state["earlier_share"])
         return average_var.assign(average, read_value=False)
-
-    def get_config(self) -> dict[str, Any]:
-        return {
-            **super().get_config(),
-            "start_averaging": serialized(self.start_averaging),
-            "average_period": serialized(self.average_period),
-        }

@@ -1,13 +1,35 @@
-"""Batch normalization statistics for averaged weights."""
+"""Names of variables, and batch normalization statistics for averaged weights."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.keras.annotations import Nest
+from tensorflow_addons._runtime.keras.annotations import Nest, Variable
 from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons._runtime.keras.model_hooks import all_layers
-from tensorflow_addons._runtime.keras.variables import backing
+from tensorflow_addons._runtime.keras.optimizer.mixins import require_tf2
+from tensorflow_addons._runtime.keras.variables import backing, path_of
+from tensorflow_addons.optimizers import _arguments
+
+
+def get_variable_name(variable: Variable) -> str:
+    """The variable's path, such as `dense/bias`, without a final `:0`.
+
+    >>> tfa.optimizers.utils.get_variable_name(tf.Variable(0.0, name="dense/bias"))
+    'dense/bias'
+    """
+    return path_of(variable)
+
+
+def is_variable_matched_by_regexes(variable: Variable, regexes: Iterable[str] | None) -> bool:
+    """Whether one of `regexes` is found in the variable's path, with or without a final `:0`.
+
+    >>> bias = tf.Variable(0.0, name="dense/bias")
+    >>> tfa.optimizers.utils.is_variable_matched_by_regexes(bias, ["norm", "bias"])
+    True
+    """
+    return _arguments.matches(variable, _arguments.patterns(regexes, "regexes"))
 
 
 def fit_bn(model: keras.Model, *args: Any, **kwargs: Any) -> None:
@@ -24,6 +46,7 @@ def fit_bn(model: keras.Model, *args: Any, **kwargs: Any) -> None:
     """
     if not isinstance(model, keras.Model):
         raise TypeError(f"`model` must be a Keras model, got {model!r:.200}.")
+    require_tf2()
     if not model.built:
         raise ValueError("`model` must be built before its statistics can be fitted.")
     kind = keras.layers.BatchNormalization

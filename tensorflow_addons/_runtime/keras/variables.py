@@ -1,5 +1,6 @@
 """Identity, names and distributed updates of `tf.Variable` and `keras.Variable` alike."""
 
+import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -12,6 +13,11 @@ from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 def is_variable(value: object) -> bool:
     """Whether `value` is a variable of TensorFlow or of Keras 3."""
     return isinstance(value, (tf.Variable, keras.Variable) if KERAS_3 else tf.Variable)
+
+
+def variables_among(weights: Iterable[object]) -> list[Variable]:
+    """Leaves out the vocabularies and other tables that tf_keras lists among a model's weights."""
+    return [weight for weight in weights if not hasattr(weight, "get_tensors")]
 
 
 def backing(variable: Variable) -> Any:
@@ -46,7 +52,7 @@ def key_of(variable: Variable) -> str:
 
 def path_of(variable: Variable) -> str:
     """A name such as `dense/kernel`, which need not be unique."""
-    return getattr(variable, "path", None) or container(variable).name.rpartition(":")[0]
+    return getattr(variable, "path", None) or re.sub(r":\d+$", "", container(variable).name)
 
 
 def name_apart(variables: Iterable[Any]) -> None:

@@ -35,7 +35,31 @@ def test_late_steps_and_integer_rates():
     assert optimizers.TriangularCyclicalLearningRate(0, 4, 4)(2**40 + 1).numpy() == 1
 
 
-@pytest.mark.parametrize("bad", [{"step_size": 0}, {"scale_mode": "epoch"}, {"scale_fn": 1}])
+@pytest.mark.parametrize("kind", [np.array, np.float32, list, tf.Variable, np.uint8])
+def test_an_array_of_steps(kind):
+    schedule = optimizers.ExponentialCyclicalLearningRate(0.0, 1.0, 3, gamma=0.5)
+    np.testing.assert_allclose(schedule(kind(STEPS.tolist())), TRIANGLE * 0.5**STEPS, 1e-6)
+
+
+def test_an_array_of_rates():
+    original = optimizers.TriangularCyclicalLearningRate(tf.constant([1.0, 2.0]), [3, 6], 2)
+    assert type(original).from_config(original.get_config())(1).numpy().tolist() == [2, 4]
+
+
+def test_any_other_mode_counts_iterations():
+    with pytest.warns(UserWarning, match="`scale_mode`"):
+        schedule = optimizers.CyclicalLearningRate(0.0, 1.0, 3, tf.identity, "iteration")
+    np.testing.assert_allclose(schedule(STEPS), TRIANGLE * STEPS, 1e-6)
+
+
+@pytest.mark.keras_independent
+def test_in_a_session():
+    with tf.Graph().as_default(), tf.compat.v1.Session() as session:
+        rates = session.run(optimizers.Triangular2CyclicalLearningRate(0.0, 1.0, 3)(STEPS))
+    np.testing.assert_allclose(rates, TRIANGLE * 0.5 ** (STEPS // 6), 1e-6)
+
+
+@pytest.mark.parametrize("bad", [{"step_size": 0}, {"scale_mode": 1}, {"scale_fn": 1}])
 def test_a_bad_argument_is_named(bad):
     with pytest.raises((TypeError, ValueError), match=f"`{next(iter(bad))}`"):
         optimizers.CyclicalLearningRate(0.1, 0.5, **{"step_size": 3, "scale_fn": abs, **bad})

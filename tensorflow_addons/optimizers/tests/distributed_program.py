@@ -99,6 +99,23 @@ def fit(strategy, name):
     return [*model.get_weights(), log["r_square"], log["f1_score"]]
 
 
+def statistics(strategy, _):
+    """Batch normalization's statistics, whose copies differ, beside weights that are averaged."""
+    with strategy.scope():
+        layer = keras.layers.BatchNormalization()
+        layer(tf.ones((2, 3)))
+        optimizer = optimizers.MovingAverage(cases.plain_sgd())
+    optimizer.shadow_copy(layer.weights)
+    layer.moving_mean.assign([1.0, 2.0, 3.0])
+    optimizer.get_slot(layer.moving_variance, "average").assign([4.0, 5.0, 6.0])
+    seen = []
+    for _ in range(2):
+        optimizer.swap_weights()
+        seen += layer.get_weights()
+    optimizer.assign_average_vars(layer.weights)
+    return [*seen, *layer.get_weights()]
+
+
 def batch_norm(strategy, _):
     with strategy.scope():
         model = keras.Sequential([keras.Input((3,)), keras.layers.BatchNormalization()])

@@ -19,6 +19,7 @@ JOBS = [
     *[f"fit:{name}" for name in distributed_program.FITTED],
     *[f"metric:{name}" for name in distributed_program.METRICS],
     "batch_norm:",
+    "statistics:",
 ]
 IN_CI = ["custom_loop:AdamW", "custom_loop:SWA-Ranger", "metric:F1Score", "metric:RSquare"]
 

@@ -17,7 +17,8 @@ keras_3_only = pytest.mark.skipif(not KERAS_3, reason="An option of Keras 3.")
     [
         ("AdamW", {"weight_decay": None}),
         ("AdamW", {"weight_decay": float("nan")}),
-        ("AdaBelief", {"total_steps": -1}),
+        ("AdaBelief", {"total_steps": "all"}),
+        ("NovoGrad", {"exclude_from_weight_decay": [3]}),
         ("COCOB", {"alpha": 0.5}),
         ("LAMB", {"beta_1": 1.0}),
         ("LAMB", {"exclude_from_weight_decay": ["("]}),
@@ -177,16 +178,6 @@ def test_accumulation_and_a_fixed_loss_scale():
     assert optimizer.get_config()["gradient_accumulation_steps"] == 2
 
 
-@keras_3_only
-@pytest.mark.parametrize("name", ["RectifiedAdam", "NovoGrad"])
-def test_the_exclusion_method_of_keras_3(name):
-    kernel, bias = tf.Variable(1.0, name="kernel"), tf.Variable(1.0, name="bias")
-    optimizer = getattr(optimizers, name)(0.5, weight_decay=0.5)
-    optimizer.exclude_from_weight_decay(var_names=["bias"])
-    optimizer.apply([tf.zeros([])] * 2, [kernel, bias])
-    assert [kernel.numpy(), bias.numpy()] == [0.75, 1]
-
-
 def test_lazy_adam_in_fit_leaves_other_rows_alone():
     embedding = keras.layers.Embedding(4, 1, embeddings_initializer="ones")
     model = keras.Sequential([keras.Input((), dtype="int32"), embedding])
@@ -196,7 +187,24 @@ def test_lazy_adam_in_fit_leaves_other_rows_alone():
     np.testing.assert_allclose(table[[0, 1, 3]], [1, 0.75, 1], 1e-5)
 
 
-@pytest.mark.skipif(KERAS_3, reason="Only tf_keras has a graph mode.")
-def test_the_graph_mode_of_tensorflow_1_is_refused():
-    with tf.Graph().as_default(), pytest.raises(RuntimeError, match="eager execution"):
-        step(plain_sgd(), tf.Variable(1.0), 1.0)
+@pytest.mark.parametrize("name", ["SGDW", "Ranger", "Lookahead-stock"])
+def test_the_graph_mode_of_tensorflow_1_is_refused(name):
+    made_before = cases.ALL[name].make()
+    with tf.Graph().as_default():
+        for make in cases.ALL[name].make, lambda: made_before:
+            with pytest.raises(RuntimeError, match="eager execution"):
+                step(make(), tf.Variable(1.0), 1.0)
+
+
+def test_limits_that_mean_none():
+    def run(**options):
+        optimizer = optimizers.RectifiedAdam(0.125, **options)
+        return cases.train(optimizer, cases.new_variables(), cases.batches(False, 2))
+
+    assert_all_close(run(total_steps=-1, clipvalue=np.inf, sma_threshold=np.inf), run(), 0)
+
+
+def test_the_stock_classes_that_0_23_named():
+    assert optimizers.weight_decay_optimizers.SGD_CLASS is cases.stock.SGD
+    assert optimizers.weight_decay_optimizers.ADAM_CLASS is cases.stock.Adam
+    assert optimizers.lazy_adam.adam_optimizer_class is cases.stock.Adam

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
+from tensorflow_addons import optimizers
 from tensorflow_addons._runtime.keras.compat import keras
+from tensorflow_addons.optimizers.tests import cases
 from tensorflow_addons.optimizers.utils import fit_bn
 
 # Sorted, so that the batches' means differ.
@@ -60,3 +62,11 @@ def test_bad_models():
         fit_bn(Block(), DATA)
     with pytest.raises(ValueError, match="`model` must be built"):
         fit_bn(keras.Sequential([Block()]), DATA)
+
+
+def test_names_of_variables():
+    bias = cases.small_model().weights[3]
+    assert optimizers.utils.get_variable_name(bias) == "head/bias"
+    matched = optimizers.utils.is_variable_matched_by_regexes
+    assert matched(bias, ["body", "^head/b"]) and matched(bias, ["bias:0"])
+    assert not matched(bias, ["kernel"]) and not matched(bias, None)

@@ -1,10 +1,13 @@
 """Decoupled weight decay, on our optimizers and on stock ones."""
 
+import functools
+
+import numpy as np
 import pytest
 import tensorflow as tf
 
 from tensorflow_addons import optimizers
-from tensorflow_addons._runtime.keras.compat import keras
+from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 from tensorflow_addons.optimizers.tests import cases
 
 extend = optimizers.extend_with_decoupled_weight_decay
@@ -74,3 +77,71 @@ def test_an_extended_adam_is_adamw():
 def test_exclusion_matches_the_paths_of_keras_variables(sgdw):
     model = cases.small_model(sgdw(1.0, learning_rate=0.0, exclude_from_weight_decay="head/"))
     assert [weight.any() for weight in cases.fit_steps(model, 1)] == [False, False, True, True]
+
+
+def test_a_subclass_supplies_decay_var_list(sgdw, pair):
+    class KernelDecay(sgdw):
+        def apply_gradients(self, *args, **kwargs):
+            return super().apply_gradients(*args, decay_var_list=pair[:1], **kwargs)
+
+    KernelDecay(0.5, learning_rate=0.0).minimize(lambda: pair[0] + pair[1], pair)
+    assert [variable.numpy() for variable in pair] == [4, 8]
+
+
+def test_a_wrapper_cannot_be_extended():
+    with pytest.raises(TypeError, match="inside"):
+        extend(optimizers.Lookahead)(0.5, optimizer="sgd")
+
+
+# With no gradient, each of these halves a weight.
+HALVING = {
+    **{
+        name: functools.partial(getattr(optimizers, name), learning_rate=0.5, weight_decay=rate)
+        for name, rate in {
+            "AdamW": 0.5, "SGDW": 0.5, "LAMB": 1.0, "RectifiedAdam": 1.0, "AdaBelief": 1.0,
+            "NovoGrad": 1.0,
+        }.items()
+    },
+    "stock": functools.partial(CLASSES["stock"], 0.5),
+    "current": functools.partial(CLASSES["current"], 0.5),
+}  # fmt: skip
+
+
+def decayed(optimizer, model):
+    """Whether a step without a gradient halves each weight, which it otherwise leaves alone."""
+    before = model.get_weights()
+    optimizer.apply_gradients([(tf.zeros(v.shape), v) for v in model.trainable_variables])
+    halved = [not np.array_equal(*both) for both in zip(before, model.get_weights(), strict=True)]
+    wanted = [weight / (1 + half) for weight, half in zip(before, halved, strict=True)]
+    cases.assert_all_close(model.get_weights(), wanted)
+    return halved
+
+
+@cases.over(HALVING)
+def test_exclusions_by_argument_and_by_method_add_up(name):
+    model = cases.small_model()
+    optimizer = HALVING[name](exclude_from_weight_decay=["body/kernel"])
+    optimizer.exclude_from_weight_decay(var_names=["head"])
+    optimizer.exclude_from_weight_decay(model.weights[3:], ["body/bias"])
+    assert decayed(optimizer, model) == [False, False, True, False]
+    with pytest.raises(ValueError, match="before the optimizer's first step"):
+        optimizer.exclude_from_weight_decay(var_names=["head"])
+    rebuilt = type(optimizer).from_config(optimizer.get_config())
+    assert decayed(rebuilt, model) == [False, False, True, True]
+
+
+@cases.over(HALVING)
+def test_the_attribute_is_a_list(name):
+    optimizer = HALVING[name]()
+    assert not optimizer.exclude_from_weight_decay
+    optimizer.exclude_from_weight_decay = ["bias"]
+    optimizer.exclude_from_weight_decay.append("head")
+    assert optimizer.exclude_from_weight_decay == ["bias", "head"]
+    assert decayed(optimizer, cases.small_model()) == [True, False, False, False]
+
+
+@pytest.mark.skipif(not KERAS_3, reason="Only there is a variable's name not its path.")
+def test_the_method_matches_names_as_keras_does():
+    optimizer = HALVING["AdamW"]()
+    optimizer.exclude_from_weight_decay(var_names=["^bias$"])
+    assert decayed(optimizer, cases.small_model()) == [True, False, True, False]

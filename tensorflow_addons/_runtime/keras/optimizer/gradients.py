@@ -8,6 +8,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime.checks import cast_like
 from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, Gradient
 from tensorflow_addons._runtime.keras.variables import backing
+from tensorflow_addons._runtime.ops import tf_private
 
 CLIPPING = ("clipnorm", "clipvalue", "global_clipnorm")
 
@@ -29,12 +30,35 @@ def multiplied(gradient: Gradient, factor: Any) -> Any:
 
 
 def without_duplicates(gradient: Gradient) -> Any:
-    """Sums the slices of a sparse gradient that belong to the same row."""
+    """Sums the slices of a sparse gradient that belong to the same row.
+
+    Under XLA the number of slices stays the same. The spare ones are zeros for row -1, which XLA's
+    scatters skip.
+    """
     if not isinstance(gradient, tf.IndexedSlices):
         return gradient
+    if tf_private.in_xla():
+        return _summed_by_sorting(gradient)
     rows, positions = tf.unique(gradient.indices)
     sums = tf.math.unsorted_segment_sum(gradient.values, positions, tf.size(rows))
     return tf.IndexedSlices(sums, rows, gradient.dense_shape)
+
+
+def _summed_by_sorting(gradient: tf.IndexedSlices) -> tf.IndexedSlices:
+    """XLA makes of `tf.unique` a loop with a turn for each slice; this has none."""
+    count = tf.size(gradient.indices)
+    ordered, order = tf.math.top_k(gradient.indices, count)
+    previous = tf.gather(ordered, tf.maximum(tf.range(count) - 1, 0))
+    positions = tf.cumsum(tf.cast(tf.not_equal(ordered, previous), tf.int32))
+    sums = tf.math.unsorted_segment_sum(tf.gather(gradient.values, order), positions, count)
+    rows = tf.maximum(tf.math.unsorted_segment_max(ordered, positions, count), -1)
+    return tf.IndexedSlices(sums, rows, gradient.dense_shape)
+
+
+def with_nan_of(original: Gradient, gradient: Gradient) -> Gradient:
+    """Puts back the NaNs that a maximum or minimum may drop under XLA."""
+    before = original.values if isinstance(original, tf.IndexedSlices) else original
+    return map_values(lambda after: tf.where(tf.math.is_nan(before), before, after), gradient)
 
 
 def summed_over_replicas(gradients: Sequence[Any]) -> list[Any]:
@@ -60,7 +84,8 @@ def clipped(gradients: Sequence[Any], limits: dict[str, Any], scale: Any = 1.0) 
     gradients = [map_values(lambda values: values, gradient) for gradient in gradients]
     if limits.get("clipvalue"):
         gradients = [
-            tf.clip_by_value(g, -limit("clipvalue", g), limit("clipvalue", g)) for g in gradients
+            with_nan_of(g, tf.clip_by_value(g, -limit("clipvalue", g), limit("clipvalue", g)))
+            for g in gradients
         ]
     if limits.get("clipnorm"):
         gradients = [tf.clip_by_norm(g, limit("clipnorm", g)) for g in gradients]

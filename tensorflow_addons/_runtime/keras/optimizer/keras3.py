@@ -3,6 +3,7 @@
 import contextlib
 import warnings
 from collections.abc import Iterable, Sequence
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,11 @@ import tensorflow as tf
 from tensorflow_addons._runtime.keras import private
 from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, Gradient, Variable
 from tensorflow_addons._runtime.keras.compat import BaseOptimizer
-from tensorflow_addons._runtime.keras.optimizer import gradients, stock
+from tensorflow_addons._runtime.keras.optimizer import gradients, settings, stock
 from tensorflow_addons._runtime.keras.optimizer.mixins import (
     Hyperparameters,
     as_float64,
+    require_tf2,
     serialized,
 )
 from tensorflow_addons._runtime.keras.optimizer.slots import Slots, Untracked
@@ -33,6 +35,7 @@ class _Base(Slots, BaseOptimizer):
     """Adds named slots, variables that join later, and 0.23's order of weights."""
 
     def __init__(self, name: str, learning_rate: Any, **options: Any) -> None:
+        require_tf2()
         # Keras 3 refuses `clipvalue` beside a norm, which the legacy optimizer allows.
         clipvalue = options.pop("clipvalue", None)
         super().__init__(learning_rate=learning_rate, name=name, **options)
@@ -64,14 +67,18 @@ class _Base(Slots, BaseOptimizer):
         with tf.init_scope():
             return super().add_variable(*args, **kwargs)
 
+    def _strategy_scope(self) -> contextlib.AbstractContextManager[object]:
+        if tf.distribute.has_strategy():
+            return contextlib.nullcontext()
+        return self._distribution_strategy.scope()
+
     def add_slot(
         self, var: Variable, slot_name: str, initializer: Any = "zeros", shape: Any = None
     ) -> Any:
         """Returns the named state for `var`, after creating it if need be."""
         slots, key = self._untracked.slots, key_of(var)
         if (key, slot_name) not in slots:
-            scope = self._distribution_strategy.scope()
-            with contextlib.nullcontext() if tf.distribute.has_strategy() else scope:
+            with self._strategy_scope():
                 if shape is None:
                     slot = self.add_variable_from_reference(var, slot_name, initializer)
                 else:
@@ -177,10 +184,7 @@ class _Base(Slots, BaseOptimizer):
             self._restore([np.asarray(store[str(position)]) for position in range(count)])
 
     def get_config(self) -> dict[str, Any]:
-        # Defaults are left out, so that tf_keras can read the config too.
-        options = {name: getattr(self, name) for name in _KERAS_OPTIONS}
-        changed = {name: value for name, value in options.items() if value != _KERAS_OPTIONS[name]}
-        return {"name": self.name, **gradients.clipping_of(self), **changed}
+        return {"name": self.name, **gradients.clipping_of(self)}
 
 
 def _slots_in_legacy_order(optimizer: AnyOptimizer) -> list[Any]:
@@ -194,6 +198,16 @@ def _slots_in_legacy_order(optimizer: AnyOptimizer) -> list[Any]:
         if variable.name not in ("iteration", "learning_rate"):
             kinds.setdefault(variable.name.rpartition("_")[2], []).append(variable)
     return [variable for kind in kinds.values() for variable in kind]
+
+
+def _keras_averages(optimizer: AnyOptimizer) -> dict[str, Variable]:
+    """The averages that `use_ema=True` keeps in an optimizer or inside it, by variable."""
+    inside = settings.inside(optimizer)
+    if inside:
+        return {key: each for inner in inside for key, each in _keras_averages(inner).items()}
+    averages = getattr(optimizer, "_model_variables_moving_average", ())
+    pairs = zip(optimizer._trainable_variables, averages, strict=False)
+    return {key_of(variable): average for variable, average in pairs if average is not None}
 
 
 class _StaysSparse(tf.IndexedSlices):
@@ -243,6 +257,7 @@ class RuleBase(Hyperparameters, _Base):
 
     @tf.autograph.experimental.do_not_convert
     def apply(self, grads: Sequence[Any], trainable_variables: Any = None) -> None:
+        require_tf2()
         if self.built and trainable_variables is not None:
             self.build(trainable_variables)
         if self.loss_scale_factor is not None:
@@ -292,16 +307,25 @@ class RuleBase(Hyperparameters, _Base):
         else:
             self._apply_rule(gradient, variable, self._untracked.coefficients[variable.dtype])
 
-    def _keras_allows_decay(self, variable: Variable) -> bool:
-        return self._use_weight_decay(self._model_variable(variable))
-
     def _learning_rate_config(self) -> Any:
         return serialized(self._learning_rate)
+
+    def get_config(self) -> dict[str, Any]:
+        # Defaults are left out, so that tf_keras can read the config too.
+        options = {name: getattr(self, name) for name in _KERAS_OPTIONS}
+        changed = {name: value for name, value in options.items() if value != _KERAS_OPTIONS[name]}
+        return {**super().get_config(), **changed}
 
 
 class WrapperBase(_Base):
     """Lists, builds and scales for the optimizers inside."""
 
+    _OPTIONS = gradients.CLIPPING
+    # Keras's settings that only the optimizers inside have, with the values that turn them off.
+    _INNER_SETTINGS = MappingProxyType(
+        {"weight_decay": None}
+        | {name: off for name, off in _KERAS_OPTIONS.items() if name != "loss_scale_factor"}
+    )
     _outer_loss_scaler = False
 
     def __init__(self, name: str, optimizers: dict[str, Any], **options: Any) -> None:
@@ -310,6 +334,31 @@ class WrapperBase(_Base):
         for checkpoint_name, optimizer in optimizers.items():
             self._track_trackable(optimizer, checkpoint_name)
         name_apart(self.variables)
+        for setting in self._INNER_SETTINGS:
+            self.__dict__.pop(setting, None)
+
+    def build(self, variables: Sequence[Any]) -> None:
+        # Keras would give the wrapper its own averages and accumulators for the settings inside.
+        hidden = {name: off for name, off in self._INNER_SETTINGS.items() if name not in vars(self)}
+        self.__dict__.update(hidden)
+        try:
+            super().build(variables)
+        finally:
+            for name in hidden:
+                del self.__dict__[name]
+
+    @property
+    def _model_variables_moving_average(self) -> list[Variable]:
+        """What `SwapEMAWeights` exchanges with `_trainable_variables`."""
+        averages = _keras_averages(self)
+        if not averages:
+            raise AttributeError("No optimizer inside has `use_ema=True`, or none is built.")
+        with self._strategy_scope():
+            # It takes one for every variable, so one that has none is exchanged with its copy.
+            return [
+                averages[key_of(v)] if key_of(v) in averages else tf.Variable(backing(v), False)
+                for v in self._trainable_variables
+            ]
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name == "loss_scale_factor" and "_untracked" in vars(self):
@@ -321,7 +370,8 @@ class WrapperBase(_Base):
 
     def __dir__(self) -> list[str]:
         # Keras saves every optimizer that `dir` leads to; `variables` has their state already.
-        return [name for name in super().__dir__() if name not in ("_optimizer", "optimizer_specs")]
+        hidden = ("_optimizer", "optimizer_specs", "_model_variables_moving_average")
+        return [name for name in super().__dir__() if name not in hidden]
 
     @property
     def variables(self) -> list[Any]:
@@ -341,7 +391,19 @@ class WrapperBase(_Base):
                 stock.build(optimizer, own)
 
     def _prepare_step(self, pairs: gradients.Pairs) -> None:
+        require_tf2()
         self.build([variable for _, variable in pairs])
+
+    def _treats_gradients(self) -> bool:
+        """Whether the wrapper has its own way to sum or change gradients."""
+        return bool(gradients.clipping_of(self))
+
+    def _summed(self, pairs: gradients.Pairs) -> gradients.Pairs:
+        summed = gradients.summed_over_replicas([gradient for gradient, _ in pairs])
+        return list(zip(summed, [variable for _, variable in pairs], strict=True))
+
+    def _transformed(self, pairs: gradients.Pairs) -> gradients.Pairs:
+        return pairs
 
     def _finish_step(self) -> Any:
         return self.iterations

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import tensorflow as tf
 
+from tensorflow_addons._runtime.checks import as_real_tensor
 from tensorflow_addons._runtime.keras import private
 from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, CustomObjects, Variable
 from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
@@ -27,11 +28,29 @@ def is_legacy(optimizer: AnyOptimizer) -> bool:
 
 
 def as_float64(value: Any) -> tf.Tensor:
-    """Converts a scalar, never by way of float32."""
+    """Converts numbers, never by way of float32."""
     value = backing(value)
-    return (
-        tf.cast(value, tf.float64) if tf.is_tensor(value) else tf.constant(float(value), "float64")
-    )
+    if isinstance(value, numbers.Real):
+        return tf.constant(float(value), tf.float64)
+    return tf.cast(as_real_tensor(value, "value", tf.float64), tf.float64)
+
+
+def require_tf2() -> None:
+    """Refuses TensorFlow 1's graph mode, where nothing orders the ops of a step."""
+    if not tf.compat.v1.executing_eagerly_outside_functions():
+        raise RuntimeError("Addons optimizers need eager execution or `tf.function`.")
+
+
+def present_rate(optimizer: AnyOptimizer, dtype: tf.DType) -> tf.Tensor:
+    """The learning rate of the optimizer's next step, before any `decay`."""
+    if is_legacy(optimizer):
+        rate = optimizer.learning_rate
+    else:
+        rate = backing(optimizer.learning_rate if KERAS_3 else optimizer._learning_rate)
+    if isinstance(rate, Schedule):
+        steps = optimizer.iterations
+        rate = rate(tf.cast(steps, dtype) if is_legacy(optimizer) else steps)
+    return tf.cast(as_float64(rate), dtype)
 
 
 def serialized(value: Any) -> Any:
@@ -44,7 +63,7 @@ def serialized(value: Any) -> Any:
         return [serialized(item) for item in value]
     with tf.init_scope():
         value = value() if callable(value) else value
-        return np.asarray(value.numpy() if hasattr(value, "numpy") else value).item()
+        return np.asarray(value.numpy() if hasattr(value, "numpy") else value).tolist()
 
 
 def registered_class(config: dict[str, Any], custom_objects: CustomObjects) -> Any:
@@ -116,11 +135,17 @@ class Hyperparameters(OptimizerMixin):
     def _hyper_config(self, name: str) -> Any:
         return serialized(self._hyper[name] if is_legacy(self) else getattr(self, name))
 
+    def _decayed_lr(self, var_dtype: tf.DType) -> tf.Tensor:
+        """The learning rate of the next step."""
+        if is_legacy(self):
+            return super()._decayed_lr(var_dtype)
+        return present_rate(self, var_dtype)
+
     def _model_variable(self, variable: Variable) -> Any:
         """The variable as its layer knows it, given the copy that is being updated."""
-        if KERAS_3:
+        if KERAS_3 and self._var_key(variable) in self._trainable_variables_indices:
             return self._trainable_variables[self._get_variable_index(variable)]
-        return container(variable)
+        return variable if hasattr(variable, "path") else container(variable)
 
     def _apply_weight_decay(self, variables: Any) -> None:
         """Turns off Keras's own decay, which would read our `weight_decay` attribute."""

@@ -1,6 +1,7 @@
 """State that an optimizer keeps for each variable."""
 
 import dataclasses
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -12,7 +13,10 @@ from tensorflow_addons._runtime.keras.variables import backing
 
 
 class Slot(NamedTuple):
-    """A slot's name and first value; `None` stands for the value of the variable."""
+    """A slot's name and first value.
+
+    `None` stands for the value of the variable, or for NaN if that has none yet.
+    """
 
     name: str
     fill: float | None = 0.0
@@ -29,6 +33,8 @@ class Untracked:
     coefficients: dict[tf.DType, Any] | None = None
     # Whether Keras has called the hook in which gradients are summed over replicas.
     sums_gradients: bool = False
+    # Variables whose slots were made before they had a value, and after the first step.
+    unstarted: dict[str, Variable] = dataclasses.field(default_factory=dict)
     # Stored state whose variables do not exist yet.
     waiting_weights: list[Any] | None = None
     waiting_slots: dict[tuple[str, str], Any] = dataclasses.field(default_factory=dict)
@@ -56,8 +62,17 @@ class Slots(OptimizerMixin):
 
 def _initializer(variable: Variable, slot: Slot) -> Any:
     def initialize(shape: Any, dtype: Any) -> tf.Tensor:
-        if slot.fill is None:
+        if slot.fill is not None:
+            return tf.fill(shape, tf.constant(slot.fill, dtype))
+        if has_value(variable):
             return tf.identity(backing(variable))
-        return tf.fill(shape, tf.constant(slot.fill, dtype))
+        is_float = tf.as_dtype(dtype).is_floating
+        return tf.fill(shape, tf.constant(math.nan, dtype)) if is_float else tf.zeros(shape, dtype)
 
     return initialize
+
+
+def has_value(variable: Variable) -> bool:
+    """False for a variable that the `tf.function` being traced has just created."""
+    with tf.init_scope():
+        return bool(backing(variable).is_initialized())

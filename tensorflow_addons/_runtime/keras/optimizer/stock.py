@@ -9,9 +9,32 @@ import tensorflow as tf
 from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, CustomObjects
 from tensorflow_addons._runtime.keras.compat import KERAS_3, BaseOptimizer, keras
 from tensorflow_addons._runtime.keras.optimizer import gradients
-from tensorflow_addons._runtime.keras.optimizer.mixins import is_legacy, registered_class
+from tensorflow_addons._runtime.keras.optimizer.mixins import (
+    is_legacy,
+    present_rate,
+    registered_class,
+)
 from tensorflow_addons._runtime.keras.optimizer.slots import Slots
 from tensorflow_addons._runtime.keras.variables import backing
+
+# The stock optimizers that derive from the same class as ours.
+NAMESPACE = keras.optimizers if KERAS_3 else keras.optimizers.legacy
+
+
+def classes() -> dict[str, type[AnyOptimizer]]:
+    """Keras's update rules, by name. The name of a legacy one starts with "Legacy"."""
+    found = {}
+    for prefix, namespace in ("", keras.optimizers), ("Legacy", NAMESPACE):
+        for name, cls in vars(namespace).items():
+            is_rule = is_optimizer_class(cls) and not name.endswith("Optimizer")
+            if is_rule and cls.__name__ == name:
+                found[prefix + name] = cls
+    return found
+
+
+def is_optimizer_class(cls: object) -> bool:
+    """Whether this is a class of optimizers, of any kind that this Keras has."""
+    return isinstance(cls, type) and issubclass(cls, (BaseOptimizer, keras.optimizers.Optimizer))
 
 
 def get(optimizer: AnyOptimizer, argument: str = "optimizer") -> Any:
@@ -56,6 +79,19 @@ def wrapped_by(optimizer: AnyOptimizer) -> Sequence[Any]:
 def holds_loss_scaler(optimizer: AnyOptimizer) -> bool:
     """Whether this is a `LossScaleOptimizer` or has one inside."""
     return is_loss_scaler(optimizer) or any(map(holds_loss_scaler, wrapped_by(optimizer)))
+
+
+def without_scaler(optimizer: AnyOptimizer) -> AnyOptimizer:
+    """The optimizer inside a `LossScaleOptimizer`; any other as it is."""
+    return optimizer.inner_optimizer if is_loss_scaler(optimizer) else optimizer
+
+
+def decayed_rate(optimizer: AnyOptimizer, dtype: tf.DType) -> tf.Tensor:
+    """The learning rate of the optimizer's next step."""
+    optimizer = without_scaler(optimizer)
+    if hasattr(optimizer, "_decayed_lr"):
+        return optimizer._decayed_lr(dtype)
+    return present_rate(optimizer, dtype)
 
 
 def has_settable_rate(optimizer: AnyOptimizer) -> bool:

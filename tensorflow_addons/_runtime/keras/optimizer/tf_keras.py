@@ -1,6 +1,8 @@
 """The base classes over tf_keras's legacy optimizer."""
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
 from typing import Any
 
 import tensorflow as tf
@@ -8,7 +10,13 @@ import tensorflow as tf
 from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, Gradient, Variable
 from tensorflow_addons._runtime.keras.compat import BaseOptimizer
 from tensorflow_addons._runtime.keras.optimizer import gradients, stock
-from tensorflow_addons._runtime.keras.optimizer.mixins import Hyperparameters, is_legacy
+from tensorflow_addons._runtime.keras.optimizer.mixins import (
+    Hyperparameters,
+    as_float64,
+    is_legacy,
+    require_tf2,
+)
+from tensorflow_addons._runtime.keras.optimizer.settings import warn_of_unwritten_averages
 from tensorflow_addons._runtime.keras.optimizer.slots import Slots, Untracked
 from tensorflow_addons._runtime.keras.variables import across_replicas, key_of, name_apart
 
@@ -28,19 +36,18 @@ class _Base(Slots, BaseOptimizer):
     def add_slot(
         self, var: Variable, slot_name: str, initializer: Any = "zeros", shape: Any = None
     ) -> Any:
-        self._untracked.variables.setdefault(key_of(var), var)
+        # A deep copy holds twins of the variables, under the same keys, until it meets them again.
+        self._untracked.variables[key_of(var)] = var
         return super().add_slot(var, slot_name, initializer, shape)
 
     def build(self, variables: Sequence[Any]) -> None:
         """Creates the state for `variables` now, rather than at their first step."""
+        require_tf2()
         with tf.init_scope(), tf.name_scope(self._name):
             self._create_all_weights(list(variables))
 
-
-def require_tf2() -> None:
-    """Refuses TensorFlow 1's graph mode, where nothing orders the ops of a step."""
-    if not tf.compat.v1.executing_eagerly_outside_functions():
-        raise RuntimeError("Addons optimizers need eager execution or `tf.function`.")
+    def _strategy_scope(self) -> contextlib.AbstractContextManager[object]:
+        return self._distribution_strategy_scope()
 
 
 class RuleBase(Hyperparameters, _Base):
@@ -68,7 +75,11 @@ class RuleBase(Hyperparameters, _Base):
 
     def _transform_gradients(self, grads_and_vars: Any) -> Any:
         pairs = [(gradients.without_duplicates(g), variable) for g, variable in grads_and_vars]
-        return super()._transform_gradients(pairs)
+        changed = super()._transform_gradients(pairs)
+        if self.clipvalue is None or self.gradient_transformers:
+            return changed
+        both = zip(pairs, changed, strict=True)
+        return [(gradients.with_nan_of(old, new), variable) for (old, _), (new, variable) in both]
 
     def _prepare_local(self, var_device: str, var_dtype: tf.DType, apply_state: Any) -> None:
         rate = tf.zeros([], tf.float64)
@@ -96,9 +107,6 @@ class RuleBase(Hyperparameters, _Base):
         # `_transform_gradients` has summed the duplicates.
         return self._resource_apply_sparse(grad, handle, indices, **kwargs)
 
-    def _keras_allows_decay(self, variable: Variable) -> bool:
-        return True
-
     def _learning_rate_config(self) -> Any:
         return self._hyper_config("learning_rate")
 
@@ -106,12 +114,34 @@ class RuleBase(Hyperparameters, _Base):
 class WrapperBase(_Base):
     """Lists, builds and scales for the optimizers inside."""
 
+    _OPTIONS = _OPTIONS
+    _INNER_SETTINGS: Mapping[str, object] = MappingProxyType({})
+    gradient_aggregator: Callable[[gradients.Pairs], gradients.Pairs]
+
     def __init__(self, name: str, optimizers: dict[str, Any], **options: Any) -> None:
+        aggregator = options.pop("gradient_aggregator", None)
         super().__init__(name, **options)
+        self._stock_aggregator = self.gradient_aggregator
+        self.gradient_aggregator = aggregator or self._stock_aggregator
         self._untracked.optimizers = list(optimizers.values())
         for checkpoint_name, optimizer in optimizers.items():
             self._track_trackable(optimizer, checkpoint_name)
         name_apart(self.weights)
+        for optimizer in map(stock.without_scaler, optimizers.values()):
+            if vars(optimizer).get("use_ema"):
+                warn_of_unwritten_averages()
+
+    def _get_hyper(self, name: str, dtype: tf.DType | None = None) -> object:
+        if name in self._hyper:
+            return super()._get_hyper(name, dtype)
+        value = getattr(self, name)
+        return value if dtype is None or callable(value) else tf.cast(as_float64(value), dtype)
+
+    def _set_hyper(self, name: str, value: object) -> None:
+        if name not in self._hyper and "_constructed" in vars(self) and hasattr(self, name):
+            setattr(self, name, value)
+        else:
+            super()._set_hyper(name, value)
 
     @property
     def iterations(self) -> Any:
@@ -206,8 +236,22 @@ class WrapperBase(_Base):
     def _aggregate_gradients(self, grads_and_vars: Any) -> Any:
         # A `LossScaleOptimizer` outside sums gradients this way, in place of the one inside.
         inner = self._counting_optimizer()
-        owner: Any = inner if is_legacy(inner) else super()
+        is_stock = self.gradient_aggregator is self._stock_aggregator
+        owner: Any = inner if is_stock and is_legacy(inner) else super()
         return owner._aggregate_gradients(grads_and_vars)
+
+    def _treats_gradients(self) -> bool:
+        """Whether the wrapper has its own way to sum or change gradients."""
+        is_stock = self.gradient_aggregator is self._stock_aggregator
+        return bool(gradients.clipping_of(self) or self.gradient_transformers or not is_stock)
+
+    def _summed(self, pairs: gradients.Pairs) -> gradients.Pairs:
+        return list(self._aggregate_gradients(pairs))
+
+    def _transformed(self, pairs: gradients.Pairs) -> gradients.Pairs:
+        for transformer in self.gradient_transformers:
+            pairs = transformer(pairs)
+        return list(pairs)
 
     def _incoming_scale(self) -> float:
         """The loss scale that gradients carry when they reach `apply_gradients`."""

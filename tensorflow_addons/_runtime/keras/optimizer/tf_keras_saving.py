@@ -26,12 +26,8 @@ def install() -> None:
     keras.Model._addons_optimizer = property(_stand_in)
 
 
-def _without_scaler(optimizer: AnyOptimizer) -> Any:
-    return optimizer.inner_optimizer if stock.is_loss_scaler(optimizer) else optimizer
-
-
 def _stand_in(model: keras.Model) -> Any:
-    if not isinstance(_without_scaler(getattr(model, "optimizer", None)), Slots):
+    if not isinstance(stock.without_scaler(getattr(model, "optimizer", None)), Slots):
         return None
     # Keras tells what it has visited by `id`, so the stand-in must outlive the visit.
     stand_in = _STAND_INS.get(model)
@@ -62,7 +58,7 @@ class _OptimizerState(keras.losses.Loss):
 
     def load_own_variables(self, store: Any) -> None:
         optimizer, variables = self.contents()
-        ours = _without_scaler(optimizer)
+        ours = stock.without_scaler(optimizer)
         # As with Keras's own optimizers, `load_weights` leaves one that has not started alone.
         if not (ours._expects_stored_state or ours._untracked.variables):
             return
