@@ -27,8 +27,8 @@ class TimeStopping(keras.callbacks.Callback):
     def __init__(self, seconds: float = 86400, verbose: int = 0) -> None:
         if not isinstance(seconds, (int, float, np.integer, np.floating)):
             raise TypeError(f"`seconds` must be a number, got {seconds!r}.")
-        if not seconds >= 0:
-            raise ValueError(f"`seconds` must be zero or more, got {seconds!r}.")
+        if np.isnan(float(seconds)):
+            raise ValueError("`seconds` must not be NaN.")
         super().__init__()
         self.seconds = seconds
         self.verbose = verbose

@@ -76,11 +76,22 @@ class TQDMProgressBar(keras.callbacks.Callback):
         self.overall_progress_tqdm: Any = None
         self.epoch_progress_tqdm: Any = None
         self.is_training = False
+        self.num_epochs: int | None = None
         self._fit_params: Any = None
         self._steps_done = 0
         self._drawn_at = -np.inf
 
+    @property
+    def update_interval(self) -> float:
+        """The least number of seconds between two drawings of the bar over the steps."""
+        return 1 / self.update_per_second
+
+    @update_interval.setter
+    def update_interval(self, seconds: float) -> None:
+        self.update_per_second = 1 / seconds if seconds > 0 else np.inf
+
     def on_train_begin(self, logs: _Logs = None) -> None:
+        self.num_epochs = self.params.get("epochs")
         self._close_bars()
         self.is_training = True
         self._fit_params = self.params
@@ -111,7 +122,7 @@ class TQDMProgressBar(keras.callbacks.Callback):
         # With `steps_per_execution`, Keras may report a step beyond the last.
         self._steps_done = min(batch + 1, self.params.get("steps") or batch + 1)
         now = time.monotonic()
-        if now - self._drawn_at >= 1 / self.update_per_second:
+        if now - self._drawn_at >= self.update_interval:
             self._drawn_at = now
             self._draw(logs)
 

@@ -1,6 +1,7 @@
 """`TimeStopping`."""
 
 import json
+import pickle
 import socket
 import types
 from concurrent.futures import ThreadPoolExecutor
@@ -31,12 +32,23 @@ def test_stops_after_the_epoch_in_which_time_ran_out(monkeypatch, capsys):
     assert not capsys.readouterr().out
 
 
+def test_time_that_is_already_up_allows_one_epoch():
+    stopping, model = TimeStopping(-1), keras.Sequential()
+    stopping.set_model(model)
+    stopping.on_epoch_end(0)
+    assert model.stop_training
+
+
+def test_it_can_be_pickled():
+    assert pickle.loads(pickle.dumps(TimeStopping(5))).seconds == 5
+
+
 def test_config_round_trip():
     stored = keras.utils.serialize_keras_object(TimeStopping(5, 1))
     assert keras.utils.deserialize_keras_object(stored).get_config() == {"seconds": 5, "verbose": 1}
 
 
-@pytest.mark.parametrize("seconds", [-1, float("nan"), "60"])
+@pytest.mark.parametrize("seconds", [float("nan"), "60"])
 def test_bad_seconds(seconds):
     with pytest.raises((TypeError, ValueError), match="`seconds`"):
         TimeStopping(seconds)

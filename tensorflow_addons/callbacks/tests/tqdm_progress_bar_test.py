@@ -1,6 +1,7 @@
 """`TQDMProgressBar`."""
 
 import io
+import pickle
 import sys
 
 import numpy as np
@@ -105,3 +106,10 @@ def test_missing_tqdm(monkeypatch):
     monkeypatch.setitem(sys.modules, "tqdm.auto", None)
     with pytest.raises(ImportError, match="pip install tqdm"):
         TQDMProgressBar()
+
+
+def test_update_interval_is_the_inverse_of_the_rate():
+    callback = TQDMProgressBar(update_per_second=4)
+    assert callback.update_interval == 0.25
+    callback.update_interval = 2
+    assert pickle.loads(pickle.dumps(callback)).get_config()["update_per_second"] == 0.5
