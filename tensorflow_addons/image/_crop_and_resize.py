@@ -1,7 +1,5 @@
 """Crops of a batch of images, resized to one size, with repeatable gradients."""
 
-from typing import Any
-
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
@@ -74,14 +72,14 @@ def crop_and_resize(
         return crops
 
 
-def _as_image(value: Any) -> tf.Tensor:
+def _as_image(value: TensorLike) -> tf.Tensor:
     image = checks.with_rank(checks.as_real_tensor(value, "image", booleans=False), 4, "image")
     if 0 in image.shape.as_list()[1:3]:
         raise ValueError(f"`image` must have a positive height and width, got {image.shape}.")
     return image
 
 
-def _as_int32(value: Any, name: str) -> tf.Tensor:
+def _as_int32(value: TensorLike, name: str) -> tf.Tensor:
     tensor = checks.as_tensor(value, name)
     if not (tensor.dtype.is_integer or tensor.shape == [0]):
         raise TypeError(f"`{name}` must hold integers, got {tensor.dtype.name}.")
@@ -89,7 +87,7 @@ def _as_int32(value: Any, name: str) -> tf.Tensor:
     return tensor if tensor.dtype == tf.int32 else tf.saturate_cast(tensor, tf.int32)
 
 
-def _as_crop_size(value: Any) -> tuple[tf.Tensor, list[int | None]]:
+def _as_crop_size(value: TensorLike) -> tuple[tf.Tensor, list[int | None]]:
     """The size as a tensor, and what is known of it."""
     tensor = checks.as_tensor(value, "crop_size")
     _check_shape(tensor, [2], "crop_size")
@@ -101,6 +99,6 @@ def _as_crop_size(value: Any) -> tuple[tf.Tensor, list[int | None]]:
     return size, known
 
 
-def _check_shape(tensor: tf.Tensor, shape: Any, name: str) -> None:
+def _check_shape(tensor: tf.Tensor, shape: tf.TensorShape | list[int | None], name: str) -> None:
     if not tensor.shape.is_compatible_with(shape):
         raise ValueError(f"`{name}` must have shape {tf.TensorShape(shape)}, got {tensor.shape}.")

@@ -1,12 +1,14 @@
 """The Python implementation of `crop_and_resize`."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import dims
 from tensorflow_addons._runtime.ops import memory
+from tensorflow_addons.image import _geometry_arguments as arguments
+from tensorflow_addons.image import _intensity, _sampling
 
 
 class _Taps(NamedTuple):
@@ -18,7 +20,9 @@ class _Taps(NamedTuple):
     inside: tf.Tensor
 
 
-def _positions(start: tf.Tensor, end: tf.Tensor, last: Any, samples: Any) -> tf.Tensor:
+def _positions(
+    start: tf.Tensor, end: tf.Tensor, last: checks.Size, samples: checks.Size
+) -> tf.Tensor:
     """Rounds as TensorFlow's kernel does: the last bit decides if a sample on the edge is in."""
     last, gaps = tf.cast(last, start.dtype), tf.cast(samples - 1, start.dtype)
     is_number = tf.equal(start, start)
@@ -33,7 +37,9 @@ def _positions(start: tf.Tensor, end: tf.Tensor, last: Any, samples: Any) -> tf.
     return opaque(opaque(first) * last) + tf.where(tf.equal(offsets, offsets), offsets, step)
 
 
-def _taps(start: tf.Tensor, end: tf.Tensor, pixels: Any, samples: Any, method: str) -> _Taps:
+def _taps(
+    start: tf.Tensor, end: tf.Tensor, pixels: checks.Size, samples: checks.Size, method: str
+) -> _Taps:
     last = tf.cast(pixels, tf.int64) - 1
     position = _positions(start, end, last, samples)
     inside = (position >= 0) & (position <= tf.cast(last, position.dtype))
@@ -63,7 +69,7 @@ def crop_and_resize(
     crop_size = checks.with_rank(crop_size, 1, "crop_size")
     for tensor, name, size in ((boxes, "boxes", 4), (crop_size, "crop_size", 2)):
         message = f"The last axis of `{name}` must have size {size}, got"
-        checks.require(dims(tensor)[-1] == size, message, dims(tensor)[-1])
+        checks.require(arguments.same(dims(tensor)[-1], size), message, dims(tensor)[-1])
     batch, height, width, channels = dims(image)
     count, known_size = dims(boxes)[0], tf.get_static_value(crop_size)
     crop_height, crop_width = (
@@ -72,7 +78,9 @@ def crop_and_resize(
 
     finite, in_batch = tf.abs(boxes) <= boxes.dtype.max, (box_indices >= 0) & (box_indices < batch)
     checks.require((height > 0) & (width > 0), "`image` must not be empty, got size", height, width)
-    checks.require(dims(box_indices)[0] == count, "`box_indices` must have the length", count)
+    checks.require(
+        arguments.same(dims(box_indices)[0], count), "`box_indices` must have the length", count
+    )
     checks.require(
         (crop_height > 0) & (crop_width > 0), "`crop_size` must be positive, got", crop_size
     )
@@ -85,8 +93,7 @@ def crop_and_resize(
     columns = _taps(x1, x2, width, crop_width, method)
     height, width = tf.cast(height, tf.int64), tf.cast(width, tf.int64)
     top = tf.cast(tf.where(in_batch, box_indices, 0), tf.int64)[:, None] * height
-    sizes = [tf.cast(batch, tf.int64) * height * width, tf.cast(channels, tf.int64)]
-    pixels = tf.reshape(checks.widen(image), sizes)
+    pixels = _sampling.as_table(_intensity.to_float(image))
 
     def at(row: tf.Tensor, column: tf.Tensor) -> tf.Tensor:
         places = ((top + row) * width)[:, :, None] + column[:, None, :]

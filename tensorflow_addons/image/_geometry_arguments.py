@@ -1,7 +1,6 @@
 """Conversions and checks that the geometric functions share."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import tensorflow as tf
@@ -22,12 +21,12 @@ def coordinate_dtype(image: tf.Tensor) -> tf.DType:
     return tf.float64 if image.dtype == tf.float64 else tf.float32
 
 
-def as_coordinates(value: Any, name: str, dtype: tf.DType) -> tf.Tensor:
+def as_coordinates(value: object, name: str, dtype: tf.DType) -> tf.Tensor:
     """Converts real numbers to `dtype`, never by way of a narrower type."""
     return tf.cast(checks.as_real_tensor(value, name, dtype, booleans=False), dtype)
 
 
-def as_parameters(value: Any, name: str, dtype: tf.DType) -> tf.Tensor:
+def as_parameters(value: object, name: str, dtype: tf.DType) -> tf.Tensor:
     """Converts the finite numbers that define a transform."""
     tensor = as_coordinates(value, name, dtype)
     known = tf.get_static_value(tensor)
@@ -36,13 +35,13 @@ def as_parameters(value: Any, name: str, dtype: tf.DType) -> tf.Tensor:
     return tensor
 
 
-def matrix_dtype(*values: Any) -> tf.DType:
+def matrix_dtype(*values: object) -> tf.DType:
     """The dtype of transforms made from `values`: float64 only for a float64 tensor."""
     wide = any(tf.is_tensor(value) and value.dtype == tf.float64 for value in values)
     return tf.float64 if wide else tf.float32
 
 
-def as_colour(value: Any, name: str, dtype: tf.DType, channels: Size) -> tf.Tensor:
+def as_colour(value: object, name: str, dtype: tf.DType, channels: Size) -> tf.Tensor:
     """Converts one value, or one for each channel, to a vector of `dtype`."""
     hint = tf.float64 if dtype.is_integer else dtype
     given = checks.as_real_tensor(value, name, hint, booleans=False)
@@ -65,7 +64,7 @@ def as_rows(tensor: tf.Tensor, length: int, name: str) -> tf.Tensor:
     return tf.reshape(tensor, [-1, length])
 
 
-def rank_and_shape(tensor: tf.Tensor) -> tuple[Size, Any]:
+def rank_and_shape(tensor: tf.Tensor) -> tuple[Size, str | tf.Tensor]:
     """The rank, and the shape in a form that `checks.require` can show."""
     rank = tensor.shape.rank
     shape = str(tensor.shape.as_list()) if tensor.shape.is_fully_defined() else tf.shape(tensor)
@@ -83,12 +82,12 @@ def known_sizes(shape: Sequence[Size]) -> list[int | None]:
     return [None if tf.is_tensor(item) else item for item in shape]
 
 
-def same(a: Size, b: Size) -> Any:
+def same(a: Size, b: Size) -> bool | tf.Tensor:
     """Whether two sizes are equal: a `bool` if both are known."""
     return tf.equal(a, b) if tf.is_tensor(a) or tf.is_tensor(b) else a == b
 
 
-def either(*conditions: Any) -> Any:
+def either(*conditions: bool | tf.Tensor) -> bool | tf.Tensor:
     """Whether any holds: a `bool` if that is known."""
     unknown = [condition for condition in conditions if tf.is_tensor(condition)]
     known = any(condition for condition in conditions if not tf.is_tensor(condition))

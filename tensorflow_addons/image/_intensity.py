@@ -1,7 +1,5 @@
 """Pixel values: their dtypes, their range and their order."""
 
-from typing import Any
-
 import numpy as np
 import tensorflow as tf
 
@@ -9,7 +7,7 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons.image._select import select, zero_nans
 
 
-def as_values(value: Any, name: str, dtype: tf.DType) -> tf.Tensor:
+def as_values(value: object, name: str, dtype: tf.DType) -> tf.Tensor:
     """Converts numbers of any dtype to `dtype`, which rounds and saturates if it is an integer."""
     if isinstance(value, (int, float)) and dtype.is_floating:
         return tf.constant(float(value), dtype)
@@ -17,7 +15,7 @@ def as_values(value: Any, name: str, dtype: tf.DType) -> tf.Tensor:
     return narrow(checks.as_real_tensor(given, name, tf.float64), dtype)
 
 
-def as_scalar(value: Any, name: str, dtype: tf.DType) -> tf.Tensor:
+def as_scalar(value: object, name: str, dtype: tf.DType) -> tf.Tensor:
     """Like `as_values`, for one number."""
     return checks.with_rank(as_values(value, name, dtype), 0, name)
 
@@ -25,6 +23,13 @@ def as_scalar(value: Any, name: str, dtype: tf.DType) -> tf.Tensor:
 def float_dtype(dtype: tf.DType) -> tf.DType:
     """What pixels are computed in: float32, unless that would lose digits."""
     return tf.float32 if dtype.size < 4 or dtype == tf.float32 else tf.float64
+
+
+def exact_dtype(dtype: tf.DType) -> tf.DType:
+    """Holds every pixel exactly, and unlike the narrow integers has all its kernels on a GPU."""
+    if dtype.size < 4:
+        return tf.float32
+    return dtype if dtype.is_floating else tf.int64
 
 
 def to_float(pixels: tf.Tensor) -> tf.Tensor:
@@ -39,10 +44,14 @@ def narrow(values: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
     if values.dtype.is_integer:
         return tf.saturate_cast(values, dtype)
     values = tf.cast(values, tf.float64) if dtype.size >= 4 else checks.widen(values)
+    return tf.cast(round_into(values, dtype), dtype)
+
+
+def round_into(values: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
+    """Floats that a cast to the integer `dtype` leaves as they are."""
     # The greatest 64-bit integers round up to a float that is out of range.
     top = float(dtype.max) if dtype.size < 8 else np.nextafter(float(dtype.max), 0)
-    values = zero_nans(tf.round(values))
-    return tf.cast(tf.clip_by_value(values, float(dtype.min), top), dtype)
+    return tf.clip_by_value(zero_nans(tf.round(values)), float(dtype.min), top)
 
 
 def full_scale(values: tf.Tensor, dtype: tf.DType, axis: list[int] | None = None) -> tf.Tensor:
@@ -77,8 +86,10 @@ def mix(start: tf.Tensor, end: tf.Tensor, factor: tf.Tensor, scale: tf.Tensor) -
     step = tf.where(early, factor, factor - 1) * (end - start)
     mixed = select(early, start + step, end + step)
     clipped = tf.minimum(tf.maximum(mixed, 0.0), scale)
-    mixed = select((factor < 0) | (factor > 1), clipped, mixed)
-    return select((scale > 1) & (factor != 0) & (factor != 1), tf.round(mixed), mixed)
+    # Under XLA, the clipping loses NaN.
+    mixed = select(((factor < 0) | (factor > 1)) & tf.equal(mixed, mixed), clipped, mixed)
+    is_between = tf.not_equal(factor, 0) & tf.not_equal(factor, 1)
+    return select((scale > 1) & is_between, tf.round(mixed), mixed)
 
 
 def sum_in_order(values: tf.Tensor) -> tf.Tensor:

@@ -1,136 +1,109 @@
 """The median filter in TensorFlow ops.
 
-It finds which tap of each window holds a middle value, and then gathers those pixels. The kernel's
-gradient is that of the same gather.
+It works on one tile at a time. For floats it finds which tap of each window holds a middle value,
+and then gathers those pixels. The kernel's gradient is that of the same gather.
 """
 
-import functools
 from collections.abc import Sequence
 
 import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons.image import _intensity, _window
-
-_LARGEST_NETWORK = 49
-
-
-_KEYS_SORTED_AT_ONCE = 1 << 20
+from tensorflow_addons.image import _bands, _intensity, _window
+from tensorflow_addons.image._order_statistics import LARGEST_NETWORK, Slices, Stack
+from tensorflow_addons.image._select import select
 
 
 def median_filter(
     images: tf.Tensor,
     constant: tf.Tensor,
-    filter_shape: tuple[int, int],
+    filter_shape: Sequence[int],
     padding: str,
     taps: Sequence[tf.Tensor] | None = None,
 ) -> tf.Tensor:
-    height, width = filter_shape
-    padded = _window.pad(checks.widen(images), filter_shape, padding, checks.widen(constant))
-    shape, outer = tf.shape(images), tf.shape(padded, tf.int64)
-    # Flat indices into `padded`: of each window's first tap, and of each tap from there.
-    corners = tf.reshape(tf.range(tf.reduce_prod(outer)), outer)[:, : shape[1], : shape[2]]
-    rows, columns = np.divmod(np.arange(height * width, dtype=np.int64), width)
-    offsets = (outer[2] * rows + columns) * outer[3]
-    ranks = sorted({(height * width - 1) // 2, height * width // 2})
-    if taps is None and height * width <= _LARGEST_NETWORK:
-        taps = _taps_by_network(_intensity.to_keys(padded), shape, filter_shape, ranks)
-    elif taps is None:
-        taps = _taps_by_sorting(_intensity.to_keys(padded), corners, offsets, ranks)
-    # Along axis 0 the gradient would be sparse.
-    flat = tf.reshape(padded, [1, -1])
-    middles = [
-        tf.gather(flat, corners + tf.gather(offsets, tap), axis=1)[0] for tap in taps[: len(ranks)]
-    ]
-    medians = middles[0] if len(middles) == 1 else _midpoint(*middles)
+    window = filter_shape[0], filter_shape[1]
+    if images.shape.num_elements() == 0:
+        return tf.identity(images)
+    dtype = _intensity.exact_dtype(images.dtype)
+    padded = _window.pad(tf.cast(images, dtype), window, padding, tf.cast(constant, dtype))
+    if not images.dtype.is_floating:
+        (medians,) = _in_tiles(padded, window, False)
+    else:
+        count = len(_ranks(window))
+        if taps is None:
+            taps = _in_tiles(padded, window, True)
+        medians = _midpoint([_read(padded, images, window, tap) for tap in taps[:count]])
     return tf.ensure_shape(tf.cast(medians, images.dtype), images.shape)
 
 
-def _midpoint(a: tf.Tensor, b: tf.Tensor) -> tf.Tensor:
-    """Cannot overflow. Integers round to even."""
+def _ranks(window: tuple[int, int]) -> tuple[int, ...]:
+    area = window[0] * window[1]
+    return tuple(sorted({(area - 1) // 2, area // 2}))
+
+
+def _midpoint(middles: Sequence[tf.Tensor]) -> tf.Tensor:
+    """Of one value or two. It cannot overflow, and integers round to even."""
+    if len(middles) == 1:
+        return middles[0]
+    a, b = middles
     if a.dtype.is_floating:
         return a / 2 + b / 2
-    a, b = tf.cast(a, tf.int64), tf.cast(b, tf.int64)
     halves, remainders = a // 2 + b // 2, a % 2 + b % 2
     return halves + (remainders + halves % 2) // 2
 
 
-def _taps_by_network(
-    keys: tf.Tensor, shape: tf.Tensor, filter_shape: tuple[int, int], ranks: list[int]
+def _read(
+    padded: tf.Tensor, images: tf.Tensor, window: tuple[int, int], taps: tf.Tensor
+) -> tf.Tensor:
+    """The pixel at one tap of each window."""
+    _, rows, columns, channels = (tf.cast(size, tf.int64) for size in checks.dims(padded))
+
+    def steps(count: checks.Size, stride: tf.Tensor | int) -> tf.Tensor:
+        return tf.cast(tf.range(count), tf.int64) * stride
+
+    row = columns * channels
+    offsets = steps(window[0], row)[:, None] + steps(window[1], channels)
+    batch, height, width, depth = shape = checks.dims(images)
+    places = tf.gather(tf.reshape(offsets, [-1]), tf.cast(taps, tf.int32))
+    places = tf.reshape(places, [batch, height, width * depth]) + steps(width * depth, 1)
+    places += steps(batch, rows * row)[:, None, None] + steps(height, row)[:, None]
+    return tf.reshape(tf.gather(tf.reshape(padded, [-1]), places), shape)
+
+
+@_bands.graph_when_large
+def _in_tiles(padded: tf.Tensor, window: tuple[int, int], of_floats: bool) -> list[tf.Tensor]:
+    """The taps of the middle values of floats, or else the medians themselves."""
+    batch, height, width, channels = checks.dims(padded)
+    height, width = _window.count(height, window[0]), _window.count(width, window[1])
+    area = window[0] * window[1]
+    dtypes = [tf.float32] * len(_ranks(window)) if of_floats else [padded.dtype]
+    rows = _bands.thickness(height, [width, channels, area], batch)
+    # One row of windows may be too much already.
+    columns = _bands.thickness(width, [rows, channels, area], 1 if tf.is_tensor(batch) else batch)
+
+    def on_tile(tile: tf.Tensor) -> list[tf.Tensor]:
+        windows = (Slices if area <= LARGEST_NETWORK else Stack)(window)
+        if of_floats:
+            return _middle_taps(tile, windows, _ranks(window))
+        median = _midpoint(windows.select(windows.of(tile), _ranks(window)))
+        return [tf.round(median) if median.dtype.is_floating and area % 2 == 0 else median]
+
+    def on_band(band: tf.Tensor) -> list[tf.Tensor]:
+        return _bands.map_bands(on_tile, [band], dtypes, 2, columns, window[1] - 1)
+
+    return _bands.map_bands(on_band, [padded], dtypes, 1, rows, window[0] - 1)
+
+
+def _middle_taps(
+    tile: tf.Tensor, windows: Slices | Stack, ranks: tuple[int, ...]
 ) -> list[tf.Tensor]:
-    rows = [_window.shifted(keys, 1, i, shape[1]) for i in range(filter_shape[0])]
-    window = [_window.shifted(row, 2, j, shape[2]) for row in rows for j in range(filter_shape[1])]
-    wires = list(window)
-    steps, outputs = _selection_network(len(window), tuple(ranks))
-    for low, high, needs_low, needs_high in steps:
-        a, b = wires[low], wires[high]
-        wires[low] = tf.minimum(a, b) if needs_low else None
-        wires[high] = tf.maximum(a, b) if needs_high else None
-    taps = []
-    for output in outputs:
-        first = tf.fill(shape, len(window) - 1)
-        for tap in reversed(range(len(window) - 1)):
-            first = tf.where(tf.equal(window[tap], wires[output]), tap, first)
-        taps.append(first)
-    return taps
-
-
-@functools.cache
-@tf.autograph.experimental.do_not_convert
-def _selection_network(
-    size: int, ranks: tuple[int, ...]
-) -> tuple[list[tuple[int, int, bool, bool]], list[int]]:
-    """The steps of Batcher's odd-even merge sort that `ranks` depend on, and their wires."""
-    pairs = []
-
-    def merge(a: list[int], b: list[int]) -> list[int]:
-        if not a or not b:
-            return a + b
-        if len(a) == len(b) == 1:
-            pairs.append((a[0], b[0]))
-            return a + b
-        even, odd = merge(a[::2], b[::2]), merge(a[1::2], b[1::2])
-        woven = list(zip(odd, even[1:], strict=False))
-        pairs.extend(woven)
-        rest = odd[len(woven) :] + even[len(woven) + 1 :]
-        return [even[0], *(wire for pair in woven for wire in pair), *rest]
-
-    def sort(wires: list[int]) -> list[int]:
-        half = len(wires) // 2
-        return merge(sort(wires[:half]), sort(wires[half:])) if half else wires
-
-    order = sort(list(range(size)))
-    outputs = [order[rank] for rank in ranks]
-    steps, needed = [], set(outputs)
-    for low, high in reversed(pairs):
-        if low in needed or high in needed:
-            steps.append((low, high, low in needed, high in needed))
-            needed |= {low, high}
-    return steps[::-1], outputs
-
-
-def _taps_by_sorting(
-    keys: tf.Tensor, corners: tf.Tensor, offsets: tf.Tensor, ranks: list[int]
-) -> list[tf.Tensor]:
-    area = ranks[0] + ranks[-1] + 1
-    keys = tf.reshape(keys, [-1])
-
-    def in_chunk(chunk: tf.Tensor) -> list[tf.Tensor]:
-        windows = tf.gather(keys, chunk[:, None] + offsets)
-        falling = tf.math.top_k(windows, area - ranks[0]).values
-        matches = [tf.equal(windows, falling[:, area - 1 - rank, None]) for rank in ranks]
-        return [tf.reduce_min(tf.where(match, tf.range(area), area), 1) for match in matches]
-
-    # A chunk at a time, since all windows together are `area` times the size of the images.
-    total = tf.size(corners, tf.int64)
-    count = tf.maximum(-(-total // max(1, _KEYS_SORTED_AT_ONCE // area)), 1)
-    length = -(-total // count)
-    chunks = tf.pad(tf.reshape(corners, [-1]), [[0, count * length - total]])
-    taps = tf.map_fn(
-        in_chunk,
-        tf.reshape(chunks, [count, length]),
-        fn_output_signature=[tf.int32] * len(ranks),
-        parallel_iterations=1,
-    )
-    return [tf.reshape(tf.reshape(tap, [-1])[:total], tf.shape(corners)) for tap in taps]
+    """NaN is ordered as infinity, and told from it by how many of them the window holds."""
+    is_number = tf.equal(tile, tile)
+    keys = windows.of(select(is_number, tile, tf.constant(np.inf, tile.dtype)))
+    numbers = windows.of(tf.cast(is_number, tf.float32))
+    count = windows.total(numbers)
+    return [
+        windows.first([keys, numbers], [middle, tf.cast(count > rank, tf.float32)])
+        for rank, middle in zip(ranks, windows.select(keys, ranks), strict=True)
+    ]

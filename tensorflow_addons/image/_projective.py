@@ -1,8 +1,8 @@
 """The arguments of `transform` and of the functions that are built on it."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
+import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
@@ -10,16 +10,17 @@ from tensorflow_addons._runtime.checks import Size
 from tensorflow_addons._runtime.ops import memory
 from tensorflow_addons.image import _geometry_arguments as arguments
 from tensorflow_addons.image import _ranks, _resampler_op
+from tensorflow_addons.utils.types import TensorLike
 
 
 def project(
-    images: Any,
+    images: TensorLike,
     make_transforms: Callable[[tf.DType, Size, Size], tf.Tensor],
     names: tuple[str, str, str],
-    fill: Any,
+    fill: TensorLike,
     interpolation: str = "nearest",
     fill_mode: str = "constant",
-    output_shape: Any = None,
+    output_shape: TensorLike | None = None,
 ) -> tf.Tensor:
     """Checks the arguments of a public function, and transforms images of rank 2, 3 or 4.
 
@@ -68,20 +69,24 @@ def project(
     return _ranks.from_batch(output, _ranks.rank_of(given))
 
 
-def _one_of(value: Any, name: str, options: Sequence[str]) -> str:
+def _one_of(value: object, name: str, options: Sequence[str]) -> str:
+    value = value.decode(errors="replace") if isinstance(value, bytes) else value
     if not isinstance(value, str) or value.lower() not in options:
         raise ValueError(f"`{name}` must be one of {', '.join(options)}; got {value!r}.")
     return value.lower()
 
 
-def _as_output_size(output_shape: Any) -> list[Size]:
+def _as_output_size(output_shape: TensorLike) -> list[Size]:
+    if isinstance(output_shape, np.ndarray) and output_shape.dtype.kind == "f":
+        # Such as a size times a scale. Like TensorFlow, this drops the fraction.
+        output_shape = np.clip(np.nan_to_num(output_shape, nan=-1), -1, 2**31).astype(np.int64)
     tensor = checks.as_tensor(output_shape, "output_shape")
     if not tensor.dtype.is_integer:
         raise TypeError(f"`output_shape` must hold integers, got {output_shape!r:.200}.")
     tensor = checks.with_rank(tensor, 1, "output_shape")
     arguments.require_size(tensor, 0, [2], "`output_shape` must be [height, width]")
     partly_known = tf.get_static_value(tensor, partial=True)
-    known: list[Any] = [None, None] if partly_known is None else list(partly_known)
+    known = [None, None] if partly_known is None else list(partly_known)
     height, width = [
         tf.cast(tensor[i], tf.int64) if known[i] is None else int(known[i]) for i in range(2)
     ]

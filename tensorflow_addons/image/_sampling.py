@@ -1,12 +1,19 @@
 """Sampling an image at points, in TensorFlow ops: what the kernels of `_resampler_op` compute."""
 
 import dataclasses
-from typing import Any
+import functools
+import math
 
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons.image import _intensity
+from tensorflow_addons._runtime.ops import tf_private
+from tensorflow_addons.image import _bands, _intensity
+from tensorflow_addons.image._select import select
+
+_MANY_POINTS = 1 << 20
+# Few, since the gradient of each band is as large as the images.
+_BANDS = 12
 
 
 def pixel_grid(height: checks.Size, width: checks.Size, dtype: tf.DType) -> list[tf.Tensor]:
@@ -39,50 +46,85 @@ def sample(
     Returns:
         A tensor of shape `[batch, ..., channels]` and the dtype of `images`.
     """
-    batch, height, width, channels = checks.dims(images)
-    small = images.shape[:3].is_fully_defined() and batch * height * width < 2**31 - 2
-    index_dtype = tf.int32 if small else tf.int64
-    batch, height, width, channels = [
-        item if not tf.is_tensor(item) else tf.cast(item, index_dtype)
-        for item in (batch, height, width, channels)
-    ]
-    count = batch * height * width
     # Half precision is widened even for a copy, since the gradient sums.
     exact = nearest and images.dtype.is_integer
-    dtype = images.dtype if exact else _intensity.float_dtype(images.dtype)
-    table = tf.reshape(tf.cast(images, dtype), _shape([count, channels], index_dtype))
-    first = tf.range(batch, dtype=index_dtype) * height * width
-    first = tf.reshape(first, [-1] + [1] * (x.shape.rank - 1))
-
-    inside = None
+    dtype = _intensity.exact_dtype(images.dtype) if exact else _intensity.float_dtype(images.dtype)
+    table = as_table(tf.cast(images, dtype))
     if fill is not None:
-        inside = _reaches(x, width, border, nearest) & _reaches(y, height, border, nearest)
-        x, y = [tf.where(inside, item, tf.zeros([], item.dtype)) for item in (x, y)]
         # Two more rows: the fill, then zeros. The reshape makes the gradient dense.
-        colour = tf.cast(fill, dtype) + tf.zeros(_shape([1, channels], index_dtype), dtype)
-        table = tf.concat([table, colour, tf.zeros_like(colour)], 0)
-        table = tf.reshape(table, _shape([count + 2, channels], index_dtype))
+        zeros = tf.zeros([1, checks.dims(images)[3]], dtype)
+        table = as_table(tf.concat([tf.cast(fill, dtype) + zeros, zeros, table], 0))
+    sizes = checks.dims(images)[:3]
 
-    terms = []
-    columns = _taps(x, width, border, nearest, index_dtype)
-    for row in _taps(y, height, border, nearest, index_dtype):
-        start = first + row.index * width
+    def read(x: tf.Tensor, y: tf.Tensor, table: tf.Tensor) -> tf.Tensor:
+        return _read(table, sizes, x, y, border, nearest, has_fill=fill is not None)
+
+    def read_narrowed(x: tf.Tensor, y: tf.Tensor) -> list[tf.Tensor]:
+        values = read(x, y, table)
+        return [values if exact else _intensity.round_into(values, images.dtype)]
+
+    step = _rows_in_a_band(x)
+    if step is None:
+        values = read(x, y, table) if images.dtype.is_floating else read_narrowed(x, y)[0]
+    elif images.dtype.is_floating:
+        values = _bands.map_differentiably(read, [x, y], [table], dtype, step)
+    else:
+        (values,) = _bands.map_bands(read_narrowed, [x, y], [dtype], 1, step)
+    return tf.cast(values, images.dtype)
+
+
+def as_table(images: tf.Tensor) -> tf.Tensor:
+    """One row for each pixel."""
+    *sizes, channels = checks.dims(images)
+    if not tf.is_tensor(channels) and channels > 0:
+        return tf.reshape(images, [-1, channels])
+    # Under XLA, a size that depends on the data must be int32.
+    dtype = tf.int32 if tf_private.in_xla() else tf.int64
+    count = functools.reduce(tf.multiply, [tf.cast(size, dtype) for size in sizes])
+    return tf.reshape(images, [count, tf.cast(channels, dtype)])
+
+
+def _rows_in_a_band(x: tf.Tensor) -> int | None:
+    """None unless each image is known to be read at very many points."""
+    sizes = x.shape.as_list()[1:]
+    if not sizes or None in sizes or math.prod(sizes) < _MANY_POINTS:
+        return None
+    return -(-sizes[0] // _BANDS)
+
+
+def _read(
+    table: tf.Tensor,
+    sizes: list[checks.Size],
+    x: tf.Tensor,
+    y: tf.Tensor,
+    border: str,
+    nearest: bool,
+    has_fill: bool,
+) -> tf.Tensor:
+    """Indices are int64, since a GPU leaves int32 arithmetic to the host."""
+    batch, height, width = sizes
+    stride = _number(width, tf.int64)
+    first = tf.cast(tf.range(batch), tf.int64) * (_number(height, tf.int64) * stride)
+    first = tf.reshape(first + 2 if has_fill else first, [-1] + [1] * (x.shape.rank - 1))
+    if has_fill:
+        inside = _reaches(x, width, border, nearest) & _reaches(y, height, border, nearest)
+        x, y = [select(inside, item, tf.zeros([], item.dtype)) for item in (x, y)]
+
+    total = None
+    columns = _taps(x, width, border, nearest)
+    for row in _taps(y, height, border, nearest):
+        start = first + row.index * stride
         for column in columns:
             index = start + column.index
-            weight = None if nearest else tf.cast(row.weight * column.weight, dtype)
-            if inside is not None:
-                beyond = tf.cast(count, index_dtype)
-                if weight is not None:
-                    # A fill of NaN must not reach a point that lies exactly on the image's edge.
-                    beyond += tf.cast(tf.equal(weight, 0), index_dtype)
-                index = tf.where(inside & row.exists & column.exists, index, beyond)
-            pixels = tf.gather(table, index)
-            terms.append(pixels if weight is None else pixels * tf.expand_dims(weight, -1))
-    return _intensity.narrow(tf.add_n(terms), images.dtype)
-
-
-def _shape(sizes: list[checks.Size], dtype: tf.DType) -> tf.Tensor:
-    return tf.convert_to_tensor(sizes, dtype)
+            weight = None if nearest else tf.cast(row.weight * column.weight, table.dtype)
+            if has_fill:
+                # A fill of NaN must not reach a point that lies exactly on the image's edge.
+                beyond = tf.cast(False if nearest else tf.equal(weight, 0), tf.int64)
+                index = select(inside & row.exists & column.exists, index, beyond)
+            term = tf.gather(table, index)
+            term = term if nearest else term * tf.expand_dims(weight, -1)
+            total = term if total is None else total + term
+    return total
 
 
 def _number(size: checks.Size, dtype: tf.DType) -> tf.Tensor:
@@ -115,13 +157,12 @@ class _Tap:
     """One of the pixels along an axis that each point reads."""
 
     index: tf.Tensor
-    weight: Any = None
-    exists: Any = True
+    weight: tf.Tensor | float = 1.0
+    exists: tf.Tensor | bool = True
 
 
-def _taps(
-    x: tf.Tensor, size: checks.Size, border: str, nearest: bool, dtype: tf.DType
-) -> list[_Tap]:
+def _taps(x: tf.Tensor, size: checks.Size, border: str, nearest: bool) -> list[_Tap]:
+    dtype = tf.int64
     length, last = _number(size, x.dtype), _number(size, dtype) - 1
     if border != "constant":
         x = _fold(x, length, border, nearest)

@@ -1,7 +1,6 @@
 """Makes and combines projective transforms. `transform_ops` exports these."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import tensorflow as tf
 
@@ -17,7 +16,7 @@ def flat_transforms_to_matrices(transforms: TensorLike, name: str | None = None)
     """Completes transforms to 3x3 matrices, which map output points to input points.
 
     Args:
-        transforms: Of shape `[8]` or `[count, 8]`.
+        transforms: Of shape `[8]`, `[count, 8]` or `[count * 8]`.
         name: A name scope for the ops.
 
     Returns:
@@ -26,6 +25,8 @@ def flat_transforms_to_matrices(transforms: TensorLike, name: str | None = None)
     with checks.checked_scope(name or "flat_transforms_to_matrices"):
         dtype = arguments.matrix_dtype(transforms)
         flat = arguments.as_coordinates(transforms, "transforms", dtype)
+        if flat.shape.rank == 1 and (flat.shape[0] or 0) % 8 == 0:
+            flat = tf.reshape(flat, [-1, 8])
         flat = arguments.as_rows(flat, 8, "transforms")
         return tf.reshape(tf.concat([flat, tf.ones_like(flat[:, :1])], 1), [-1, 3, 3])
 
@@ -38,8 +39,8 @@ def matrices_to_flat_transforms(
     """Divides 3x3 matrices by their last element, and keeps the other eight.
 
     Args:
-        transform_matrices: Of shape `[3, 3]` or `[count, 3, 3]`. They map output points to input
-            points, so invert a matrix that says where the input should go.
+        transform_matrices: Of shape `[3, 3]`, `[count, 3, 3]` or `[count, 9]`. They map output
+            points to input points, so invert a matrix that says where the input should go.
         name: A name scope for the ops.
 
     Returns:
@@ -47,6 +48,8 @@ def matrices_to_flat_transforms(
     """
     with checks.checked_scope(name or "matrices_to_flat_transforms"):
         matrices = checks.as_real_tensor(transform_matrices, "transform_matrices", booleans=False)
+        if matrices.shape.rank == 2 and matrices.shape[1] == 9:
+            matrices = tf.reshape(matrices, [-1, 3, 3])
         rank, shape = arguments.rank_and_shape(matrices)
         message = "`transform_matrices` must have shape [3, 3] or [count, 3, 3]"
         checks.require((rank >= 2) & (rank <= 3), f"{message}, got", shape)
@@ -113,7 +116,7 @@ def angles_to_projective_transforms(
         )
 
 
-def rotations(angles: tf.Tensor, height: Any, width: Any) -> tf.Tensor:
+def rotations(angles: tf.Tensor, height: checks.Size, width: checks.Size) -> tf.Tensor:
     """`angles_to_projective_transforms` for converted angles."""
     rank, shape = arguments.rank_and_shape(angles)
     checks.require(rank <= 1, "`angles` must be a scalar or a vector, got shape", shape)

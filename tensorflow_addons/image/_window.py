@@ -1,18 +1,22 @@
 """The window and the padding that the filters share."""
 
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 import tensorflow as tf
+
+from tensorflow_addons._runtime import checks
+from tensorflow_addons.image._select import select
 
 # The same limit is in custom_ops/image/separable_filter/separable_filter_geometry.h.
 MOST_TAPS = 1 << 16
 
 
-def as_filter_shape(value: Any) -> tuple[int, int]:
+def as_filter_shape(value: object) -> tuple[int, int]:
     """The window's height and width, from one integer or two."""
     try:
-        sizes = np.broadcast_to(tf.get_static_value(value) if tf.is_tensor(value) else value, 2)
+        given = tuple(value) if isinstance(value, Iterator) else value
+        sizes = np.broadcast_to(tf.nest.map_structure(tf.get_static_value, given), 2)
         if sizes.dtype.kind in "iu" and sizes.min() >= 1 and sizes.max() <= MOST_TAPS:
             return int(sizes[0]), int(sizes[1])
     except (TypeError, ValueError, NotImplementedError):
@@ -23,7 +27,7 @@ def as_filter_shape(value: Any) -> tuple[int, int]:
     )
 
 
-def as_padding(value: Any) -> str:
+def as_padding(value: object) -> str:
     """The mode in capitals."""
     if isinstance(value, str) and value.upper() in ("REFLECT", "CONSTANT", "SYMMETRIC"):
         return value.upper()
@@ -39,22 +43,35 @@ def pad(
         # Under `vectorized_map`, TensorFlow 2.16 would ignore `constant_values`.
         inside = tf.pad(tf.ones(tf.shape(images)[1:3]), margins)[..., None] > 0
         padded = tf.pad(images, [(0, 0), *margins, (0, 0)])
-        filled = tf.where(inside, padded, tf.stop_gradient(constant))
-        filled.set_shape(padded.shape)
-        return filled
+        return select(inside, padded, tf.stop_gradient(constant))
     repeated_edge = int(padding == "SYMMETRIC")
-    shape = tf.shape(images)
+    shape, known = tf.shape(images), images.shape.as_list()
     for axis, (before, after) in enumerate(margins, start=1):
-        if images.shape[axis] == 0:
+        if known[axis] == 0:
             continue  # The gradient of this gather would fail if another axis is empty too.
+        if known[axis] is not None:
+            known[axis] += before + after
         size = shape[axis]
         any_pixels = tf.minimum(size, 1)
         period = tf.maximum(2 * (size - 1 + repeated_edge), 1)
         phase = tf.range(-before * any_pixels, size + after * any_pixels) % period
         images = tf.gather(images, tf.minimum(phase, period - repeated_edge - phase), axis=axis)
+        images.set_shape(known)
     return images
 
 
-def shifted(padded: tf.Tensor, axis: int, tap: int, size: tf.Tensor) -> tf.Tensor:
+def count(padded_size: checks.Size, taps: int) -> checks.Size:
+    """How many windows fit along a padded axis. An empty axis may have been left so."""
+    windows = padded_size - taps + 1
+    return tf.maximum(windows, 0) if tf.is_tensor(windows) else max(windows, 0)
+
+
+def slices(padded: tf.Tensor, axis: int, taps: int) -> Iterator[tf.Tensor]:
+    """What each tap reads along axis 1 or 2."""
+    size = count(checks.dims(padded)[axis], taps)
+    return (shifted(padded, axis, tap, size) for tap in range(taps))
+
+
+def shifted(padded: tf.Tensor, axis: int, tap: int, size: checks.Size) -> tf.Tensor:
     """What one tap reads for each of the `size` outputs along axis 1 or 2."""
     return padded[:, tap : tap + size] if axis == 1 else padded[:, :, tap : tap + size]

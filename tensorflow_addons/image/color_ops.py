@@ -4,12 +4,14 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
-from tensorflow_addons._runtime.ops import dispatch
+from tensorflow_addons._runtime.ops import dispatch, tf_private
 from tensorflow_addons.image import _intensity, _ranks, _separable_filter_op
 from tensorflow_addons.image._select import select
+from tensorflow_addons.image.compose_ops import blend
+from tensorflow_addons.image.utils import from_4D_image, to_4D_image
 from tensorflow_addons.utils.types import TensorLike
 
-__all__ = ["equalize", "sharpness"]
+__all__ = ["blend", "equalize", "from_4D_image", "sharpness", "to_4D_image"]
 
 _MOST_BINS = 1 << 24
 
@@ -56,12 +58,11 @@ def equalize(image: TensorLike, bins: int = 256, name: str | None = None) -> tf.
             top + 1,
         )
         slots, table, changes = _spread_levels(tf.cast(levels, tf.int64), top)
+        equalized = tf.gather(tf.cast(table, values.dtype), slots)
         if pixels.dtype.is_floating:
-            spread = tf.gather(tf.cast(table, values.dtype), slots) / per_unit
-            equalized = tf.cast(select(changes, spread, values), pixels.dtype)
-        else:
-            equalized = tf.gather(tf.cast(table, pixels.dtype), slots)
-        equalized = tf.ensure_shape(equalized, batch.shape)
+            # XLA drops the check, and must not hide a NaN.
+            equalized = select(changes & tf.equal(values, values), equalized / per_unit, values)
+        equalized = tf.ensure_shape(tf.cast(equalized, pixels.dtype), batch.shape)
         return _ranks.from_batch(equalized, _ranks.rank_of(pixels))
 
 
@@ -74,22 +75,30 @@ def _top_level(bins: TensorLike, dtype: tf.DType) -> tf.Tensor:
     return tf.minimum(count - 1, 1 if dtype.is_bool else int(min(float(dtype.max), _MOST_BINS)))
 
 
-def _count(slots: tf.Tensor, size: tf.Tensor) -> tf.Tensor:
+def _count(slots: tf.Tensor, planes: tf.Tensor, bins: tf.Tensor) -> tf.Tensor:
+    # Under XLA, a size that depends on the data must be int32.
+    size = (
+        planes * bins
+        if tf_private.in_xla()
+        else tf.cast(planes, tf.int64) * tf.cast(bins, tf.int64)
+    )
     # Bincount is much faster, but TFLite lacks it and a GPU's is refused in deterministic mode.
     if not dispatch.any_cpu_op_serves():
-        return tf.math.unsorted_segment_sum(tf.ones_like(slots), slots, size)
+        # A GPU sums no int64 segments, and fills int32 tensors on the host.
+        counts = tf.math.unsorted_segment_sum(tf.cast(slots >= 0, tf.int32), slots, size)
+        return tf.cast(counts, tf.int64)
     no_weights = tf.zeros([0], tf.int64)
     return tf.raw_ops.DenseBincount(input=tf.reshape(slots, [-1]), size=size, weights=no_weights)
 
 
 def _spread_levels(levels: tf.Tensor, top: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
     """Each pixel's place in a table of new levels, that table, and which channels it changes."""
-    shape = tf.shape(levels, tf.int64)
+    shape, bins = tf.shape(levels), tf.cast(top + 1, tf.int32)
     planes, plane_shape = shape[0] * shape[3], tf.stack([shape[0], 1, 1, shape[3]])
-    starts = tf.reshape(tf.range(planes) * (top + 1), plane_shape)
+    starts = tf.reshape(tf.cast(tf.range(planes), tf.int64) * (top + 1), plane_shape)
     # Broadcasting along whole rows is several times faster than along a few channels.
     slots = levels + tf.tile(starts, [1, 1, shape[2], 1])
-    counts = tf.reshape(_count(slots, planes * (top + 1)), [planes, top + 1])
+    counts = tf.reshape(_count(slots, planes, bins), [planes, bins])
     below = tf.cumsum(counts, 1, exclusive=True)
     # The pixels below the highest level in use share the new levels equally.
     per_level = tf.reduce_max(below * tf.minimum(counts, 1), 1, keepdims=True) // top

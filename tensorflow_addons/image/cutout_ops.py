@@ -4,6 +4,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
+from tensorflow_addons._runtime.ops import tf_private
 from tensorflow_addons.image import _intensity, _ranks
 from tensorflow_addons.image._select import select
 from tensorflow_addons.utils.types import TensorLike
@@ -37,13 +38,14 @@ def cutout(
         A tensor with the shape and dtype of `images`.
     """
     with tf.name_scope("cutout"):
-        pixels = checks.as_real_tensor(images, "images")
+        pixels = _as_pixels(images)
         sizes, centres = _as_mask_size(mask_size), _as_integers(offset, "offset")
         given = tf.shape(centres)
         count, length = tf.unstack(tf.concat([[1, 1], given], 0)[-2:], num=2)
         batch_size = tf.shape(_ranks.to_batch(pixels, "images"))[0]
+        fits = tf.equal(count, 1) | tf.equal(count, batch_size)
         checks.require(
-            (tf.size(given) <= 2) & (length == 2) & ((count == 1) | (count == batch_size)),
+            (tf.size(given) <= 2) & tf.equal(length, 2) & fits,
             "`offset` must have shape [2] or [batch, 2], got shape",
             given,
         )
@@ -73,13 +75,25 @@ def random_cutout(
         A tensor with the shape and dtype of `images`.
     """
     with tf.name_scope("random_cutout"):
-        pixels = checks.as_real_tensor(images, "images")
+        pixels = _as_pixels(images)
         sizes = _as_mask_size(mask_size)
-        shape = tf.shape(_ranks.to_batch(pixels, "images"), tf.int64)
-        # One op, because two with the same seed would draw the same numbers.
-        draws = tf.random.uniform([shape[0], 2], 0, 1 << 62, tf.int64, seed)
-        corners = draws % (tf.maximum(shape[1:3] - sizes, 0) + 1)
+        count, *sides, _ = checks.dims(_ranks.to_batch(pixels, "images"))
+        corners = _draw(count, seed) % (tf.maximum(tf.cast(sides, tf.int64) - sizes, 0) + 1)
         return _paint(pixels, corners, sizes, constant_values)
+
+
+def _as_pixels(images: TensorLike) -> tf.Tensor:
+    """Complex ones too, such as a spectrogram's."""
+    pixels = checks.as_tensor(images, "images")
+    return pixels if pixels.dtype.is_complex else checks.as_real_tensor(pixels, "images")
+
+
+def _draw(count: checks.Size, seed: int | None) -> tf.Tensor:
+    """`[count, 2]` large integers, from one op: two with the same seed would draw the same."""
+    if tf.is_tensor(count) and tf_private.in_xla():
+        # Only floats can be drawn in a number that depends on the data.
+        return tf.cast(tf.random.uniform([count, 2], 0, 1 << 52, tf.float64, seed), tf.int64)
+    return tf.random.uniform([count, 2], 0, 1 << 62, tf.int64, seed)
 
 
 def _as_integers(value: TensorLike, name: str) -> tf.Tensor:
@@ -96,7 +110,9 @@ def _as_mask_size(mask_size: TensorLike) -> tf.Tensor:
     count = tf.size(sizes)
     checks.require((count >= 1) & (count <= 2), "`mask_size` must be one size or two, got", sizes)
     checks.require(
-        (sizes >= 0) & (sizes % 2 == 0), "`mask_size` must be even and not negative, got", sizes
+        (sizes >= 0) & tf.equal(sizes % 2, 0),
+        "`mask_size` must be even and not negative, got",
+        sizes,
     )
     return tf.stack([sizes[0], sizes[-1]])
 
@@ -110,7 +126,7 @@ def _paint(
     given = tf.shape(paint, tf.int64)
     aligned = tf.concat([tf.ones([4], tf.int64), given], 0)[-4:]
     checks.require(
-        (tf.size(given) <= 4) & ((aligned == 1) | (aligned == shape)),
+        (tf.size(given) <= 4) & (tf.equal(aligned, 1) | tf.equal(aligned, shape)),
         "`constant_values` must broadcast to the shape of `images`, got shape",
         given,
     )

@@ -2,6 +2,7 @@
 
 import tensorflow as tf
 
+from tensorflow_addons import options
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _geometry_arguments as arguments
@@ -82,3 +83,21 @@ def dense_image_warp(image: TensorLike, flow: TensorLike, name: str | None = Non
             arguments.require_size(field, axis, [shape[axis], 1], message)
         arguments.require_pixels(images, 0, "image")
         return _resampler_op.INTERPOLATE_BILINEAR(images, arguments.broadcast(field, shape), "flow")
+
+
+@tf.function(experimental_implements="addons:DenseImageWarp", autograph=False)
+def dense_image_warp_annotated(image: TensorLike, flow: TensorLike) -> tf.Tensor:
+    """`dense_image_warp` in TensorFlow's ops, marked so that TFLite's converter fuses it.
+
+    The converted model needs a custom TFLite op called `DenseImageWarp`. For built-in ops, and for
+    training, use `dense_image_warp`.
+
+    Args:
+        image: As in `dense_image_warp`.
+        flow: As in `dense_image_warp`.
+
+    Returns:
+        A tensor with the shape and dtype of `image`.
+    """
+    with options.python_ops():
+        return dense_image_warp(image, flow)

@@ -92,7 +92,9 @@ def _as_rgb(image: TensorLike) -> tf.Tensor:
         checks.require(pixels.shape.rank >= 3 and pixels.shape[-1] == 3, message, pixels.shape)
     else:
         shape = tf.shape(pixels)
-        checks.require((tf.size(shape) >= 3) & tf.reduce_all(shape[-1:] == 3), message, shape)
+        checks.require(
+            (tf.size(shape) >= 3) & tf.reduce_all(tf.equal(shape[-1:], 3)), message, shape
+        )
     return pixels
 
 

@@ -1,7 +1,6 @@
 """Gaussian, mean and median filters."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
 import tensorflow as tf
@@ -139,12 +138,18 @@ def median_filter2d(
 
 def _linear_filter(
     image: TensorLike,
-    filter_shape: Any,
+    filter_shape: int | Sequence[int],
     weights: Callable[[tuple[int, int], tf.DType], list[tf.Tensor]],
     padding: str,
     constant_values: TensorLike,
 ) -> tf.Tensor:
-    pixels = checks.as_real_tensor(image, "image")
+    pixels = checks.as_tensor(image, "image")
+    if pixels.dtype.is_complex:
+        real = _linear_filter(tf.math.real(pixels), filter_shape, weights, padding, constant_values)
+        return tf.complex(
+            real, _linear_filter(tf.math.imag(pixels), filter_shape, weights, padding, 0)
+        )
+    pixels = checks.as_real_tensor(pixels, "image")
     dtype = _intensity.float_dtype(pixels.dtype)
     vertical, horizontal = weights(_window.as_filter_shape(filter_shape), dtype)
     constant = _intensity.as_scalar(constant_values, "constant_values", dtype)
@@ -158,7 +163,7 @@ def _linear_filter(
     return _ranks.from_batch(filtered, _ranks.rank_of(pixels))
 
 
-def _sigmas(sigma: Any, dtype: tf.DType) -> list[Any]:
+def _sigmas(sigma: TensorLike, dtype: tf.DType) -> list[tf.Tensor | float]:
     """The vertical and the horizontal one. Python numbers stay so, which spares a dozen ops."""
     parts = list(sigma) if isinstance(sigma, (list, tuple)) else [sigma, sigma]
     if len(parts) == 2 and all(isinstance(part, (int, float)) for part in parts):
@@ -174,10 +179,11 @@ def _sigmas(sigma: Any, dtype: tf.DType) -> list[Any]:
     return [flat[0], flat[-1]]
 
 
-def _gaussian(taps: int, sigma: Any, dtype: tf.DType) -> tf.Tensor:
+def _gaussian(taps: int, sigma: tf.Tensor | float, dtype: tf.DType) -> tf.Tensor:
     offsets = np.arange(taps, dtype=np.float64) - (taps - 1) // 2
     # At 0.01 every weight but the middle one is zero already.
     if tf.is_tensor(sigma):
-        return tf.nn.softmax(-0.5 * (tf.constant(offsets, dtype) / tf.maximum(sigma, 0.01)) ** 2)
+        sigma = tf.where(sigma < 0.01, tf.constant(0.01, dtype), sigma)  # This keeps NaN under XLA.
+        return tf.nn.softmax(-0.5 * tf.square(tf.constant(offsets, dtype) / sigma))
     weights = np.exp(-0.5 * (offsets / max(sigma, 0.01)) ** 2)
     return tf.constant(weights / weights.sum(), dtype)

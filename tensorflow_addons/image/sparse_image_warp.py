@@ -9,9 +9,12 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _geometry_arguments as arguments
 from tensorflow_addons.image import _ranks, _sampling
+from tensorflow_addons.image._spline import as_order, fit_and_evaluate
 from tensorflow_addons.image.dense_image_warp import dense_image_warp
-from tensorflow_addons.image.interpolate_spline import as_order, fit_and_evaluate
+from tensorflow_addons.image.interpolate_spline import interpolate_spline
 from tensorflow_addons.utils.types import FloatTensorLike, TensorLike
+
+__all__ = ["dense_image_warp", "interpolate_spline", "sparse_image_warp"]
 
 _SOURCE, _DESTINATION = "source_control_point_locations", "dest_control_point_locations"
 
@@ -44,7 +47,7 @@ def sparse_image_warp(
         source_control_point_locations: Points `(row, column)`, of shape `[batch, count, 2]`, or
             `[1, count, 2]` for the whole batch.
         dest_control_point_locations: Where they go, in the same form. Together with the boundary
-            points they must be distinct, and not all on one line.
+            points they must be distinct.
         interpolation_order: The spline's `order`.
         regularization_weight: The spline's `regularization_weight`.
         num_boundary_points: Pins `4 * num_boundary_points` evenly spaced points of the border,
@@ -66,10 +69,12 @@ def sparse_image_warp(
         images = _ranks.to_batch(given, "image")
         batch, height, width, _ = checks.dims(images)
         dtype = arguments.coordinate_dtype(images)
-        source = _as_control_points(source_control_point_locations, _SOURCE, batch, dtype)
+        source = arguments.as_parameters(source_control_point_locations, _SOURCE, dtype)
+        source = source[None] if source.shape.rank == 2 else source
+        source = _as_control_points(source, _SOURCE, batch, dtype)
         centres = _as_control_points(dest_control_point_locations, _DESTINATION, batch, dtype)
         message = f"`{_SOURCE}` must hold as many points as `{_DESTINATION}`"
-        arguments.require_size(source, 1, [arguments.size(centres, 1)], message)
+        arguments.require_size(source, 1, [arguments.size(centres, 1), 1], message)
 
         shifts = centres - source
         centres = arguments.broadcast(centres, checks.dims(shifts))
@@ -80,8 +85,7 @@ def sparse_image_warp(
             centres = tf.concat([centres, pins], 1)
             shifts = tf.concat([shifts, tf.zeros_like(pins)], 1)
 
-        rows, columns = _sampling.pixel_grid(height, width, dtype)
-        pixels = tf.reshape(tf.stack([rows + 0 * columns, columns + 0 * rows], -1), [1, -1, 2])
+        pixels = tf.reshape(_pixels(height, width, dtype), [1, -1, 2])
         flow = fit_and_evaluate(
             centres, shifts, pixels, order, regularization_weight, dtype, _DESTINATION
         )
@@ -100,8 +104,29 @@ def _as_control_points(
     return points
 
 
+def _pixels(height: checks.Size, width: checks.Size, dtype: tf.DType) -> tf.Tensor:
+    rows, columns = _sampling.pixel_grid(height, width, dtype)
+    return tf.stack([rows + 0 * columns, columns + 0 * rows], -1)
+
+
 def _unit_border(per_side: int) -> np.ndarray:
     """Evenly spaced points around the unit square."""
     along = np.arange(per_side) / per_side
     zero, one = np.zeros(per_side), np.ones(per_side)
     return np.hstack([[zero, along], [along, one], [one, 1 - along], [1 - along, zero]]).T
+
+
+# Published programs import these two.
+
+
+def _get_grid_locations(image_height: checks.Size, image_width: checks.Size) -> tf.Tensor:
+    """The row and column of each pixel, as float64 of shape `[height, width, 2]`."""
+    return _pixels(image_height, image_width, tf.float64)[0]
+
+
+def _get_boundary_locations(
+    image_height: checks.Size, image_width: checks.Size, num_points_per_edge: int
+) -> tf.Tensor:
+    """The corners, and that many points between each two, in row-major order."""
+    border = np.unique(_unit_border(num_points_per_edge + 1), axis=0)
+    return tf.cast(tf.stack([image_height, image_width]) - 1, tf.float32) * np.float32(border)

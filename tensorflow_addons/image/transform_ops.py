@@ -13,6 +13,7 @@ from tensorflow_addons.image._transform_matrices import (
     matrices_to_flat_transforms,
     rotations,
 )
+from tensorflow_addons.image.utils import unwrap, wrap
 from tensorflow_addons.utils.types import TensorLike
 
 __all__ = [
@@ -24,6 +25,8 @@ __all__ = [
     "shear_x",
     "shear_y",
     "transform",
+    "unwrap",
+    "wrap",
 ]
 
 

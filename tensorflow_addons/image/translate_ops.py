@@ -6,7 +6,18 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _geometry_arguments as arguments
 from tensorflow_addons.image._projective import project
+from tensorflow_addons.image.transform_ops import transform
+from tensorflow_addons.image.utils import unwrap, wrap
 from tensorflow_addons.utils.types import TensorLike
+
+__all__ = [
+    "transform",
+    "translate",
+    "translate_xy",
+    "translations_to_projective_transforms",
+    "unwrap",
+    "wrap",
+]
 
 
 @arguments.without_autograph

@@ -5,8 +5,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import ndimage
 
 from tensorflow_addons import image
-from tensorflow_addons.image import _median_filter_py, _separable_filter_py
-from tensorflow_addons.image.tests import pixel_oracles as oracles
+from tensorflow_addons.image import _order_statistics, _separable_filter_py
 from tensorflow_addons.tests import support
 
 pytestmark = pytest.mark.keras_independent
@@ -102,17 +101,10 @@ def test_the_first_of_equal_pixels_gets_the_medians_gradient(implementation):
     assert_array_equal(tape.gradient(y, x), [[1, 1, 1, 0]])
 
 
-def test_the_python_median_in_several_chunks(monkeypatch):
-    monkeypatch.setattr(_median_filter_py, "_KEYS_SORTED_AT_ONCE", 1000)
-    x = noise(1, 7, 5, 1)
-    with support.only("python"):
-        assert_array_equal(image.median_filter2d(x, (7, 9)), oracles.median(x, (7, 9)))
-
-
-@pytest.mark.parametrize("size", range(1, _median_filter_py._LARGEST_NETWORK + 1))
+@pytest.mark.parametrize("size", range(1, _order_statistics.LARGEST_NETWORK + 1))
 def test_python_networks_select(size):
     ranks = (size - 1) // 2, size // 2
-    steps, outputs = _median_filter_py._selection_network(size, ranks)
+    steps, outputs = _order_statistics._selection_network(size, ranks)
     wires = np.argsort(noise(size, 500), 0)
     for low, high, _, _ in steps:
         wires[[low, high]] = np.sort(wires[[low, high]], 0)

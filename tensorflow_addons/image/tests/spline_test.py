@@ -1,5 +1,7 @@
 """`interpolate_spline` and `sparse_image_warp`."""
 
+from importlib import import_module
+
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -107,6 +109,63 @@ def test_traced_with_unknown_sizes(xla):
         assert_allclose(got, want, atol=1e-4)
 
 
+@pytest.mark.parametrize("direction", [(0, 1), (0.6, 0.8), (1 / 3, 2 / 3, 2 / 3)])
+@pytest.mark.parametrize("dtype, tolerance", [("float32", 1e-3), ("float64", 1e-8)])
+def test_points_on_a_line_give_its_spline_and_no_slope_across(direction, dtype, tolerance):
+    along, across = np.arange(8.0)[None, :, None], np.array([direction[1], -direction[0], 0])
+    points = (along * direction + 30).astype(dtype)
+    values = VALUES[:1].astype(dtype)
+    between = image.interpolate_spline(points, values, (along + 0.4) * direction + 30, 2)
+    assert_allclose(between, in_scipy(along, values, along + 0.4), atol=tolerance)
+    step = across[: len(direction)]
+    left, right = (image.interpolate_spline(points, values, points + s, 2) for s in (step, -step))
+    assert_allclose(left, right, atol=tolerance)
+
+
+def test_a_thin_cloud_of_points_is_no_line():
+    points = np.float32(POINTS * [1e4, 1e-4])
+    spline = image.interpolate_spline(points, 1e4 * points[..., 1:], [[[5e3, 2e-4]]], 1)
+    assert_allclose(spline, 2, rtol=1e-3)
+
+
+@pytest.mark.parametrize("count", [1, 2, 5])
+def test_a_row_of_control_points_shifts_the_whole_image(count):
+    source = np.float32([[[3, column] for column in range(count)]])
+    _, flow = image.sparse_image_warp(np.float32(IMAGES), source, source + np.float32([2, 0]))
+    assert_allclose(flow, np.broadcast_to([2, 0], flow.shape), atol=1e-5)
+
+
+def test_the_spline_multiplies_no_float32_matrices():
+    """A GPU would round them to TF32."""
+
+    def gradient(source):
+        with tf.GradientTape() as tape:
+            tape.watch(source)
+            warped, _ = image.sparse_image_warp(np.float32(IMAGES), source, source * source)
+        return tape.gradient(warped, source)
+
+    graph = tf.function(gradient).get_concrete_function(tf.constant(SOURCE, tf.float32)).graph
+    products = [op for op in graph.get_operations() if "MatMul" in op.type or op.type == "Einsum"]
+    assert {op.outputs[0].dtype for op in products} == {tf.float64}
+
+
+def test_a_float32_flow_of_many_points_is_right():
+    centres = np.float32(RNG.uniform(0, 512, (1, 200, 2)))
+    shifts, queries = np.float32(RNG.normal(0, 5, (1, 200, 2))), centres + np.float32(3)
+    flow = image.interpolate_spline(centres, shifts, queries, 2)
+    assert_allclose(flow, in_scipy(centres, shifts, queries), atol=1e-4)
+
+
+def test_fitting_and_evaluating_apart():
+    module = import_module("tensorflow_addons.image.interpolate_spline")
+    w, v = module._solve_interpolation(POINTS, POINTS @ [[2.0], [3.0]] + 4, 2, 0.0)
+    assert_allclose(w, np.zeros((2, 8, 1)), atol=1e-9)
+    assert_allclose(v, [[[2], [3], [4]]] * 2)
+    w, v = module._solve_interpolation(POINTS, VALUES, 3, 0.1)
+    spline = module._apply_interpolation(QUERIES, POINTS, w, v, 3)
+    assert_allclose(spline, in_scipy(POINTS, VALUES, QUERIES, 3, 0.1), atol=1e-8)
+
+
 def spline(points=POINTS, values=VALUES, queries=QUERIES, order=2, weight=0.0):
     return image.interpolate_spline(points, values, queries, order, weight)
 
@@ -119,9 +178,8 @@ def warp(images=IMAGES, source=SOURCE, destination=DESTINATION, **options):
     "pattern, call",
     [
         ("`train_points`.*rank 3", lambda: spline(points=POINTS[0])),
-        ("`train_points`.*more points", lambda: spline(POINTS[:, :2], VALUES[:, :2])),
+        ("`train_points`.*one point", lambda: spline(POINTS[:, :0], VALUES[:, :0])),
         ("`train_points`.*distinct", lambda: spline(POINTS[:, [0, 1, 2, 3, 4, 5, 6, 3]])),
-        ("`train_points`.*line", lambda: spline(POINTS * [1, 0])),
         ("`train_values`", lambda: spline(values=VALUES[:, 1:])),
         ("`query_points`.*dimensions", lambda: spline(queries=VALUES)),
         ("`query_points`.*2 and 3", lambda: spline(queries=QUERIES[[0, 1, 1]])),

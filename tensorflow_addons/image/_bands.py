@@ -1,0 +1,179 @@
+"""Runs a function on one band of an axis at a time, so that its scratch memory stays small."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import Size
+from tensorflow_addons._runtime.ops import gradients
+from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
+
+# How many numbers the work on one band may hold at once.
+_SCRATCH = 1 << 22
+# From this many numbers on, a graph is quicker by more than it takes to trace.
+_LARGE = 1 << 22
+
+_Result = TypeVar("_Result")
+_OnBands = Callable[..., Sequence[tf.Tensor]]
+
+
+def graph_when_large(function: Callable[..., _Result]) -> Callable[..., _Result]:
+    """`graph_when_eager` if the first argument is large, which gets no gradient."""
+    traced = graph_when_eager(function)
+
+    @tf.autograph.experimental.do_not_convert
+    @functools.wraps(function)
+    def wrapper(tensor: tf.Tensor, *options: object) -> _Result:
+        is_large = (tensor.shape.num_elements() or 0) >= _LARGE
+        return (traced if is_large else function)(tf.stop_gradient(tensor), *options)
+
+    return wrapper
+
+
+def thickness(size: Size, costs: Sequence[Size], batch: Size) -> Size:
+    """How many of `size` lines go in a band, if each image's line takes the product of `costs`."""
+    lines: Size = _SCRATCH
+    for cost in costs if tf.is_tensor(batch) else [*costs, batch]:
+        lines //= _greater(cost, 1)
+    if tf.is_tensor(batch):
+        # XLA must know the thickness, and the size of the batch may depend on the data.
+        lines = _lesser(lines, _greater(lines // 64, (size + 15) // 16))
+    return _greater(_lesser(lines, size), 1)
+
+
+def is_one_band(size: Size, step: Size) -> bool:
+    """Whether bands of `step` lines are known to need no loop."""
+    return not (tf.is_tensor(size) or tf.is_tensor(step)) and step >= size
+
+
+def map_bands(
+    function: _OnBands,
+    tensors: Sequence[tf.Tensor],
+    dtypes: Sequence[tf.DType],
+    axis: int,
+    step: Size,
+    overlap: int = 0,
+) -> list[tf.Tensor]:
+    """Joins the results of `function(*bands)` along `axis`, without a gradient.
+
+    Args:
+        function: Its results have the rank of the bands, and `overlap` lines fewer.
+        tensors: What to cut up. They agree in rank, and in the size of `axis`.
+        dtypes: Those of the results.
+        axis: Not the batch's.
+        step: The lines of the result that one call makes, from `thickness`.
+        overlap: The further lines that a call needs to see.
+    """
+    fixed = [tf.stop_gradient(x) for x in tensors]
+    return _sweep(lambda _, *bands: function(*bands), fixed, dtypes, [], axis, step, overlap)
+
+
+def map_differentiably(
+    function: Callable[..., tf.Tensor],
+    tensors: Sequence[tf.Tensor],
+    shared: Sequence[tf.Tensor],
+    dtype: tf.DType,
+    step: Size,
+) -> tf.Tensor:
+    """Joins `function(*bands, *shared)` along axis 1. The gradient computes each band again.
+
+    The tensors are all floats, and `function` must get no other tensor that needs a gradient.
+    """
+    if is_one_band(checks.dims(tensors[0])[1], step):
+        return function(*tensors, *shared)
+    count = len(tensors)
+
+    @tf.custom_gradient
+    def banded(*inputs: tf.Tensor) -> tuple[tf.Tensor, Callable[[tf.Tensor], list[tf.Tensor]]]:
+        fixed = [tf.stop_gradient(x) for x in inputs[count:]]
+        (result,) = map_bands(lambda *x: [function(*x, *fixed)], inputs[:count], [dtype], 1, step)
+
+        def on_band(is_new: tf.Tensor | None, upstream: tf.Tensor, *x: tf.Tensor) -> list:
+            if is_new is not None:
+                is_new = tf.reshape(is_new, [-1] + [1] * (upstream.shape.rank - 2))
+                upstream = tf.where(is_new, upstream, tf.zeros([], dtype))
+            return gradients.pull_back(function, [*x, *inputs[count:]], [upstream])
+
+        def gradient(upstream: tf.Tensor) -> list[tf.Tensor]:
+            cut = [tf.ensure_shape(tf.convert_to_tensor(upstream), result.shape), *inputs[:count]]
+            totals = [tf.zeros_like(x) for x in fixed]
+            return _sweep(on_band, cut, [x.dtype for x in cut[1:]], totals, 1, step)
+
+        return result, gradient
+
+    return banded(*tensors, *shared)
+
+
+def _sweep(
+    function: _OnBands,
+    tensors: Sequence[tf.Tensor],
+    dtypes: Sequence[tf.DType],
+    totals: list[tf.Tensor],
+    axis: int,
+    step: Size,
+    overlap: int = 0,
+) -> list[tf.Tensor]:
+    """Joins the first results of `function(is_new, *bands)`, and adds the others to `totals`.
+
+    In a graph all bands are equally thick, so the last may repeat a line: `is_new` is false there.
+    """
+    lines = checks.dims(tensors[0])[axis]
+    size = _greater(lines - overlap, 0)
+
+    def run(is_new: tf.Tensor | None, bands: list, totals: list) -> tuple[list, list]:
+        results = list(function(is_new, *bands))
+        sums = zip(totals, results[len(dtypes) :], strict=True)
+        return results[: len(dtypes)], [tf.ensure_shape(a + b, a.shape) for a, b in sums]
+
+    if tf.executing_eagerly() or is_one_band(size, step):
+        parts = []
+        for start in range(0, max(size, 1), step):
+            bands = [_cut(x, axis, start, start + step + overlap) for x in tensors]
+            results, totals = run(None, bands, totals)
+            parts.append(results)
+        return [*(tf.concat(list(part), axis) for part in zip(*parts, strict=True)), *totals]
+
+    count = _greater((size + step - 1) // step, 1)
+    offsets = tf.range(_lesser(step + overlap, lines))
+    shapes: list[tf.TensorShape] = []
+
+    def body(index: tf.Tensor, stacks: list, totals: list) -> tuple[tf.Tensor, list, list]:
+        wanted = offsets + index * step
+        bands = [tf.gather(x, tf.minimum(wanted, lines - 1), axis=axis) for x in tensors]
+        results, totals = run(wanted < lines, bands, totals)
+        shapes[:] = [result.shape for result in results]
+        return index + 1, [s.write(index, r) for s, r in zip(stacks, results, strict=True)], totals
+
+    _, stacks, totals = tf.while_loop(
+        lambda index, *_: index < count,
+        body,
+        (tf.constant(0), [tf.TensorArray(dtype, count) for dtype in dtypes], totals),
+        parallel_iterations=1,
+        maximum_iterations=count,
+    )
+    stacked = [tf.ensure_shape(s.stack(), [None, *x]) for s, x in zip(stacks, shapes, strict=True)]
+    return [*(_join(stack, axis, count, size) for stack in stacked), *totals]
+
+
+def _join(stack: tf.Tensor, axis: int, count: Size, size: Size) -> tf.Tensor:
+    """Lays `count` bands end to end, and keeps `size` lines."""
+    shape = checks.dims(stack)[1:]
+    shape[axis] *= count
+    order = list(range(1, stack.shape.rank))
+    order.insert(axis, 0)
+    return _cut(tf.reshape(tf.transpose(stack, order), shape), axis, 0, size)
+
+
+def _cut(tensor: tf.Tensor, axis: int, start: int, stop: Size) -> tf.Tensor:
+    return tensor[(*[slice(None)] * axis, slice(start, stop))]
+
+
+def _lesser(a: Size, b: Size) -> Size:
+    return tf.minimum(a, b) if tf.is_tensor(a) or tf.is_tensor(b) else min(a, b)
+
+
+def _greater(a: Size, b: Size) -> Size:
+    return tf.maximum(a, b) if tf.is_tensor(a) or tf.is_tensor(b) else max(a, b)
