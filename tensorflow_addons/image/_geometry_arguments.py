@@ -35,7 +35,7 @@ def as_parameters(value: object, name: str, dtype: tf.DType) -> tf.Tensor:
     return tensor
 
 
-def matrix_dtype(*values: object) -> tf.DType:
+def matrix_dtype(*values: tf.Tensor) -> tf.DType:
     """The dtype of transforms made from `values`: float64 only for a float64 tensor."""
     wide = any(tf.is_tensor(value) and value.dtype == tf.float64 for value in values)
     return tf.float64 if wide else tf.float32

@@ -88,7 +88,7 @@ def _as_output_size(output_shape: TensorLike) -> list[Size]:
     partly_known = tf.get_static_value(tensor, partial=True)
     known = [None, None] if partly_known is None else list(partly_known)
     height, width = [
-        tf.cast(tensor[i], tf.int64) if known[i] is None else int(known[i]) for i in range(2)
+        tf.cast(tensor[i], tf.int64) if side is None else int(side) for i, side in enumerate(known)
     ]
     longest = arguments.LONGEST_SIDE
     valid = (height >= 0) & (width >= 0) & (height <= longest) & (width <= longest)

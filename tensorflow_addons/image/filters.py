@@ -167,7 +167,7 @@ def _sigmas(sigma: TensorLike, dtype: tf.DType) -> list[tf.Tensor | float]:
     """The vertical and the horizontal one. Python numbers stay so, which spares a dozen ops."""
     parts = list(sigma) if isinstance(sigma, (list, tuple)) else [sigma, sigma]
     if len(parts) == 2 and all(isinstance(part, (int, float)) for part in parts):
-        checks.require(np.greater_equal(parts, 0), "`sigma` must be zero or more, got", sigma)
+        checks.require(np.array(parts) >= 0, "`sigma` must be zero or more, got", sigma)
         return parts
     if isinstance(sigma, (list, tuple)):
         sigma = [_intensity.as_scalar(part, "sigma", dtype) for part in parts]
