@@ -10,6 +10,7 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import Size
 from tensorflow_addons._runtime.ops import gradients
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
+from tensorflow_addons.image._geometry_arguments import known_sizes
 
 # How many numbers the work on one band may hold at once.
 _SCRATCH = 1 << 22
@@ -33,6 +34,11 @@ def graph_when_large(function: Callable[..., _Result]) -> Callable[..., _Result]
     return wrapper
 
 
+def spec_of(sizes: Sequence[Size], dtype: tf.DType) -> tf.TensorSpec:
+    """Describes a result."""
+    return tf.TensorSpec(known_sizes(sizes), dtype)
+
+
 def thickness(size: Size, costs: Sequence[Size], batch: Size) -> Size:
     """How many of `size` lines go in a band, if each image's line takes the product of `costs`."""
     lines: Size = _SCRATCH
@@ -52,7 +58,7 @@ def is_one_band(size: Size, step: Size) -> bool:
 def map_bands(
     function: _OnBands,
     tensors: Sequence[tf.Tensor],
-    dtypes: Sequence[tf.DType],
+    specs: Sequence[tf.TensorSpec],
     axis: int,
     step: Size,
     overlap: int = 0,
@@ -62,20 +68,20 @@ def map_bands(
     Args:
         function: Its results have the rank of the bands, and `overlap` lines fewer.
         tensors: What to cut up. They agree in rank, and in the size of `axis`.
-        dtypes: Those of the results.
+        specs: What is known of the joined results.
         axis: Not the batch's.
         step: The lines of the result that one call makes, from `thickness`.
         overlap: The further lines that a call needs to see.
     """
     fixed = [tf.stop_gradient(x) for x in tensors]
-    return _sweep(lambda _, *bands: function(*bands), fixed, dtypes, [], axis, step, overlap)
+    return _sweep(lambda _, *bands: function(*bands), fixed, specs, [], axis, step, overlap)
 
 
 def map_differentiably(
     function: Callable[..., tf.Tensor],
     tensors: Sequence[tf.Tensor],
     shared: Sequence[tf.Tensor],
-    dtype: tf.DType,
+    spec: tf.TensorSpec,
     step: Size,
 ) -> tf.Tensor:
     """Joins `function(*bands, *shared)` along axis 1. The gradient computes each band again.
@@ -89,18 +95,18 @@ def map_differentiably(
     @tf.custom_gradient
     def banded(*inputs: tf.Tensor) -> tuple[tf.Tensor, Callable[[tf.Tensor], list[tf.Tensor]]]:
         fixed = [tf.stop_gradient(x) for x in inputs[count:]]
-        (result,) = map_bands(lambda *x: [function(*x, *fixed)], inputs[:count], [dtype], 1, step)
+        (result,) = map_bands(lambda *x: [function(*x, *fixed)], inputs[:count], [spec], 1, step)
 
         def on_band(is_new: tf.Tensor | None, upstream: tf.Tensor, *x: tf.Tensor) -> list:
             if is_new is not None:
                 is_new = tf.reshape(is_new, [-1] + [1] * (upstream.shape.rank - 2))
-                upstream = tf.where(is_new, upstream, tf.zeros([], dtype))
+                upstream = tf.where(is_new, upstream, tf.zeros([], spec.dtype))
             return gradients.pull_back(function, [*x, *inputs[count:]], [upstream])
 
         def gradient(upstream: tf.Tensor) -> list[tf.Tensor]:
             cut = [tf.ensure_shape(tf.convert_to_tensor(upstream), result.shape), *inputs[:count]]
             totals = [tf.zeros_like(x) for x in fixed]
-            return _sweep(on_band, cut, [x.dtype for x in cut[1:]], totals, 1, step)
+            return _sweep(on_band, cut, [*map(tf.TensorSpec.from_tensor, cut[1:])], totals, 1, step)
 
         return result, gradient
 
@@ -110,7 +116,7 @@ def map_differentiably(
 def _sweep(
     function: _OnBands,
     tensors: Sequence[tf.Tensor],
-    dtypes: Sequence[tf.DType],
+    specs: Sequence[tf.TensorSpec],
     totals: list[tf.Tensor],
     axis: int,
     step: Size,
@@ -125,8 +131,8 @@ def _sweep(
 
     def run(is_new: tf.Tensor | None, bands: list, totals: list) -> tuple[list, list]:
         results = list(function(is_new, *bands))
-        sums = zip(totals, results[len(dtypes) :], strict=True)
-        return results[: len(dtypes)], [tf.ensure_shape(a + b, a.shape) for a, b in sums]
+        sums = zip(totals, results[len(specs) :], strict=True)
+        return results[: len(specs)], [tf.ensure_shape(a + b, a.shape) for a, b in sums]
 
     if tf.executing_eagerly() or is_one_band(size, step):
         parts = []
@@ -138,19 +144,25 @@ def _sweep(
 
     count = _greater((size + step - 1) // step, 1)
     offsets = tf.range(_lesser(step + overlap, lines))
-    shapes: list[tf.TensorShape] = []
+    # TFLite confuses lists of one length unless each states the shape of its items.
+    shapes = [spec.shape.as_list() for spec in specs]
+    for shape in shapes:
+        shape[axis] = None if tf.is_tensor(size) or tf.is_tensor(step) else step
+    empty = [
+        tf.TensorArray(spec.dtype, count, element_shape=shape)
+        for spec, shape in zip(specs, shapes, strict=True)
+    ]
 
     def body(index: tf.Tensor, stacks: list, totals: list) -> tuple[tf.Tensor, list, list]:
         wanted = offsets + index * step
         bands = [tf.gather(x, tf.minimum(wanted, lines - 1), axis=axis) for x in tensors]
         results, totals = run(wanted < lines, bands, totals)
-        shapes[:] = [result.shape for result in results]
         return index + 1, [s.write(index, r) for s, r in zip(stacks, results, strict=True)], totals
 
     _, stacks, totals = tf.while_loop(
         lambda index, *_: index < count,
         body,
-        (tf.constant(0), [tf.TensorArray(dtype, count) for dtype in dtypes], totals),
+        (tf.constant(0), empty, totals),
         parallel_iterations=1,
         maximum_iterations=count,
     )

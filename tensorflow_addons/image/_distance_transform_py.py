@@ -50,7 +50,8 @@ def _on_columns(function: Callable[[tf.Tensor], tf.Tensor], images: tf.Tensor) -
     batch, height, width, channels = shape = checks.dims(images)
     columns = tf.reshape(images, [batch, height, width * channels])
     step = _bands.thickness(width * channels, [height, 16], batch)
-    (result,) = _bands.map_bands(lambda band: [function(band)], [columns], [images.dtype], 2, step)
+    spec = tf.TensorSpec.from_tensor(columns)
+    (result,) = _bands.map_bands(lambda band: [function(band)], [columns], [spec], 2, step)
     return tf.reshape(result, shape)
 
 

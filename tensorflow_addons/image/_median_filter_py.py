@@ -82,6 +82,9 @@ def _in_tiles(padded: tf.Tensor, window: tuple[int, int], of_floats: bool) -> li
     # One row of windows may be too much already.
     columns = _bands.thickness(width, [rows, channels, area], 1 if tf.is_tensor(batch) else batch)
 
+    def specs(height: checks.Size) -> list[tf.TensorSpec]:
+        return [_bands.spec_of([batch, height, width, channels], dtype) for dtype in dtypes]
+
     def on_tile(tile: tf.Tensor) -> list[tf.Tensor]:
         windows = (Slices if area <= LARGEST_NETWORK else Stack)(window)
         if of_floats:
@@ -90,9 +93,10 @@ def _in_tiles(padded: tf.Tensor, window: tuple[int, int], of_floats: bool) -> li
         return [tf.round(median) if median.dtype.is_floating and area % 2 == 0 else median]
 
     def on_band(band: tf.Tensor) -> list[tf.Tensor]:
-        return _bands.map_bands(on_tile, [band], dtypes, 2, columns, window[1] - 1)
+        results = specs(_window.count(checks.dims(band)[1], window[0]))
+        return _bands.map_bands(on_tile, [band], results, 2, columns, window[1] - 1)
 
-    return _bands.map_bands(on_band, [padded], dtypes, 1, rows, window[0] - 1)
+    return _bands.map_bands(on_band, [padded], specs(height), 1, rows, window[0] - 1)
 
 
 def _middle_taps(

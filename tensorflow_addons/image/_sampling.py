@@ -64,12 +64,13 @@ def sample(
         return [values if exact else _intensity.round_into(values, images.dtype)]
 
     step = _rows_in_a_band(x)
+    spec = tf.TensorSpec([images.shape[0], *x.shape[1:], images.shape[3]], dtype)
     if step is None:
         values = read(x, y, table) if images.dtype.is_floating else read_narrowed(x, y)[0]
     elif images.dtype.is_floating:
-        values = _bands.map_differentiably(read, [x, y], [table], dtype, step)
+        values = _bands.map_differentiably(read, [x, y], [table], spec, step)
     else:
-        (values,) = _bands.map_bands(read_narrowed, [x, y], [dtype], 1, step)
+        (values,) = _bands.map_bands(read_narrowed, [x, y], [spec], 1, step)
     return tf.cast(values, images.dtype)
 
 
