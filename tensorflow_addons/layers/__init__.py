@@ -1,5 +1,6 @@
 """Keras layers."""
 
+from tensorflow_addons.layers import _old_names
 from tensorflow_addons.layers.adaptive_pooling import (
     AdaptiveAveragePooling1D,
     AdaptiveAveragePooling2D,
@@ -67,3 +68,5 @@ __all__ = [
     "StochasticDepth",
     "WeightNormalization",
 ]
+
+__getattr__ = _old_names.lookup(__name__, GeLU=GELU)

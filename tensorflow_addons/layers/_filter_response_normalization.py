@@ -99,6 +99,10 @@ class FilterResponseNormalization(SameShapeLayer):
         factor = tf.math.rsqrt(power) * read(self.gamma)
         return tf.cast(wide * factor + read(self.beta), inputs.dtype)
 
+    def compute_output_shape(self, input_shape: Shapes) -> Shapes:
+        layer_compat.build_for_output_shape(self, input_shape)
+        return input_shape
+
     def get_config(self) -> dict[str, Any]:
         names = layer_config.option_names("beta", "gamma")
         return {

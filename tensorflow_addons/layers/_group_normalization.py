@@ -114,6 +114,10 @@ class GroupNormalization(SameShapeLayer):
     def _per_channel(self, weight: Any, dtype: tf.DType) -> tf.Tensor:
         return tf.reshape(tf.cast(layer_compat.stored(weight), dtype), self._channel_shape)
 
+    def compute_output_shape(self, input_shape: Shapes) -> Shapes:
+        layer_compat.build_for_output_shape(self, input_shape)
+        return input_shape
+
     def get_config(self) -> dict[str, Any]:
         names = ["groups", "axis", "epsilon", "center", "scale"]
         names += layer_config.option_names("beta", "gamma")

@@ -6,6 +6,7 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
+from tensorflow_addons.layers import _maxima
 
 
 def spatial_axes(rank: int, data_format: str) -> range:
@@ -30,9 +31,26 @@ def pool_evenly(values: tf.Tensor, axis: int, bins: int, reduce: Callable[..., A
     return reduce(tf.reshape(values, sizes), axis + 1)
 
 
+def pool_jointly(values: tf.Tensor, bins: dict[int, int], reduce: Callable[..., Any]) -> tf.Tensor:
+    """Calls `reduce` once, on all axes of each bin. `bins` must divide the sizes of those axes."""
+    sizes: list[Any] = []
+    reduced = []
+    for axis, size in enumerate(checks.dims(values)):
+        if axis in bins:
+            message = (
+                f"With this `reduce_function`, `output_size` {bins[axis]} must divide the size"
+            )
+            values = checks.after(checks.require(size % bins[axis] < 1, message, size), values)
+            sizes += [bins[axis], size // bins[axis]]
+            reduced.append(len(sizes) - 1)
+        else:
+            sizes.append(size)
+    return reduce(tf.reshape(values, sizes), axis=reduced if len(reduced) > 1 else reduced[0])
+
+
 def pool_adaptively(values: tf.Tensor, axis: int, bins: int, average: bool) -> tf.Tensor:
     """Reduces bin `i` of an axis, from `floor(i * size / bins)` to `ceil((i+1) * size / bins)`."""
-    reduce = tf.reduce_mean if average else tf.reduce_max
+    reduce = tf.reduce_mean if average else _maxima.reduce_max
     size = checks.dims(values)[axis]
     if bins == 1:
         return reduce(values, axis, keepdims=True)
@@ -50,5 +68,5 @@ def pool_adaptively(values: tf.Tensor, axis: int, bins: int, average: bool) -> t
         totals = tf.reduce_sum(tf.where(inside, windows, tf.zeros((), values.dtype)), axis + 1)
         pooled = totals / tf.reshape(tf.cast(ends - starts, values.dtype), [bins, *trailing])
     else:
-        pooled = tf.reduce_max(windows, axis + 1)
+        pooled = _maxima.reduce_max(windows, axis + 1)
     return tf.ensure_shape(pooled, [*values.shape[:axis], bins, *values.shape[axis + 1 :]])

@@ -46,11 +46,12 @@ class Unpooling(keras.layers.Layer):
         given = tf.cast(mask, tf.int64)
         positions = tf.maximum(tf.minimum(given, image_size - 1), 0)
         valid = tf.equal(given, positions)
-        checks.require(
+        check = checks.require(
             tf.reduce_all(valid),
             "`mask` must hold positions within one output image, whose number of elements is",
             image_size,
         )
+        updates = checks.after(check, updates)
         if not tf.executing_eagerly():
             # XLA drops the check; a stray value must still not land anywhere.
             updates = tf.where(valid, updates, tf.zeros((), updates.dtype))

@@ -1,6 +1,6 @@
 """Pooling to a fixed output size."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import tensorflow as tf
@@ -17,15 +17,21 @@ _EMPTY = "`inputs` must not be empty along a pooled axis, got size"
 
 
 class _AdaptivePooling(keras.layers.Layer):
-    """Pools `_RANK` spatial axes, one after the other."""
+    """Pools `_RANK` spatial axes."""
 
     _RANK: int
-    _AVERAGE: bool
 
     def __init__(
-        self, output_size: int | Iterable[int], data_format: str | None = None, **kwargs: Any
+        self,
+        reduce_function: Callable[..., tf.Tensor],
+        output_size: int | Iterable[int],
+        data_format: str | None = None,
+        **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
+        if not callable(reduce_function):
+            raise TypeError(f"`reduce_function` must be callable, got {reduce_function!r}.")
+        self.reduce_function = reduce_function
         self.output_size = layer_checks.sizes(output_size, self._RANK, "output_size")
         self.data_format = normalize_data_format(data_format)
 
@@ -39,13 +45,16 @@ class _AdaptivePooling(keras.layers.Layer):
         super().build(input_shape)
 
     def call(self, inputs: tf.Tensor, *args: Any) -> tf.Tensor:
+        average = self.reduce_function is tf.reduce_mean
+        if not average and self.reduce_function is not tf.reduce_max:
+            return _pooling.pool_jointly(inputs, self._bins_by_axis(), self.reduce_function)
         values, dtype = inputs, inputs.dtype
-        if self._AVERAGE:
+        if average:
             values, dtype = _pooling.for_averaging(inputs, self.compute_dtype)
         sizes = checks.dims(inputs)
         for axis, bins in self._bins_by_axis().items():
-            checks.require(sizes[axis] > 0, _EMPTY, sizes[axis])
-            values = _pooling.pool_adaptively(values, axis, bins, self._AVERAGE)
+            values = checks.after(checks.require(sizes[axis] > 0, _EMPTY, sizes[axis]), values)
+            values = _pooling.pool_adaptively(values, axis, bins, average)
         return tf.cast(values, dtype)
 
     def compute_output_shape(self, input_shape: Shapes) -> Shapes:
@@ -57,8 +66,52 @@ class _AdaptivePooling(keras.layers.Layer):
         return {**super().get_config(), **config}
 
 
+class AdaptivePooling1D(_AdaptivePooling):
+    """Reduces a sequence to `output_size` bins with a function of your own.
+
+    >>> layer = tfa.layers.adaptive_pooling.AdaptivePooling1D(tf.reduce_sum, 2)
+    >>> layer(tf.constant([[[1.0], [2.0], [4.0], [8.0]]])).numpy().tolist()
+    [[[3.0], [12.0]]]
+
+    Args:
+        reduce_function: Takes a tensor and `axis`, as `tf.reduce_sum` does. It is not part of the
+            config: to save the layer, pass it from the constructor of a subclass.
+        output_size: The number of bins: one for all spatial axes, or one for each. It must divide
+            the input's size, unless the function is `tf.reduce_mean` or `tf.reduce_max`.
+        data_format: "channels_last" or "channels_first". None means Keras's default.
+    """
+
+    _RANK = 1
+
+
+class AdaptivePooling2D(_AdaptivePooling):
+    """Reduces an image to `output_size` bins. See `AdaptivePooling1D`."""
+
+    _RANK = 2
+
+
+class AdaptivePooling3D(_AdaptivePooling):
+    """Reduces a volume to `output_size` bins. See `AdaptivePooling1D`."""
+
+    _RANK = 3
+
+
+class _Average(_AdaptivePooling):
+    def __init__(
+        self, output_size: int | Iterable[int], data_format: str | None = None, **kwargs: Any
+    ) -> None:
+        super().__init__(tf.reduce_mean, output_size, data_format, **kwargs)
+
+
+class _Max(_AdaptivePooling):
+    def __init__(
+        self, output_size: int | Iterable[int], data_format: str | None = None, **kwargs: Any
+    ) -> None:
+        super().__init__(tf.reduce_max, output_size, data_format, **kwargs)
+
+
 @register
-class AdaptiveAveragePooling1D(_AdaptivePooling):
+class AdaptiveAveragePooling1D(_Average, AdaptivePooling1D):
     """Averages a sequence of any length into `output_size` bins.
 
     Bin `i` of `n` covers `floor(i * size / n)` up to `ceil((i + 1) * size / n)`, so bins overlap
@@ -73,39 +126,27 @@ class AdaptiveAveragePooling1D(_AdaptivePooling):
         data_format: "channels_last" or "channels_first". None means Keras's default.
     """
 
-    _RANK, _AVERAGE = 1, True
-
 
 @register
-class AdaptiveAveragePooling2D(_AdaptivePooling):
+class AdaptiveAveragePooling2D(_Average, AdaptivePooling2D):
     """Averages an image into `output_size` bins. See `AdaptiveAveragePooling1D`."""
 
-    _RANK, _AVERAGE = 2, True
-
 
 @register
-class AdaptiveAveragePooling3D(_AdaptivePooling):
+class AdaptiveAveragePooling3D(_Average, AdaptivePooling3D):
     """Averages a volume into `output_size` bins. See `AdaptiveAveragePooling1D`."""
 
-    _RANK, _AVERAGE = 3, True
-
 
 @register
-class AdaptiveMaxPooling1D(_AdaptivePooling):
+class AdaptiveMaxPooling1D(_Max, AdaptivePooling1D):
     """Max-pools a sequence into `output_size` bins. See `AdaptiveAveragePooling1D`."""
 
-    _RANK, _AVERAGE = 1, False
-
 
 @register
-class AdaptiveMaxPooling2D(_AdaptivePooling):
+class AdaptiveMaxPooling2D(_Max, AdaptivePooling2D):
     """Max-pools an image into `output_size` bins. See `AdaptiveAveragePooling1D`."""
 
-    _RANK, _AVERAGE = 2, False
-
 
 @register
-class AdaptiveMaxPooling3D(_AdaptivePooling):
+class AdaptiveMaxPooling3D(_Max, AdaptivePooling3D):
     """Max-pools a volume into `output_size` bins. See `AdaptiveAveragePooling1D`."""
-
-    _RANK, _AVERAGE = 3, False

@@ -10,12 +10,13 @@ from tensorflow_addons._runtime.keras import layer_compat
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training
 from tensorflow_addons._runtime.keras.borrowed_state import BorrowingLayer
 from tensorflow_addons._runtime.keras.compat import current_config_format, keras, register
+from tensorflow_addons._runtime.keras.xla_support import TriesXla
 from tensorflow_addons.layers import _callable_config, _nested_shapes
 from tensorflow_addons.layers._callable import WrappedCallable
 
 
 @register
-class CustomLayer(BorrowingLayer):
+class CustomLayer(TriesXla, BorrowingLayer):
     """Wraps a callable, a `tf.Module` or a SavedModel, to reuse or fine-tune it in a Keras model.
 
     The layer calls `func(inputs, **arguments)`, and reads these attributes where they exist:
@@ -91,6 +92,7 @@ class CustomLayer(BorrowingLayer):
         super().build(input_shape)
 
     def call(self, inputs: Nest, training: Training = None) -> Nest:
+        self._note_example(inputs)
         if self._casts_inputs:
             inputs = _cast_floats(inputs, self._func_dtype)
         self._note_dtypes(inputs)
@@ -137,6 +139,7 @@ class CustomLayer(BorrowingLayer):
         return layer_compat.output_shape(output.shape.as_list())
 
     def compute_output_spec(self, inputs: Nest, training: Training = None) -> Any:
+        self._note_example(inputs)
         # The default would declare every output a float.
         return layer_compat.trace_outputs(self._checked_call, inputs)
 

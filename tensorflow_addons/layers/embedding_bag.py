@@ -60,8 +60,7 @@ class EmbeddingBag(keras.layers.Layer):
             embeddings_constraint=embeddings_constraint,
         )
         self.mask_zero = layer_checks.flag(mask_zero, "mask_zero")
-        if not (isinstance(combiner, str) and combiner.lower() in ("sum", "mean")):
-            raise ValueError(f'`combiner` must be "sum" or "mean", got {combiner!r}.')
+        _checked(combiner)
         self.combiner = combiner
 
     def build(self, input_shape: Shapes) -> None:
@@ -71,9 +70,7 @@ class EmbeddingBag(keras.layers.Layer):
         self.built = True
 
     def call(self, indices: tf.Tensor, weights: tf.Tensor | None = None) -> tf.Tensor:
-        combiner = self.combiner.upper()
-        if weights is not None and combiner != "SUM":
-            raise ValueError(f'`weights` need `combiner` "sum", got {self.combiner!r}.')
+        combiner = _checked(self.combiner, weights)
         # Mixed precision would cast the whole table on every call.
         with layer_compat.without_autocast():
             table = backing(self.embeddings)
@@ -82,9 +79,33 @@ class EmbeddingBag(keras.layers.Layer):
 
     def compute_output_shape(self, input_shape: Shapes) -> Shapes:
         shape = layer_checks.shape(input_shape, "indices", min_rank=2)
+        layer_compat.build_for_output_shape(self, shape)
         return layer_compat.output_shape([*shape[:-1], self.output_dim])
 
     def get_config(self) -> dict[str, Any]:
         names = ["input_dim", "output_dim", "mask_zero", "combiner"]
         config = layer_config.config_of(self, *names, *layer_config.option_names("embeddings"))
         return {**super().get_config(), **config}
+
+
+def _embedding_bag(
+    indices: tf.Tensor,
+    params: tf.Tensor,
+    weights: tf.Tensor | None = None,
+    combiner: str = "sum",
+    name: str | None = None,
+) -> tf.Tensor:
+    """The layer as a function of its table, under the private name that 0.23 gave it."""
+    with tf.name_scope(name or "EmbeddingBag"):
+        return _embedding_bag_op.embedding_bag(
+            params, indices, weights, _checked(combiner, weights)
+        )
+
+
+def _checked(combiner: str, weights: tf.Tensor | None = None) -> str:
+    """The combiner as the op spells it."""
+    if not (isinstance(combiner, str) and combiner.lower() in ("sum", "mean")):
+        raise ValueError(f'`combiner` must be "sum" or "mean", got {combiner!r}.')
+    if weights is not None and combiner.lower() != "sum":
+        raise ValueError(f'`weights` need `combiner` "sum", got {combiner!r}.')
+    return combiner.upper()

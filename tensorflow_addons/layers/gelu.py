@@ -7,6 +7,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons.activations.gelu import gelu
+from tensorflow_addons.layers import _old_names
 from tensorflow_addons.layers._same_shape import SameShapeLayer
 
 
@@ -27,3 +28,6 @@ class GELU(SameShapeLayer):
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "approximate": self.approximate}
+
+
+__getattr__ = _old_names.lookup(__name__, GeLU=GELU)

@@ -62,7 +62,7 @@ class NetVLAD(keras.layers.Layer):
             shares *= tf.cast(present, shares.dtype)
 
         centers = tf.cast(layer_compat.stored(self.cluster_centers), shares.dtype)
-        offsets = tf.matmul(checks.widen(frames), shares, transpose_a=True)
+        offsets = _weighted_sums(checks.widen(frames), shares)
         offsets -= centers * tf.reduce_sum(shares, 1, keepdims=True)
         flat = tf.reshape(tf.math.l2_normalize(offsets, 1), (batch, features * self.num_clusters))
         return tf.cast(tf.math.l2_normalize(flat, 1), frames.dtype)
@@ -77,3 +77,22 @@ class NetVLAD(keras.layers.Layer):
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "num_clusters": self.num_clusters}
+
+
+def _weighted_sums(frames: tf.Tensor, shares: tf.Tensor) -> tf.Tensor:
+    """The frames summed with each cluster's shares, at full precision even under TF32.
+
+    The centers all but cancel these sums, which would leave little besides the rounding error.
+    """
+    if frames.dtype != tf.float32:
+        return tf.matmul(frames, shares, transpose_a=True)
+    coarse_frames, coarse_shares = _leading_bits(frames), _leading_bits(shares)
+    rest = tf.matmul(frames - coarse_frames, coarse_shares, transpose_a=True)
+    rest += tf.matmul(frames, shares - coarse_shares, transpose_a=True)
+    return tf.matmul(coarse_frames, coarse_shares, transpose_a=True) + rest
+
+
+def _leading_bits(values: tf.Tensor) -> tf.Tensor:
+    """Rounds to the 11 bits that TF32 keeps (Veltkamp's split). XLA would drop a pair of casts."""
+    scaled = values * (2.0**13 + 1)
+    return tf.stop_gradient(scaled - (scaled - values))

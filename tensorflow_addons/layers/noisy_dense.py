@@ -2,6 +2,7 @@
 
 import math
 import random
+import warnings
 from typing import Any
 
 import tensorflow as tf
@@ -145,7 +146,19 @@ class NoisyDense(keras.layers.Layer):
                 if eps is not None:
                     eps.assign(tf.cast(make(draw, eps.shape), self.dtype))
 
-    def call(self, inputs: tf.Tensor) -> tf.Tensor:
+    def __call__(self, *args: Any, **kwargs: Any) -> tf.Tensor:
+        for name in sorted(kwargs.keys() & {"remove_noise", "reset_noise"}):
+            message = f"The argument `{name}` is deprecated: call the layer's `{name}()` instead."
+            warnings.warn(message, DeprecationWarning, stacklevel=2)
+        return super().__call__(*args, **kwargs)
+
+    def call(
+        self, inputs: tf.Tensor, reset_noise: bool = False, remove_noise: bool = False
+    ) -> tf.Tensor:
+        if remove_noise:
+            self.remove_noise()
+        elif reset_noise:
+            self.reset_noise()
         kernel = self.kernel
         inputs = tf.cast(inputs, kernel.dtype)
         if isinstance(inputs, tf.SparseTensor):

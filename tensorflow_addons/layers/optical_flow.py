@@ -74,3 +74,23 @@ class CorrelationCost(keras.layers.Layer):
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), **layer_config.config_of(self, *_NUMBERS, "data_format")}
+
+
+def _correlation_cost(
+    input_a: tf.Tensor,
+    input_b: tf.Tensor,
+    kernel_size: int,
+    max_displacement: int,
+    stride_1: int,
+    stride_2: int,
+    pad: int,
+    data_format: str = "channels_last",
+    name: str | None = None,
+) -> tf.Tensor:
+    """The layer as a function, under the private name that 0.23 gave it."""
+    layout = "NCHW" if normalize_data_format(data_format) == "channels_first" else "NHWC"
+    given = geometry.Settings(kernel_size, max_displacement, stride_1, stride_2, pad, layout)
+    with tf.name_scope(name or "correlation_cost"):
+        return _correlation_cost_op.correlation_cost(
+            input_a, input_b, geometry.check_settings(given)
+        )

@@ -1,6 +1,6 @@
 """Spatial pyramid pooling."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import tensorflow as tf
@@ -49,16 +49,19 @@ class SpatialPyramidPooling2D(keras.layers.Layer):
         self.input_spec = keras.layers.InputSpec(ndim=4)
         super().build(input_shape)
 
-    def _check_image_size(self, sizes: Any) -> None:
+    def _check_image_size(self, sizes: Sequence[checks.Size | None]) -> list[tf.Operation | None]:
+        pending = []
         for index, axis in enumerate(_pooling.spatial_axes(2, self.data_format)):
             finest = max(grid[index] for grid in self.bins)
-            if sizes[axis] is not None:
+            if (size := sizes[axis]) is not None:
                 message = f"`bins` asks for {finest} cells along axis {axis}, whose size is"
-                checks.require(sizes[axis] >= finest, message, sizes[axis])
+                pending.append(checks.require(size >= finest, message, size))
+        return pending
 
     def call(self, inputs: tf.Tensor, **kwargs: Any) -> tf.Tensor:
         sizes = checks.dims(inputs)
-        self._check_image_size(sizes)
+        for check in self._check_image_size(sizes):
+            inputs = checks.after(check, inputs)
         values, dtype = _pooling.for_averaging(inputs, self.compute_dtype)
         axes = _pooling.spatial_axes(2, self.data_format)
         levels = []

@@ -38,6 +38,11 @@ class SpectralNormalization(KernelWrapper):
         """The variable that is normalized."""
         return self._find_kernel(self.layer, "kernel", "embeddings")
 
+    @property
+    def w_shape(self) -> list[int]:
+        """The shape of `w`."""
+        return list(self.w.shape)
+
     def build(self, input_shape: Shapes) -> None:
         self._build_layer(input_shape)
         self.u = self.add_weight(
@@ -52,25 +57,26 @@ class SpectralNormalization(KernelWrapper):
     def call(
         self, inputs: Nest, training: Training = None, mask: Nest | None = None, **kwargs: Any
     ) -> Nest:
-        if training is not None and training is not False:
-            self._normalize_if(training)
-        return self.layer(inputs, **self._layer_arguments(training, mask, kwargs))
+        may_train = training is not None and training is not False
+        with tf.control_dependencies(self._normalize_if(training) if may_train else []):
+            return self.layer(inputs, **self._layer_arguments(training, mask, kwargs))
 
     def normalize_weights(self) -> None:
         """Refines the estimate and rescales the kernel, as a training call does."""
         self._normalize_if(True)
 
-    def _normalize_if(self, condition: Any) -> None:
+    def _normalize_if(self, condition: Training) -> list[tf.Tensor]:
         w = self.w
-        layer_compat.assign_if(condition, [w, self.u], lambda: self._power_method(w))
+        return layer_compat.assign_if(condition, [w, self.u], lambda: self._power_method(w))
 
     def _power_method(self, w: Any) -> list[tf.Tensor]:
         kernel, start = (tf.stop_gradient(layer_compat.stored(v)) for v in (w, self.u))
         wide, u = checks.widen(kernel), checks.widen(start)
         matrix = tf.reshape(wide, (-1, kernel.shape[-1]))
+        # Without `matmul`, whose inputs a GPU may round to 10 bits.
         for _ in range(self.power_iterations):
-            v, _ = _unit(tf.matmul(u, matrix, transpose_b=True))
-            u, sigma = _unit(tf.matmul(v, matrix))
+            v, _ = _unit(tf.reduce_sum(matrix * u, 1, keepdims=True))
+            u, sigma = _unit(tf.reduce_sum(matrix * v, 0, keepdims=True))
         # A zero kernel stays zero, and must not take the direction `u` with it.
         usable = sigma > 0
         return [

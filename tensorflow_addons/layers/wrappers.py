@@ -11,7 +11,7 @@ from tensorflow_addons._runtime.keras import layer_compat
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training
 from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons._runtime.ops import tf_private
-from tensorflow_addons.layers import _data_init, _stand_ins, _weight_norm_files
+from tensorflow_addons.layers import _data_init, _maxima, _stand_ins, _weight_norm_files
 from tensorflow_addons.layers._kernel_wrapper import KernelWrapper
 
 _TRANSPOSED = (
@@ -46,14 +46,14 @@ class WeightNormalization(KernelWrapper):
         super().__init__(layer, **kwargs)
         self.data_init = layer_checks.flag(data_init, "data_init")
         self.is_rnn = isinstance(layer, keras.layers.RNN)
-        if self.data_init and self.is_rnn:
+        if self.data_init and not self._measures_data():
             warnings.warn("`data_init` has no effect on a recurrent layer.", stacklevel=2)
 
     def _owner(self) -> Any:
         return self.layer.cell if self.is_rnn else self.layer
 
     def _measures_data(self) -> bool:
-        return self.data_init and not self.is_rnn
+        return self.data_init and not (self.is_rnn or self._wraps_cell())
 
     def _output_axis(self) -> int:
         return -2 if isinstance(self.layer, _TRANSPOSED) else -1
@@ -76,6 +76,8 @@ class WeightNormalization(KernelWrapper):
             name="g", shape=(kernel.shape[-1],), initializer="ones", dtype=owner.dtype
         )
         self.v = kernel
+        self.layer_depth = int(kernel.shape[-1])
+        self.kernel_norm_axes = tuple(range(len(kernel.shape) - 1))
         self._initialized = self.add_weight(
             name="initialized", shape=(), initializer="zeros", dtype="bool", trainable=False
         )
@@ -83,15 +85,30 @@ class WeightNormalization(KernelWrapper):
             self._naked_clone_layer = _weight_norm_files.UnusedClone(self.layer)
         super().build(input_shape)
 
+    def __getattr__(self, name: str) -> Any:
+        value = super().__getattr__(name)
+        # The layer's own kernel is only the direction of the one that it runs with.
+        return self._normalized_kernel() if name == "kernel" and self.built else value
+
     def call(
-        self, inputs: Nest, training: Training = None, mask: Nest | None = None, **kwargs: Any
+        self,
+        inputs: Nest,
+        training: Training = None,
+        mask: Nest | None = None,
+        initial_state: Nest | None = None,
+        constants: Nest | None = None,
+        **kwargs: Any,
     ) -> Nest:
-        self._initialize_once(inputs, mask)
-        kernel = tf.cast(self._normalized_kernel(), self._owner().compute_dtype)
-        layer = _stand_ins.replacing(self._owner(), [(self.v, kernel)])
+        # tf_keras's `Bidirectional` passes these two only to a `call` that names them.
+        kwargs.update(initial_state=initial_state, constants=constants)
         if self.is_rnn:
-            layer = _stand_ins.replacing(self.layer, [(self.layer.cell, layer)])
-        return layer(inputs, **self._layer_arguments(training, mask, kwargs))
+            mask = layer_compat.mask_argument(mask, inputs)
+        with tf.control_dependencies(self._initialize_once(inputs, mask)):
+            kernel = tf.cast(self._normalized_kernel(), self._owner().compute_dtype)
+            layer = _stand_ins.replacing(self._owner(), [(self.v, kernel)])
+            if self.is_rnn:
+                layer = _stand_ins.replacing(self.layer, [(self.layer.cell, layer)])
+            return layer(inputs, **self._layer_arguments(training, mask, kwargs))
 
     def _normalized_kernel(self) -> tf.Tensor:
         g, v = (checks.widen(layer_compat.stored(weight)) for weight in (self.g, self.v))
@@ -101,11 +118,11 @@ class WeightNormalization(KernelWrapper):
         with tf.init_scope():
             return bool(tf.get_static_value(layer_compat.stored(self._initialized)))
 
-    def _initialize_once(self, inputs: Nest, mask: Nest | None) -> None:
+    def _initialize_once(self, inputs: Nest, mask: Nest | None) -> list[tf.Tensor]:
         replicated = _data_init.is_replicated()
         # Other graphs keep the test, since weights that are set later may bring back the flag.
         if (replicated or tf_private.in_export()) and self._is_initialized():
-            return
+            return []
         pending = tf.logical_not(layer_compat.stored(self._initialized))
         # Replicas cannot meet inside a conditional, so they pool their sums ahead of it.
         pooled = None
@@ -120,7 +137,7 @@ class WeightNormalization(KernelWrapper):
             return [tf.constant(True), *map(tf.stop_gradient, self._starting_weights(sums))]
 
         variables = [self._initialized, self.g, self.v, *self._bias()]
-        layer_compat.assign_if(pending, variables, first_values)
+        return layer_compat.assign_if(pending, variables, first_values)
 
     def _measure(self, inputs: Nest, mask: Nest | None) -> tf.Tensor:
         zeros = [(bias, tf.zeros(bias.shape, self.layer.compute_dtype)) for bias in self._bias()]
@@ -174,4 +191,6 @@ class WeightNormalization(KernelWrapper):
 
 def _squared_norms(kernel: tf.Tensor) -> tf.Tensor:
     # The floor gives a zero kernel the direction zero instead of NaN.
-    return tf.maximum(tf.reduce_sum(tf.square(kernel), list(range(kernel.shape.rank - 1))), 1e-12)
+    return _maxima.at_least(
+        tf.reduce_sum(tf.square(kernel), list(range(kernel.shape.rank - 1))), 1e-12
+    )

@@ -9,7 +9,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras import private
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training, Variable
-from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
+from tensorflow_addons._runtime.keras.compat import KERAS_3, KerasTensor, keras
 from tensorflow_addons._runtime.keras.masks import mask_of
 
 
@@ -29,8 +29,13 @@ def stored(variable: Variable) -> tf.Tensor:
         return tf.convert_to_tensor(variable)
 
 
-def assign_if(condition: Any, variables: Sequence[Any], compute: Callable[[], list]) -> None:
-    """Gives `variables` the values of `compute()`, which runs only if `condition` holds."""
+def assign_if(
+    condition: Any, variables: Sequence[Any], compute: Callable[[], list]
+) -> list[tf.Tensor]:
+    """Gives `variables` the values of `compute()`, which runs only if `condition` holds.
+
+    Returns what later ops must depend on in a TensorFlow 1 graph, which orders nothing by itself.
+    """
 
     def assign(values: list) -> list:
         with without_autocast():
@@ -38,11 +43,18 @@ def assign_if(condition: Any, variables: Sequence[Any], compute: Callable[[], li
                 variable.assign(value)
         return []
 
+    def assign_in_branch() -> tf.Tensor:
+        branch(condition, lambda: assign(compute()), list)
+        return tf.constant(True)
+
     if is_stateless():
         # The scope keeps the assigned tensors, so they must not belong to a branch.
         assign(branch(condition, compute, lambda: [stored(v) for v in variables]))
-    else:
+    elif tf.executing_eagerly() or tf.inside_function():
         branch(condition, lambda: assign(compute()), list)
+    else:
+        return [tf.function(assign_in_branch, autograph=False)()]
+    return []
 
 
 def branch(condition: Any, if_true: Callable[[], Any], if_false: Callable[[], Any]) -> Any:
@@ -73,6 +85,15 @@ def trace_outputs(function: Callable[[Any], Any], inputs: Nest) -> Any:
     return private.get("compute_output_spec")(function, inputs)
 
 
+def trace_function(function: Callable[[Any], Any], inputs: Nest) -> Any:
+    """Like `trace_outputs`, with unknown sizes left unknown. None if a rank is lost on the way."""
+    specs = tf.nest.map_structure(lambda x: tf.TensorSpec(x.shape, x.dtype), inputs)
+    outputs = tf.function(function, autograph=False).get_concrete_function(specs).structured_outputs
+    if any(output.shape.rank is None for output in tf.nest.flatten(outputs)):
+        return None
+    return tf.nest.map_structure(lambda y: KerasTensor(y.shape.as_list(), y.dtype.name), outputs)
+
+
 def trace_call(layer: keras.layers.Layer, specs: Any) -> Any:
     """The symbolic outputs of a layer's `call`, with AutoGraph where this Keras would use it."""
     traced = tf.function(layer.call, autograph=not KERAS_3).get_concrete_function(specs)
@@ -82,6 +103,24 @@ def trace_call(layer: keras.layers.Layer, specs: Any) -> Any:
 def mask_argument(mask: tf.Tensor | None, inputs: tf.Tensor) -> tf.Tensor | None:
     """A call's `mask`, which Keras 3 fills in only if there is no second tensor argument."""
     return mask_of(inputs) if KERAS_3 and mask is None else mask
+
+
+def was_given_mask(layer: keras.layers.Layer) -> bool:
+    """Whether a functional model calls the layer on a masked tensor."""
+    inputs = tf.nest.flatten([node.input_tensors for node in layer._inbound_nodes])
+    return any(mask_of(tensor) is not None for tensor in inputs)
+
+
+def all_layers(layer: keras.layers.Layer) -> list[keras.layers.Layer]:
+    """The layer and all those inside it."""
+    return list(layer._flatten_layers())
+
+
+def finalize_state(model: keras.layers.Layer) -> None:
+    """Lets layers such as `Normalization`, which compute with copies, see assigned weights."""
+    for layer in all_layers(model):
+        if hasattr(layer, "finalize_state") and layer.weights:
+            layer.finalize_state()
 
 
 def rnn_options(options: dict[str, Any]) -> dict[str, Any]:
@@ -110,6 +149,17 @@ def build_child(layer: keras.layers.Layer, input_shape: Shapes) -> None:
         with tf.name_scope(layer.name):
             layer.build(input_shape if KERAS_3 else tf.TensorShape(input_shape))
         layer.built = True
+
+
+def build_for_output_shape(layer: keras.layers.Layer, input_shape: Shapes) -> None:
+    """Builds a layer as tf_keras's default `compute_output_shape` does, which 0.23 relied on."""
+    if not KERAS_3 and not layer.built and tf.executing_eagerly():
+        build_child(layer, input_shape)
+
+
+def config_reaches_bidirectional() -> bool:
+    """Whether `Bidirectional` reads `go_backwards` from a layer's config before it sets it."""
+    return not KERAS_3
 
 
 def cell_dropout(
