@@ -1,34 +1,42 @@
 """Rewrites the config of a Keras 2 object so that Keras 3 reads it."""
 
 import json
+import warnings
+from collections.abc import Iterator
 from typing import Any
 
+from tensorflow_addons._runtime.keras import saved_models
 from tensorflow_addons._runtime.keras.compat import KERAS_OBJECTS, keras
+from tensorflow_addons.migrate import _conversion, _masking
 
 _KERAS_MODULES = (
     "layers", "initializers", "regularizers", "constraints", "optimizers", "optimizers.schedules",
     "losses", "metrics",
 )  # fmt: skip
-_MODELS = {"Functional": "Functional", "Model": "Functional", "Sequential": "Sequential"}
+# What has a builder of its own, in _graphs.py and _lambdas.py.
+_BUILDERS = {
+    "Functional": "Keras2Functional",
+    "Lambda": "Keras2Lambda",
+    "Model": "Keras2Functional",
+    "Sequential": "Keras2Sequential",
+}
 
 # Arguments of Keras's own classes that Keras 3 lacks: these never mattered to the result,
 _OBSOLETE = {
     "batch_input_shape", "fn", "input_length", "is_legacy_optimizer", "jit_compile", "key_shape",
-    "query_shape", "value_shape",
+    "query_shape", "rng_type", "value_shape",
 }  # fmt: skip
 # and these did not at this value. Any other value is left for Keras 3 to refuse.
-_HARMLESS = {"time_major": False, "decay": 0}
+_HARMLESS = {"time_major": False, "decay": 0, "softmax_robust_masking": False}
 
 
-def refuse_stored_code(value: Any) -> None:
-    """Raises if a config holds Python bytecode, as Keras's safe mode does."""
+def dicts_in(value: Any) -> Iterator[dict[str, Any]]:
+    """Every dict in a nested config."""
     if isinstance(value, dict):
-        kinds = (value.get("function_type"), value.get("output_shape_type"))
-        if "lambda" in kinds or value.get("class_name") == "__lambda__":
-            raise ValueError("it holds the code of a Python lambda, which is unsafe to run")
+        yield value
         value = list(value.values())
     for item in value if isinstance(value, list) else ():
-        refuse_stored_code(item)
+        yield from dicts_in(item)
 
 
 def _keras_module(name: str) -> str | None:
@@ -41,10 +49,19 @@ def _keras_module(name: str) -> str | None:
     return None
 
 
-def objects_by_bare_name() -> dict[str, Any]:
-    """Our classes under the plain names that 0.23 stored for some, except Keras's namesakes."""
+def known_objects(model: dict[str, Any]) -> dict[str, Any]:
+    """The classes that a file may name and Keras would not find."""
+    # 0.23 stored some of ours under their plain names.
     classes = {key.removeprefix("Addons>"): v for key, v in KERAS_OBJECTS.items()}
-    return {k: v for k, v in classes.items() if isinstance(v, type) and not _keras_module(k)}
+    known = {k: v for k, v in classes.items() if isinstance(v, type) and not _keras_module(k)}
+    known["GeLU"] = known["Addons>GeLU"] = known["GELU"]
+    for stored in dicts_in(model):
+        name, config = str(stored.get("class_name")), stored.get("config")
+        # ConvNeXt has a StochasticDepth of its own, which is told from ours by its argument.
+        layer = saved_models.application_layer(name.removeprefix("Custom>"))
+        if layer and isinstance(config, dict) and "survival_probability" not in config:
+            known[name] = known[stored.get("registered_name") or name] = layer
+    return known
 
 
 def translate(value: Any) -> Any:
@@ -64,10 +81,15 @@ def translate(value: Any) -> Any:
         return _function(value["config"])
     if name.startswith("__"):
         return value
-    if name in _MODELS:
-        # As text, which Keras's deserializer hands to _graphs.py untouched.
-        return _spec(f"Keras2{_MODELS[name]}", None, {"stored": json.dumps(value)})
+    if name in _BUILDERS:
+        # As text, which Keras's deserializer hands to the builder untouched.
+        return _spec(_BUILDERS[name], None, {"stored": json.dumps(value)})
     return _translate_object(name, value)
+
+
+def valid_name(name: str) -> str:
+    """Keras 3 refuses a slash, which DenseNet's and MobileNetV3's layers have."""
+    return name.replace("/", "_")
 
 
 def _spec(name: str, module: str | None, config: Any) -> dict[str, Any]:
@@ -87,17 +109,18 @@ def _translate_object(name: str, stored: dict[str, Any]) -> dict[str, Any]:
         if isinstance(config.get(key), str):
             config[key] = _function(config[key])
     config.pop("batch_input_shape", None)
+    if isinstance(config.get("name"), str):
+        config["name"] = valid_name(config["name"])
 
     # A module that the file names is never imported: a class is registered, given or Keras's.
     home = stored.get("module") or ""
     ours = f"Addons>{name}" if home.startswith("tensorflow_addons") else ""
+    is_keras_class = home.startswith(("keras", "tf_keras")) and ".applications." not in home
     for key in (ours, stored.get("registered_name") or "", name):
-        if (
-            key
-            and not home.startswith(("keras", "tf_keras"))
-            and keras.utils.get_registered_object(key)
-        ):
+        if key and not is_keras_class and keras.utils.get_registered_object(key):
             return _spec(key, None, config)
+    if name.startswith("LossScaleOptimizer"):
+        return _loss_scaler(config)
     name = name.removeprefix("Custom>")  # As .h5 files name Keras's optimizers.
     module = _keras_module(name)
     if module is None:
@@ -106,7 +129,31 @@ def _translate_object(name: str, stored: dict[str, Any]) -> dict[str, Any]:
         )
     if name == "MeanMetricWrapper":
         return config["fn"]
-    return _spec(name, module, _keras_3_arguments(name, config))
+    if module == "keras.optimizers" and config.get("decay"):
+        config = _without_legacy_decay(name, config)
+    config = _keras_3_arguments(name, config)
+    if name in _masking.VARIANTS and _conversion.current().makes_masks:
+        return _spec(keras.utils.get_registered_name(_masking.VARIANTS[name]), None, config)
+    return _spec(name, module, config)
+
+
+def _loss_scaler(config: dict[str, Any]) -> dict[str, Any]:
+    inner = config["inner_optimizer"]
+    arguments = {"inner_optimizer": inner, "initial_scale": config["initial_scale"]}
+    # Keras 3's scale is always dynamic. One that never grows is the nearest to a fixed one.
+    arguments["dynamic_growth_steps"] = config["dynamic_growth_steps"] or 2**31 - 1
+    return _spec("LossScaleOptimizer", "keras.optimizers", arguments)
+
+
+def _without_legacy_decay(name: str, config: dict[str, Any]) -> dict[str, Any]:
+    """Keras 3 would ignore `decay`, so it becomes the schedule that it stood for."""
+    rate = config["learning_rate"]
+    if name == "Nadam" or isinstance(rate, dict):
+        warnings.warn(f"Keras 3's {name} has no `decay`, so it takes other steps.", stacklevel=2)
+    else:
+        schedule = {"initial_learning_rate": rate, "decay_steps": 1, "decay_rate": config["decay"]}
+        rate = _spec("InverseTimeDecay", "keras.optimizers.schedules", schedule)
+    return {**config, "learning_rate": rate, "decay": 0}
 
 
 def _keras_3_arguments(name: str, config: dict[str, Any]) -> dict[str, Any]:
@@ -115,6 +162,8 @@ def _keras_3_arguments(name: str, config: dict[str, Any]) -> dict[str, Any]:
         unused |= {"kernel_initializer", "kernel_regularizer", "kernel_constraint"}
     if name.startswith(("Depthwise", "Separable")) or name.endswith("Transpose"):
         unused |= {"groups"} if config.get("groups") == 1 else set()
+    if name.startswith("SpatialDropout") or name in ("Discretization", "HashedCrossing"):
+        unused |= {"noise_shape", "trainable"}
     config = {key: value for key, value in config.items() if key not in unused}
     if (
         name == "BatchNormalization"
@@ -122,13 +171,10 @@ def _keras_3_arguments(name: str, config: dict[str, Any]) -> dict[str, Any]:
         and len(config["axis"]) == 1
     ):
         config["axis"] = config["axis"][0]
-    if name == "Lambda":
-        config["function"] = _function(config["function"])
-        if isinstance(config["function"], str):
-            raise ValueError(
-                f"the function {config['function']!r} must be given in `custom_objects`"
-            )
-        config = {key: config[key] for key in ("name", "dtype", "function", "arguments")}
+    if config.get("name", "") is None:
+        del config["name"]  # Keras 3's schedules need one.
+    if name == "LeakyReLU" and "alpha" in config:
+        config["negative_slope"] = config.pop("alpha")
     if config.get("reduction") == "auto":
         config["reduction"] = "sum_over_batch_size"
     return config
@@ -136,4 +182,5 @@ def _keras_3_arguments(name: str, config: dict[str, Any]) -> dict[str, Any]:
 
 def rebuild(stored: Any) -> Any:
     """The object that a Keras 2 config describes."""
-    return keras.utils.deserialize_keras_object(translate(stored), safe_mode=True)
+    safe_mode = _conversion.current().safe_mode
+    return keras.utils.deserialize_keras_object(translate(stored), safe_mode=safe_mode)

@@ -6,7 +6,7 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime.keras.compat import keras
-from tensorflow_addons.migrate import _configs, _tensorflow_ops
+from tensorflow_addons.migrate import _configs, _conversion, _tensorflow_ops
 
 _OP_LAYERS = ("TFOpLambda", "SlicingOpLambda")
 _CONSTANT = "_CONSTANT_VALUE"
@@ -15,13 +15,32 @@ _CONSTANT = "_CONSTANT_VALUE"
 def _input(config: dict[str, Any], name: str | None) -> Any:
     shape = _configs.translate(config["batch_input_shape"])
     dtype = _configs.translate(config.get("dtype"))
+    name = name and _configs.valid_name(name)
     return keras.Input(batch_shape=shape, dtype=dtype, sparse=config.get("sparse"), name=name)
 
 
-def _finish(model: keras.Model, config: dict[str, Any]) -> Any:
-    if not config.get("trainable", True):
-        model.trainable = False
+def _layer(stored: dict[str, Any]) -> _conversion.StoredLayer:
+    layer = _configs.rebuild(stored)
+    name = stored.get("name") or stored["config"].get("name", layer.name)
+    return _conversion.StoredLayer(layer, name, stored["class_name"].rpartition(">")[2])
+
+
+def _finish(
+    model: keras.Model, layers: list[_conversion.StoredLayer], config: dict[str, Any]
+) -> keras.Model:
+    record = _conversion.StoredModel(model, layers, config.get("trainable", True))
+    _conversion.current().models[id(model)] = record
     return model
+
+
+def freeze_as_stored() -> None:
+    """Freezes whole layers and models. It comes last, since it hides the order of weights."""
+    for model, layers, trainable in _conversion.current().models.values():
+        for layer, *_ in layers:
+            if not layer.trainable:
+                layer.trainable = False  # Keras 3's constructor leaves out the sublayers.
+        if not trainable:
+            model.trainable = False
 
 
 class Keras2Sequential:
@@ -32,11 +51,14 @@ class Keras2Sequential:
         stored = json.loads(wrapped["stored"])
         config = stored["config"]
         first = config["layers"][0]
-        layers = [_configs.rebuild(s) for s in config["layers"] if s["class_name"] != "InputLayer"]
+        rebuilt = [_layer(s) for s in config["layers"] if s["class_name"] != "InputLayer"]
+        layers = [each.layer for each in rebuilt]
         if "batch_input_shape" in first["config"]:
             name = first["config"]["name"] if first["class_name"] == "InputLayer" else None
             layers.insert(0, _input(first["config"], name))
-        return _finish(keras.Sequential(layers, name=config["name"]), config)
+        return _finish(
+            keras.Sequential(layers, name=_configs.valid_name(config["name"])), rebuilt, config
+        )
 
 
 def _is_reference(value: Any) -> bool:
@@ -55,14 +77,14 @@ class Keras2Functional:
 
     def __init__(self, layers: list[dict[str, Any]]) -> None:
         self._outputs: dict[tuple[str, int], list[Any]] = {}
-        self._layers: dict[str, Any] = {}
+        self._layers: dict[str, _conversion.StoredLayer] = {}
         self._waiting: list[tuple[dict[str, Any], int, Any]] = []
         for stored in layers:
             name, kind = stored["name"], stored["class_name"]
             if kind == "InputLayer":
                 self._outputs[name, 0] = [_input(stored["config"], name)]
             elif kind not in _OP_LAYERS:
-                self._layers[name] = _configs.rebuild(stored)
+                self._layers[name] = _layer(stored)
             calls = _configs.translate(stored["inbound_nodes"])
             self._waiting += [
                 (stored, i, call) for i, call in enumerate(calls, _first_call(stored))
@@ -75,7 +97,11 @@ class Keras2Functional:
         graph._replay()
         ends = (_configs.translate(config[key]) for key in ("input_layers", "output_layers"))
         inputs, outputs = (_unwrap(graph._resolve(end, {})) for end in ends)
-        return _finish(keras.Model(inputs, outputs, name=config["name"]), config)
+        return _finish(
+            keras.Model(inputs, outputs, name=_configs.valid_name(config["name"])),
+            [*graph._layers.values()],
+            config,
+        )
 
     def _replay(self) -> None:
         while self._waiting:
@@ -94,8 +120,11 @@ class Keras2Functional:
         keywords = self._resolve(keywords, {})
         if stored["class_name"] in _OP_LAYERS:
             return _tensorflow_ops.apply(stored["config"], inputs, keywords)
-        layer, inputs = self._layers[stored["name"]], _unwrap(inputs)
+        layer, inputs = self._layers[stored["name"]].layer, _unwrap(inputs)
         recurrent = isinstance(layer, (keras.layers.RNN, keras.layers.Bidirectional))
+        if recurrent:
+            # Keras 2 noted these as None even where it had moved them among the inputs.
+            keywords = {key: value for key, value in keywords.items() if value is not None}
         if recurrent and isinstance(inputs, list):
             inputs, *keywords["initial_state"] = inputs
         return layer(inputs, **keywords)
@@ -124,6 +153,3 @@ def _first_call(stored: dict[str, Any]) -> int:
 
 def _unwrap(value: Any) -> Any:
     return value[0] if isinstance(value, list) and len(value) == 1 else value
-
-
-BUILDERS = {builder.__name__: builder for builder in (Keras2Functional, Keras2Sequential)}

@@ -1,73 +1,84 @@
 """Opens `.keras` and `.h5` files that Keras 2 wrote."""
 
-import dataclasses
 import json
 import os
-import shutil
-import tempfile
-import warnings
-import zipfile
 from typing import Any
 
+from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import saved_models
 from tensorflow_addons._runtime.keras.compat import keras
-from tensorflow_addons.migrate import _configs, _graphs
+from tensorflow_addons.migrate import (
+    _configs,
+    _conversion,
+    _graphs,
+    _lambdas,
+    _masking,
+    _optimizer_state,
+    _stored_file,
+    _weights,
+)
+from tensorflow_addons.migrate._stored_file import StoredFile
 
-_WEIGHTS = "model.weights.h5"
+_BUILDERS = {
+    builder.__name__: builder
+    for builder in (_graphs.Keras2Functional, _graphs.Keras2Sequential, _lambdas.Keras2Lambda)
+}
 _WAY_OUT = (
     "Build the model in code and call its `load_weights`, or open the file under tf_keras "
     "(TF_USE_LEGACY_KERAS=1) with `tf.keras.models.load_model`, if you trust it."
 )
 
 
-@dataclasses.dataclass
-class _Contents:
-    model: dict[str, Any]
-    training: dict[str, Any] | None
-    keras_version: str
-    has_assets: bool = False
-
-
 def load_model(
-    path: str | os.PathLike, custom_objects: dict[str, Any] | None = None, compile: bool = True
-) -> Any:
-    """Opens a `.keras` or `.h5` model that 0.23 stored, under either Keras.
+    path: str | os.PathLike,
+    custom_objects: dict[str, Any] | None = None,
+    compile: bool = True,
+    safe_mode: bool = True,
+) -> keras.Model:
+    """Opens a `.keras` or HDF5 model that 0.23 stored, under either Keras.
 
-    It never changes the file, and never runs code that is stored in it. Under Keras 3 the
-    optimizer is rebuilt from its settings, and its state starts afresh.
+    It never changes the file. It warns if the optimizer's state cannot be restored, or if a layer
+    treats masks otherwise than it did.
 
     Args:
-        path: The file.
+        path: The file, under any name.
         custom_objects: Your own classes and functions, by their stored names.
-        compile: Whether to compile the model as it was.
+        compile: Whether to compile the model as it was, with the optimizer's state.
+        safe_mode: Whether to refuse a file that holds code, as a `Lambda` layer does. Pass False
+            only for a file that you trust, and in the version of Python that stored it.
 
     Returns:
         The model, with all of its weights.
 
     Raises:
-        ValueError: If any of the model cannot be converted. It gives the cause and the way out.
+        ValueError: If the file is damaged, or any of the model cannot be converted. It gives the
+            cause and the way out.
     """
-    path = os.fspath(path)
+    path, safe_mode = os.fspath(path), layer_checks.flag(safe_mode, "safe_mode")
     if os.path.isdir(path):
         raise ValueError(
             f"`path` {path!r} is a folder. Open a SavedModel with `tf.saved_model.load` after "
             "`tfa.register_all()`, or wrap it in `tfa.layers.CustomLayer`."
         )
-    contents = _read(path)
-    objects = {**_configs.objects_by_bare_name(), **(custom_objects or {})}
+    file = _stored_file.read(path)
     try:
-        _configs.refuse_stored_code([contents.model, contents.training])
-        if saved_models.reads_old_h5_files() and not zipfile.is_zipfile(path):
-            return _load_h5_under_tf_keras(path, contents, objects, compile)
-        if not saved_models.needs_conversion(contents.keras_version):
-            return keras.models.load_model(path, objects, compile=compile)
-        with keras.utils.custom_object_scope({**objects, **_graphs.BUILDERS}):
-            model = _convert(path, contents)
-            if compile and contents.training:
-                _compile(model, contents.training)
-        return model
+        if safe_mode:
+            _lambdas.refuse_stored_code({"model": file.model, "training": file.training})
+        objects = {**_configs.known_objects(file.model), **(custom_objects or {})}
+        if saved_models.needs_conversion(file.keras_version):
+            conversion = _conversion.Conversion(custom_objects or {}, safe_mode)
+            with (
+                keras.utils.custom_object_scope({**objects, **_BUILDERS}),
+                _conversion.running(conversion),
+            ):
+                model = _convert(file, compile)
+        else:
+            model = _load_with_keras(file, objects, compile, safe_mode)
     except Exception as error:  # Keras raises every kind for a config that it cannot use.
         raise ValueError(f"Cannot convert {path!r}: {_cause(error)}\n{_WAY_OUT}") from error
+    if file.keras_version.startswith("2."):
+        _masking.warn_of_changed_masks(model)
+    return model
 
 
 def _cause(error: BaseException) -> str:
@@ -75,81 +86,41 @@ def _cause(error: BaseException) -> str:
     return str(error).rpartition("Exception encountered: ")[2][:1000]
 
 
-def _read(path: str) -> _Contents:
-    import h5py
-
-    with open(path, "rb") as file:
-        is_archive = file.read(2) == b"PK"
-    try:
-        if is_archive:
-            with zipfile.ZipFile(path) as archive:
-                model = json.loads(archive.read("config.json"))
-                version = json.loads(archive.read("metadata.json"))["keras_version"]
-                assets = [n for n in archive.namelist() if n.startswith("assets/") and n[-1] != "/"]
-            return _Contents(model, model.pop("compile_config", None), version, bool(assets))
-        with h5py.File(path, "r") as stored:
-            model = json.loads(stored.attrs["model_config"])
-            training = json.loads(stored.attrs.get("training_config", "null"))
-            version = stored.attrs["keras_version"]
-        return _Contents(
-            model, training, version.decode() if isinstance(version, bytes) else version
-        )
-    except (KeyError, OSError, ValueError, zipfile.BadZipFile) as error:
-        raise ValueError(
-            f"`path` {path!r} is not a whole .keras or .h5 model ({error}). For a file of weights "
-            "alone, build the model and call `model.load_weights` or `tfa.migrate.load_weights`."
-        ) from error
-
-
-def _load_h5_under_tf_keras(
-    path: str, contents: _Contents, objects: dict[str, Any], compile: bool
-) -> Any:
-    """tf_keras reads a registered activation from .h5 only as a plain name: so edit a copy."""
+def _load_with_keras(
+    file: StoredFile, objects: dict[str, Any], compile: bool, safe_mode: bool
+) -> keras.Model:
     import h5py
 
     def function_as_name(value: dict[str, Any]) -> Any:
         return value["config"] if value.get("class_name") == "function" else value
 
-    config = json.loads(json.dumps(contents.model), object_hook=function_as_name)
-    with tempfile.TemporaryDirectory() as folder:
-        copy = shutil.copyfile(path, os.path.join(folder, "model.h5"))
-        with h5py.File(copy, "r+") as stored:
-            stored.attrs["model_config"] = json.dumps(config)
-        return keras.models.load_model(copy, objects, compile=compile)
+    with file.copy() as copy:
+        if saved_models.reads_old_h5_files() and not file.is_archive:
+            # tf_keras reads a registered activation from .h5 only as a plain name.
+            config = json.loads(json.dumps(file.model), object_hook=function_as_name)
+            with h5py.File(copy, "r+") as stored:
+                stored.attrs["model_config"] = json.dumps(config)
+        return keras.models.load_model(copy, objects, compile=compile, safe_mode=safe_mode)
 
 
-def _convert(path: str, contents: _Contents) -> Any:
-    if contents.has_assets:
+def _convert(file: StoredFile, compile: bool) -> keras.Model:
+    if file.has_assets:
         raise ValueError("it holds assets, such as a vocabulary")
-    model = _configs.rebuild(contents.model)
+    _conversion.current().makes_masks = any(map(_masking.makes_mask, _configs.dicts_in(file.model)))
+    model = _configs.rebuild(file.model)
     if not model.built:
-        if not contents.model.get("build_config"):
+        if not file.model.get("build_config"):
             raise ValueError("it does not record the shape of its input")
-        model.build_from_config(_configs.translate(contents.model["build_config"]))
-    if not zipfile.is_zipfile(path):
-        model.load_weights(path)
-        return model
-    with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(path) as archive:
-        copy = os.path.join(folder, _WEIGHTS)
-        with archive.open(_WEIGHTS) as source, open(copy, "wb") as target:
-            shutil.copyfileobj(source, target)
-        _rename_attention_weights(copy)
-        model.load_weights(copy)
+        model.build_from_config(_configs.translate(file.model["build_config"]))
+    with file.weights() as path:
+        (_weights.from_archive if file.is_archive else _weights.from_hdf5)(model, path)
+        trainable, _ = _weights.in_stored_order(model)
+        _graphs.freeze_as_stored()
+        if compile and file.training:
+            _compile(model, file.training)
+            state = _optimizer_state.read(path, file.is_archive)
+            _optimizer_state.restore_or_warn(model, trainable, state)
     return model
-
-
-def _rename_attention_weights(path: str) -> None:
-    """Keras 3 stores the projections of its own MultiHeadAttention without the underscore."""
-    import h5py
-
-    projections = {f"_{role}_dense" for role in ("query", "key", "value", "output")}
-    with h5py.File(path, "r+") as weights:
-        names: list[str] = []
-        weights.visit(names.append)
-        for name in names:
-            parent, _, leaf = name.rpartition("/")
-            if leaf in projections:
-                weights[f"{parent}/{leaf[1:]}"] = weights[name]
 
 
 def _compile(model: keras.Model, training: dict[str, Any]) -> None:
@@ -163,12 +134,12 @@ def _compile(model: keras.Model, training: dict[str, Any]) -> None:
         match arguments[key]:
             case [list(of_only_output)]:
                 arguments[key] = of_only_output or None
+    for key in ("loss", "loss_weights", "metrics", "weighted_metrics"):
+        if isinstance(by_output := arguments[key], dict):
+            arguments[key] = {_configs.valid_name(k): v for k, v in by_output.items()}
     try:
         model.compile(**_configs.rebuild(arguments))
     except Exception as error:
         raise ValueError(
             f"{_cause(error)}\nThat is in its training set-up: pass `compile=False`."
         ) from error
-    warnings.warn(
-        "The optimizer has its stored settings, but its state starts afresh.", stacklevel=3
-    )

@@ -1,0 +1,109 @@
+"""Reads the parts of a `.keras` or HDF5 model, which it tells apart by content and not by name."""
+
+import contextlib
+import dataclasses
+import json
+import os
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from typing import Any
+
+WEIGHTS = "model.weights.h5"
+
+
+@dataclasses.dataclass
+class StoredFile:
+    """A model's file and the configs in it."""
+
+    path: str
+    is_archive: bool
+    model: dict[str, Any]
+    training: dict[str, Any] | None
+    keras_version: str
+    has_assets: bool = False
+
+    @contextlib.contextmanager
+    def copy(self) -> Iterator[str]:
+        """A temporary copy with the suffix by which Keras chooses its reader."""
+        with tempfile.TemporaryDirectory() as folder:
+            name = "model.keras" if self.is_archive else "model.h5"
+            yield shutil.copyfile(self.path, os.path.join(folder, name))
+
+    @contextlib.contextmanager
+    def weights(self) -> Iterator[str]:
+        """The HDF5 file with the weights. An archive's is a temporary copy."""
+        if not self.is_archive:
+            yield self.path
+            return
+        with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(self.path) as archive:
+            yield archive.extract(WEIGHTS, folder)
+
+
+def read(path: str) -> StoredFile:
+    """Raises `ValueError` unless the file is a model, whole as far as its format can tell."""
+    with open(path, "rb") as file:
+        is_archive = file.read(2) == b"PK"
+    try:
+        stored = _read_archive(path) if is_archive else _read_hdf5(path)
+        if not (isinstance(stored.model["class_name"], str) and stored.keras_version[0].isdigit()):
+            raise ValueError("its config or its version of Keras is unreadable")
+    except Exception as error:  # zipfile, zlib and h5py raise every kind for a damaged file.
+        raise ValueError(
+            f"`path` {path!r} is not a whole .keras or .h5 model ({error}). For a file of weights "
+            "alone, build the model and call `model.load_weights` or `tfa.migrate.load_weights`."
+        ) from error
+    return stored
+
+
+def _read_archive(path: str) -> StoredFile:
+    with zipfile.ZipFile(path) as archive:
+        # Keras reads the weights in pieces, which skips their checksum.
+        if damaged := archive.testzip():
+            raise ValueError(f"{damaged} is damaged")
+        model = json.loads(archive.read("config.json"))
+        version = json.loads(archive.read("metadata.json"))["keras_version"]
+        has_assets = any(n.startswith("assets/") and n[-1] != "/" for n in archive.namelist())
+    return StoredFile(path, True, model, model.pop("compile_config", None), version, has_assets)
+
+
+def _read_hdf5(path: str) -> StoredFile:
+    import h5py
+
+    with h5py.File(path, "r") as stored:
+        model = json.loads(stored.attrs["model_config"])
+        training = json.loads(stored.attrs.get("training_config", "null"))
+        version = (
+            stored.attrs.get("keras_version") or stored["model_weights"].attrs["keras_version"]
+        )
+    return StoredFile(path, False, model, training, text(version))
+
+
+def text(value: str | bytes) -> str:
+    """An HDF5 string, which older files hold as bytes."""
+    return value.decode() if isinstance(value, bytes) else str(value)
+
+
+def datasets(file: Any) -> dict[str, Any]:
+    """The arrays of an open HDF5 file by their paths, except any that live in other files."""
+    import h5py
+
+    found = {}
+
+    def note(name: str, item: Any) -> None:
+        if isinstance(item, h5py.Dataset) and not (item.external or item.is_virtual):
+            found[name] = item
+
+    file.visititems(note)  # It follows no link out of the file.
+    return found
+
+
+def listed_in(group: Any, attribute: str) -> list[str]:
+    """A list of names, which Keras splits over numbered attributes if it is long."""
+    if attribute in group.attrs:
+        return [text(name) for name in group.attrs[attribute]]
+    names: list[str] = []
+    for part in range(len(group.attrs)):
+        names += map(text, group.attrs.get(f"{attribute}{part}", ()))
+    return names

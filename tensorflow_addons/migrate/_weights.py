@@ -1,0 +1,133 @@
+"""Sets the weights of a rebuilt model by Keras 2's order of layers, which its files rely on."""
+
+import collections
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from tensorflow_addons._runtime.keras import layer_compat
+from tensorflow_addons._runtime.keras.annotations import Variable
+from tensorflow_addons._runtime.keras.compat import keras
+from tensorflow_addons.migrate import _conversion, _stored_file
+
+_OWN = "top_level_model_weights"
+_PROJECTIONS = {f"_{role}_dense" for role in ("query", "key", "value", "output")}
+
+
+def in_stored_order(layer: keras.layers.Layer) -> tuple[list[Variable], list[Variable]]:
+    """The trainable weights and the others, as Keras 2 listed them."""
+    stored = _conversion.stored_model(layer)
+    if stored is None:
+        if _distributes_model(layer) and layer.trainable:
+            return in_stored_order(layer.layer)
+        return layer.trainable_weights, layer.non_trainable_weights
+    parts = [in_stored_order(each.layer) for each in stored.layers]
+    trainable, fixed = ([w for part in parts for w in part[kind]] for kind in (0, 1))
+    if not stored.trainable:
+        trainable, fixed = [], trainable + fixed
+    return _distinct(trainable), _distinct(fixed)
+
+
+def _distinct(weights: list[Variable]) -> list[Variable]:
+    return list({id(weight): weight for weight in weights}.values())
+
+
+def _distributes_model(layer: keras.layers.Layer) -> bool:
+    is_wrapper = isinstance(layer, keras.layers.TimeDistributed)
+    return is_wrapper and _conversion.stored_model(layer.layer) is not None
+
+
+def from_hdf5(model: keras.Model, path: str) -> None:
+    """Reads an `.h5` model, which has one list of weights for each layer."""
+    import h5py
+
+    stored = _conversion.stored_model(model)
+    layers = (
+        {x.name: x.layer for x in stored.layers} if stored else {x.name: x for x in model.layers}
+    )
+    with h5py.File(path, "r") as file:
+        arrays, root = _stored_file.datasets(file), file["model_weights"]
+        for name in dict.fromkeys([*layers, *_stored_file.listed_in(root, "layer_names"), _OWN]):
+            names = _stored_file.listed_in(root[name], "weight_names") if name in root else []
+            trainable, fixed = in_stored_order(layers[name]) if name in layers else ([], [])
+            weights = trainable + fixed
+            if len(names) != len(weights):
+                raise ValueError(
+                    f"layer {name!r} has {len(weights)} weights, but the file holds {len(names)}"
+                )
+            for key, weight in zip(names, _aligned(weights, names), strict=True):
+                array = arrays[f"model_weights/{name}/{key}"]
+                if array.shape != tuple(weight.shape):
+                    raise ValueError(f"{key!r} has shape {array.shape}, not {tuple(weight.shape)}")
+                weight.assign(array[()])
+    layer_compat.finalize_state(model)
+
+
+def _aligned(weights: list[Variable], names: list[str]) -> list[Variable]:
+    """Orders weights by their stored names, since freezing a layer reordered them in Keras 2."""
+
+    def role(name: str) -> str:
+        return name.rpartition("/")[2].partition(":")[0].removeprefix("depthwise_")
+
+    if sorted(map(role, names)) != sorted(role(weight.name) for weight in weights):
+        return weights
+    by_role = collections.defaultdict(collections.deque)  # type: ignore[var-annotated]
+    for weight in weights:
+        by_role[role(weight.name)].append(weight)
+    return [by_role[role(name)].popleft() for name in names]
+
+
+class _Holder(keras.Model):
+    """Keras 3 finds the weights of each attribute under its name, and not by a count of layers."""
+
+    layers = ()
+
+
+def from_archive(model: keras.Model, copy: str) -> None:
+    """Reads a copy of a `.keras` file's weights, and edits that copy on the way."""
+    import h5py
+
+    holder = model
+    with h5py.File(copy, "r+") as file:
+        _rename_attention_weights(file)
+        if _conversion.stored_model(model):
+            holder = _Holder()
+            for index, (layer, path) in enumerate(_groups(model, file, "")):
+                setattr(holder, f"stored_{index}", layer)
+                if path in file:
+                    file[f"stored_{index}"] = file[path]
+            file.pop("layers", None)
+            holder.built = True
+    holder.load_weights(copy)
+
+
+def _groups(
+    layer: keras.layers.Layer, file: Any, path: str
+) -> Iterator[tuple[keras.layers.Layer, str]]:
+    """Each layer that is no model, and where Keras 2 put it: under its class and a count."""
+    stored = _conversion.stored_model(layer)
+    if stored is None:
+        if _distributes_model(layer):
+            yield from _groups(layer.layer, file, f"{path}/layer")
+        else:
+            yield layer, path
+        return
+    early = f"{path}/_layer_checkpoint_dependencies"  # As Keras 2.13 called the list.
+    folder = early if early in file else f"{path}/layers"
+    counts: collections.Counter[str] = collections.Counter()
+    for each, _, class_name in stored.layers:
+        name = re.sub(r"(?<=.)(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])", "_", class_name).lower()
+        name = f"private{name}" if name.startswith("_") else name
+        suffix = f"_{counts[name]}" if counts[name] else ""
+        counts[name] += 1
+        yield from _groups(each, file, f"{folder}/{name}{suffix}")
+
+
+def _rename_attention_weights(file: Any) -> None:
+    """Keras 3 stores the projections of its own MultiHeadAttention without the underscore."""
+    names: list[str] = []
+    file.visit(names.append)
+    for name in names:
+        parent, _, leaf = name.rpartition("/")
+        if leaf in _PROJECTIONS:
+            file[f"{parent}/{leaf[1:]}"] = file[name]
