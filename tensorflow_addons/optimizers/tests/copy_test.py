@@ -39,6 +39,10 @@ COPIES = [copy.deepcopy, unpickled] if KERAS_3 else [copy.deepcopy]
 @cases.over(MAKERS, in_ci=IN_CI)
 @pytest.mark.parametrize("duplicate", COPIES)
 def test_an_optimizer(name, duplicate):
+    if not KERAS_3 and name in ("Lookahead-stock", "extended-current"):
+        with pytest.raises(RuntimeError, match="single instance"):
+            duplicate(keras.optimizers.SGD())
+        pytest.skip("tf_keras cannot copy a current optimizer of its own.")
     original = MAKERS[name]()
     twin = duplicate(original)
     assert type(twin) is type(original)
