@@ -1,5 +1,6 @@
 """Losses for classification, detection, quantiles and metric learning."""
 
+from tensorflow_addons.losses import metric_learning as metric_learning
 from tensorflow_addons.losses.contrastive import ContrastiveLoss, contrastive_loss
 from tensorflow_addons.losses.focal_loss import SigmoidFocalCrossEntropy, sigmoid_focal_crossentropy
 from tensorflow_addons.losses.giou_loss import GIoULoss, giou_loss

@@ -1,7 +1,6 @@
 """The base of the losses that give one scalar for a whole batch."""
 
 import warnings
-from typing import Any
 
 import tensorflow as tf
 
@@ -28,7 +27,7 @@ class BatchLoss(LossFunctionWrapper):
         return super()._weighted_loss(y_true, y_pred, sample_weight)
 
 
-def reduction_from(kwargs: dict[str, Any]) -> str | None:
+def reduction_from(kwargs: dict[str, str | None]) -> str | None:
     """The reduction among a constructor's extra arguments. 0.23 took any, so none is an error."""
     if unused := sorted(set(kwargs) - {"reduction"}):
         warnings.warn(f"The loss does not use the arguments {unused}.", stacklevel=3)

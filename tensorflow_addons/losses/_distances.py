@@ -3,14 +3,16 @@
 import numpy as np
 import tensorflow as tf
 
+from tensorflow_addons.losses import _extremes, _products
+
 
 def squared_euclidean(points: tf.Tensor) -> tf.Tensor:
-    """Squared distances, by one matrix product."""
+    """Squared distances, from dot products."""
     points -= _central_point(tf.stop_gradient(points))
-    doubled = tf.matmul(points, 2 * points, transpose_b=True)
-    norms = tf.linalg.diag_part(doubled) / 2
+    products = _products.gram(points)
+    norms = tf.linalg.diag_part(products)
     sums = tf.expand_dims(norms, 1) + norms
-    squares = sums - doubled
+    squares = sums - 2 * products
     # Equal points leave a rounding error, which the square root would magnify.
     noise = 2 * float(np.finfo(points.dtype.as_numpy_dtype).eps)
     return _zero_where(squares < noise * tf.stop_gradient(sums), squares)
@@ -34,8 +36,7 @@ def _zero_where(condition: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
 
 def angular(points: tf.Tensor) -> tf.Tensor:
     """One minus the cosine similarity. A zero vector is at distance 1 from every vector."""
-    directions = tf.math.l2_normalize(points, 1)
-    return tf.nn.relu(1 - tf.matmul(directions, directions, transpose_b=True))
+    return _extremes.at_least(1 - _products.gram(tf.math.l2_normalize(points, 1)), 0)
 
 
 BY_NAME = {"L2": euclidean, "squared-L2": squared_euclidean, "angular": angular}
@@ -46,6 +47,7 @@ def _central_point(points: tf.Tensor) -> tf.Tensor:
 
     Subtracting a point, unlike the mean, is exact on a grid, and so keeps ties.
     """
+    points = _zero_where(~tf.math.is_finite(points), points)
     spread = tf.reduce_sum(tf.abs(points - tf.reduce_mean(points, 0)), 1, keepdims=True)
     nearest = spread <= tf.reduce_min(spread)
     return tf.reduce_max(tf.where(nearest, points, tf.constant(-np.inf, points.dtype)), 0)

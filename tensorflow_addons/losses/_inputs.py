@@ -1,7 +1,5 @@
 """Converts and checks the arguments of the loss functions."""
 
-from typing import Any
-
 import numpy as np
 import tensorflow as tf
 
@@ -15,25 +13,30 @@ def working_dtype(predictions: tf.Tensor) -> tf.DType:
     return tf.float64 if predictions.dtype == tf.float64 else tf.float32
 
 
-def as_predictions(value: Any, name: str) -> tf.Tensor:
+def as_predictions(value: object, name: str) -> tf.Tensor:
     """Converts to floating point; integers become float32."""
-    tensor = checks.as_real_tensor(value, name)
+    tensor = checks.as_real_tensor(targets.dense(value), name)
     return tensor if tensor.dtype.is_floating else tf.cast(tensor, tf.float32)
 
 
-def as_matrix(value: Any, name: str) -> tf.Tensor:
+def as_matrix(value: object, name: str) -> tf.Tensor:
     """Converts predictions that have one row for each example."""
     return checks.with_rank(as_predictions(value, name), 2, name)
 
 
-def as_operand(value: Any, name: str, predictions: tf.Tensor) -> tf.Tensor:
+def as_ids(value: object, name: str) -> tf.Tensor:
+    """Converts labels that are only compared with each other, so they keep their dtype."""
+    return checks.as_tensor(targets.dense(value), name)
+
+
+def as_operand(value: object, name: str, predictions: tf.Tensor) -> tf.Tensor:
     """Converts labels or an option to the dtype in which the loss is computed."""
     dtype = working_dtype(predictions)
-    tensor = checks.as_real_tensor(value, name, dtype)
+    tensor = checks.as_real_tensor(targets.dense(value), name, dtype)
     return tensor if tensor.dtype == dtype else tf.cast(tensor, dtype)
 
 
-def check_range(value: Any, name: str, low: float, high: float = np.inf) -> None:
+def check_range(value: object, name: str, low: float, high: float = np.inf) -> None:
     """Checks an option, unless it is a variable or is known only at run time."""
     known = tf.get_static_value(value) if tf.is_tensor(value) else value
     if known is None:
@@ -54,7 +57,7 @@ def paired(y_true: TensorLike, y_pred: TensorLike) -> tuple[tf.Tensor, tf.Tensor
     y_true = as_operand(y_true, "y_true", y_pred)
     if y_true.shape.rank is None or y_pred.shape.rank is None:
         missing = tf.ones([tf.maximum(tf.rank(y_pred) - tf.rank(y_true), 0)], tf.int32)
-        same_size = tf.size(y_true) == tf.size(y_pred)
+        same_size = tf.equal(tf.size(y_true), tf.size(y_pred))
         padded = tf.concat([tf.shape(y_true), missing], 0)
         shape = tf.cond(same_size, lambda: tf.shape(y_pred), lambda: padded)
         return tf.reshape(y_true, shape), y_pred

@@ -1,7 +1,5 @@
 """The focal loss."""
 
-from typing import Any
-
 import numpy as np
 import tensorflow as tf
 
@@ -9,7 +7,7 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
-from tensorflow_addons.losses import _inputs
+from tensorflow_addons.losses import _extremes, _inputs
 from tensorflow_addons.utils._loss_wrapper import LossFunctionWrapper
 from tensorflow_addons.utils.types import FloatTensorLike, TensorLike
 
@@ -36,7 +34,7 @@ def sigmoid_focal_crossentropy(
         y_true: Labels in [0, 1] with the shape of `y_pred`. For one class they may be flat.
         y_pred: Probabilities or logits, with the classes on the last axis.
         alpha: The weight of positives, for all classes or for each; negatives get `1 - alpha`.
-            None or the number 0 turns the weighting off.
+            It must be in [0, 1]. None or the number 0 turns the weighting off.
         gamma: The power of the error by which each term is scaled. None means 0.
         from_logits: Whether `y_pred` holds logits, which keep their gradient when saturated.
 
@@ -59,18 +57,22 @@ def sigmoid_focal_crossentropy(
     return _focal(y_true, y_pred, alpha, gamma, bool(from_logits))
 
 
-def _is(option: Any, number: int) -> bool:
+def _is(option: object, number: int) -> bool:
     return isinstance(option, (int, float, np.number)) and option == number
 
 
-def _check_options(alpha: Any, gamma: Any) -> None:
+def _check_options(alpha: FloatTensorLike | None, gamma: FloatTensorLike | None) -> None:
     _inputs.check_range(alpha, "alpha", 0, 1)
     _inputs.check_range(gamma, "gamma", 0)
 
 
 @graph_when_eager
 def _focal(
-    positive: tf.Tensor, y_pred: tf.Tensor, alpha: tf.Tensor | None, gamma: Any, from_logits: bool
+    positive: tf.Tensor,
+    y_pred: tf.Tensor,
+    alpha: tf.Tensor | None,
+    gamma: FloatTensorLike | None,
+    from_logits: bool,
 ) -> tf.Tensor:
     scores, negative = checks.widen(y_pred), 1 - positive
     if from_logits:
@@ -84,7 +86,7 @@ def _focal(
     else:
         rest = 1 - scores
         error = positive * rest + negative * scores
-        log_score, log_rest = (tf.math.log(tf.maximum(x, _EPSILON)) for x in (scores, rest))
+        log_score, log_rest = (tf.math.log(_extremes.at_least(x, _EPSILON)) for x in (scores, rest))
         losses = -(positive * log_score + negative * log_rest)
     if gamma is not None:
         losses *= tf.square(error) if _is(gamma, 2) else tf.pow(tf.maximum(error, _TINY), gamma)

@@ -5,10 +5,11 @@ from collections.abc import Callable
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import targets
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
-from tensorflow_addons.losses import _inputs
+from tensorflow_addons.losses import _extremes, _inputs
 from tensorflow_addons.utils._loss_wrapper import LossFunctionWrapper
 from tensorflow_addons.utils.types import TensorLike
 
@@ -30,7 +31,7 @@ def giou_loss(y_true: TensorLike, y_pred: TensorLike, mode: str = "giou") -> tf.
         mode: "iou", or "giou", which also has a gradient for boxes that do not overlap.
 
     Returns:
-        The loss of each pair of boxes, in the dtype of `y_pred`.
+        The loss of each pair of boxes, in the dtype of `y_pred`. Axes of size 1 are kept.
     """
     _check_mode(mode)
     y_pred = _inputs.as_predictions(y_pred, "y_pred")
@@ -42,13 +43,18 @@ def giou_loss(y_true: TensorLike, y_pred: TensorLike, mode: str = "giou") -> tf.
     return _giou(y_true, y_pred, mode)
 
 
+def _calculate_giou(b1: TensorLike, b2: TensorLike, mode: str = "giou") -> tf.Tensor:
+    """The score of which `giou_loss` is the complement. Published code imports it."""
+    return 1 - giou_loss(b1, b2, mode)
+
+
 def _check_mode(mode: str) -> None:
     if mode not in _MODES:
         raise ValueError(f"`mode` must be one of {_MODES}, got {mode!r}.")
 
 
 def _area(top: tf.Tensor, left: tf.Tensor, bottom: tf.Tensor, right: tf.Tensor) -> tf.Tensor:
-    return tf.nn.relu(bottom - top) * tf.nn.relu(right - left)
+    return _extremes.at_least(bottom - top, 0) * _extremes.at_least(right - left, 0)
 
 
 @graph_when_eager
@@ -64,7 +70,8 @@ def _giou(y_true: tf.Tensor, y_pred: tf.Tensor, mode: str) -> tf.Tensor:
     if mode == "giou":
         hull = combine(tf.minimum, tf.maximum)
         losses += tf.math.divide_no_nan(hull - union, hull)
-    return tf.cast(losses, y_pred.dtype)
+    # Under XLA a maximum, or a quotient of zero, would hide a NaN.
+    return tf.cast(targets.nan_unless(~tf.math.is_nan(union), losses), y_pred.dtype)
 
 
 @register

@@ -1,13 +1,11 @@
 """The weighted kappa loss."""
 
-from typing import Any
-
 import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import targets
-from tensorflow_addons._runtime.keras.compat import register
+from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
 from tensorflow_addons.losses import _inputs
@@ -33,7 +31,7 @@ class WeightedKappaLoss(BatchLoss):
         weightage: How a disagreement grows with the distance between the classes: "linear"
             or "quadratic".
         name: The name of the loss.
-        epsilon: Keeps the loss finite when the agreement is complete.
+        epsilon: Keeps the loss finite when the agreement is complete. None is Keras's epsilon.
         reduction: The loss is one scalar, so this matters only across replicas.
     """
 
@@ -42,13 +40,14 @@ class WeightedKappaLoss(BatchLoss):
         num_classes: int,
         weightage: str = "quadratic",
         name: str | None = "cohen_kappa_loss",
-        epsilon: float = 1e-6,
+        epsilon: float | None = 1e-6,
         reduction: str | None = "none",
     ) -> None:
         if not isinstance(num_classes, (int, np.integer)) or num_classes < 2:
             raise ValueError(f"`num_classes` must be an integer above 1, got {num_classes!r}.")
         if weightage not in _WEIGHTAGES:
             raise ValueError(f"`weightage` must be one of {_WEIGHTAGES}, got {weightage!r}.")
+        epsilon = keras.backend.epsilon() if epsilon is None else epsilon
         _inputs.check_range(epsilon, "epsilon", 0)
         self.num_classes, self.weightage, self.epsilon = int(num_classes), weightage, float(epsilon)
         options = {name: getattr(self, name) for name in ("num_classes", "weightage", "epsilon")}
@@ -67,7 +66,7 @@ def _weighted_kappa_loss(
     num_classes: int,
     weightage: str,
     epsilon: float,
-    weights: Any = None,
+    weights: tf.Tensor | None = None,
 ) -> tf.Tensor:
     y_pred = _inputs.as_matrix(y_pred, "y_pred")
     if y_pred.shape[1] not in (num_classes, None):
@@ -89,17 +88,30 @@ def _kappa(
         checks.widen(checks.with_rank(y_pred, 2, "y_pred")), [None, num_classes]
     )
     true = targets.as_one_hot(y_true, predicted, predicted.dtype)
-    classes = np.arange(num_classes, dtype=predicted.dtype.as_numpy_dtype)
+    classes = tf.range(num_classes, dtype=predicted.dtype)
     penalty = tf.abs if weightage == "linear" else tf.square
-    costs = penalty(tf.matmul(true, classes[:, None]) - classes)
+    costs = penalty(tf.reduce_sum(true * classes, 1, keepdims=True) - classes)
     total = size = tf.cast(tf.shape(predicted)[0], predicted.dtype)
     if weights is not None:
         weights = targets.broadcast_weights(weights, predicted[:, 0], predicted.dtype)[:, None]
         true, predicted, total = true * weights, predicted * weights, tf.reduce_sum(weights)
-    true_counts = tf.reduce_sum(true, 0, keepdims=True)
-    chance_costs = tf.matmul(true_counts, penalty(classes[:, None] - classes))
+    chance_costs = _total_penalties(tf.reduce_sum(true, 0), weightage)
     chance = tf.reduce_sum(tf.reduce_sum(predicted, 0) * tf.math.divide_no_nan(chance_costs, total))
     disagreement = tf.math.divide_no_nan(tf.reduce_sum(predicted * costs), chance)
     # Scaled by the mean weight, as a scalar weight would scale it.
     loss = tf.math.log(disagreement + epsilon) * tf.math.divide_no_nan(total, size)
     return tf.cast(loss, y_pred.dtype)
+
+
+def _total_penalties(counts: tf.Tensor, weightage: str) -> tf.Tensor:
+    """For each class, its penalties against all that `counts` holds, with no table of pairs."""
+    wide = tf.cast(counts, tf.float64)
+
+    def from_one_side(reverse: bool) -> tf.Tensor:
+        distances = tf.cumsum(tf.cumsum(wide, reverse=reverse), exclusive=True, reverse=reverse)
+        if weightage == "linear":
+            return distances
+        # The square of d is twice the sum of 1 to d, less d.
+        return 2 * tf.cumsum(distances, reverse=reverse) - distances
+
+    return tf.cast(from_one_side(False) + from_one_side(True), counts.dtype)

@@ -1,7 +1,5 @@
 """The lifted structured loss."""
 
-from typing import Any
-
 import numpy as np
 import tensorflow as tf
 
@@ -9,7 +7,7 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
-from tensorflow_addons.losses import _distances, _inputs
+from tensorflow_addons.losses import _distances, _extremes, _inputs
 from tensorflow_addons.losses._batch_loss import BatchLoss, reduction_from
 from tensorflow_addons.utils.types import FloatTensorLike, TensorLike
 
@@ -35,10 +33,12 @@ def lifted_struct_loss(
     return _lifted(*_convert(labels, embeddings, margin), None)
 
 
-def _convert(labels: Any, embeddings: Any, margin: Any) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+def _convert(
+    labels: TensorLike, embeddings: TensorLike, margin: FloatTensorLike
+) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
     embeddings = _inputs.as_matrix(embeddings, "embeddings")
     margin = _inputs.as_operand(margin, "margin", embeddings)
-    return checks.as_tensor(labels, "labels"), embeddings, margin
+    return _inputs.as_ids(labels, "labels"), embeddings, margin
 
 
 @graph_when_eager
@@ -54,6 +54,7 @@ def _lifted(
     both = crowding + tf.nn.softplus(tf.expand_dims(crowding, 1) - crowding)
     pairs = tf.cast(positive & any_negative, distances.dtype)
     losses = 0.5 * tf.reduce_sum(tf.square(tf.nn.relu(both + distances) * pairs), 1)
+    losses = _extremes.spoilt_by(tf.reduce_sum(distances) + margin, losses)
     return _inputs.total_over_anchors(losses, tf.reduce_sum(pairs), weights, embeddings.dtype)
 
 
@@ -62,7 +63,7 @@ class LiftedStructLoss(BatchLoss):
     """`lifted_struct_loss` as a Keras loss. A pair has the mean sample weight of its members."""
 
     def __init__(
-        self, margin: FloatTensorLike = 1.0, name: str | None = None, **kwargs: Any
+        self, margin: FloatTensorLike = 1.0, name: str | None = None, **kwargs: str | None
     ) -> None:
         super().__init__(lifted_struct_loss, reduction_from(kwargs), name, margin=margin)
 

@@ -7,7 +7,7 @@ from tensorflow_addons._runtime.checks import targets
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
-from tensorflow_addons.losses import _inputs
+from tensorflow_addons.losses import _extremes, _inputs, _products
 from tensorflow_addons.losses._batch_loss import BatchLoss
 from tensorflow_addons.utils.types import TensorLike
 
@@ -27,7 +27,7 @@ def npairs_loss(y_true: TensorLike, y_pred: TensorLike) -> tf.Tensor:
     Returns:
         A scalar in the dtype of `y_pred`.
     """
-    return _npairs(checks.as_tensor(y_true, "y_true"), _as_similarities(y_pred), None, False)
+    return _npairs(_inputs.as_ids(y_true, "y_true"), _as_similarities(y_pred), None, False)
 
 
 @register
@@ -36,7 +36,8 @@ def npairs_multilabel_loss(y_true: TensorLike, y_pred: TensorLike) -> tf.Tensor:
     """`npairs_loss` in which a positive counts by the labels that it shares with the anchor.
 
     Args:
-        y_true: Indicators of shape `(batch, num_classes)`. A pair with no label adds no loss.
+        y_true: Indicators of shape `(batch, num_classes)`, dense or sparse. A pair with no
+            label adds no loss.
         y_pred: Similarities of shape `(batch, batch)`.
 
     Returns:
@@ -58,8 +59,7 @@ def _npairs(
 ) -> tf.Tensor:
     logits = checks.widen(y_pred)
     if multilabel:
-        labels = tf.cast(y_true, logits.dtype)
-        shared = tf.matmul(labels, labels, transpose_b=True)
+        shared = _products.gram(tf.cast(y_true, logits.dtype))
     else:
         shared = tf.cast(_inputs.same_class(y_true, logits, "y_true"), logits.dtype)
     shared = targets.reshape_like(shared, "y_true", logits, "`y_pred`, pair by pair,")
@@ -68,6 +68,7 @@ def _npairs(
     # The fused cross-entropy crashes TensorFlow 2.16 on an empty batch.
     surprise = -tf.nn.log_softmax(logits)
     losses = tf.reduce_sum(tf.math.multiply_no_nan(surprise, tf.stop_gradient(shares)), 1)
+    losses = _extremes.spoilt_by(logits, losses)
     return _inputs.total_over_anchors(losses, tf.size(losses), weights, y_pred.dtype)
 
 
@@ -81,7 +82,7 @@ class NpairsLoss(BatchLoss):
     def _with_weights(
         self, y_true: TensorLike, y_pred: TensorLike, weights: tf.Tensor
     ) -> tf.Tensor:
-        return _npairs(y_true, _as_similarities(y_pred), weights, False)
+        return _npairs(_inputs.as_ids(y_true, "y_true"), _as_similarities(y_pred), weights, False)
 
 
 @register

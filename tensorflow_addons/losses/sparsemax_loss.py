@@ -30,7 +30,7 @@ def sparsemax_loss(
     Args:
         logits: Scores, with the classes on the last axis. Minus infinity masks a class.
         sparsemax: `tfa.activations.sparsemax(logits)`.
-        labels: A distribution over the classes for each example, or class ids.
+        labels: A distribution over the classes for each example or for all, or class ids.
         name: The name scope of the ops.
 
     Returns:
@@ -40,7 +40,7 @@ def sparsemax_loss(
     probabilities = _inputs.as_operand(sparsemax, "sparsemax", logits)
     probabilities = targets.reshape_like(probabilities, "sparsemax", logits, "`logits`")
     with tf.name_scope(name or "sparsemax_loss"):
-        return _loss(logits, probabilities, _inputs.as_operand(labels, "labels", logits))
+        return _loss(logits, probabilities, _as_labels(labels, "labels", logits))
 
 
 @register
@@ -48,14 +48,25 @@ def sparsemax_loss(
 def sparsemax_loss_from_logits(y_true: TensorLike, logits_pred: TensorLike) -> tf.Tensor:
     """`sparsemax_loss` of the labels `y_true` and the logits `logits_pred`."""
     logits = _as_logits(logits_pred, "logits_pred")
-    return _loss(logits, None, _inputs.as_operand(y_true, "y_true", logits))
+    return _loss(logits, None, _as_labels(y_true, "y_true", logits))
 
 
-def _as_logits(value: Any, name: str) -> tf.Tensor:
+def _as_logits(value: TensorLike, name: str) -> tf.Tensor:
     logits = _inputs.as_predictions(value, name)
     if logits.shape.rank == 0:
         raise ValueError(f"`{name}` must have an axis of classes, got a scalar.")
     return logits
+
+
+def _as_labels(value: TensorLike, name: str, logits: tf.Tensor) -> tf.Tensor:
+    """Repeats one distribution for all examples, unless it could be their class ids."""
+    labels = _inputs.as_operand(value, name, logits)
+    if logits.shape.rank == 2 and labels.shape.is_fully_defined():
+        batch, classes = logits.shape
+        shape = labels.shape.as_list()
+        if shape == [1, classes] or (shape == [classes] and batch not in (classes, None)):
+            return tf.broadcast_to(labels, tf.shape(logits))
+    return labels
 
 
 @graph_when_eager
@@ -66,7 +77,8 @@ def _loss(logits: tf.Tensor, probabilities: tf.Tensor | None, labels: tf.Tensor)
     # Large logits would cancel, so they are measured from their maximum.
     peak = tf.stop_gradient(tf.reduce_max(scores, -1, keepdims=True))
     excess, zero = probabilities - labels, tf.zeros((), scores.dtype)
-    shifted = tf.where((probabilities == 0) & (labels == 0), zero, scores - peak)
+    unused = tf.equal(probabilities, 0) & tf.equal(labels, 0) & ~tf.math.is_nan(scores)
+    shifted = tf.where(unused, zero, scores - peak)
     losses = tf.reduce_sum(excess * (shifted - 0.5 * (probabilities + labels)), -1)
     # That shift changes nothing unless the labels fail to sum to one by more than rounding.
     missing = 1 - tf.reduce_sum(labels, -1)

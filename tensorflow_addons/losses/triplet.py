@@ -1,7 +1,6 @@
 """Triplet losses, which mine their triplets within the batch."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import tensorflow as tf
@@ -11,12 +10,16 @@ from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops import tf_private
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
-from tensorflow_addons.losses import _distances, _inputs
+from tensorflow_addons.losses import _distances, _extremes, _inputs
 from tensorflow_addons.losses._batch_loss import BatchLoss, reduction_from
 from tensorflow_addons.utils.types import FloatTensorLike, TensorLike
 
-_DistanceMetric = str | Callable[..., Any]
+_DistanceMetric = str | Callable[[tf.Tensor], TensorLike]
 _Finish = Callable[[tf.Tensor], tf.Tensor]
+_Rule = Callable[[tf.Tensor, _Finish, tf.Tensor, tf.Tensor], tuple[tf.Tensor, tf.Tensor]]
+
+# Published variants of these losses import both.
+_masked_maximum, _masked_minimum = _extremes.masked_maximum, _extremes.masked_minimum
 
 
 @register
@@ -78,7 +81,7 @@ def triplet_hard_loss(
     return _mine(_soft_hard if soft else _hard, y_true, y_pred, None, margin, distance_metric)
 
 
-def _check_metric(metric: Any) -> None:
+def _check_metric(metric: _DistanceMetric) -> None:
     if not callable(metric) and metric not in tuple(_distances.BY_NAME):
         raise ValueError(
             f"`distance_metric` must be callable or one of {tuple(_distances.BY_NAME)}, "
@@ -87,15 +90,15 @@ def _check_metric(metric: Any) -> None:
 
 
 def _mine(
-    rule: Callable[..., Any],
+    rule: _Rule,
     y_true: TensorLike,
     y_pred: TensorLike,
     weights: tf.Tensor | None,
-    margin: Any,
-    distance_metric: Any,
+    margin: FloatTensorLike,
+    distance_metric: _DistanceMetric,
 ) -> tf.Tensor:
     _check_metric(distance_metric)
-    labels = checks.as_tensor(y_true, "y_true")
+    labels = _inputs.as_ids(y_true, "y_true")
     convert = _inputs.as_predictions if callable(distance_metric) else _inputs.as_matrix
     y_pred = convert(y_pred, "y_pred")
     margin = _inputs.as_operand(margin, "margin", y_pred)
@@ -117,7 +120,7 @@ def _mine(
 
 
 def _triplet(
-    rule: Callable[..., Any],
+    rule: _Rule,
     labels: tf.Tensor,
     values: tf.Tensor,
     weights: tf.Tensor | None,
@@ -132,6 +135,7 @@ def _triplet(
             checks.widen(values)
         )
     losses, count = rule(values, finish, _inputs.same_class(labels, values, "y_true"), margin)
+    losses = _extremes.spoilt_by(tf.reduce_sum(values) + margin, losses)
     return _inputs.total_over_anchors(losses, count, weights, dtype)
 
 
@@ -183,13 +187,14 @@ def _semihard(
 
 def _semihard_negatives(distances: tf.Tensor, negative: tf.Tensor) -> tf.Tensor:
     """For each pair, the flat index of the distance from its anchor to its semi-hard negative."""
-    size = tf.shape(distances)[0]
-    last = tf.maximum(tf.reduce_sum(tf.cast(negative, tf.int32), 1, keepdims=True) - 1, 0)
+    # In int64, since a GPU leaves arithmetic on int32 to the host.
+    size = tf.shape(distances, tf.int64)[0]
+    last = tf.maximum(tf.math.count_nonzero(negative, 1, keepdims=True) - 1, 0)
     starts = tf.expand_dims(tf.range(size) * size, 1)
     ascending, order = _sorted_negatives(distances, negative)
     places = starts + tf.minimum(_count_up_to(ascending, distances), last)
     del ascending  # In eager mode, the peak of memory is here.
-    return starts + tf.gather(tf.reshape(order, [-1]), places)
+    return starts + tf.cast(tf.gather(tf.reshape(order, [-1]), places), tf.int64)
 
 
 def _sorted_negatives(distances: tf.Tensor, negative: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
@@ -205,7 +210,7 @@ def _sorted_negatives(distances: tf.Tensor, negative: tf.Tensor) -> tuple[tf.Ten
 def _count_up_to(ascending: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
     """For each value, the number of entries in its row of `ascending` that do not exceed it."""
     if not tf_private.in_xla():
-        return tf.searchsorted(ascending, values, "right")
+        return tf.searchsorted(ascending, values, "right", tf.int64)
 
     # XLA's `searchsorted` compares every value with every entry, which is cubic here.
     size = tf.shape(ascending)[1]
@@ -216,7 +221,7 @@ def _count_up_to(ascending: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
         return tf.where(reached, ahead, counts), span // 2
 
     start = tf.zeros(tf.shape(values), tf.int32), size
-    return tf.while_loop(lambda _, span: span > 0, bisect, start)[0]
+    return tf.cast(tf.while_loop(lambda _, span: span > 0, bisect, start)[0], tf.int64)
 
 
 @register
@@ -228,7 +233,7 @@ class TripletSemiHardLoss(BatchLoss):
         margin: FloatTensorLike = 1.0,
         distance_metric: _DistanceMetric = "L2",
         name: str | None = None,
-        **kwargs: Any,
+        **kwargs: str | None,
     ) -> None:
         _check_metric(distance_metric)
         options = {"margin": margin, "distance_metric": distance_metric}
@@ -250,7 +255,7 @@ class TripletHardLoss(BatchLoss):
         soft: bool = False,
         distance_metric: _DistanceMetric = "L2",
         name: str | None = None,
-        **kwargs: Any,
+        **kwargs: str | None,
     ) -> None:
         _check_metric(distance_metric)
         options = {"margin": margin, "soft": soft, "distance_metric": distance_metric}

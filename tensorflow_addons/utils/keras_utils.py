@@ -1,9 +1,8 @@
 """Helpers for writing Keras layers, cells and losses."""
 
-import numbers
 from collections.abc import Iterable
-from typing import Any
 
+import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime.keras.compat import KerasTensor, keras
@@ -19,7 +18,7 @@ __all__ = [
 ]
 
 
-def is_tensor_or_variable(x: Any) -> bool:
+def is_tensor_or_variable(x: object) -> bool:
     """Says whether `x` is a tensor, a symbolic Keras tensor or a variable of either kind."""
     return tf.is_tensor(x) or isinstance(x, KerasTensor) or is_variable(x)
 
@@ -49,9 +48,14 @@ def normalize_tuple(value: int | Iterable[int], n: int, name: str) -> tuple[int,
         ValueError: If `value` is anything else. The message calls it `name`.
     """
     items = tuple(value) if isinstance(value, Iterable) else (value,) * n
-    if len(items) != n or not all(isinstance(item, numbers.Integral) for item in items):
+    if len(items) != n or not all(map(_is_whole, items)):
         raise ValueError(f"`{name}` must be an integer or {n} integers, got {value!r}.")
     return tuple(map(int, items))
+
+
+def _is_whole(item: object) -> bool:
+    known = np.asarray(tf.get_static_value(item) if tf.is_tensor(item) else item)
+    return known.ndim == 0 and known.dtype.kind in "biuf" and float(known).is_integer()
 
 
 def assert_like_rnncell(cell_name: str, cell: keras.layers.Layer) -> None:

@@ -1,11 +1,20 @@
 """Labels, predictions and sample weights, as losses and metrics take them."""
 
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
+
+_Labels = TypeVar("_Labels")
+
+
+def dense(labels: _Labels | tf.SparseTensor) -> _Labels | tf.Tensor:
+    """Fills in the zeros of sparse labels, and leaves any others as they are."""
+    if not isinstance(labels, tf.SparseTensor):
+        return labels
+    return tf.ensure_shape(tf.sparse.to_dense(tf.sparse.reorder(labels)), labels.shape)
 
 
 def match_column(y_true: tf.Tensor, y_pred: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
@@ -31,7 +40,7 @@ def reshape_like(value: tf.Tensor, name: str, like: tf.Tensor, like_name: str) -
             raise ValueError(f"{message} {value.shape} and {like.shape}.")
         if None not in (*mine, *theirs):
             return value if value.shape == like.shape else tf.reshape(value, like.shape)
-    agree = _padded_shape(value, rank) == _padded_shape(like, rank)
+    agree = tf.equal(_padded_shape(value, rank), _padded_shape(like, rank))
     value = _after_check(agree, message, value, like)
     return tf.ensure_shape(tf.reshape(value, tf.shape(like)), like.shape)
 
@@ -51,7 +60,7 @@ def align_weights(weights: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
             return tf.reshape(weights, padded[: values.shape.rank])
     rank = tf.maximum(tf.rank(weights), tf.rank(values))
     shape = _padded_shape(weights, rank)
-    fits = (shape == 1) | (shape == _padded_shape(values, rank))
+    fits = tf.equal(shape, 1) | tf.equal(shape, _padded_shape(values, rank))
     aligned = tf.reshape(_after_check(fits, message, weights, values), shape[: tf.rank(values)])
     if values.shape.rank is not None:
         aligned.set_shape([None] * values.shape.rank)
@@ -66,7 +75,7 @@ def broadcast_weights(weights: tf.Tensor | None, values: tf.Tensor, dtype: tf.DT
 
 
 def class_ids(
-    values: tf.Tensor, num_classes: Any, message: str, ignored: Any = False
+    values: tf.Tensor, num_classes: checks.Size, message: str, ignored: tf.Tensor | bool = False
 ) -> tuple[tf.Tensor, tf.Tensor]:
     """Checks that `values` are class ids, except where `ignored`.
 
@@ -75,10 +84,10 @@ def class_ids(
         drops the check, so callers answer NaN when it did not.
     """
     wide = tf.cast(values, tf.float64)
-    valid = (wide >= 0) & (wide < tf.cast(num_classes, tf.float64)) & (wide == tf.floor(wide))
+    valid = (wide >= 0) & (wide < tf.cast(num_classes, tf.float64)) & tf.equal(wide, tf.floor(wide))
     passed = tf.reduce_all(valid | ignored)
-    checks.require(passed, message)
-    return tf.cast(tf.where(valid, wide, tf.zeros((), tf.float64)), tf.int32), passed
+    ids = tf.cast(tf.where(valid, wide, tf.zeros((), tf.float64)), tf.int32)
+    return checks.after(checks.require(passed, message), ids), passed
 
 
 def as_one_hot(labels: tf.Tensor, scores: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
@@ -103,18 +112,18 @@ def as_one_hot(labels: tf.Tensor, scores: tf.Tensor, dtype: tf.DType) -> tf.Tens
         return of_ids(labels) if labels.shape[-1] == 1 else of_rows(labels)
     shape = _padded_shape(labels, tf.maximum(tf.rank(labels), rank))
     labels, classes = tf.reshape(labels, shape), tf.shape(scores)[-1]
-    is_column = (shape[-1] == 1) & (classes != 1)
+    is_column = tf.equal(shape[-1], 1) & tf.not_equal(classes, 1)
     rows = widen_column(labels, classes)
     return tf.cond(is_column, lambda: of_ids(labels[..., :1]), lambda: of_rows(rows))
 
 
-def widen_column(tensor: tf.Tensor, width: Any) -> tf.Tensor:
+def widen_column(tensor: tf.Tensor, width: checks.Size) -> tf.Tensor:
     """Repeats a last axis of size 1 to `width`, and leaves any other as it is.
 
     XLA compiles both branches of a `tf.cond`, so the one for rows must also take a column.
     """
     shape = tf.shape(tensor)
-    size = tf.where(shape[-1] == 1, width, shape[-1])
+    size = tf.where(tf.equal(shape[-1], 1), width, shape[-1])
     return tf.broadcast_to(tensor, tf.concat([shape[:-1], [size]], 0))
 
 
@@ -123,7 +132,7 @@ def nan_unless(condition: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
     return tf.where(condition, values, tf.constant(np.nan, values.dtype))
 
 
-def _padded_shape(tensor: tf.Tensor, rank: Any) -> tf.Tensor:
+def _padded_shape(tensor: tf.Tensor, rank: checks.Size) -> tf.Tensor:
     return tf.concat([tf.shape(tensor), tf.ones([rank - tf.rank(tensor)], tf.int32)], 0)
 
 

@@ -1,0 +1,34 @@
+"""Maxima that keep NaN. XLA's own, `relu` among them, take the other operand."""
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime.checks import targets
+
+
+def at_least(values: tf.Tensor, floor: float) -> tf.Tensor:
+    """`max(values, floor)`, with a slope of zero at `floor`, as `relu` has."""
+    bound = tf.constant(floor, values.dtype)
+    return tf.where(values <= bound, bound, values)
+
+
+def spoilt_by(sources: tf.Tensor, results: tf.Tensor) -> tf.Tensor:
+    """`results`, or NaN if `sources` hold one.
+
+    A masked sum needs this too: XLA turns a product with a cast boolean into a selection.
+    """
+    return targets.nan_unless(~tf.reduce_any(tf.math.is_nan(sources)), results)
+
+
+def masked_maximum(data: tf.Tensor, mask: tf.Tensor, dim: int = 1) -> tf.Tensor:
+    """The maximum along `dim`, which is kept, where `mask` is set; if nowhere, the minimum."""
+    data = tf.convert_to_tensor(data)
+    candidates = tf.where(tf.cast(mask, tf.bool), data, tf.reduce_min(data, dim, keepdims=True))
+    largest = tf.reduce_max(candidates, dim, keepdims=True)
+    if not data.dtype.is_floating:
+        return largest
+    return targets.nan_unless(~tf.reduce_any(tf.math.is_nan(data), dim, keepdims=True), largest)
+
+
+def masked_minimum(data: tf.Tensor, mask: tf.Tensor, dim: int = 1) -> tf.Tensor:
+    """The minimum along `dim`, which is kept, where `mask` is set; if nowhere, the maximum."""
+    return -masked_maximum(tf.negative(data), mask, dim)
