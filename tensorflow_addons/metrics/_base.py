@@ -24,6 +24,8 @@ class SummingMetric(keras_training.Metric):
     The sums are float64 whatever `dtype` is, because a float32 count stops at 2**24.
     """
 
+    _higher_is_better: bool | None = None
+
     def __init__(
         self,
         state_shape: tuple[int, ...] | None,
@@ -33,11 +35,14 @@ class SummingMetric(keras_training.Metric):
     ) -> None:
         dtype = keras.backend.floatx() if dtype is None else tf.as_dtype(dtype).name
         super().__init__(name=name, dtype=dtype, **kwargs)
+        if self._higher_is_better is not None:
+            keras_training.set_direction(self, self._higher_is_better)
         self._state: Any = None
         if state_shape is not None:
             self._state = keras_training.add_metric_state(self, state_shape)
 
     def _add(self, increment: tf.Tensor) -> None:
+        keras_training.refuse_session_graph("update_state")
         keras_training.accumulate(self._state, increment)
 
     def _read(self) -> tf.Tensor:
@@ -61,6 +66,7 @@ class SummingMetric(keras_training.Metric):
         Args:
             metrics: The metrics to add. They are left unchanged.
         """
+        keras_training.refuse_session_graph("merge_state")
         metrics = list(metrics)
         for other in metrics:
             if type(other) is not type(self) or other._options() != self._options():
@@ -74,7 +80,7 @@ class SummingMetric(keras_training.Metric):
 
     def reset_state(self) -> None:
         if self._state is not None:
-            self._state.assign(tf.zeros(self._state.shape, tf.float64))
+            keras_training.clear(self._state)
 
     def reset_states(self) -> None:
         """The older name of `reset_state`."""
@@ -90,10 +96,12 @@ def _evaluate(formula: Callable[..., tf.Tensor], dtype: str, *args: Any) -> tf.T
     return tf.cast(tf.round(result) if tf.as_dtype(dtype).is_integer else result, dtype)
 
 
-def as_weights(sample_weight: TensorLike | None, output: Any) -> tf.Tensor | None:
+def as_weights(sample_weight: TensorLike | None, output: object) -> tf.Tensor | None:
     """The sample weights, zero where the model masked its `output`."""
     if sample_weight is None:
         return masks.mask_of(output)
+    if isinstance(sample_weight, tf.RaggedTensor) and isinstance(output, tf.RaggedTensor):
+        return sample_weight
     weights = checks.as_real_tensor(sample_weight, "sample_weight", tf.float64)
     mask = masks.unapplied_mask(output)
     if mask is None:
@@ -108,10 +116,24 @@ def as_batch(
 ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor | None]:
     """The arguments of `update_state` as tensors."""
     return (
-        checks.as_real_tensor(y_true, "y_true", tf.float64),
+        checks.as_real_tensor(targets.dense(y_true), "y_true", tf.float64),
         checks.as_real_tensor(y_pred, "y_pred", tf.float64),
         as_weights(sample_weight, y_pred),
     )
+
+
+def as_entries(
+    values: TensorLike | tf.RaggedTensor, name: str, weights: tf.Tensor | tf.RaggedTensor | None
+) -> tuple[tf.Tensor, tf.Tensor | None]:
+    """Values to be averaged, as a tensor, and their weights. Ragged ones are flattened."""
+    if isinstance(values, tf.RaggedTensor):
+        if isinstance(weights, tf.Tensor):
+            missing = values.shape.rank - (weights.shape.rank or 0)
+            weights = tf.cast(weights, tf.float64)[(..., *[None] * missing)]
+        if weights is not None:
+            weights = (tf.ones_like(values, tf.float64) * tf.cast(weights, tf.float64)).flat_values
+        values = values.flat_values
+    return checks.as_real_tensor(targets.dense(values), name, tf.float64), weights
 
 
 @graph_when_eager
@@ -144,7 +166,7 @@ class AveragingMetric(SummingMetric):
         return tf.cast(self._read()[1], self.dtype)
 
 
-def check_count(value: Any, name: str, minimum: int) -> int:
+def check_count(value: object, name: str, minimum: int) -> int:
     """Returns `value`, which must be a whole number of at least `minimum`."""
     known = tf.get_static_value(value) if tf.is_tensor(value) else value
     if not isinstance(known, numbers.Real) or not float(known).is_integer():
@@ -154,7 +176,7 @@ def check_count(value: Any, name: str, minimum: int) -> int:
     return int(float(known))
 
 
-def check_number(value: Any, name: str) -> float:
+def check_number(value: object, name: str) -> float:
     """Returns `value`, which must be a finite number."""
     known = tf.get_static_value(value) if tf.is_tensor(value) else value
     if not isinstance(known, numbers.Real):

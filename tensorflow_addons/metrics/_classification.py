@@ -9,6 +9,8 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import targets
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
 from tensorflow_addons.metrics._base import SummingMetric
+from tensorflow_addons.metrics._tables import check_fits, count_pairs
+from tensorflow_addons.utils.types import AcceptableDTypes
 
 # What was read, and whether it was valid.
 _Checked: TypeAlias = tuple[tf.Tensor, tf.Tensor]
@@ -38,13 +40,13 @@ def chosen_labels(scores: tf.Tensor, threshold: float | None) -> tf.Tensor:
     highest = tf.cast(scores >= tf.reduce_max(scores, -1, keepdims=True), tf.float64)
 
     def break_ties() -> tf.Tensor:
-        ones = scores == 1
-        decided = tf.reduce_all(ones | (scores == 0), -1, keepdims=True)
-        best = tf.expand_dims(best_class(scores), -1) == tf.range(tf.shape(scores)[-1])
+        ones = tf.equal(scores, 1)
+        decided = tf.reduce_all(ones | tf.equal(scores, 0), -1, keepdims=True)
+        best = tf.equal(tf.expand_dims(best_class(scores), -1), tf.range(tf.shape(scores)[-1]))
         return tf.cast((decided & ones) | (~decided & best), tf.float64)
 
-    rows = tf.cast(tf.reduce_prod(tf.shape(scores)[:-1]), tf.float64)
-    return tf.cond(tf.reduce_sum(highest) == rows, lambda: highest, break_ties)
+    untied = tf.reduce_all(tf.equal(tf.reduce_sum(highest, -1), 1))
+    return tf.cond(untied, lambda: highest, break_ties)
 
 
 def _read_layout(
@@ -80,7 +82,7 @@ def _read_layout(
         columns = width(tensor)
         if columns is None:
             size = tf.shape(tensor)[-1]
-            checks.require((size == 1) | (size == num_classes), refuse(name))
+            checks.require(tf.equal(size, 1) | tf.equal(size, num_classes), refuse(name))
         elif columns not in (1, num_classes):
             raise ValueError(refuse(name))
     targets.reshape_like(labels[..., 0], "y_true", examples, "the examples of `y_pred`")
@@ -97,7 +99,7 @@ def _by_width(
 ) -> _Checked:
     """Reads `tensor` as one value per example or as one per class, whichever it holds."""
     if width(tensor) is None:
-        is_column = tf.shape(tensor)[-1] == 1
+        is_column = tf.equal(tf.shape(tensor)[-1], 1)
         rows = targets.widen_column(tensor, num_classes)
         return tf.cond(is_column, lambda: of_column(tensor[..., 0]), lambda: of_rows(rows))
     return of_column(tensor[..., 0]) if width(tensor) == 1 else of_rows(tensor)
@@ -121,18 +123,30 @@ def _predicted_ids(
     return targets.class_ids(values, num_classes, message, ignored)
 
 
-def count_pairs(
-    rows: tf.Tensor, columns: tf.Tensor, weights: tf.Tensor, shape: tuple[int, int]
-) -> tf.Tensor:
-    """The table that holds the total weight of each pair of a row and a column."""
-    cells = tf.reshape(tf.cast(rows, tf.int64) * shape[1] + tf.cast(columns, tf.int64), [-1])
-    table = tf.math.unsorted_segment_sum(tf.reshape(weights, [-1]), cells, shape[0] * shape[1])
-    return tf.reshape(table, shape)
-
-
-def unequal_pairs(counts: tf.Tensor) -> tf.Tensor:
-    """The weight of the ordered pairs that fall in different classes: exactly 0 for one class."""
-    return 2 * tf.reduce_sum(counts * tf.cumsum(counts, exclusive=True))
+def _add_unused_classes(
+    y_true: tf.Tensor, y_pred: tf.Tensor, num_classes: int
+) -> tuple[tf.Tensor, tf.Tensor]:
+    """Makes class ids of one-hot labels and scores that both stop short of `num_classes`."""
+    ranks, columns = (
+        (y_true.shape.rank, y_pred.shape.rank),
+        width(y_pred) if y_pred.shape.rank else 1,
+    )
+    if (
+        ranks != (2, 2)
+        or columns is None
+        or width(y_true) != columns
+        or not 1 < columns < num_classes
+    ):
+        return y_true, y_pred
+    labels = tf.cast(y_true, tf.float64)
+    one_hot = (labels >= 0) & (tf.reduce_sum(labels, 1, keepdims=True) < 1.5)
+    message = (
+        f"The layout of `y_true` is ambiguous: with `num_classes`={num_classes} and {columns} "
+        "columns, it must be one-hot. Give class ids a last axis of size 1."
+    )
+    passed = tf.reduce_all(one_hot)
+    ids = checks.after(checks.require(passed, message), tf.cast(best_class(labels), tf.float64))
+    return targets.nan_unless(passed, ids), best_class(y_pred)
 
 
 @graph_when_eager
@@ -144,9 +158,10 @@ def confusion_matrix(
     regression: bool,
 ) -> tf.Tensor:
     """The weight of each pair of a true class (row) and a predicted class (column)."""
+    y_true, y_pred = _add_unused_classes(y_true, y_pred, num_classes)
     labels, predictions = _read_layout(y_true, y_pred, num_classes)
     weights = targets.broadcast_weights(sample_weight, predictions[..., 0], tf.float64)
-    ignored = weights == 0
+    ignored = tf.equal(weights, 0)
 
     def of_rows(scores: tf.Tensor) -> _Checked:
         return best_class(scores), tf.constant(True)
@@ -178,6 +193,12 @@ def label_counts(
 ) -> tf.Tensor:
     """True positives, false positives, false negatives and true negatives: (4, num_classes)."""
     labels, predictions = _read_layout(y_true, y_pred, num_classes)
+    if (
+        num_classes > 1
+        and width(labels) == width(predictions) == 1
+        and _weighs_examples(sample_weight, predictions)
+    ):
+        return _counts_of_ids(labels, predictions, sample_weight, num_classes, threshold)
     examples = tf.shape(predictions)[:-1]
     shape = tf.concat([examples, [num_classes]], 0)
     weights = None
@@ -186,15 +207,15 @@ def label_counts(
         grid.set_shape(predictions.shape[:-1].concatenate([num_classes]))
         weights = tf.cast(targets.align_weights(sample_weight, grid), tf.float64)
         weights = weights if weights.shape.rank != 0 else weights[None]
-    ignored = False if weights is None else tf.reduce_all(weights == 0, -1)
+    ignored = False if weights is None else tf.reduce_all(tf.equal(weights, 0), -1)
 
     def one_hot(checked: _Checked) -> _Checked:
-        return tf.cast(checked[0][..., None] == tf.range(num_classes), tf.float64), checked[1]
+        return tf.one_hot(checked[0], num_classes, dtype=tf.float64), checked[1]
 
     def of_label_rows(rows: tf.Tensor) -> _Checked:
         rows = rows if rows.dtype.is_floating else tf.cast(rows, tf.float32)
         valid = (rows >= 0) & (rows <= 1)  # Under XLA the extremes would hide a NaN.
-        passed = tf.reduce_all(valid if weights is None else valid | (weights == 0))
+        passed = tf.reduce_all(valid if weights is None else valid | tf.equal(weights, 0))
         checks.require(passed, "`y_true` has one value per class, so each must be in [0, 1].")
         return tf.cast(rows, tf.float64), passed
 
@@ -234,6 +255,36 @@ def label_counts(
     return targets.nan_unless(true_valid & chosen_valid, counts)
 
 
+def _weighs_examples(weights: tf.Tensor | None, predictions: tf.Tensor) -> bool:
+    """Whether the weights are known to be the same for all classes."""
+    if weights is None or width(weights[..., None] if weights.shape.rank == 0 else weights) == 1:
+        return True
+    ranks = weights.shape.rank, predictions.shape.rank
+    return None not in ranks and ranks[0] < ranks[1]
+
+
+def _counts_of_ids(
+    labels: tf.Tensor,
+    predictions: tf.Tensor,
+    sample_weight: tf.Tensor | None,
+    num_classes: int,
+    threshold: float | None,
+) -> tf.Tensor:
+    """`label_counts` of two columns, without a row of all classes for each example."""
+    weights = targets.broadcast_weights(sample_weight, predictions[..., 0], tf.float64)
+    ignored = tf.equal(weights, 0)
+    true, true_valid = _true_ids(labels[..., 0], num_classes, ignored)
+    chosen, chosen_valid = _predicted_ids(predictions[..., 0], num_classes, threshold, ignored)
+    right = weights * tf.cast(tf.equal(true, chosen), tf.float64)
+    hits, false_alarms, misses = (
+        tf.math.unsorted_segment_sum(terms, ids, num_classes)
+        for terms, ids in [(right, true), (weights - right, chosen), (weights - right, true)]
+    )
+    rejections = tf.reduce_sum(weights) - hits - false_alarms - misses
+    counts = tf.stack([hits, false_alarms, misses, rejections])
+    return targets.nan_unless(true_valid & chosen_valid, counts)
+
+
 class LabelCountingMetric(SummingMetric):
     """A metric whose state is the result of `label_counts`."""
 
@@ -260,6 +311,12 @@ class LabelCountingMetric(SummingMetric):
 
 class ConfusionMetric(SummingMetric):
     """A metric whose state is the result of `confusion_matrix`."""
+
+    _higher_is_better = True
+
+    def __init__(self, classes: int, name: str, dtype: AcceptableDTypes, **kwargs: object) -> None:
+        check_fits((classes, classes), "`num_classes`")
+        super().__init__((classes, classes), name, dtype, **kwargs)
 
     @property
     def conf_mtx(self) -> tf.Tensor:

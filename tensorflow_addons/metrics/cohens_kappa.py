@@ -5,7 +5,7 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime.keras.compat import register
-from tensorflow_addons.metrics import _base, _classification
+from tensorflow_addons.metrics import _base, _classification, _tables
 from tensorflow_addons.utils.types import AcceptableDTypes, FloatTensorLike, TensorLike
 
 _WEIGHTAGES = (None, "linear", "quadratic")
@@ -46,7 +46,7 @@ class CohenKappa(_classification.ConfusionMetric):
         num_classes = _base.check_count(num_classes, "num_classes", 2)
         if weightage not in _WEIGHTAGES:
             raise ValueError(f"`weightage` must be one of {_WEIGHTAGES}, got {weightage!r}.")
-        super().__init__((num_classes, num_classes), name, dtype)
+        super().__init__(num_classes, name, dtype)
         self.num_classes = num_classes
         self.weightage = weightage
         self.sparse_labels = sparse_labels
@@ -57,6 +57,8 @@ class CohenKappa(_classification.ConfusionMetric):
         self, y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike | None = None
     ) -> None:
         y_true, y_pred, weights = _base.as_batch(y_true, y_pred, sample_weight)
+        if self._rates_each_entry(y_true, y_pred):
+            y_true, y_pred = y_true[..., None], y_pred[..., None]
         if self.regression and _has_columns(y_pred):
             raise ValueError(
                 f"The layout of `y_pred` is ambiguous: with `regression` it must be flat or a "
@@ -69,6 +71,14 @@ class CohenKappa(_classification.ConfusionMetric):
             )
         options = self.num_classes, self.regression
         self._add(_classification.confusion_matrix(y_true, y_pred, weights, *options))
+
+    def _rates_each_entry(self, y_true: tf.Tensor, y_pred: tf.Tensor) -> bool:
+        """Whether the options say that a last axis that both share holds examples, not classes."""
+        if not (_has_columns(y_true) and y_true.shape.is_compatible_with(y_pred.shape)):
+            return False
+        if y_true.shape[-1] == self.num_classes:
+            return self.sparse_labels and self.regression
+        return self.sparse_labels or self.num_classes == 2
 
     @_base.without_autograph
     def result(self) -> tf.Tensor:
@@ -85,10 +95,15 @@ def _has_columns(tensor: tf.Tensor) -> bool:
 
 def _kappa(matrix: tf.Tensor, weightage: str | None) -> tf.Tensor:
     classes = tf.range(matrix.shape[-1], dtype=tf.float64)
-    distance = tf.abs(classes[:, None] - classes)
-    if weightage != "linear":
-        distance = tf.square(distance) if weightage == "quadratic" else tf.sign(distance)
-    total = tf.reduce_sum(matrix)
-    chance = tf.reduce_sum(matrix, 1, keepdims=True) * tf.reduce_sum(matrix, 0)
-    kappa = 1 - total * tf.reduce_sum(distance * matrix) / tf.reduce_sum(distance * chance)
-    return tf.where(total == 0, total, kappa)
+    predicted = tf.reduce_sum(matrix, 0)
+
+    def add(sums: list[tf.Tensor], band: tf.Tensor, rows: tf.Tensor) -> list[tf.Tensor]:
+        distance = tf.abs(tf.cast(rows, tf.float64)[:, None] - classes)
+        if weightage != "linear":
+            distance = tf.square(distance) if weightage == "quadratic" else tf.sign(distance)
+        by_chance = tf.reduce_sum(band, 1) * tf.linalg.matvec(distance, predicted)
+        return [sums[0] + tf.reduce_sum(distance * band), sums[1] + tf.reduce_sum(by_chance)]
+
+    seen, chance = _tables.fold_bands(matrix, add, [tf.zeros((), tf.float64)] * 2)
+    total = tf.reduce_sum(predicted)
+    return tf.where(tf.equal(total, 0), total, 1 - total * seen / chance)

@@ -36,6 +36,8 @@ class FBetaScore(_classification.LabelCountingMetric):
         **kwargs: Passed to Keras's `Metric`.
     """
 
+    _higher_is_better = True
+
     def __init__(
         self,
         num_classes: FloatTensorLike,

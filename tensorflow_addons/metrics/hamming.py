@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
@@ -11,7 +12,7 @@ from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
 from tensorflow_addons.metrics import _base, _classification
 from tensorflow_addons.metrics.utils import MeanMetricWrapper
-from tensorflow_addons.utils.types import AcceptableDTypes, FloatTensorLike, TensorLike
+from tensorflow_addons.utils.types import AcceptableDTypes, TensorLike
 
 _MODES = ("multiclass", "multilabel")
 
@@ -27,19 +28,20 @@ def hamming_distance(actuals: TensorLike, predictions: TensorLike) -> tf.Tensor:
     Args:
         actuals: A vector of numbers, booleans or strings. For a higher rank the result is
             the mean number of differences in a row.
-        predictions: A tensor of the same shape.
+        predictions: A tensor of the same shape, or one value for all positions.
 
     Returns:
         A float32 scalar, which is 0 for empty vectors.
     """
-    actuals = checks.as_tensor(actuals, "actuals")
+    actuals = checks.as_tensor(targets.dense(actuals), "actuals")
     predictions = checks.as_tensor(predictions, "predictions", hint=actuals.dtype)
     if actuals.shape.rank == 0:
         raise ValueError("`actuals` must be a vector, got a scalar.")
     if actuals.dtype != predictions.dtype:
         actuals = tf.cast(checks.as_real_tensor(actuals, "actuals"), tf.float64)
         predictions = tf.cast(checks.as_real_tensor(predictions, "predictions"), tf.float64)
-    predictions = targets.reshape_like(predictions, "predictions", actuals, "`actuals`")
+    if predictions.shape.rank != 0:
+        predictions = targets.reshape_like(predictions, "predictions", actuals, "`actuals`")
     differences = tf.math.count_nonzero(tf.not_equal(actuals, predictions), dtype=tf.float32)
     length = actuals.shape[0] if actuals.shape.rank else None
     return differences / (length or tf.cast(tf.maximum(tf.shape(actuals)[0], 1), tf.float32))
@@ -48,7 +50,7 @@ def hamming_distance(actuals: TensorLike, predictions: TensorLike) -> tf.Tensor:
 @register
 @accepts_keras_tensors
 def hamming_loss_fn(
-    y_true: TensorLike, y_pred: TensorLike, threshold: FloatTensorLike | None, mode: str
+    y_true: TensorLike, y_pred: TensorLike, threshold: TensorLike | None, mode: str
 ) -> tf.Tensor:
     """The share of wrong labels in each example.
 
@@ -58,8 +60,8 @@ def hamming_loss_fn(
     Args:
         y_true: Indicators with the shape of `y_pred`, or class ids in "multiclass" mode.
         y_pred: Scores, with the classes on the last axis.
-        threshold: Scores above it are predictions. With None the best class is the
-            prediction, and a single column is cut at 0.5.
+        threshold: Scores above it are predictions; it may differ by class. With None the best
+            class is the prediction, and a single column is cut at 0.5.
         mode: "multiclass" gives 0 if the true class is predicted, and 1 if not. "multilabel"
             gives the share of the labels on which truth and prediction differ.
 
@@ -68,14 +70,15 @@ def hamming_loss_fn(
         float32.
     """
     _check_mode(mode)
-    y_true = checks.as_real_tensor(y_true, "y_true")
+    y_true = checks.as_real_tensor(targets.dense(y_true), "y_true")
     y_pred = checks.as_real_tensor(y_pred, "y_pred")
     if y_pred.shape.rank == 0:
         raise ValueError("`y_pred` must have an axis of classes, got a scalar.")
-    if tf.is_tensor(threshold):
-        # Deciding here lets the threshold be known only at run time.
+    if _is_array(threshold):
+        # Deciding here lets the threshold differ by class, or be known only at run time.
         y_pred = y_pred if y_pred.dtype.is_floating else tf.cast(y_pred, tf.float32)
-        y_pred, threshold = tf.cast(y_pred > tf.cast(threshold, y_pred.dtype), y_pred.dtype), 0.5
+        chosen = y_pred > checks.cast_like(threshold, "threshold", y_pred)
+        y_pred, threshold = tf.cast(chosen, y_pred.dtype), 0.5
     elif threshold is not None:
         threshold = _base.check_number(threshold, "threshold")
     return _hamming_loss(y_true, y_pred, threshold, mode)
@@ -89,9 +92,8 @@ def _hamming_loss(
     dtype = tf.float64 if y_pred.dtype == tf.float64 else tf.float32
     if mode == "multilabel" or _classification.width(y_pred) == 1:
         y_true = targets.reshape_like(y_true, "y_true", y_pred, "`y_pred`")
-        wrong = _classification.above(y_true, 0.5) != (
-            _classification.chosen_labels(y_pred, threshold) > 0
-        )
+        predicted = _classification.chosen_labels(y_pred, threshold) > 0
+        wrong = tf.not_equal(_classification.above(y_true, 0.5), predicted)
         return tf.reduce_mean(tf.cast(wrong, dtype), -1)
     true = targets.as_one_hot(y_true, y_pred, dtype)
     if threshold is None:
@@ -101,6 +103,10 @@ def _hamming_loss(
     # The sum keeps the NaN that stands for an invalid class id under XLA.
     hits = tf.reduce_sum(tf.round(true) * chosen, -1)
     return 1 - tf.sign(hits)
+
+
+def _is_array(threshold: object) -> bool:
+    return tf.is_tensor(threshold) or isinstance(threshold, (list, tuple, np.ndarray))
 
 
 def _check_mode(mode: str) -> None:
@@ -124,12 +130,12 @@ class HammingLoss(MeanMetricWrapper):
         self,
         mode: str,
         name: str = "hamming_loss",
-        threshold: FloatTensorLike | None = None,
+        threshold: TensorLike | None = None,
         dtype: AcceptableDTypes = None,
         **kwargs: Any,
     ) -> None:
         _check_mode(mode)
-        if threshold is not None and not tf.is_tensor(threshold):
+        if threshold is not None and not _is_array(threshold):
             threshold = _base.check_number(threshold, "threshold")
         super().__init__(hamming_loss_fn, name, dtype, mode=mode, threshold=threshold)
 

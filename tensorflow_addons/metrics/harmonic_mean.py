@@ -4,7 +4,6 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons.metrics import _base
 from tensorflow_addons.utils.types import AcceptableDTypes, TensorLike
@@ -32,8 +31,9 @@ class HarmonicMean(_base.AveragingMetric):
 
     @_base.without_autograph
     def update_state(self, values: TensorLike, sample_weight: TensorLike | None = None) -> None:
-        weights = _base.as_weights(sample_weight, values)
-        values = checks.as_real_tensor(values, "values", tf.float64)
+        values, weights = _base.as_entries(
+            values, "values", _base.as_weights(sample_weight, values)
+        )
         self._add(_base.weighted_sums(values, weights, tf.math.reciprocal))
 
     @_base.without_autograph
@@ -43,4 +43,4 @@ class HarmonicMean(_base.AveragingMetric):
 
 def _harmonic_mean(sums: tf.Tensor) -> tf.Tensor:
     reciprocals, weight = tf.unstack(sums, 2)
-    return tf.where(weight == 0, weight, weight / reciprocals)
+    return tf.where(tf.equal(weight, 0), weight, weight / reciprocals)

@@ -5,7 +5,7 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime.keras.compat import register
-from tensorflow_addons.metrics import _base, _classification
+from tensorflow_addons.metrics import _base, _classification, _tables
 from tensorflow_addons.utils.types import AcceptableDTypes, FloatTensorLike, TensorLike
 
 
@@ -35,7 +35,7 @@ class MatthewsCorrelationCoefficient(_classification.ConfusionMetric):
         **kwargs: Any,
     ) -> None:
         num_classes = _base.check_count(num_classes, "num_classes", 1)
-        super().__init__((max(num_classes, 2),) * 2, name, dtype, **kwargs)
+        super().__init__(max(num_classes, 2), name, dtype, **kwargs)
         self.num_classes = num_classes
 
     @_base.without_autograph
@@ -55,6 +55,8 @@ class MatthewsCorrelationCoefficient(_classification.ConfusionMetric):
 
 def _matthews(matrix: tf.Tensor) -> tf.Tensor:
     true, predicted = tf.reduce_sum(matrix, 1), tf.reduce_sum(matrix, 0)
-    covariance = tf.linalg.trace(matrix) * tf.reduce_sum(true) - tf.reduce_sum(true * predicted)
-    spread = _classification.unequal_pairs(true) * _classification.unequal_pairs(predicted)
+    # XLA's `trace` would make a mask as large as the matrix.
+    agreed = tf.reduce_sum(tf.gather_nd(matrix, tf.stack([tf.range(matrix.shape[1])] * 2, 1)))
+    covariance = agreed * tf.reduce_sum(true) - tf.reduce_sum(true * predicted)
+    spread = _tables.unequal_pairs(true) * _tables.unequal_pairs(predicted)
     return tf.math.divide_no_nan(covariance, tf.sqrt(spread))

@@ -2,8 +2,11 @@
 
 import contextlib
 import math
+import warnings
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime.checks import targets
@@ -43,8 +46,10 @@ class RSquare(_base.SummingMetric):
             each, "uniform_average" their mean, and "variance_weighted" their mean by variance.
         num_regressors: If positive, the score is adjusted for this many regressors, as soon
             as the examples outnumber them by two.
-        **kwargs: Passed to Keras's `Metric`.
+        **kwargs: Passed to Keras's `Metric`, except for the deprecated `y_shape`.
     """
+
+    _higher_is_better = True
 
     def __init__(
         self,
@@ -56,6 +61,9 @@ class RSquare(_base.SummingMetric):
     ) -> None:
         if multioutput not in _MULTIOUTPUTS:
             raise ValueError(f"`multioutput` must be one of {_MULTIOUTPUTS}, got {multioutput!r}.")
+        if kwargs.pop("y_shape", None) is not None:
+            message = "`y_shape` is deprecated and unused: the first batch decides the shape."
+            warnings.warn(message, DeprecationWarning, stacklevel=2)
         super().__init__(None, name, dtype, **kwargs)
         self.multioutput = multioutput
         self.num_regressors = _base.check_count(num_regressors, "num_regressors", 0)
@@ -80,6 +88,7 @@ class RSquare(_base.SummingMetric):
     def update_state(
         self, y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike | None = None
     ) -> None:
+        keras_training.refuse_session_graph("update_state")
         y_true, y_pred, weights = _base.as_batch(y_true, y_pred, sample_weight)
         if y_pred.shape.rank == 0:
             y_pred = y_pred[None]
@@ -88,13 +97,21 @@ class RSquare(_base.SummingMetric):
         self._prepare_state(y_pred.shape[1:], "y_pred")
         self._state.assign(_updated(self._read(), y_true, y_pred, weights, self._own_row()))
 
-    def _own_row(self) -> Any:
+    def _own_row(self) -> int | tf.Tensor:
         context = tf.distribute.get_replica_context()
         if context is None or context.num_replicas_in_sync == 1:
             return 0
         if context.num_replicas_in_sync != self._state.shape[0]:
             raise ValueError(f"Create the metric `{self.name}` in the scope of its strategy.")
         return context.replica_id_in_sync_group
+
+    def set_weights(self, weights: Sequence[np.ndarray]) -> None:
+        """Sets the state, creating it if no batch has. This is how tf_keras copies a metric."""
+        if len(weights) != 1 and (weights or self._state is not None):
+            raise ValueError(f"`weights` must hold one array, the state, got {len(weights)}.")
+        self.reset_state()
+        for state in weights:
+            self._merge(tf.constant(state, tf.float64))
 
     def _merge(self, state: tf.Tensor) -> None:
         self._prepare_state(state.shape[2:], "metrics")
@@ -121,19 +138,23 @@ def _pool(rows: tf.Tensor) -> tf.Tensor:
     return tf.stack([weight, total, deviation, error, examples])
 
 
-def _absorb(state: tf.Tensor, rows: tf.Tensor, own_row: Any) -> tf.Tensor:
+def _absorb(state: tf.Tensor, rows: tf.Tensor, own_row: int | tf.Tensor) -> tf.Tensor:
     """Pools `rows` with all rows of `state`: after a restore, each replica has a share of each."""
     shape = tf.shape(state)
     pooled = _pool(tf.concat([state, tf.reshape(rows, tf.concat([[-1], shape[1:]], 0))], 0))
     if state.shape[0] == 1:
         return pooled[None]
-    mine = tf.reshape(tf.range(shape[0]) == own_row, [-1] + [1] * (state.shape.rank - 1))
+    mine = tf.reshape(tf.equal(tf.range(shape[0]), own_row), [-1] + [1] * (state.shape.rank - 1))
     return tf.where(mine, pooled, tf.zeros((), tf.float64))
 
 
 @graph_when_eager
 def _updated(
-    state: tf.Tensor, y_true: tf.Tensor, y_pred: tf.Tensor, weights: tf.Tensor | None, own_row: Any
+    state: tf.Tensor,
+    y_true: tf.Tensor,
+    y_pred: tf.Tensor,
+    weights: tf.Tensor | None,
+    own_row: int | tf.Tensor,
 ) -> tf.Tensor:
     true = tf.cast(targets.reshape_like(y_true, "y_true", y_pred, "`y_pred`"), tf.float64)
     errors = tf.math.squared_difference(true, tf.cast(y_pred, tf.float64))
@@ -158,7 +179,7 @@ def _updated(
 def _r_square(state: tf.Tensor, multioutput: str, num_regressors: int) -> tf.Tensor:
     weight, total, deviation, error, examples = tf.unstack(_pool(state), _MOMENTS)
     constant = deviation * weight <= tf.square(_ROUNDING * total)
-    exact = tf.cast((error == 0) & (weight != 0), tf.float64)
+    exact = tf.cast(tf.equal(error, 0) & tf.not_equal(weight, 0), tf.float64)
     scores = tf.where(constant, exact + 0 * error, 1 - error / deviation)
     if num_regressors:
         freedom = examples - num_regressors - 1

@@ -9,7 +9,7 @@ from tensorflow_addons._runtime.checks import targets
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
 from tensorflow_addons.metrics import _base
-from tensorflow_addons.metrics._classification import count_pairs, unequal_pairs
+from tensorflow_addons.metrics._tables import check_fits, count_pairs, fold_bands, unequal_pairs
 from tensorflow_addons.utils.types import AcceptableDTypes, TensorLike
 
 
@@ -31,6 +31,8 @@ class CorrelationBase(_base.SummingMetric):
         dtype: The dtype of the result.
     """
 
+    _higher_is_better = True
+
     def __init__(
         self,
         actual_min: float = 0.0,
@@ -44,7 +46,9 @@ class CorrelationBase(_base.SummingMetric):
     ) -> None:
         actual = _check_bins("actual", actual_min, actual_max, actual_cutpoints)
         preds = _check_bins("preds", preds_min, preds_max, preds_cutpoints)
-        super().__init__((actual[2] - 1, preds[2] - 1), name, dtype)
+        shape = actual[2] - 1, preds[2] - 1
+        check_fits(shape, "`actual_cutpoints` or `preds_cutpoints`")
+        super().__init__(shape, name, dtype)
         self.actual_min, self.actual_max, self.actual_cutpoints = actual
         self.preds_min, self.preds_max, self.preds_cutpoints = preds
 
@@ -62,8 +66,12 @@ class CorrelationBase(_base.SummingMetric):
         return {name: getattr(self, name) for name in names}
 
 
+class KendallsTauBase(CorrelationBase):
+    """The base of the correlations that count concordant pairs."""
+
+
 @register
-class KendallsTauB(CorrelationBase):
+class KendallsTauB(KendallsTauBase):
     """Kendall's tau-b, a rank correlation that allows for ties. See `CorrelationBase`.
 
     >>> metric = tfa.metrics.KendallsTauB()
@@ -78,7 +86,7 @@ class KendallsTauB(CorrelationBase):
 
 
 @register
-class KendallsTauC(CorrelationBase):
+class KendallsTauC(KendallsTauBase):
     """Stuart's tau-c, for two scales with unequal numbers of levels. See `CorrelationBase`."""
 
     @_base.without_autograph
@@ -107,7 +115,7 @@ class PearsonsCorrelation(CorrelationBase):
 _Bins = tuple[float, float, int]
 
 
-def _check_bins(side: str, low: Any, high: Any, cutpoints: Any) -> _Bins:
+def _check_bins(side: str, low: float, high: float, cutpoints: int) -> _Bins:
     low, high = _base.check_number(low, f"{side}_min"), _base.check_number(high, f"{side}_max")
     if low >= high:
         raise ValueError(f"`{side}_min` must be below `{side}_max`, got {low} and {high}.")
@@ -121,7 +129,13 @@ def _bin(values: tf.Tensor, bins: _Bins) -> tuple[tf.Tensor, tf.Tensor]:
     # Edges round as the values did, so that 0.7 is not below the edge at 0.7.
     dtype = values.dtype if values.dtype == tf.float32 else tf.float64
     values = tf.cast(tf.reshape(values, [-1]), dtype)
-    return tf.searchsorted(tf.constant(edges, dtype), values, "right"), ~tf.math.is_nan(values)
+    is_number = ~tf.math.is_nan(values)
+    # Only the nearest edge is compared. XLA's `searchsorted` would compare all at once.
+    place = (tf.cast(values, tf.float64) - low) * ((cutpoints - 1) / (high - low))
+    place = tf.where(is_number, tf.round(place), tf.zeros((), tf.float64))
+    nearest = tf.cast(tf.clip_by_value(place - 1, 0, len(edges) - 1), tf.int64)
+    reached = values >= tf.gather(tf.constant(edges, dtype), nearest)
+    return nearest + tf.cast(reached, tf.int64), is_number
 
 
 @graph_when_eager
@@ -131,7 +145,7 @@ def _histogram(
     rows, true_valid = _bin(targets.reshape_like(y_true, "y_true", y_pred, "`y_pred`"), actual)
     columns, pred_valid = _bin(y_pred, preds)
     weights = tf.reshape(targets.broadcast_weights(weights, y_pred, tf.float64), [-1])
-    weights = targets.nan_unless((true_valid & pred_valid) | (weights == 0), weights)
+    weights = targets.nan_unless((true_valid & pred_valid) | tf.equal(weights, 0), weights)
     return count_pairs(rows, columns, weights, (actual[2] - 1, preds[2] - 1))
 
 
@@ -147,7 +161,14 @@ def _below_less_above(counts: tf.Tensor) -> tf.Tensor:
 
 def _concordance(table: tf.Tensor) -> tf.Tensor:
     """The weight of the concordant pairs less that of the discordant ones."""
-    return tf.reduce_sum(table * _below_less_above(tf.cumsum(table, exclusive=True)))
+
+    def add(carried: list[tf.Tensor], band: tf.Tensor, rows: tf.Tensor) -> list[tf.Tensor]:
+        total, earlier = carried
+        ranks = _below_less_above(earlier + tf.cumsum(band, exclusive=True))
+        return [total + tf.reduce_sum(band * ranks), earlier + tf.reduce_sum(band, 0)]
+
+    start = [tf.zeros((), tf.float64), tf.zeros(table.shape[1], tf.float64)]
+    return fold_bands(table, add, start)[0]
 
 
 def _levels(table: tf.Tensor) -> tf.Tensor:

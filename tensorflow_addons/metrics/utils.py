@@ -24,7 +24,7 @@ class MeanMetricWrapper(_base.AveragingMetric):
 
     Args:
         fn: Returns a value for each example. It gets its arguments in `dtype`; of a flat
-            tensor and a column, it gets two columns.
+            tensor and a column, it gets two columns. Sparse and ragged tensors stay as they are.
         name: The name of the metric.
         dtype: The dtype of the result.
         **kwargs: Passed to `fn`, and stored in the config.
@@ -32,7 +32,7 @@ class MeanMetricWrapper(_base.AveragingMetric):
 
     def __init__(
         self,
-        fn: Callable[..., Any],
+        fn: Callable[..., TensorLike],
         name: str | None = None,
         dtype: AcceptableDTypes = None,
         **kwargs: Any,
@@ -40,6 +40,8 @@ class MeanMetricWrapper(_base.AveragingMetric):
         if not callable(fn):
             raise TypeError(f"`fn` must be callable, got {fn!r}.")
         super().__init__(name, dtype)
+        if _is_loss(fn):
+            keras_training.set_direction(self, higher_is_better=False)
         self._fn = fn
         self._fn_kwargs = kwargs
 
@@ -50,14 +52,22 @@ class MeanMetricWrapper(_base.AveragingMetric):
         self._add_values(self._fn(y_true, y_pred, **self._fn_kwargs), weights)
 
     @_base.without_autograph
-    def _as_arguments(self, *batch: Any) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor | None]:
-        y_true, y_pred, weights = _base.as_batch(*batch)
-        pair = targets.match_column(tf.cast(y_true, self.dtype), tf.cast(y_pred, self.dtype))
-        return *pair, weights
+    def _as_arguments(
+        self, y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike | None
+    ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor | None]:
+        def convert(value: TensorLike, name: str) -> tf.Tensor:
+            if not isinstance(value, (tf.RaggedTensor, tf.SparseTensor)):
+                value = checks.as_real_tensor(value, name, tf.float64)
+            return tf.cast(value, self.dtype)
+
+        pair = convert(y_true, "y_true"), convert(y_pred, "y_pred")
+        if all(isinstance(x, tf.Tensor) for x in pair):
+            pair = targets.match_column(*pair)
+        return *pair, _base.as_weights(sample_weight, y_pred)
 
     @_base.without_autograph
-    def _add_values(self, values: Any, weights: tf.Tensor | None) -> None:
-        values = checks.as_real_tensor(values, "fn(y_true, y_pred)")
+    def _add_values(self, values: TensorLike, weights: tf.Tensor | None) -> None:
+        values, weights = _base.as_entries(values, "fn(y_true, y_pred)", weights)
         self._add(_base.weighted_sums(values, weights, tf.identity))
 
     @_base.without_autograph
@@ -75,6 +85,15 @@ class MeanMetricWrapper(_base.AveragingMetric):
         if isinstance(config.get("fn"), str):
             config["fn"] = keras.metrics.get(config["fn"])
         return cls(**config)
+
+
+def _is_loss(fn: Callable[..., TensorLike]) -> bool:
+    """Whether `fn` is one of Keras's losses or of this package's."""
+    package, *modules = str(getattr(fn, "__module__", "")).split(".")
+    known = package in ("keras", "tf_keras", "tensorflow_addons")
+    return isinstance(fn, keras.losses.Loss) or (
+        known and not {"losses", "hamming"}.isdisjoint(modules)
+    )
 
 
 def _mean(sums: tf.Tensor) -> tf.Tensor:

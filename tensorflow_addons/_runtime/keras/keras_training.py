@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
+from tensorflow_addons._runtime.keras import private
 from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, Variable
 from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 from tensorflow_addons._runtime.ops import tf_private
@@ -28,7 +29,20 @@ else:
                 self._merge(tf.constant(np.asarray(store["0"]), tf.float64))
 
 
-def add_metric_state(metric: Any, shape: tuple[int, ...]) -> Any:
+def _in_session_graph() -> bool:
+    return not (tf.inside_function() or tf.compat.v1.executing_eagerly_outside_functions())
+
+
+def refuse_session_graph(method: str) -> None:
+    """In a TensorFlow 1 graph an assignment runs only if it is fetched, so it would be lost."""
+    if _in_session_graph():
+        raise RuntimeError(
+            f"A metric's `{method}` would have no effect in TensorFlow 1's graph mode. Call it "
+            "inside a `tf.function`, or with eager execution on."
+        )
+
+
+def add_metric_state(metric: Metric, shape: tuple[int, ...]) -> Variable:
     """A float64 variable of zeros that each replica updates alone, and that reads as their sum."""
     with tf.init_scope():
         state = metric.add_weight(name="state", shape=shape, initializer="zeros", dtype="float64")
@@ -40,10 +54,28 @@ def add_metric_state(metric: Any, shape: tuple[int, ...]) -> Any:
 
 def accumulate(state: Variable, increment: tf.Tensor) -> None:
     """Adds to a variable that `add_metric_state` made."""
-    if KERAS_3:
+    if not KERAS_3:
+        state.assign_add(increment)
+    elif private.get("in_stateless_scope")() or isinstance(
+        state.value, tf.distribute.DistributedValues
+    ):
         state.assign(tf.add(state.value, increment))
     else:
-        state.assign_add(increment)
+        state.value.assign_add(increment)  # In place, which saves a copy of a large table.
+
+
+def clear(state: Variable) -> None:
+    """Zeroes a variable that `add_metric_state` made."""
+    if not KERAS_3 and _in_session_graph():
+        keras.backend.set_value(state, np.zeros(state.shape))  # Runs in Keras's session.
+    else:
+        refuse_session_graph("reset_state")
+        state.assign(tf.zeros(state.shape, tf.float64))
+
+
+def set_direction(metric: Metric, higher_is_better: bool) -> None:
+    """Tells Keras 3's callbacks which way a metric improves. tf_keras goes by its name alone."""
+    metric._direction = "up" if higher_is_better else "down"
 
 
 def scale_for(optimizer: AnyOptimizer, loss: tf.Tensor) -> tf.Tensor:
