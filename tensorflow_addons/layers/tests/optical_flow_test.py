@@ -95,3 +95,96 @@ def test_odd_input_gives_the_python_result_or_a_clear_error(shape, settings, edg
     for actual, expected in zip(outcome("native"), outcome("python"), strict=True):
         assert actual.shape == expected.shape
         np.testing.assert_allclose(actual, expected, tolerance, tolerance)
+
+
+def squared_costs_gradient(a, b, settings):
+    def costs(a, b):
+        return correlation_cost(a, b, settings)
+
+    return gradients.pull_back(costs, [a, b], [costs(a, b)])
+
+
+@pytest.mark.keras_independent
+def test_python_compiles_for_a_batch_whose_size_depends_on_the_data():
+    a, b = tf.constant(np.random.default_rng(0).normal(size=(2, 3, 5, 6, 2)))
+    kept, settings = tf.constant([True, False, True]), Settings(1, 2, 2, 2, 2, "NHWC")
+
+    def of_kept(a, b, kept):
+        a, b = tf.boolean_mask(a, kept), tf.boolean_mask(b, kept)
+        return [correlation_cost(a, b, settings), *squared_costs_gradient(a, b, settings)]
+
+    with support.only("native"):
+        expected = of_kept(a, b, kept)
+    with support.only("python"):
+        actual = tf.function(of_kept, jit_compile=True, autograph=False)(a, b, kept)
+    for mine, theirs in zip(actual, expected, strict=True):
+        np.testing.assert_allclose(mine, theirs, atol=1e-12)
+
+
+@pytest.mark.keras_independent
+def test_python_in_a_session_with_unknown_sizes():
+    ones = np.ones((1, 3, 3, 2), "float32")
+    with tf.Graph().as_default(), tf.compat.v1.Session() as session, support.only("python"):
+        a, b = (tf.compat.v1.placeholder(tf.float32, [None] * 4) for _ in range(2))
+        costs = correlation_cost(a, b, Settings(1, 1, 1, 1, 0, "NHWC"))
+        value, (of_b,) = session.run([costs, tf.gradients(costs, b)], {a: ones, b: ones})
+        with pytest.raises(tf.errors.InvalidArgumentError, match="`inputs`"):
+            session.run(costs, {a: ones, b: ones[..., :1]})
+    np.testing.assert_array_equal(value, np.ones((1, 1, 1, 9)))
+    np.testing.assert_array_equal(of_b, ones / 2)
+
+
+@pytest.mark.exhaustive
+@pytest.mark.keras_independent
+def test_python_converts_to_tflite_for_any_batch_size():
+    a, b = np.random.default_rng(0).normal(size=(2, 3, 4, 5, 2)).astype("float32")
+    function = tf.function(lambda a, b: correlation_cost(a, b, Settings(1, 1, 1, 1, 1, "NHWC")))
+    with support.only("python"):
+        signature = function.get_concrete_function(*[tf.TensorSpec([None, 4, 5, 2])] * 2)
+    model = tf.lite.TFLiteConverter.from_concrete_functions([signature], tf.Module()).convert()
+    (actual,) = tf.lite.Interpreter(model_content=model).get_signature_runner()(a=a, b=b).values()
+    np.testing.assert_allclose(actual, function(a, b), atol=1e-6)
+
+
+@pytest.mark.exhaustive
+@pytest.mark.keras_independent
+@pytest.mark.parametrize("mode", ["eager", "graph", "xla"])
+def test_memory_of_flownets_gradient_in_python(mode):
+    support.run_python(
+        f"""
+        import resource
+        import tensorflow as tf
+        from {__name__} import Settings, squared_costs_gradient
+
+        def peak():
+            return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+        def run(a, b):
+            return squared_costs_gradient(a, b, Settings(1, 20, 1, 2, 20, "NHWC"))
+
+        run = run if {mode == "eager"} else tf.function(run, jit_compile={mode == "xla"})
+        features, before = tf.ones((1, 48, 64, 256)), peak()  # 3 MB.
+        for gradient in run(features, features):
+            assert abs(float(gradient[0, 24, 32, 0]) - 441 / 256) < 1e-4
+        assert peak() - before < 400, peak() - before
+        """,
+        TF_ADDONS_PY_OPS="1",
+    )
+
+
+@pytest.mark.exhaustive
+@pytest.mark.keras_independent
+def test_second_derivative_in_python_under_xla():
+    a, b = tf.constant(np.random.default_rng(0).normal(size=(2, 1, 4, 5, 2)))
+
+    def first(a, b):
+        return squared_costs_gradient(a, b, Settings(1, 1, 1, 1, 1, "NHWC"))
+
+    def second(a, b):
+        return gradients.pull_back(first, [a, b], [b, a])
+
+    with support.only("python"):
+        actual = tf.function(second, jit_compile=True, autograph=False)(a, b)
+        # The Hessian is symmetric, so this is also the change of the gradient along (b, a).
+        ahead, behind = (np.array(first(a + h * b, b + h * a)) for h in (1e-5, -1e-5))
+    np.testing.assert_allclose(actual, (ahead - behind) / 2e-5, atol=1e-6)
