@@ -1,6 +1,8 @@
 """What every loss class must do."""
 
+import copy
 import json
+import pickle
 from typing import NamedTuple
 
 import numpy as np
@@ -158,6 +160,37 @@ def test_nan_is_not_hidden(case):
     y_pred = case.y_pred.copy()
     y_pred[0] = np.nan
     assert np.isnan(case.loss()(case.y_true, y_pred)).any()
+
+
+@pytest.mark.keras_independent
+@over([*CASES, *VARIANTS, Case(FOCAL, {"gamma": 0}, oracles.focal, BITS, PROBABILITIES)])
+def test_one_nan_is_not_hidden_under_xla(case):
+    loss = tf.function(case.loss().call, jit_compile=True, autograph=False)
+    for row in 0, 3:  # The second is alone in its class.
+        y_pred = case.y_pred.astype("float32")
+        y_pred.reshape(7, -1)[row, -1] = np.nan
+        assert np.isnan(loss(tf.constant(case.y_true), tf.constant(y_pred))).any()
+
+
+@over(CASES)
+def test_in_a_session_with_unknown_sizes(case):
+    arrays = case.y_true, case.y_pred, np.ones(7)
+    with tf.Graph().as_default(), tf.compat.v1.Session() as session:
+        inputs = [tf.compat.v1.placeholder(x.dtype, [None] * x.ndim) for x in arrays]
+        value = session.run(case.loss()(*inputs), dict(zip(inputs, arrays, strict=True)))
+    assert_allclose(value, case.expected(), atol=1e-12)
+
+
+@over(CASES)
+def test_sparse_labels(case):
+    labels = tf.sparse.from_dense(case.y_true)
+    assert_allclose(case.loss()(labels, case.y_pred), case.expected(), atol=1e-12)
+
+
+@over(CASES)
+def test_copies(case):
+    for twin in copy.deepcopy(case.loss()), pickle.loads(pickle.dumps(case.loss())):
+        assert_allclose(twin(case.y_true, case.y_pred), case.expected(), atol=1e-12)
 
 
 @pytest.mark.keras_independent

@@ -244,3 +244,56 @@ def test_labels_of_unknown_width_compile_under_xla(labels):
 
 def test_npairs_ignores_a_negative_of_minus_infinity():
     assert_allclose(losses.npairs_loss([0, 1], [[0.0, -np.inf], [0.0, 0.0]]), np.log(2) / 2)
+
+
+@pytest.mark.keras_independent
+@pytest.mark.parametrize(
+    "distance", [metric_learning.pairwise_distance, metric_learning.angular_distance]
+)
+def test_a_nan_point_spoils_its_own_distances_under_xla(distance):
+    points = POINTS.astype("float32")
+    points[2, 1] = np.nan
+    spoilt = np.arange(7) == 2
+    actual = tf.function(lambda x: distance(x), jit_compile=True, autograph=False)(points)
+    assert_array_equal(np.isnan(actual), spoilt[:, None] | spoilt)
+
+
+@pytest.mark.keras_independent
+def test_a_session_masks_logits_and_checks_class_ids():
+    logits = np.array([[0, 0, -np.inf]], "float32")
+    with tf.Graph().as_default(), tf.compat.v1.Session() as session:
+        ids = tf.compat.v1.placeholder(tf.int32, [None])
+        loss = losses.sparsemax_loss(logits, [[0.5, 0.5, 0]], ids)
+        assert_allclose(session.run(loss, {ids: [0]}), [0.25])
+        with pytest.raises(tf.errors.InvalidArgumentError, match="`y_true`"):
+            session.run(loss, {ids: [3]})
+
+
+@pytest.mark.keras_independent
+@pytest.mark.parametrize("labels", [[0.0, 1.0, 0.0], [[0.0, 1.0, 0.0]]])
+def test_sparsemax_takes_one_distribution_for_all_examples(labels):
+    actual = losses.sparsemax_loss(POINTS, activations.sparsemax(POINTS), labels)
+    assert_allclose(actual, oracles.sparsemax(np.broadcast_to(labels, (7, 3)), POINTS), atol=1e-12)
+
+
+@pytest.mark.keras_independent
+@pytest.mark.parametrize("jit_compile", [False, pytest.param(True, marks=pytest.mark.exhaustive)])
+@pytest.mark.parametrize(("weightage", "power"), [("linear", 1), ("quadratic", 2)])
+def test_kappa_of_100_000_classes(weightage, power, jit_compile):
+    true, predicted = np.array([5, 70_000, 99_999]), np.array([900, 60_000, 99_990])
+    costs = abs(true[:, None] - predicted) ** power
+    loss = losses.WeightedKappaLoss(100_000, weightage).call
+    loss = tf.function(loss, jit_compile=jit_compile, autograph=False)
+    expected = np.log(np.diag(costs).mean() / costs.mean() + 1e-6)
+    assert_allclose(loss(true, tf.one_hot(predicted, 100_000)), expected, rtol=1e-5)
+
+
+@pytest.mark.keras_independent
+def test_private_helpers_that_published_code_imports():
+    from tensorflow_addons.losses.giou_loss import _calculate_giou
+    from tensorflow_addons.losses.triplet import _masked_maximum, _masked_minimum
+
+    data, mask = [[1.0, -2.0, 3.0], [4.0, 6.0, 5.0]], [[1.0, 1.0, 0.0], [0.0, 0.0, 0.0]]
+    assert_array_equal(_masked_maximum(data, mask), [[1], [4]])
+    assert_array_equal(_masked_minimum(data, mask), [[-2], [6]])
+    assert_array_equal(_calculate_giou([[0.0, 0, 2, 2]], [[0.0, 0, 1, 1]], "iou"), [0.25])

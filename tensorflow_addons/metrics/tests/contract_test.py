@@ -1,6 +1,8 @@
 """What every metric must do, against scikit-learn and SciPy."""
 
+import copy
 import json
+import pickle
 from functools import partial
 from typing import NamedTuple
 
@@ -12,7 +14,7 @@ from scipy import stats
 from sklearn import metrics as sk
 
 from tensorflow_addons import metrics
-from tensorflow_addons._runtime.keras.compat import keras
+from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 from tensorflow_addons.tests.support import CLEAR_ERROR
 
 rng = np.random.default_rng(0)
@@ -217,6 +219,61 @@ def test_half_precision_input(case, dtype):
     half = tf.cast(values, dtype)
     expected = case.oracle(*labels, tf.cast(half, tf.float64).numpy())
     assert_allclose(case.metric()(*labels, half), expected, rtol=1e-12)
+
+
+@over(CASES)
+def test_copies(case):
+    metric = case.metric()
+    metric.update_state(*case.part(slice(20)))
+    twin = copy.deepcopy(metric)
+    # As with Keras's own: only tf_keras copies the state, and only Keras 3 pickles.
+    rest = case.part(slice(None) if KERAS_3 else slice(20, None))
+    for copied in [twin, pickle.loads(pickle.dumps(metric))] if KERAS_3 else [twin]:
+        assert_allclose(copied(*rest), case.expected(), rtol=1e-12)
+    assert_allclose(metric(*case.part(slice(20, None))), case.expected(), rtol=1e-12)
+
+
+@pytest.mark.keras_independent
+@over([case for case in CASES if case.cls is not metrics.MeanMetricWrapper])
+def test_sparse_labels(case):
+    labels, *rest = case.data
+    assert_allclose(case.metric()(tf.sparse.from_dense(labels), *rest), case.expected(), rtol=1e-12)
+
+
+@over(CASES)
+def test_in_a_session(case):
+    with tf.Graph().as_default(), tf.compat.v1.Session() as session:
+        metric, arrays = case.metric(), [*case.data, WEIGHTS]
+        inputs = [tf.compat.v1.placeholder(x.dtype, [None, *x.shape[1:]]) for x in arrays]
+        if KERAS_3:
+            with pytest.raises(RuntimeError, match="graph mode"):
+                metric.update_state(*inputs)
+            return
+        update, feed = metric.update_state(*inputs), dict(zip(inputs, arrays, strict=True))
+        session.run(tf.compat.v1.variables_initializer(metric.variables))
+        session.run(update, {**feed, inputs[-1]: WEIGHTS[::-1]})
+        metric.reset_state()
+        session.run(update, feed)
+        assert_allclose(session.run(metric.result()), case.expected(WEIGHTS), rtol=1e-12)
+
+
+@pytest.mark.skipif(not KERAS_3, reason="tf_keras goes by the name of a metric")
+@over([case for case in CASES if len(case.data) == 2])
+def test_callbacks_know_which_way_is_better(case):
+    metric = case.metric()
+    stop = keras.callbacks.EarlyStopping(f"val_{metric.name}")
+    model = keras.Sequential([keras.Input((1,)), keras.layers.Identity()])
+    model.compile(metrics=[metric])
+    model.compute_metrics(None, *map(tf.constant, case.data))
+    stop.set_model(model)
+    logs = {stop.monitor: 0.5}
+    if case.cls is metrics.MultiLabelConfusionMatrix:
+        with pytest.raises(ValueError, match="mode="):
+            stop.on_epoch_end(0, logs)
+        return
+    stop.on_epoch_end(0, logs)
+    is_error = case.cls in (metrics.HammingLoss, metrics.MeanMetricWrapper)
+    assert bool(stop.monitor_op(0.1, 0.9)) == is_error
 
 
 def test_fit_with_vector_results_then_save(tmp_path):

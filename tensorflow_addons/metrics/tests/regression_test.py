@@ -144,3 +144,24 @@ def test_saved_model_whose_metric_has_other_variables(tmp_path):
     model.save(tmp_path, save_traces=False)
     restored = keras.models.load_model(tmp_path, {"F1Score": metrics.F1Score})
     assert restored.evaluate(x, x, verbose=0) == [0, 1, 1, 1]
+
+
+def test_older_spellings_warn_and_work():
+    with pytest.warns(DeprecationWarning, match="y_shape"):
+        r_square = metrics.RSquare.from_config({"name": "r_square", "y_shape": [3]})
+    assert_allclose(r_square(*OUTPUTS), r2_score(*OUTPUTS), rtol=1e-6)
+    with pytest.warns(DeprecationWarning, match="KendallsTauB"):
+        tau = metrics.KendallsTau()
+    assert tau.name == "kendalls_tau"
+    assert_allclose(tau([0.1, 0.4, 0.8], [0.2, 0.9, 0.6]), 1 / 3, rtol=1e-6)
+
+
+def test_ragged_and_sparse_values():
+    values = tf.ragged.constant([[1.0, 2.0], [4.0]])
+    assert_allclose(metrics.GeometricMean()(values), 2, rtol=1e-6)
+    assert_allclose(metrics.HarmonicMean()(values, [1, 2]), stats.hmean([1, 2, 4, 4]), rtol=1e-6)
+    assert_allclose(
+        metrics.MeanMetricWrapper(tf.multiply)(values, values, values), 73 / 7, rtol=1e-6
+    )
+    of_sparse = metrics.MeanMetricWrapper(lambda y_true, y_pred: y_true.values)
+    assert of_sparse(tf.sparse.from_dense([0.0, 3.0]), [0.0, 0.0]) == 3

@@ -24,6 +24,7 @@ def test_normalize_data_format():
 @pytest.mark.parametrize("value", [None, 1.5, "12", (1,), (1, None)])
 def test_normalize_tuple(value):
     assert keras_utils.normalize_tuple([0, np.int64(2)], 2, "pad") == (0, 2)
+    assert keras_utils.normalize_tuple([1.0, tf.constant(2)], 2, "pad") == (1, 2)
     with pytest.raises(ValueError, match="`pad`"):
         keras_utils.normalize_tuple(value, 2, "pad")
 
