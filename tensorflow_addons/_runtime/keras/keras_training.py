@@ -42,7 +42,7 @@ def refuse_session_graph(method: str) -> None:
         )
 
 
-def add_metric_state(metric: Metric, shape: tuple[int, ...]) -> Variable:
+def add_metric_state(metric: keras.metrics.Metric, shape: tuple[int, ...]) -> Variable:
     """A float64 variable of zeros that each replica updates alone, and that reads as their sum."""
     with tf.init_scope():
         state = metric.add_weight(name="state", shape=shape, initializer="zeros", dtype="float64")
@@ -73,7 +73,7 @@ def clear(state: Variable) -> None:
         state.assign(tf.zeros(state.shape, tf.float64))
 
 
-def set_direction(metric: Metric, higher_is_better: bool) -> None:
+def set_direction(metric: keras.metrics.Metric, higher_is_better: bool) -> None:
     """Tells Keras 3's callbacks which way a metric improves. tf_keras goes by its name alone."""
     metric._direction = "up" if higher_is_better else "down"
 
