@@ -1,8 +1,6 @@
 """The base class for recurrent cells, which Keras 3 no longer has."""
 
-from typing import Any
-
-from tensorflow_addons._runtime.keras.annotations import Nest
+from tensorflow_addons._runtime.keras.annotations import Nest, Shapes
 from tensorflow_addons._runtime.keras.compat import BaseCell
 from tensorflow_addons.rnn._steps import ZeroInitialState
 
@@ -24,14 +22,14 @@ class AbstractRNNCell(ZeroInitialState, BaseCell):
     """
 
     @property
-    def state_size(self) -> Any:
+    def state_size(self) -> int | Shapes:
         """The size of the state without its batch axis: an int, a shape or a nest of those."""
         raise NotImplementedError(f"{type(self).__name__} must define `state_size`.")
 
     @property
-    def output_size(self) -> Any:
+    def output_size(self) -> int | Shapes:
         """The size of the output without its batch axis."""
         raise NotImplementedError(f"{type(self).__name__} must define `output_size`.")
 
-    def call(self, inputs: Nest, states: Nest) -> tuple[Any, Any]:
+    def call(self, inputs: Nest, states: Nest) -> tuple[Nest, Nest]:
         raise NotImplementedError(f"{type(self).__name__} must define `call`.")

@@ -7,7 +7,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import layer_config
-from tensorflow_addons._runtime.keras.annotations import Nest
+from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Variable
 from tensorflow_addons._runtime.keras.compat import register_cell
 from tensorflow_addons.rnn import _steps
 from tensorflow_addons.rnn.abstract_rnn_cell import AbstractRNNCell
@@ -90,8 +90,8 @@ class ESNCell(AbstractRNNCell):
     def output_size(self) -> int:
         return self.units
 
-    def build(self, inputs_shape: Any) -> None:
-        def add(name: str, shape: tuple[int, ...], initializer: Any) -> Any:
+    def build(self, inputs_shape: Shapes) -> None:
+        def add(name: str, shape: tuple[int, ...], initializer: Initializer) -> Variable:
             initializer = layer_config.redraw(initializer)
             return self.add_weight(name=name, shape=shape, initializer=initializer, trainable=False)
 

@@ -6,13 +6,18 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import layer_config
-from tensorflow_addons._runtime.keras.annotations import Nest
+from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Variable
 from tensorflow_addons._runtime.keras.compat import register_cell
 from tensorflow_addons.rnn import _steps
 from tensorflow_addons.rnn.abstract_rnn_cell import AbstractRNNCell
 from tensorflow_addons.utils.types import Initializer
 
 _BRANCHES = 8
+
+
+def _relu(x: tf.Tensor) -> tf.Tensor:
+    """Unlike TensorFlow's, it keeps NaN under XLA."""
+    return tf.where(x <= 0, tf.zeros((), x.dtype), x)
 
 
 @register_cell
@@ -65,8 +70,8 @@ class NASCell(AbstractRNNCell):
     def output_size(self) -> int:
         return self.projection or self.units
 
-    def build(self, inputs_shape: Any) -> None:
-        def add(name: str, option: str, *shape: int) -> Any:
+    def build(self, inputs_shape: Shapes) -> None:
+        def add(name: str, option: str, *shape: int) -> Variable:
             return layer_config.add_weight(self, name, shape, like=option)
 
         features, width = _steps.input_size(inputs_shape), _BRANCHES * self.units
@@ -92,7 +97,7 @@ class NASCell(AbstractRNNCell):
             for i in range(_BRANCHES)
         ]
 
-        tanh, sigmoid, relu = tf.tanh, tf.sigmoid, tf.nn.relu
+        tanh, sigmoid, relu = tf.tanh, tf.sigmoid, _relu
         update = tanh(sigmoid(z[0]) * relu(z[1]))
         carry = tanh(update + carry) * tanh(sigmoid(z[2]) + relu(z[3]))
         gate = tanh(tanh(tanh(z[4]) * sigmoid(z[5])) + sigmoid(tanh(z[6]) + sigmoid(z[7])))

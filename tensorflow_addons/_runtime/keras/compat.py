@@ -1,6 +1,8 @@
 """Whichever Keras `tf.keras` is, and the basic ways in which the two differ."""
 
 import contextlib
+import functools
+import sys
 import warnings
 from typing import Any, TypeVar
 
@@ -52,11 +54,33 @@ def register_activation(function: _Serializable) -> _Serializable:
 
 
 def register_cell(cell: _Serializable) -> _Serializable:
-    """Registers a recurrent cell. tf_keras looks one up from .h5 by its plain name."""
+    """Registers a recurrent cell, so that it also loads from tf_keras's .h5 files."""
     if not KERAS_3:
-        name = cell.__name__  # type: ignore[attr-defined]
-        KERAS_OBJECTS[name] = keras.utils.get_custom_objects().setdefault(name, cell)
+        _cells_by_plain_name()[cell.__name__] = cell  # type: ignore[attr-defined]
     return register(cell)
+
+
+@functools.cache
+def _cells_by_plain_name() -> dict[str, object]:
+    """A table that tf_keras consults last, and only for configs that this package wrote.
+
+    Its .h5 loader looks a cell up by the plain name of its class. Registered under that name, ours
+    would take the place of a user's namesake, even of one given in `custom_objects`.
+    """
+    cells: dict[str, object] = {}
+    deserialize = keras.utils.legacy.deserialize_keras_object
+
+    @functools.wraps(deserialize)
+    def with_our_cells(
+        identifier: object, module_objects: dict[str, object] | None = None, *args: Any, **kw: Any
+    ) -> object:
+        module = identifier.get("module") if isinstance(identifier, dict) else None
+        if str(module).startswith("tensorflow_addons."):
+            module_objects = {**(module_objects or {}), **cells}
+        return deserialize(identifier, module_objects, *args, **kw)
+
+    setattr(sys.modules[deserialize.__module__], deserialize.__name__, with_our_cells)
+    return cells
 
 
 def current_config_format() -> contextlib.AbstractContextManager[Any]:

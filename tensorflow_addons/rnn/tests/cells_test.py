@@ -1,13 +1,16 @@
 """One step of each cell against its formula. The layers' suite runs them in models."""
 
+import sys
+
 import numpy as np
 import pytest
 import tensorflow as tf
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit as sigmoid
 
+import tensorflow_addons as tfa
 from tensorflow_addons import rnn
-from tensorflow_addons._runtime.keras.compat import keras
+from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 
 CELLS = [getattr(rnn, name) for name in rnn.__all__ if name != "AbstractRNNCell"]
 WITH_DROPOUT = [rnn.LayerNormLSTMCell, rnn.LayerNormSimpleRNNCell, rnn.PeepholeLSTMCell]
@@ -142,3 +145,37 @@ def test_an_abstract_cell_gets_nested_zeros():
     assert shapes == {"count": (5,), "memory": ((5, 2), (5, 3, 4))}
     with pytest.raises(ValueError, match="batch_size"):
         Cell().get_initial_state()
+
+
+@pytest.mark.skipif(KERAS_3, reason="only tf_keras looks a cell up by its plain name")
+@pytest.mark.parametrize("suffix", ["h5", "keras"])
+def test_a_users_cell_of_the_same_name_stays_theirs(suffix, tmp_path):
+    theirs = type("PeepholeLSTMCell", (keras.layers.LSTMCell,), {"__module__": "their_module"})
+    path = str(tmp_path / f"model.{suffix}")
+
+    def save(cell):
+        keras.Sequential([keras.Input((3, 2)), keras.layers.RNN(cell)]).save(path)
+
+    tfa.register_all(custom_kernels=False)
+    save(theirs(2))
+    assert type(keras.models.load_model(path, {theirs.__name__: theirs}).layers[0].cell) is theirs
+    with pytest.raises((TypeError, ValueError), match="PeepholeLSTMCell"):
+        keras.models.load_model(path)
+    save(keras.layers.StackedRNNCells([cell(2) for cell in CELLS]))
+    assert [type(cell) for cell in keras.models.load_model(path).layers[0].cell.cells] == CELLS
+
+
+def test_the_old_module_of_all_cells_warns(monkeypatch):
+    monkeypatch.delitem(sys.modules, f"{rnn.__name__}.cell", raising=False)
+    monkeypatch.delitem(vars(rnn), "cell", raising=False)
+    with pytest.warns(DeprecationWarning, match="`tensorflow_addons.rnn.cell`"):
+        assert [getattr(rnn.cell, cell.__name__) for cell in CELLS] == CELLS
+
+
+def test_the_nas_cell_keeps_nan_under_xla():
+    cell = rnn.NASCell(1)
+    x, states, (recurrent_kernel, kernel), _ = step(cell)
+    kernel[:, 1] = np.nan  # This branch goes through a ReLU.
+    cell.set_weights([recurrent_kernel, kernel])
+    compiled = tf.function(lambda x, states: cell(x, states)[0], jit_compile=True)
+    assert np.isnan(compiled(x, states)).all()
