@@ -1,7 +1,6 @@
 """Conversion and checks of tensor arguments. Errors name the argument."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import tensorflow as tf
 
@@ -14,7 +13,7 @@ def as_real(value: object, name: str, rank: int, hint: tf.DType | None = None) -
     return checks.with_rank(checks.as_real_tensor(value, name, hint, booleans=False), rank, name)
 
 
-def as_int64(value: Any, name: str, rank: int) -> tf.Tensor:
+def as_int64(value: object, name: str, rank: int) -> tf.Tensor:
     """Converts whole numbers. They may be floats, as Keras's labels often are."""
     tensor = as_real(value, name, rank, hint=tf.int64)
     if tensor.dtype.is_floating:
@@ -25,7 +24,7 @@ def as_int64(value: Any, name: str, rank: int) -> tf.Tensor:
     return tf.cast(tensor, tf.int64)
 
 
-def require_shape(tensor: tf.Tensor, name: str, expected: Sequence[Any]) -> None:
+def require_shape(tensor: tf.Tensor, name: str, expected: Sequence[checks.Size]) -> None:
     """Checks the sizes of a tensor of the right rank. Some of `expected` may be tensors."""
     pairs = list(zip(dims(tensor), expected, strict=True))
     known = [(a, b) for a, b in pairs if not (tf.is_tensor(a) or tf.is_tensor(b))]
@@ -37,7 +36,7 @@ def require_shape(tensor: tf.Tensor, name: str, expected: Sequence[Any]) -> None
         checks.require(tf.equal(actual, sizes), f"`{name}` must have shape", sizes, "got", actual)
 
 
-def in_range(values: tf.Tensor, name: str, highest: Any) -> tf.Tensor:
+def in_range(values: tf.Tensor, name: str, highest: checks.Size) -> tf.Tensor:
     """Checks that integers are from 0 to `highest`, and returns where they are.
 
     XLA drops the check, so there the result is the only sign of a bad value.

@@ -1,22 +1,18 @@
-"""What the CRF functions share: their arguments and a loop over steps."""
-
-from collections.abc import Callable, Sequence
-from typing import Any
+"""What the CRF functions share: their arguments and the layout of their scores."""
 
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import dims
-from tensorflow_addons._runtime.keras.annotations import Nest
 from tensorflow_addons.text import _arguments
 
 
-def as_float_scores(value: Any, name: str = "inputs") -> tf.Tensor:
+def as_float_scores(value: object, name: str = "inputs") -> tf.Tensor:
     """Converts `[batch, steps, tags]` scores that must be floats."""
     return checks.with_rank(checks.as_float_tensor(value, name), 3, name)
 
 
-def as_operand(value: Any, name: str, scores: tf.Tensor) -> tf.Tensor:
+def as_operand(value: object, name: str, scores: tf.Tensor) -> tf.Tensor:
     """Converts a matrix to the dtype in which `scores` are computed."""
     dtype = tf.float32 if scores.dtype in checks.HALVES else scores.dtype
     matrix = _arguments.as_real(value, name, 2, hint=dtype)
@@ -25,12 +21,27 @@ def as_operand(value: Any, name: str, scores: tf.Tensor) -> tf.Tensor:
     return tf.cast(matrix, dtype)
 
 
-def as_transitions(value: Any, scores: tf.Tensor) -> tf.Tensor:
+def as_transitions(value: object, scores: tf.Tensor) -> tf.Tensor:
     """Converts `transition_params` to the dtype in which `scores` are computed."""
     return as_operand(value, "transition_params", scores)
 
 
-def count_tags(scores: tf.Tensor, name: str, transitions: tf.Tensor | None = None) -> Any:
+def as_paths(value: object) -> tf.Tensor:
+    """Converts `tag_indices`. Booleans stand for the tags 0 and 1."""
+    paths = checks.as_real_tensor(value, "tag_indices", tf.int64)
+    return _arguments.as_int64(
+        tf.cast(paths, tf.int64) if paths.dtype.is_bool else paths, "tag_indices", 2
+    )
+
+
+def as_lengths(value: object, name: str, sequences: tf.Tensor) -> tf.Tensor:
+    """Converts the lengths of `[batch, ...]`, of which one may stand for all."""
+    lengths = _arguments.as_int64(value, name, 1)
+    is_shared = lengths.shape[0] == 1 and sequences.shape[0] != 1
+    return tf.broadcast_to(lengths, dims(sequences)[:1]) if is_shared else lengths
+
+
+def count_tags(scores: tf.Tensor, name: str, transitions: tf.Tensor | None = None) -> checks.Size:
     """The size of the last axis, which must be positive and suit the transitions."""
     tags = dims(scores)[-1]
     checks.require(tags > 0, f"`{name}` must have at least one tag, got", tags)
@@ -56,57 +67,11 @@ def steps_first(scores: tf.Tensor, mask: tf.Tensor) -> tuple[tf.Tensor, tf.Tenso
     return tf.where(mask[:, None], tf.transpose(scores, [1, 2, 0]), 0), mask
 
 
-def first_step(steps: tf.Tensor) -> tf.Tensor:
-    """`steps[0]`, or zeros if there are no steps."""
-    return tf.reduce_sum(steps[:1], axis=0)
+def zero_step(steps: tf.Tensor) -> tf.Tensor:
+    """Zeros in the shape of `steps[0]`, even if there are no steps."""
+    return tf.zeros(dims(steps)[1:], steps.dtype)
 
 
 def peak(values: tf.Tensor, axis: int = 0) -> tf.Tensor:
     """The largest value, without a gradient. Subtracting it keeps minus infinity as it is."""
     return tf.maximum(tf.reduce_max(tf.stop_gradient(values), axis), values.dtype.min)
-
-
-def scan(
-    step: Callable[..., tuple[Any, Any]],
-    state: Nest,
-    sequences: Sequence[tf.Tensor],
-    output_like: tf.Tensor | None = None,
-    reverse: bool = False,
-) -> tuple[Any, Any]:
-    """Runs `state, output = step(state, *slices)` along the first axis of `sequences`.
-
-    Unlike `tf.scan` it takes no steps at all, and stacks only the outputs, if `output_like` gives
-    their shape and dtype. Returns the last state and those outputs.
-    """
-    count = dims(sequences[0])[0]
-    # XLA cannot compile the body for empty sequences, nor can an empty list be stacked.
-    spare = int(not (isinstance(count, int) and count > 0))
-
-    def as_list(like: tf.Tensor, shape: tf.TensorShape) -> tf.TensorArray:
-        return tf.TensorArray(like.dtype, count + spare, element_shape=shape)
-
-    def padded(x: tf.Tensor) -> tf.Tensor:
-        return tf.concat([x, tf.zeros([1, *dims(x)[1:]], x.dtype)], 0) if spare else x
-
-    def body(index: tf.Tensor, state: Nest, outputs: list) -> tuple[Any, ...]:
-        at = count - 1 - index if reverse else index
-        new_state, output = step(state, *[source.read(at) for source in sources])
-        new_state = tf.nest.map_structure(
-            lambda a, b: tf.ensure_shape(a, b.shape), new_state, state
-        )
-        return index + 1, new_state, [array.write(at, output) for array in outputs]
-
-    sources = [as_list(x, x.shape[1:]).unstack(padded(x)) for x in sequences]
-    outputs = []
-    if output_like is not None:
-        outputs = [as_list(output_like, output_like.shape).write(count + spare - 1, output_like)]
-    _, state, outputs = tf.while_loop(
-        lambda index, *_: index < count,
-        body,
-        (tf.constant(0), state, outputs),
-        maximum_iterations=count + spare,
-    )
-    if output_like is None:
-        return state, None
-    stacked = outputs[0].stack()[:count]
-    return state, tf.ensure_shape(stacked, sequences[0].shape[:1].concatenate(output_like.shape))

@@ -28,7 +28,7 @@ def crf_decode(
         dtype of `potentials`.
     """
     potentials = _arguments.as_real(potentials, "potentials", 3)
-    lengths = _arguments.as_int64(sequence_length, "sequence_length", 1)
+    lengths = _crf_common.as_lengths(sequence_length, "sequence_length", potentials)
     transitions = _crf_common.as_transitions(transition_params, potentials)
     if potentials.dtype.is_floating:
         return _crf_op.DECODE(potentials, lengths, transitions)

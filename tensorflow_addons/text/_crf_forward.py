@@ -1,11 +1,10 @@
 """Sums over all paths, by the forward algorithm."""
 
-from typing import Any
-
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import dims
+from tensorflow_addons._runtime.keras.annotations import Variable
 from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.keras.variables import is_variable
@@ -31,7 +30,7 @@ def crf_log_norm(
         infinity if every path is forbidden.
     """
     inputs = _crf_common.as_float_scores(inputs)
-    lengths = _arguments.as_int64(sequence_lengths, "sequence_lengths", 1)
+    lengths = _crf_common.as_lengths(sequence_lengths, "sequence_lengths", inputs)
     return _crf_op.LOG_NORM(inputs, lengths, _crf_common.as_transitions(transition_params, inputs))
 
 
@@ -41,7 +40,7 @@ def crf_log_likelihood(
     tag_indices: TensorLike,
     sequence_lengths: TensorLike,
     transition_params: TensorLike | None = None,
-) -> tuple[tf.Tensor, Any]:
+) -> "tuple[tf.Tensor, tf.Tensor | Variable]":
     """Computes the log of the probability of one path for each sequence.
 
     >>> inputs, transitions = tf.zeros((1, 3, 2)), tf.zeros((2, 2))
@@ -61,8 +60,8 @@ def crf_log_likelihood(
         is returned as it is.
     """
     inputs = _crf_common.as_float_scores(inputs)
-    paths = _arguments.as_int64(tag_indices, "tag_indices", 2)
-    lengths = _arguments.as_int64(sequence_lengths, "sequence_lengths", 1)
+    paths = _crf_common.as_paths(tag_indices)
+    lengths = _crf_common.as_lengths(sequence_lengths, "sequence_lengths", inputs)
     if transition_params is None:
         transition_params = _new_transitions(inputs)
     transitions = _crf_common.as_transitions(transition_params, inputs)
@@ -85,14 +84,15 @@ def crf_multitag_sequence_score(
 
     Args:
         inputs: `[batch, steps, tags]` floats.
-        tag_bitmap: Booleans of the same shape, true where a tag is allowed.
+        tag_bitmap: Booleans or numbers of the same shape, true or not zero where a tag is allowed.
         sequence_lengths: `[batch]` lengths.
         transition_params: `[tags, tags]` scores.
 
     Returns:
         A `[batch]` tensor with the dtype of `inputs`.
     """
-    filtered = _crf_scores.only_allowed(_crf_common.as_float_scores(inputs), tag_bitmap)
+    allowed = tf.cast(checks.as_real_tensor(tag_bitmap, "tag_bitmap"), tf.bool)
+    filtered = _crf_scores.only_allowed(_crf_common.as_float_scores(inputs), allowed)
     return crf_log_norm(filtered, sequence_lengths, transition_params)
 
 
@@ -120,7 +120,7 @@ def crf_forward(
     tags = _crf_common.count_tags(inputs, "inputs", transitions)
     _arguments.require_shape(state, "state", [dims(inputs)[0], tags])
     scores = tf.concat([state[:, None], checks.widen(inputs)], axis=1)
-    lengths = _arguments.as_int64(sequence_lengths, "sequence_lengths", 1)
+    lengths = _crf_common.as_lengths(sequence_lengths, "sequence_lengths", inputs)
     mask = _crf_common.step_mask(lengths, "sequence_lengths", scores)
     alphas, offsets = _crf_py.forward(scores, mask, transitions)
     return tf.cast(

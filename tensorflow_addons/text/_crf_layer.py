@@ -7,9 +7,9 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import layer_compat, layer_config
-from tensorflow_addons._runtime.keras.annotations import Nest, Shapes
-from tensorflow_addons._runtime.keras.compat import keras, register
-from tensorflow_addons.text import _arguments
+from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Variable
+from tensorflow_addons._runtime.keras.compat import KerasTensor, keras, register
+from tensorflow_addons.text import _arguments, _crf_padding
 from tensorflow_addons.text._crf_decode import crf_decode
 from tensorflow_addons.utils.types import Initializer, TensorLike
 
@@ -22,7 +22,11 @@ class CRF(keras.layers.Layer):
 
     It returns the best `[batch, steps]` int32 tags, and the three things that
     `tfa.text.crf_log_likelihood` needs to train it: the `[batch, steps, units]` potentials, the
-    `[batch]` int64 lengths and the `[units, units]` transitions. A mask must pad on the right.
+    `[batch]` int64 lengths and the `[units, units]` transitions.
+
+    A mask may pad on either side, and padding gets the tag 0. All outputs stay aligned with the
+    input. So a length counts any padding on the left, where the potentials allow only the tag 0
+    and add nothing to a path's score: labels must hold 0 there.
 
     >>> tags, potentials, lengths, transitions = tfa.layers.CRF(4)(tf.ones((2, 5, 8)))
     >>> print(tags.shape, potentials.shape, lengths.numpy(), transitions.shape)
@@ -64,7 +68,7 @@ class CRF(keras.layers.Layer):
             self._dense_layer = keras.layers.Dense(self.units, dtype=self.dtype_policy)
             layer_compat.freeze_children(self, self._dense_layer)
 
-    def _add(self, name: str, rank: int, initializer: Any) -> Any:
+    def _add(self, name: str, rank: int, initializer: Initializer) -> Variable:
         shape = (self.units,) * rank
         return self.add_weight(name=name, shape=shape, initializer=layer_config.redraw(initializer))
 
@@ -78,17 +82,14 @@ class CRF(keras.layers.Layer):
                 f"With `use_kernel=False`, `inputs` must have `units`={self.units} features, "
                 f"got shape {shape}."
             )
+        self._features = shape[2]
         self.built = True
 
     def call(self, inputs: tf.Tensor, mask: TensorLike | None = None) -> list[tf.Tensor]:
         batch, steps, _ = checks.dims(checks.with_rank(inputs, 3, "inputs"))
-        if mask is None:
-            lengths = tf.fill([batch], tf.cast(steps, tf.int64))
-        else:
+        if mask is not None:
             mask = checks.with_rank(tf.cast(mask, tf.bool), 2, "mask")
             _arguments.require_shape(mask, "mask", [batch, steps])
-            lengths = self.mask_to_sequence_length(mask)
-            _require_right_padding(mask, lengths)
         potentials = tf.cast(inputs, self.compute_dtype)
         if self.use_kernel:
             potentials = self._dense_layer(potentials)
@@ -96,8 +97,17 @@ class CRF(keras.layers.Layer):
             potentials = self.add_boundary_energy(
                 potentials, mask, self.left_boundary, self.right_boundary
             )
-        tags, _ = self.get_viterbi_decoding(potentials, lengths)
-        return [tags, potentials, lengths, tf.identity(tf.convert_to_tensor(self.chain_kernel))]
+        transitions = tf.identity(tf.convert_to_tensor(self.chain_kernel))
+        if mask is None:
+            lengths = tf.fill([batch], tf.cast(steps, tf.int64))
+            tags, _ = self.get_viterbi_decoding(potentials, lengths)
+            return [tags, potentials, lengths, transitions]
+        lengths = self.mask_to_sequence_length(mask)
+        padding = _crf_padding.LeftPadding(mask)
+        tags, _ = self.get_viterbi_decoding(padding.to_right(potentials), lengths)
+        potentials = padding.neutralize(potentials, transitions)
+        lengths += tf.cast(padding.sizes, lengths.dtype)
+        return [padding.to_left(tags), potentials, lengths, transitions]
 
     def mask_to_sequence_length(self, mask: TensorLike) -> tf.Tensor:
         """Counts the true steps in each row of a `[batch, steps]` mask, as int64."""
@@ -116,7 +126,7 @@ class CRF(keras.layers.Layer):
             ("start", start, around[:, :-2]),
             ("end", end, around[:, 2:]),
         ):
-            at_boundary = (mask & ~neighbour)[:, :, None]
+            at_boundary = tf.expand_dims(mask & ~neighbour, 2)
             potentials += tf.where(at_boundary, checks.cast_like(scores, name, potentials), 0)
         return potentials
 
@@ -126,26 +136,19 @@ class CRF(keras.layers.Layer):
         """`tfa.text.crf_decode` with this layer's transitions."""
         return crf_decode(potentials, self.chain_kernel, sequence_length)
 
-    def compute_mask(self, input_: Any, mask: Nest | None = None) -> Nest | None:
+    def compute_mask(self, input_: Nest, mask: Nest | None = None) -> Nest | None:
         # Keras gives it to the first output, the tags.
         return mask
 
-    def compute_output_shape(self, input_shape: Shapes) -> list[Any]:
+    def compute_output_shape(self, input_shape: Shapes) -> list[Shapes]:
         batch, steps, _ = layer_checks.shape(input_shape, rank=3)
         shapes = (batch, steps), (batch, steps, self.units), (batch,), (self.units, self.units)
         return [layer_compat.output_shape(shape) for shape in shapes]
 
-    def compute_output_spec(self, inputs: tf.Tensor, mask: Nest | None = None) -> list[Any]:
+    def compute_output_spec(self, inputs: tf.Tensor, mask: Nest | None = None) -> list[KerasTensor]:
+        """The shapes and dtypes of the four outputs."""
         dtypes = "int32", self.compute_dtype, "int64", self.compute_dtype
         return list(map(keras.KerasTensor, self.compute_output_shape(inputs.shape), dtypes))
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), **layer_config.config_of(self, *_OPTIONS)}
-
-
-def _require_right_padding(mask: tf.Tensor, lengths: tf.Tensor) -> None:
-    expected = tf.sequence_mask(lengths, checks.dims(mask)[1])
-    try:
-        checks.require(tf.equal(mask, expected), "`mask` must pad on the right only, got", mask)
-    except ValueError as error:
-        raise NotImplementedError(str(error)) from None

@@ -1,43 +1,32 @@
 """The forward algorithm and Viterbi's, in TensorFlow ops."""
 
 import math
-from typing import Any
 
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import dims
-from tensorflow_addons.text import _crf_common, _crf_scores
+from tensorflow_addons.text import _crf_alphas, _crf_common, _crf_loops, _crf_scores
 
 
-def _log_sum_exp(values: tf.Tensor) -> tf.Tensor:
-    """Over the first axis. Where all are minus infinity the gradient is zero, not NaN."""
-    largest = tf.reduce_max(tf.stop_gradient(values), axis=0)
-    total = tf.reduce_sum(tf.exp(values - tf.maximum(largest, values.dtype.min)), axis=0)
-    # The total is at least 1, unless it is 0.
-    return tf.math.log(tf.maximum(total, 0.5)) + largest
-
-
-def forward(scores: tf.Tensor, mask: tf.Tensor, transitions: tf.Tensor) -> tuple[Any, Any]:
+def forward(
+    scores: tf.Tensor, mask: tf.Tensor, transitions: tf.Tensor
+) -> tuple[tf.Tensor, tf.Tensor]:
     """The last state, split into `[tags, batch]` and `[batch]` so that the first stays small."""
     steps, active = _crf_common.steps_first(scores, mask)
-    transitions = transitions[:, :, None]
-
-    def step(state: tuple, scores: tf.Tensor, active: tf.Tensor) -> tuple[Any, None]:
-        alphas, offsets = state
-        peak = _crf_common.peak(alphas)
-        alphas -= peak
-        following = _log_sum_exp(tf.expand_dims(alphas, 1) + transitions) + scores
-        return (tf.where(active, following, alphas), offsets + peak), None
-
-    start = _crf_common.first_step(steps)
-    offsets = tf.zeros(dims(start)[1:], start.dtype)
-    return _crf_common.scan(step, (start, offsets), [steps[1:], active[1:]])[0]
+    alphas, peaks = _crf_alphas.all_alphas(steps, transitions)
+    is_last = active & ~tf.concat([active[1:], tf.zeros_like(active[:1])], 0)
+    zero = tf.zeros((), alphas.dtype)
+    return (
+        tf.reduce_sum(tf.where(is_last[:, None], alphas, zero), axis=0),
+        tf.reduce_sum(tf.where(active, peaks, zero), axis=0),
+    )
 
 
 def _total(scores: tf.Tensor, mask: tf.Tensor, transitions: tf.Tensor) -> tf.Tensor:
     alphas, offsets = forward(scores, mask, transitions)
-    return tf.where(tf.reduce_any(mask, axis=1), _log_sum_exp(alphas) + offsets, 0)
+    total = _crf_alphas.log_sum_exp(alphas) + offsets
+    return tf.where(tf.reduce_any(mask, axis=1), total, tf.zeros_like(total))
 
 
 def log_norm(inputs: tf.Tensor, lengths: tf.Tensor, transitions: tf.Tensor) -> tf.Tensor:
@@ -83,19 +72,20 @@ def _best_paths(steps: tf.Tensor, active: tf.Tensor, transitions: tf.Tensor) -> 
     """Keeps each step's best scores. The way back finds only the pointers that it follows."""
     leaving, reaching = transitions[:, :, None], tf.transpose(transitions)
 
-    def advance(arrivals: tf.Tensor, scores: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    def advance(arrivals: tf.Tensor, scores: tf.Tensor) -> tuple[tf.Tensor, list[tf.Tensor]]:
         best = arrivals + scores
         # Running totals would grow until they swallowed the differences between tags.
         best -= _crf_common.peak(best)
-        return tf.reduce_max(tf.expand_dims(best, 1) + leaving, axis=0), best
+        return _crf_alphas.arrive(lambda ways: tf.reduce_max(ways, 0), best, leaving), [best]
 
-    def back(onward: tf.Tensor, best: tf.Tensor, active: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    def back(
+        onward: tf.Tensor, best: tf.Tensor, active: tf.Tensor
+    ) -> tuple[tf.Tensor, list[tf.Tensor]]:
         tags = tf.argmax(best + onward, axis=1, output_type=tf.int32)
-        return tf.where(active, tf.gather(reaching, tags), 0), tags
+        return tf.where(active, tf.gather(reaching, tags), 0), [tags]
 
-    _, count, batch = dims(steps)
-    zeros = tf.zeros([count, batch], steps.dtype)
-    _, best = _crf_common.scan(advance, zeros, [steps], output_like=zeros)
-    sequences = [tf.transpose(best, [0, 2, 1]), active[:, :, None]]
-    no_tags = tf.zeros([batch], tf.int32)
-    return _crf_common.scan(back, tf.transpose(zeros), sequences, no_tags, reverse=True)[1]
+    zeros = _crf_common.zero_step(steps)
+    _, (best,) = _crf_loops.scan(advance, zeros, [steps], [zeros])
+    sequences = [tf.transpose(best, [0, 2, 1]), tf.expand_dims(active, 2)]
+    no_tags = tf.zeros(dims(steps)[2:], tf.int32)
+    return _crf_loops.scan(back, tf.transpose(zeros), sequences, [no_tags], reverse=True)[1][0]

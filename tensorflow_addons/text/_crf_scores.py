@@ -36,7 +36,7 @@ def crf_sequence_score(
     inputs = _arguments.as_real(inputs, "inputs", 3)
     transitions = _crf_common.as_transitions(transition_params, inputs)
     mask = _mask(sequence_lengths, inputs)
-    paths = _arguments.as_int64(tag_indices, "tag_indices", 2)
+    paths = _crf_common.as_paths(tag_indices)
     paths, flaw = check_paths(paths, mask, _crf_common.count_tags(inputs, "inputs", transitions))
     return _finish(path_score(checks.widen(inputs), transitions, paths, mask), flaw, inputs.dtype)
 
@@ -57,7 +57,7 @@ def crf_unary_score(
     """
     inputs = _arguments.as_real(inputs, "inputs", 3)
     mask = _mask(sequence_lengths, inputs)
-    paths = _arguments.as_int64(tag_indices, "tag_indices", 2)
+    paths = _crf_common.as_paths(tag_indices)
     paths, flaw = check_paths(paths, mask, _crf_common.count_tags(inputs, "inputs"))
     return _finish(_unary(checks.widen(inputs), paths, mask), flaw, inputs.dtype)
 
@@ -78,7 +78,7 @@ def crf_binary_score(
     """
     transitions = _arguments.as_real(transition_params, "transition_params", 2)
     tags = _crf_common.count_tags(transitions, "transition_params", transitions)
-    paths = _arguments.as_int64(tag_indices, "tag_indices", 2)
+    paths = _crf_common.as_paths(tag_indices)
     mask = _mask(sequence_lengths, paths)
     paths, flaw = check_paths(paths, mask, tags)
     return _finish(_binary(checks.widen(transitions), paths, mask), flaw, transitions.dtype)
@@ -110,7 +110,9 @@ def only_allowed(scores: tf.Tensor, tag_bitmap: TensorLike) -> tf.Tensor:
     return tf.ensure_shape(filtered, scores.shape)
 
 
-def check_paths(paths: tf.Tensor, mask: tf.Tensor, tags: int) -> tuple[tf.Tensor, tf.Tensor]:
+def check_paths(
+    paths: tf.Tensor, mask: tf.Tensor, tags: checks.Size
+) -> tuple[tf.Tensor, tf.Tensor]:
     """Returns paths that are safe to look up, and for each 0, or under XLA NaN for a bad tag."""
     _arguments.require_shape(paths, "tag_indices", dims(mask))
     paths = tf.where(mask, paths, 0)
@@ -126,7 +128,7 @@ def path_score(
 
 
 def _mask(sequence_lengths: TensorLike, sequences: tf.Tensor) -> tf.Tensor:
-    lengths = _arguments.as_int64(sequence_lengths, "sequence_lengths", 1)
+    lengths = _crf_common.as_lengths(sequence_lengths, "sequence_lengths", sequences)
     return _crf_common.step_mask(lengths, "sequence_lengths", sequences)
 
 

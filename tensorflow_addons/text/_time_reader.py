@@ -37,7 +37,13 @@ def _in_any_case(word: str) -> str:
 
 def _to_int(text: tf.Tensor) -> tf.Tensor:
     """The value of at most 18 digits, or 0 for none."""
-    return tf.strings.to_number("0" + text, tf.int64)
+    return tf.strings.to_number(tf.strings.join(["0", text]), tf.int64)
+
+
+def _to_int_padded(digits: tf.Tensor, count: int) -> tf.Tensor:
+    """The value of the first `count` digits, with zeros for those that are missing."""
+    # With NumPy behaviour switched on, `+` refuses strings.
+    return _to_int(tf.strings.substr(tf.strings.join([digits, "0" * count]), 0, count))
 
 
 class _Reader:
@@ -119,14 +125,12 @@ class _Reader:
         before = self.rest
         digits = tf.where(present, self._take(r"\d+", required=False), "")
         self.rest = tf.where(present, self.rest, before)
-        self.fields["nanosecond"] = _to_int(tf.strings.substr(digits + "0" * 9, 0, 9))
+        self.fields["nanosecond"] = _to_int_padded(digits, 9)
         return digits
 
     def _offset(self) -> None:
         text = self._take(r"[zZ]|[-+]\d\d(:?\d\d){0,2}")
-        clock = _to_int(
-            tf.strings.substr(tf.strings.regex_replace(text, r"\D", "") + "0" * 6, 0, 6)
-        )
+        clock = _to_int_padded(tf.strings.regex_replace(text, r"\D", ""), 6)
         hours, minutes, seconds = clock // 10000, clock // 100 % 100, clock % 100
         self.matches &= (hours < 24) & (minutes < 60) & (seconds < 60)
         offset = hours * 3600 + minutes * 60 + seconds

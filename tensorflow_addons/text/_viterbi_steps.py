@@ -1,6 +1,7 @@
 """The pieces of Viterbi decoding, with explicit backpointers. `crf_decode` does not use them."""
 
 import functools
+import math
 from typing import Any
 
 import numpy as np
@@ -11,15 +12,23 @@ from tensorflow_addons._runtime.checks import dims
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes
 from tensorflow_addons._runtime.keras.compat import BaseCell, register_cell
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
-from tensorflow_addons.text import _arguments, _crf_common
+from tensorflow_addons.text import _arguments, _crf_common, _crf_loops
 from tensorflow_addons.utils.types import TensorLike
 
 
-def _advance(state: tf.Tensor, scores: tf.Tensor, transitions: tf.Tensor) -> tuple[Any, Any]:
+def _advance(
+    state: tf.Tensor, scores: tf.Tensor, transitions: tf.Tensor
+) -> tuple[tf.Tensor, tf.Tensor]:
     """The best predecessor of each tag, and the score of the path through it."""
-    candidates = state[:, None, :] + tf.transpose(transitions)
+    reaching = tf.transpose(transitions)
+    candidates = tf.stop_gradient(state)[:, None, :] + tf.stop_gradient(reaching)
+    if candidates.dtype.is_floating:  # NaN must win, or it would vanish.
+        infinity = tf.constant(math.inf, candidates.dtype)
+        candidates = tf.where(tf.math.is_nan(candidates), infinity, candidates)
     backpointers = tf.argmax(candidates, axis=2, output_type=tf.int32)
-    return backpointers, tf.reduce_max(candidates, axis=2) + scores
+    # The gradient of these look-ups, unlike that of a maximum, need not keep the candidates.
+    taken = tf.transpose(tf.gather(reaching, tf.transpose(backpointers), batch_dims=1))
+    return backpointers, tf.gather(state, backpointers, batch_dims=1) + taken + scores
 
 
 @register_cell
@@ -99,13 +108,16 @@ def crf_decode_forward(
     _arguments.require_shape(state, "state", [batch, tags])
     _arguments.require_shape(lengths, "sequence_lengths", [batch])
 
-    def step(state: tf.Tensor, scores: tf.Tensor, active: tf.Tensor) -> tuple[Any, Any]:
+    def step(
+        state: tf.Tensor, scores: tf.Tensor, active: tf.Tensor
+    ) -> tuple[tf.Tensor, list[tf.Tensor]]:
         backpointers, following = _advance(state, scores, transitions)
-        return tf.where(active, following, state), tf.where(active, backpointers, 0)
+        return tf.where(active, following, state), [tf.where(active, backpointers, 0)]
 
     active = tf.transpose(tf.sequence_mask(lengths, steps))[:, :, None]
     sequences = [tf.transpose(checks.widen(inputs), [1, 0, 2]), active]
-    state, backpointers = _crf_common.scan(step, state, sequences, tf.zeros_like(state, tf.int32))
+    like = [tf.zeros_like(state, tf.int32)]
+    state, (backpointers,) = _crf_loops.scan(step, state, sequences, like)
     return tf.transpose(backpointers, [1, 0, 2]), tf.cast(state, inputs.dtype)
 
 
@@ -127,15 +139,17 @@ def crf_decode_backward(inputs: TensorLike, state: TensorLike) -> tf.Tensor:
     _arguments.in_range(backpointers, "inputs", highest)
     _arguments.in_range(start, "state", highest)
 
-    def step(tags: tf.Tensor, pointers: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    def step(tags: tf.Tensor, pointers: tf.Tensor) -> tuple[tf.Tensor, list[tf.Tensor]]:
         tags = tf.gather(pointers, tags, batch_dims=1)
-        return tags, tags
+        return tags, [tags]
 
-    _, visited = _crf_common.scan(step, start, [tf.transpose(backpointers, [1, 0, 2])], start)
+    _, (visited,) = _crf_loops.scan(step, start, [tf.transpose(backpointers, [1, 0, 2])], [start])
     return tf.cast(tf.transpose(visited, [1, 0, 2]), tf.int32)
 
 
-def viterbi_decode(score: TensorLike, transition_params: TensorLike) -> tuple[list[int], Any]:
+def viterbi_decode(
+    score: TensorLike, transition_params: TensorLike
+) -> tuple[list[int], np.floating]:
     """Finds the best path of one sequence, in NumPy.
 
     >>> path, score = tfa.text.viterbi_decode([[1.0, 2.0], [3.0, 4.0]], [[0, 10], [20, 0]])
@@ -171,7 +185,7 @@ def viterbi_decode(score: TensorLike, transition_params: TensorLike) -> tuple[li
     return path[::-1], best.max().astype(given.dtype if given.dtype.kind == "f" else np.float64)
 
 
-def _as_matrix(value: Any, name: str) -> np.ndarray:
+def _as_matrix(value: object, name: str) -> np.ndarray:
     array = np.asarray(value)
     if array.ndim != 2 or not np.can_cast(array.dtype, np.float64, "same_kind"):
         raise ValueError(f"`{name}` must be a matrix of real numbers, got {value!r:.200}.")

@@ -8,7 +8,8 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras import keras_training, layer_compat
 from tensorflow_addons._runtime.keras.annotations import Nest, Training
 from tensorflow_addons._runtime.keras.compat import keras, register
-from tensorflow_addons.text import _crf_layer
+from tensorflow_addons._runtime.keras.masks import mask_of
+from tensorflow_addons.text import _arguments, _crf_layer
 from tensorflow_addons.text._crf_forward import crf_log_likelihood
 from tensorflow_addons.utils.types import Initializer, TensorLike
 
@@ -45,7 +46,7 @@ class CRFModelWrapper(keras.Model):
 
     def __init__(
         self,
-        base_model: Any,
+        base_model: keras.layers.Layer,
         units: int,
         chain_initializer: Initializer = "orthogonal",
         use_boundary: bool = True,
@@ -148,7 +149,8 @@ class CRFModelWrapper(keras.Model):
         """Records and returns the loss, along with the arguments of `compute_metrics`."""
         x, y, sample_weight = self.unpack_training_data(data)
         (potentials, lengths, kernel), tags = self(x, training=training, return_crf_internal=True)
-        crf_loss = self.compute_crf_loss(potentials, lengths, kernel, y, sample_weight)
+        labels = _zero_padding(y, mask_of(tags))
+        crf_loss = self.compute_crf_loss(potentials, lengths, kernel, labels, sample_weight)
         loss = crf_loss + sum(tf.cast(tf.reduce_sum(part), crf_loss.dtype) for part in self.losses)
         for mean, value in zip(self._loss_means.metrics, (loss, crf_loss), strict=True):
             mean.update_state(value, sample_weight=tf.shape(lengths)[0])
@@ -166,11 +168,14 @@ class CRFModelWrapper(keras.Model):
             mean.reset_state()
 
     def get_config(self) -> dict[str, Any]:
+        base = keras.layers.serialize(self.base_model)
+        if self.crf_layer.built:  # An .h5 file has no other record of how to build the CRF.
+            base = {**base, "output_features": self.crf_layer._features}
         return {
             **self.crf_layer.get_config(),
             "name": self.name,
             "trainable": self.trainable,
-            "base_model": keras.layers.serialize(self.base_model),
+            "base_model": base,
         }
 
     @classmethod
@@ -180,7 +185,10 @@ class CRFModelWrapper(keras.Model):
             model = keras.layers.deserialize(base)
         else:  # 0.23 stored the base model's config without its class.
             model = (keras.Model if "input_layers" in base else keras.Sequential).from_config(base)
-        return cls(**{**config, "base_model": model})
+        wrapper = cls(**{**config, "base_model": model})
+        if "output_features" in base:
+            layer_compat.build_child(wrapper.crf_layer, (None, None, base["output_features"]))
+        return wrapper
 
     # Keras would rebuild by a call on floats, which a base model that takes strings refuses.
     def get_build_config(self) -> dict[str, Any] | None:
@@ -205,6 +213,15 @@ def _keep_masks(layer: keras.layers.Layer) -> None:
             children = layer.forward_layer, layer.backward_layer
     for child in children:
         _keep_masks(child)
+
+
+def _zero_padding(y: TensorLike, mask: tf.Tensor | None) -> TensorLike:
+    """Labels may hold anything in the padding, but on the left the CRF allows only the tag 0."""
+    if mask is None:
+        return y
+    labels = checks.with_rank(checks.as_tensor(y, "y"), 2, "y")
+    _arguments.require_shape(labels, "y", checks.dims(mask))
+    return tf.where(tf.cast(mask, tf.bool), labels, tf.zeros_like(labels))
 
 
 def _as_column(sample_weight: TensorLike, like: tf.Tensor) -> tf.Tensor:

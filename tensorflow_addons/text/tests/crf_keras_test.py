@@ -6,7 +6,7 @@ import tensorflow as tf
 from numpy.testing import assert_allclose, assert_array_equal
 
 from tensorflow_addons import layers, text
-from tensorflow_addons._runtime.keras.compat import keras
+from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 from tensorflow_addons.tests import support
 
 WORDS = np.array([[1, 2, 3, 4], [4, 1, 0, 0], [3, 0, 0, 0], [0, 0, 0, 0]], "int32")
@@ -43,13 +43,69 @@ def test_layer_scores_each_sequence_as_if_it_stood_alone():
         assert_array_equal(tags[i, :n], text.viterbi_decode(alone, transitions)[0])
 
 
-@pytest.mark.parametrize("mask", [[False, True, True], [True, False, True]])
-def test_layer_refuses_padding_on_the_left_or_inside(mask):
-    layer, x, mask = layers.CRF(2), tf.ones((1, 3, 2)), tf.constant([mask])
+def shifted(rows):
+    """The rows of `WORDS` with padding on the left, or in one case on both sides."""
+    return np.stack([np.roll(row, by, 0) for row, by in zip(rows, [0, 1, 3, 0], strict=True)])
+
+
+@pytest.mark.parametrize("jit", [None, pytest.param(True, marks=pytest.mark.exhaustive)])
+def test_layer_gives_the_same_wherever_the_padding_is(jit):
+    layer = layers.CRF(3, boundary_initializer="random_normal")
+    x, labels = np.random.standard_normal((4, 4, 2)).astype("float32"), np.maximum(TAGS, 0)
+    layer(x)
+
+    def run(x, mask, labels):
+        with tf.GradientTape() as tape:
+            tags, potentials, lengths, transitions = layer(x, mask=mask)
+            likelihood = text.crf_log_likelihood(potentials, labels, lengths, transitions)[0]
+        again = text.crf_decode(potentials, transitions, lengths)[0]
+        return tags, again, lengths, [likelihood, *tape.gradient(likelihood, layer.weights)]
+
+    given = [tf.constant(rows) for rows in (x, WORDS > 0, labels)]
+    right_tags, _, _, expected = run(*given)
+    left = [tf.constant(shifted(rows)) for rows in given]
+    tags, again, lengths, actual = (tf.function(run, jit_compile=True) if jit else run)(*left)
+    assert_array_equal(tags, shifted(right_tags))
+    assert_array_equal(again, tags)
+    assert_array_equal(lengths, [4, 3, 4, 0])
+    for got, wanted in zip(actual, expected, strict=True):
+        assert_allclose(got, wanted, atol=1e-5)
+    other_padding = tf.where(left[1], left[2], 1)
+    assert_array_equal(np.isneginf(run(*left[:2], other_padding)[3][0]), [0, 1, 1, 0])
+
+
+def test_wrapper_takes_left_padding_with_any_labels_in_it():
+    model = tagger()
+    model.compile("sgd", metrics=["accuracy"])
+    right, left = (
+        model.evaluate(words, tags, verbose=0, return_dict=True)
+        for words, tags in ((WORDS, TAGS), (shifted(WORDS), shifted(TAGS)))
+    )
+    assert left == pytest.approx(right, 1e-5)
+    assert_array_equal(model(shifted(WORDS)), shifted(model(WORDS)))
+
+
+def test_layer_refuses_padding_inside_a_sequence():
+    layer, x, mask = layers.CRF(2), tf.ones((1, 3, 2)), tf.constant([[True, False, True]])
     with pytest.raises(NotImplementedError, match="`mask`"):
         layer(x, mask=mask)
     with pytest.raises(tf.errors.InvalidArgumentError, match="`mask`"):
         tf.function(lambda mask: layer(x, mask=mask), autograph=False)(mask)
+    compiled = tf.function(lambda mask: layer(x, mask=mask)[1], jit_compile=True, autograph=False)
+    assert np.isnan(compiled(mask)).all()
+
+
+@pytest.mark.parametrize("steps", [4, pytest.param(None, marks=pytest.mark.exhaustive)])
+def test_exported_tagger_converts_to_tflite_for_any_batch_size(steps, tmp_path):
+    words = keras.Input([steps], dtype="int32")
+    model = keras.Model(words, tagger(embeddings_initializer="glorot_normal")(words))
+    model.export(str(tmp_path))
+    flatbuffer = tf.lite.TFLiteConverter.from_saved_model(str(tmp_path)).convert()
+    runner = tf.lite.Interpreter(model_content=flatbuffer).get_signature_runner("serving_default")
+    (name,) = runner.get_input_details()
+    for batch in WORDS[:1], shifted(WORDS):
+        (tags,) = runner(**{name: batch}).values()
+        assert_array_equal(tags, model(batch))
 
 
 def test_layer_checks_shapes():
@@ -121,6 +177,18 @@ def test_wrapper_round_trips(tmp_path):
     fresh(WORDS)
     fresh.load_weights(str(tmp_path / "model.weights.h5"))
     assert_allclose(internal(fresh)[0], expected)
+
+
+def test_wrapper_reloads_from_h5_where_keras_writes_it(tmp_path):
+    model, path = tagger(), str(tmp_path / "model.h5")
+    expected = internal(model)[0]
+    if not KERAS_3:
+        with pytest.raises(NotImplementedError, match="HDF5"):
+            model.save(path)
+        return
+    model.save(path)
+    loaded = keras.models.load_model(path, {"CRFModelWrapper": text.CRFModelWrapper})
+    assert_allclose(internal(loaded)[0], expected)
 
 
 @pytest.mark.exhaustive

@@ -154,6 +154,14 @@ def test_transitions_are_made_or_handed_back():
     assert_array_equal(first, again)
 
 
+def test_other_forms_of_lengths_tags_and_bitmaps():
+    x, t, y = np.zeros((2, 3, 2)), np.zeros((2, 2)), np.eye(2, 3, dtype=bool)
+    assert_allclose(text.crf_log_likelihood(x, y, [3], t)[0], [-np.log(8)] * 2)
+    assert_array_equal(text.crf_unary_score(y, [3], x + np.arange(2)), [1, 1])
+    bitmap = np.stack([y, np.ones_like(y)], -1).astype("float32")
+    assert_allclose(text.crf_multitag_sequence_score(x, bitmap, [3, 3], t), [np.log(2)] * 2)
+
+
 X, T = np.zeros((1, 2, 3), "float32"), np.zeros((3, 3), "float32")
 SCORERS = [
     lambda y, n: text.crf_sequence_score(X, y, n, T),

@@ -1,0 +1,99 @@
+"""The loops of the CRF's Python implementations: over steps, and over tiles of the transitions."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime.checks import dims
+
+_State = TypeVar("_State")
+
+# A step pairs every tag with those of one tile, so it takes the memory of this many steps' scores.
+_TILE = 64
+# Up to this many tags, one tile holds them all.
+_UNTILED = 2 * _TILE
+
+
+def scan(
+    step: Callable[..., tuple[_State, list[tf.Tensor]]],
+    state: _State,
+    sequences: Sequence[tf.Tensor],
+    outputs_like: Sequence[tf.Tensor] = (),
+    reverse: bool = False,
+) -> tuple[_State, list[tf.Tensor]]:
+    """Runs `state, outputs = step(state, *slices)` along the first axis of `sequences`.
+
+    Unlike `tf.scan` it takes no steps at all, and stacks only the outputs, whose shapes and dtypes
+    are those of `outputs_like`. Returns the last state and those outputs.
+    """
+    count = dims(sequences[0])[0]
+    # XLA cannot compile the body for empty sequences, nor can an empty list be stacked.
+    spare = int(not (isinstance(count, int) and count > 0))
+
+    def as_list(x: tf.Tensor) -> tf.TensorArray:
+        return tf.TensorArray(x.dtype, count + spare, element_shape=x.shape[1:]).unstack(x)
+
+    def padded(x: tf.Tensor) -> tf.Tensor:
+        return tf.concat([x, tf.zeros([1, *dims(x)[1:]], x.dtype)], 0) if spare else x
+
+    def body(
+        index: tf.Tensor, state: _State, arrays: list[tf.TensorArray]
+    ) -> tuple[tf.Tensor, _State, list[tf.TensorArray]]:
+        at = count - 1 - index if reverse else index
+        new_state, outputs = step(state, *[source.read(at) for source in sources])
+        new_state = tf.nest.map_structure(
+            lambda a, b: tf.ensure_shape(a, b.shape), new_state, state
+        )
+        return index + 1, new_state, [a.write(at, y) for a, y in zip(arrays, outputs, strict=True)]
+
+    sources = [as_list(padded(x)) for x in sequences]
+    # TFLite cannot make an empty list for a batch of unknown size, but it can start from zeros.
+    arrays = [as_list(tf.zeros([count + spare, *dims(x)], x.dtype)) for x in outputs_like]
+    _, state, arrays = tf.while_loop(
+        lambda index, *_: index < count,
+        body,
+        (tf.constant(0), state, arrays),
+        maximum_iterations=count + spare,
+        # Steps that ran ahead would each hold their own pairs of tags.
+        parallel_iterations=1,
+    )
+    return state, [
+        tf.ensure_shape(array.stack()[:count], sequences[0].shape[:1].concatenate(like.shape))
+        for array, like in zip(arrays, outputs_like, strict=True)
+    ]
+
+
+def over_tiles(
+    step: Callable[..., tuple[_State, tf.Tensor]],
+    state: _State,
+    operands: Sequence[tf.Tensor],
+    output_like: tf.Tensor,
+) -> tuple[_State, tf.Tensor]:
+    """Runs `state, output = step(state, *operands)` on a few tags at a time, and joins the outputs.
+
+    The tags are the last axis but one, of the operands and of the output. The last tile is filled
+    up with zeros.
+    """
+    tags = operands[0].shape[-2]
+    if tags is None or tags <= _UNTILED:
+        return step(state, *operands)
+    count = -(-tags // _TILE)
+
+    def split(x: tf.Tensor) -> tf.Tensor:
+        *outer, _, inner = dims(x)
+        rank = len(outer)
+        filled = tf.pad(x, [*[[0, 0]] * rank, [0, count * _TILE - tags], [0, 0]])
+        tiles = tf.reshape(filled, [*outer, count, _TILE, inner])
+        return tf.transpose(tiles, [rank, *range(rank), rank + 1, rank + 2])
+
+    def one_tile(state: _State, *tile: tf.Tensor) -> tuple[_State, list[tf.Tensor]]:
+        state, output = step(state, *tile)
+        return state, [output]
+
+    sequences, like = [split(x) for x in operands], output_like[..., :_TILE, :]
+    state, (tiles,) = scan(one_tile, state, sequences, [like])
+    *outer, _, inner = dims(output_like)
+    rank = len(outer)
+    tiles = tf.transpose(tiles, [*range(1, rank + 1), 0, rank + 1, rank + 2])
+    return state, tf.reshape(tiles, [*outer, count * _TILE, inner])[..., :tags, :]
