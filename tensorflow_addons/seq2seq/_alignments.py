@@ -1,5 +1,7 @@
 """Functions that turn attention scores into alignments."""
 
+import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -17,6 +19,8 @@ from tensorflow_addons.utils.types import FloatTensorLike, TensorLike
 def hardmax(logits: TensorLike, name: str | None = None) -> tf.Tensor:
     """Puts 1 at the first maximum along the last axis of `logits`, and 0 elsewhere.
 
+    A row that holds NaN becomes all NaN.
+
     >>> tfa.seq2seq.hardmax([[1.0, 3.0, 3.0]]).numpy().tolist()
     [[0.0, 1.0, 0.0]]
     """
@@ -24,7 +28,17 @@ def hardmax(logits: TensorLike, name: str | None = None) -> tf.Tensor:
         scores = checks.as_tensor(logits, "logits")
         size = tf.shape(scores)[-1]
         best = tf.one_hot(tf.argmax(scores, -1), size, dtype=scores.dtype)
+        if scores.dtype.is_floating:
+            has_nan = tf.reduce_any(tf.math.is_nan(scores), -1, keepdims=True)
+            best = tf.where(has_nan, tf.constant(math.nan, best.dtype), best)
         return tf.ensure_shape(best, scores.shape)
+
+
+def probability_function(name: str) -> Callable[[tf.Tensor], tf.Tensor]:
+    """The function that a mechanism's `probability_fn` argument names."""
+    if name not in ("softmax", "hardmax"):
+        raise ValueError(f'`probability_fn` must be "softmax" or "hardmax", got {name!r}.')
+    return tf.nn.softmax if name == "softmax" else hardmax
 
 
 def safe_cumprod(x: TensorLike, *args: Any, **kwargs: Any) -> tf.Tensor:
@@ -50,8 +64,10 @@ def cumprod_by_logarithms(
     with tf.name_scope(name or "safe_cumprod"):
         given = checks.as_float_tensor(x, "x")
         wide = checks.widen(given)
-        logs = tf.math.log(tf.maximum(tf.abs(wide), np.finfo(wide.dtype.as_numpy_dtype).tiny))
-        negatives = tf.cumsum(tf.cast(wide < 0, tf.int32), axis, exclusive, reverse)
+        tiny = tf.constant(np.finfo(wide.dtype.as_numpy_dtype).tiny, wide.dtype)
+        # Under XLA, a maximum would lose NaN.
+        logs = tf.math.log(tf.where(tf.abs(wide) < tiny, tiny, tf.abs(wide)))
+        negatives = tf.cumsum(tf.cast(wide < 0, tf.int64), axis, exclusive, reverse)
         signs = tf.cast(1 - 2 * (negatives % 2), wide.dtype)
         return tf.cast(signs * tf.exp(tf.cumsum(logs, axis, exclusive, reverse)), given.dtype)
 
@@ -95,14 +111,34 @@ def monotonic_attention(
     )
     positions = tf.range(length)
 
-    def earlier(values: tf.Tensor, distance: Any) -> tf.Tensor:
+    def earlier(values: tf.Tensor, distance: checks.Size) -> tf.Tensor:
         shifted = tf.gather(values, tf.maximum(positions - distance, 0), axis=1)
         return shifted * tf.cast(positions >= distance, values.dtype)
 
-    def reach_further(distance: Any, reached: tf.Tensor, passed: tf.Tensor) -> tuple:
+    def reach_further(distance: checks.Size, reached: tf.Tensor, passed: tf.Tensor) -> tuple:
         return reached + passed * earlier(reached, distance), passed * earlier(passed, distance)
 
     # reached[i] = reached[i - 1] * (1 - stop[i - 1]) + previous[i]
     start = previous + tf.zeros_like(stop)
     reached, _ = scan_by_doubling(reach_further, length, start, earlier(1 - stop, 1))
     return tf.cast(stop * reached, given.dtype)
+
+
+def monotonic_probabilities(
+    score: tf.Tensor,
+    previous_alignments: tf.Tensor,
+    sigmoid_noise: FloatTensorLike,
+    mode: str,
+    seed: int | None = None,
+) -> tf.Tensor:
+    """`monotonic_attention` for scores, which get noise and then go through a sigmoid."""
+    if tf.is_tensor(sigmoid_noise) or sigmoid_noise > 0:
+        noise = tf.random.normal(tf.shape(score), dtype=score.dtype, seed=seed)
+        score += noise * checks.cast_like(sigmoid_noise, "sigmoid_noise", score)
+    if mode == "hard":
+        stop = tf.stop_gradient(
+            tf.where(tf.math.is_nan(score), score, tf.cast(score > 0, score.dtype))
+        )
+    else:
+        stop = tf.sigmoid(score)
+    return monotonic_attention(stop, previous_alignments, mode)

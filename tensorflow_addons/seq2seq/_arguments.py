@@ -6,6 +6,7 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import layer_checks
 
 
 def with_min_rank(tensor: tf.Tensor, rank: int, name: str) -> tf.Tensor:
@@ -17,7 +18,7 @@ def with_min_rank(tensor: tf.Tensor, rank: int, name: str) -> tf.Tensor:
     return tensor
 
 
-def integers(value: Any, name: str, rank: int, dtype: tf.DType | None = tf.int32) -> tf.Tensor:
+def integers(value: object, name: str, rank: int, dtype: tf.DType | None = tf.int32) -> tf.Tensor:
     """Converts integers of any width to `dtype`. With None, tensors and arrays keep theirs."""
     tensor = checks.as_tensor(value, name, hint=tf.int32)
     if not tensor.dtype.is_integer:
@@ -31,7 +32,36 @@ def integers(value: Any, name: str, rank: int, dtype: tf.DType | None = tf.int32
     return narrow
 
 
-def require_sizes(actual: Sequence[Any], expected: Sequence[Any], message: str) -> None:
+def lengths(value: object, name: str) -> tf.Tensor:
+    """Converts a vector of lengths, which may be whole floats such as the sums of a mask."""
+    tensor = checks.as_tensor(value, name, hint=tf.int32)
+    if tensor.dtype.is_floating:
+        whole = tf.cast(tensor, tf.int32)
+        is_whole = tf.equal(tf.cast(whole, tensor.dtype), tensor)
+        checks.require(is_whole, f"`{name}` must hold whole numbers, got", tensor)
+        tensor = whole
+    return integers(tensor, name, 1)
+
+
+def for_batch(vector: tf.Tensor, batch_size: checks.Size, message: str) -> tf.Tensor:
+    """Checks that a vector has an entry for each row of a batch, or repeats its only one."""
+    if vector.shape[0] == 1:
+        return tf.broadcast_to(vector, [batch_size])
+    require_sizes(checks.dims(vector), [batch_size], message)
+    return vector
+
+
+def units(value: object, name: str) -> int:
+    """Checks the size of a projection, which may be a constant tensor or a whole float."""
+    known = tf.get_static_value(value) if tf.is_tensor(value) else value
+    if isinstance(known, float) and known.is_integer():
+        known = int(known)
+    return layer_checks.integer(value if known is None else known, name)
+
+
+def require_sizes(
+    actual: Sequence[checks.Size], expected: Sequence[checks.Size], message: str
+) -> tf.Operation | None:
     """Checks that sizes, each an int or a scalar tensor, are equal. Both follow `message`."""
     for size, wanted in zip(actual, expected, strict=True):
         is_known = not (tf.is_tensor(size) or tf.is_tensor(wanted))
@@ -41,7 +71,8 @@ def require_sizes(actual: Sequence[Any], expected: Sequence[Any], message: str) 
         sizes, wanted = [
             tf.stack([tf.cast(size, tf.int32) for size in group]) for group in (actual, expected)
         ]
-        checks.require(tf.equal(sizes, wanted), message, sizes, "and", wanted)
+        return checks.require(tf.equal(sizes, wanted), message, sizes, "and", wanted)
+    return None
 
 
 def function(value: Any, name: str, optional: bool = True) -> Any:
@@ -58,7 +89,7 @@ def tensors(value: Any, name: str, convert: Callable[..., Any] = checks.as_tenso
     return convert(value, name)
 
 
-def rows_where(condition: tf.Tensor, chosen: tf.Tensor, other: Any) -> tf.Tensor:
+def rows_where(condition: tf.Tensor, chosen: tf.Tensor, other: tf.Tensor) -> tf.Tensor:
     """`tf.where` with a condition on the leading axes instead of the trailing ones."""
     extra = chosen.shape.rank - condition.shape.rank
     return tf.where(condition[(..., *[None] * extra)] if extra else condition, chosen, other)

@@ -1,32 +1,26 @@
 """The beam search decoder."""
 
-import types
-import warnings
 from collections.abc import Callable
 from typing import Any
 
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import layer_compat
 from tensorflow_addons._runtime.keras.annotations import CustomObjects, Nest, Training
 from tensorflow_addons._runtime.keras.compat import keras, register
-from tensorflow_addons.seq2seq import _arguments, _beam_scores, _beams, _cells, _config, _sampler
-from tensorflow_addons.seq2seq._beam_step import Search
+from tensorflow_addons.seq2seq import _arguments, _beams, _cells, _config, _sampler
+from tensorflow_addons.seq2seq._beam_mixin import BeamSearchDecoderMixin
 from tensorflow_addons.seq2seq._beams import (
-    BeamSearchDecoderOutput,
     BeamSearchDecoderState,
     FinalBeamSearchDecoderOutput,
 )
 from tensorflow_addons.seq2seq._decoders import BaseDecoder
-from tensorflow_addons.seq2seq._gather_tree import gather_tree
-from tensorflow_addons.utils import keras_utils
 from tensorflow_addons.utils.types import FloatTensorLike, TensorLike
 
 
 @register
-class BeamSearchDecoder(BaseDecoder):
+class BeamSearchDecoder(BeamSearchDecoderMixin, BaseDecoder):  # type: ignore[misc]
     """Keeps the `beam_width` best sequences of each batch entry at every step.
 
     The cell runs on `batch * beam_width` rows, so repeat its initial state, and any attention
@@ -60,7 +54,7 @@ class BeamSearchDecoder(BaseDecoder):
         self,
         cell: keras.layers.Layer,
         beam_width: int,
-        embedding_fn: Callable[..., Any] | None = None,
+        embedding_fn: Callable[[tf.Tensor], Nest] | None = None,
         output_layer: keras.layers.Layer | None = None,
         length_penalty_weight: FloatTensorLike = 0.0,
         coverage_penalty_weight: FloatTensorLike = 0.0,
@@ -70,54 +64,20 @@ class BeamSearchDecoder(BaseDecoder):
         exact_reordering: bool = False,
         **kwargs: Any,
     ) -> None:
-        super().__init__(**kwargs)
-        keras_utils.assert_like_rnncell("cell", cell)
-        self._cell = cell
-        self._output_layer = _arguments.function(output_layer, "output_layer")
+        super().__init__(
+            cell,
+            beam_width,
+            output_layer,
+            length_penalty_weight,
+            coverage_penalty_weight,
+            reorder_tensor_arrays,
+            output_all_scores,
+            exact_reordering=exact_reordering,
+            **kwargs,
+        )
         self._embedding_fn = _arguments.function(embedding_fn, "embedding_fn")
-        self._beam_width = layer_checks.integer(beam_width, "beam_width")
-        self._length_penalty_weight = _beam_scores.check_weight(
-            length_penalty_weight, "length_penalty_weight"
-        )
-        self._coverage_penalty_weight = _beam_scores.check_weight(
-            coverage_penalty_weight, "coverage_penalty_weight"
-        )
-        self._reorder_tensor_arrays = layer_checks.flag(
-            reorder_tensor_arrays, "reorder_tensor_arrays"
-        )
-        self._output_all_scores = layer_checks.flag(output_all_scores, "output_all_scores")
-        self._exact_reordering = layer_checks.flag(exact_reordering, "exact_reordering")
-        # What `initialize` was given, out of the sight of Keras's tracking.
-        self._run = types.SimpleNamespace(batch_size=None, embed=None, search=None)
+        self._lookup: _sampler.Lookup | None = None
         layer_compat.freeze_children(self)
-
-    @property
-    def batch_size(self) -> tf.Tensor:
-        """The number of start tokens."""
-        if self._run.batch_size is None:
-            raise ValueError("`batch_size` is not known before `initialize` is called.")
-        return self._run.batch_size
-
-    @property
-    def tracks_own_finished(self) -> bool:
-        """True, since a live beam can take the place of a finished one."""
-        return True
-
-    @property
-    def output_size(self) -> BeamSearchDecoderOutput:
-        """The shapes of a step's outputs without the batch axis."""
-        beams = scores = tf.TensorShape([self._beam_width])
-        if self._output_all_scores:
-            dtype = _cells.dtype_of(self._cell, self)
-            logits = _cells.output_shape(self._output_layer, self._cell.output_size, dtype)
-            scores = beams.concatenate(logits)
-        return BeamSearchDecoderOutput(scores, beams, beams)
-
-    @property
-    def output_dtype(self) -> BeamSearchDecoderOutput:
-        """The dtypes of a step's outputs. Scores are float32, or float64 if the logits are."""
-        is_double = _cells.result_dtype(self._output_layer, self._cell, self) == tf.float64
-        return BeamSearchDecoderOutput(tf.float64 if is_double else tf.float32, tf.int32, tf.int32)
 
     def call(  # type: ignore[override]
         self,
@@ -131,7 +91,7 @@ class BeamSearchDecoder(BaseDecoder):
         """Takes the arguments of `initialize`; returns `(outputs, final_state, lengths)`."""
         kwargs.pop("mask", None)
         kwargs.update(start_tokens=start_tokens, end_token=end_token)
-        return self._decode(embedding, initial_state, training, kwargs)
+        return self._decode(embedding, initial_state, training, kwargs)  # type: ignore[return-value]
 
     def initialize(  # type: ignore[override]
         self,
@@ -139,7 +99,7 @@ class BeamSearchDecoder(BaseDecoder):
         start_tokens: TensorLike,
         end_token: TensorLike,
         initial_state: Nest | None,
-    ) -> tuple[tf.Tensor, Any, BeamSearchDecoderState]:
+    ) -> tuple[tf.Tensor, Nest, BeamSearchDecoderState]:
         """Starts a search, and returns `(finished, first_inputs, initial_state)`.
 
         Args:
@@ -150,14 +110,13 @@ class BeamSearchDecoder(BaseDecoder):
         """
         tokens = _arguments.integers(start_tokens, "start_tokens", 1)
         batch, width = checks.dims(tokens)[0], self._beam_width
-        function = self._embedding_fn if embedding is None else None
-        self._run.embed = _sampler.choose_embedding(function, embedding)
-        self._run.batch_size = tf.size(tokens)
-        self._run.search = Search(
-            _arguments.integers(end_token, "end_token", 0),
-            self._length_penalty_weight,
-            self._coverage_penalty_weight,
-            self._output_all_scores,
+        # Past tf_keras's tracking, whose own references to a graph's tensors would prevent a copy.
+        self.__dict__.update(
+            _lookup=None if embedding is None else _sampler.Lookup(embedding),
+            _embedding_fn=_sampler.choose_embedding(self._embedding_fn, embedding),
+            _batch_size=tf.size(tokens),
+            _start_tokens=tf.tile(tokens[:, None], [1, width]),
+            _end_token=_arguments.integers(end_token, "end_token", 0),
         )
         if initial_state is None:
             dtype = _cells.dtype_of(self._cell, self)
@@ -173,75 +132,28 @@ class BeamSearchDecoder(BaseDecoder):
             return _beams.split_beams(leaf, batch, width)
 
         cell_state = _beams.map_beams(split, _cells.prepare_state(self._cell, initial_state))
-        state = self._run.search.start(cell_state, [batch, width], self.output_dtype.scores)
-        return state.finished, self._run.embed(tf.tile(tokens[:, None], [1, width])), state
+        state = self._search().start(cell_state, [batch, width], self.output_dtype.scores)
+        return state.finished, self._embed(self._start_tokens), state
 
-    def step(  # type: ignore[override]
-        self,
-        time: int | tf.Tensor,
-        inputs: Nest,
-        state: BeamSearchDecoderState,
-        training: Training = None,
-        name: str | None = None,
-    ) -> tuple[BeamSearchDecoderOutput, BeamSearchDecoderState, Any, tf.Tensor]:
-        """Extends the beams by a token; returns `(outputs, next_state, next_inputs, finished)`."""
-        with tf.name_scope(name or "beam_search_step"):
-            batch, width = checks.dims(state.finished)
-            inputs, cell_state = _beams.map_beams(_beams.merge_beams, (inputs, state.cell_state))
-            results = _cells.step(self._cell, inputs, cell_state, training)
-            logits, cell_state = _beams.map_beams(
-                lambda leaf: _beams.split_beams(leaf, batch, width), results
-            )
-            if self._output_layer is not None:
-                logits = self._output_layer(logits)
-            logits = checks.with_rank(logits, 3, "logits")
-            outputs, state = self._run.search.advance(state, logits, cell_state)
-            # An end token of -1, which no beam can choose, has no embedding.
-            next_inputs = self._run.embed(tf.maximum(outputs.predicted_ids, 0))
-            return outputs, state, next_inputs, state.finished
+    def _embed(self, ids: tf.Tensor) -> Nest:
+        return (self._lookup or self._embedding_fn)(ids)
 
-    def finalize(  # type: ignore[override]
-        self, outputs: BeamSearchDecoderOutput, final_state: Any, sequence_lengths: Any
-    ) -> tuple[FinalBeamSearchDecoderOutput, BeamSearchDecoderState]:
-        """Traces the final beams back through the steps. `sequence_lengths` is not used."""
-        # Finished beams still change places as their penalties settle, so all steps count.
-        steps = tf.zeros_like(final_state.lengths) + tf.reduce_max(final_state.lengths)
-        end_token = self._run.search.end_token
-        ids = gather_tree(outputs.predicted_ids, outputs.parent_ids, steps[:, 0], end_token)
-        if self._reorder_tensor_arrays:
-            lengths = steps if self._exact_reordering else final_state.lengths
-            cell_state = tf.nest.map_structure(
-                lambda leaf: self._reorder(leaf, outputs.parent_ids, lengths),
-                final_state.cell_state,
-            )
-            final_state = final_state._replace(cell_state=cell_state)
-        return FinalBeamSearchDecoderOutput(ids, outputs), final_state
-
-    def _reorder(self, array: Any, parents: tf.Tensor, lengths: tf.Tensor) -> Any:
-        if not isinstance(array, tf.TensorArray):
-            return array
-        values = array.stack()
-        steps, batch, width = parents.shape
-        layouts = ([steps, batch, width], [steps, None if batch is None else batch * width])
-        if not any(values.shape[: len(axes)].is_compatible_with(axes) for axes in layouts):
-            warnings.warn(
-                f"A TensorArray of shape {values.shape} in the state has no beams to reorder. Pass "
-                "`reorder_tensor_arrays=False` to leave all arrays alone.",
-                stacklevel=2,
-            )
-            return array
-        if self._exact_reordering:
-            # The cell writes before a step chooses its beams, so in the order of their parents.
-            values = _beams.take_beams(values, parents)
-        return _beams.gather_tree_from_array(values, parents, lengths)
+    def __getstate__(self) -> dict[str, object]:
+        state = super().__getstate__()
+        run = ("_batch_size", "_start_tokens", "_end_token", "_embedding_fn", "_lookup")
+        return {**state, **_sampler.without_last_batch({name: state[name] for name in run})}
 
     def get_config(self) -> dict[str, Any]:
-        layers = ("cell", "embedding_fn", "output_layer")
+        layers = {
+            name: getattr(self, f"_{name}") for name in ("cell", "embedding_fn", "output_layer")
+        }
+        if isinstance(self._embedding_fn, _sampler.Lookup):  # The matrix belongs to one call.
+            layers["embedding_fn"] = None
         values = ("beam_width", "length_penalty_weight", "coverage_penalty_weight")
         flags = ("reorder_tensor_arrays", "output_all_scores", "exact_reordering")
         return {
             **super().get_config(),
-            **{name: _config.store_layer(getattr(self, f"_{name}"), name) for name in layers},
+            **{name: _config.store_layer(layer, name) for name, layer in layers.items()},
             **{name: _config.store_value(getattr(self, f"_{name}")) for name in values + flags},
         }
 

@@ -1,14 +1,14 @@
 """The length and coverage penalties of beam search (arXiv:1609.08144, section 7)."""
 
-from typing import Any
-
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.keras.annotations import Nest
 from tensorflow_addons.seq2seq import _states
+from tensorflow_addons.utils.types import FloatTensorLike
 
 
-def check_weight(weight: Any, name: str) -> Any:
+def check_weight(weight: FloatTensorLike, name: str) -> FloatTensorLike:
     """Returns the weight of a penalty, which must be a finite scalar."""
     value = checks.cast_like(weight, name, tf.constant(0.0))
     if value.shape.rank != 0:
@@ -17,23 +17,23 @@ def check_weight(weight: Any, name: str) -> Any:
     return weight
 
 
-def is_off(weight: Any) -> bool:
+def is_off(weight: FloatTensorLike) -> bool:
     """Whether a penalty's weight is zero for good. A variable may change."""
     if tf.is_tensor(weight):
         weight = tf.get_static_value(weight) if isinstance(weight, tf.Tensor) else None
     return weight is not None and bool(weight == 0)
 
 
-def length_penalty(lengths: tf.Tensor, weight: Any, dtype: tf.DType) -> tf.Tensor:
+def length_penalty(lengths: tf.Tensor, weight: FloatTensorLike, dtype: tf.DType) -> tf.Tensor:
     """The divisor of the log probability of a sequence of that many tokens."""
     base = (5 + tf.cast(lengths, dtype)) / 6
     return base ** checks.cast_like(weight, "length_penalty_weight", base)
 
 
-def coverage_penalty(attention: tf.Tensor, weight: Any) -> tf.Tensor:
+def coverage_penalty(attention: tf.Tensor, weight: FloatTensorLike) -> tf.Tensor:
     """What is added to a score, given the attention that each entry of the memory got in all."""
     # Padding gets none, and must not count.
-    covered = tf.where(attention > 0, tf.minimum(attention, 1), tf.ones_like(attention))
+    covered = tf.where((attention <= 0) | (attention > 1), tf.ones_like(attention), attention)
     total = tf.reduce_sum(tf.math.log(covered), -1)
     return total * checks.cast_like(weight, "coverage_penalty_weight", total)
 
@@ -43,7 +43,9 @@ def attention_probs_from_attn_state(attention_state: _states.AttentionWrapperSta
     return _mean(tf.nest.flatten(attention_state.alignments))
 
 
-def get_attention_probs(next_cell_state: Any, coverage_penalty_weight: Any) -> tf.Tensor | None:
+def get_attention_probs(
+    next_cell_state: Nest, coverage_penalty_weight: FloatTensorLike
+) -> tf.Tensor | None:
     """The alignments averaged over the wrappers in a state, or None without a coverage penalty."""
     if is_off(coverage_penalty_weight):
         return None

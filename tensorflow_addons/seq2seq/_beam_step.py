@@ -2,14 +2,21 @@
 
 import dataclasses
 import math
-from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.checks import dims
+from tensorflow_addons._runtime.checks import Size, dims
 from tensorflow_addons._runtime.keras.annotations import Nest
 from tensorflow_addons.seq2seq import _beam_scores, _beams
 from tensorflow_addons.seq2seq._beams import BeamSearchDecoderOutput, BeamSearchDecoderState
+from tensorflow_addons.utils.types import FloatTensorLike
+
+
+def only_end_if(finished: tf.Tensor, log_probs: tf.Tensor, is_end: tf.Tensor) -> tf.Tensor:
+    """Makes the end token certain for the beams that have finished."""
+    dtype = log_probs.dtype
+    only_end = tf.where(is_end, tf.zeros((), dtype), tf.constant(-math.inf, dtype))
+    return tf.where(finished[..., None], only_end, log_probs)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -17,11 +24,11 @@ class Search:
     """The rules of one beam search."""
 
     end_token: tf.Tensor
-    length_weight: Any
-    coverage_weight: Any
+    length_weight: FloatTensorLike
+    coverage_weight: FloatTensorLike
     output_all_scores: bool
 
-    def start(self, cell_state: Nest, shape: list[Any], dtype: tf.DType) -> BeamSearchDecoderState:
+    def start(self, cell_state: Nest, shape: list[Size], dtype: tf.DType) -> BeamSearchDecoderState:
         """The state before the first step. Only the first beam lives, or all would be the same."""
         is_spare = tf.broadcast_to(tf.range(shape[1]) > 0, shape)
         attention = _beam_scores.get_attention_probs(cell_state, self.coverage_weight)
@@ -45,11 +52,15 @@ class Search:
         attention = self._accumulate_attention(state, cell_state)
         scores = self._penalize(state, log_probs, is_end, attention)
 
-        best, choices = tf.math.top_k(tf.reshape(scores, [batch, width * vocabulary]), width)
+        flat = tf.reshape(scores, [batch, width * vocabulary])
+        # Where `top_k` puts NaN depends on the device. A diverged model must not look healthy.
+        ranked = tf.where(tf.math.is_nan(flat), tf.constant(math.inf, flat.dtype), flat)
+        choices = tf.math.top_k(ranked, width).indices
+        best = tf.gather(flat, choices, batch_dims=1)
         parents = choices // vocabulary
         kept = tf.gather(tf.reshape(log_probs, [batch, width * vocabulary]), choices, batch_dims=1)
         # With fewer possible sequences than beams, the rest end at once.
-        tokens = tf.where(kept == -math.inf, self.end_token, choices % vocabulary)
+        tokens = tf.where(tf.equal(kept, -math.inf), self.end_token, choices % vocabulary)
         rows = parents + width * tf.range(batch)[:, None]
 
         def inherit(values: tf.Tensor) -> tf.Tensor:
@@ -69,13 +80,12 @@ class Search:
     @staticmethod
     def _continue(state: BeamSearchDecoderState, logits: tf.Tensor, is_end: tf.Tensor) -> tf.Tensor:
         """The log probability of each beam with each token. A finished one can only end again."""
-        dtype = state.log_probs.dtype
-        only_end = tf.where(is_end, tf.zeros((), dtype), tf.constant(-math.inf, dtype))
-        next_token = tf.nn.log_softmax(tf.cast(logits, dtype))
-        next_token = tf.where(state.finished[..., None], only_end, next_token)
-        return state.log_probs[..., None] + next_token
+        next_token = tf.nn.log_softmax(tf.cast(logits, state.log_probs.dtype))
+        return state.log_probs[..., None] + only_end_if(state.finished, next_token, is_end)
 
-    def _accumulate_attention(self, state: BeamSearchDecoderState, cell_state: Nest) -> Any:
+    def _accumulate_attention(
+        self, state: BeamSearchDecoderState, cell_state: Nest
+    ) -> tf.Tensor | None:
         alignments = _beam_scores.get_attention_probs(cell_state, self.coverage_weight)
         if alignments is None:
             return None
@@ -83,7 +93,11 @@ class Search:
         return tf.where(state.finished[..., None], total, total + tf.cast(alignments, total.dtype))
 
     def _penalize(
-        self, state: BeamSearchDecoderState, log_probs: tf.Tensor, is_end: tf.Tensor, attention: Any
+        self,
+        state: BeamSearchDecoderState,
+        log_probs: tf.Tensor,
+        is_end: tf.Tensor,
+        attention: tf.Tensor | None,
     ) -> tf.Tensor:
         scores = log_probs
         if not _beam_scores.is_off(self.length_weight):

@@ -143,7 +143,5 @@ def take_beams(t: TensorLike, beams: tf.Tensor) -> tf.Tensor:
         "and",
         tf.shape(beams),
     )
-    depth = tf.size(values) // tf.maximum(tf.size(beams), 1)
-    rows = tf.reshape(values, [steps * batch * width, depth])
-    first = tf.reshape(tf.range(steps * batch) * width, [steps, batch, 1])
-    return tf.reshape(tf.gather(rows, first + beams), sizes)
+    rows = tf.reshape(values, [steps, batch, width, -1])
+    return tf.reshape(tf.gather(rows, beams, batch_dims=2), sizes)

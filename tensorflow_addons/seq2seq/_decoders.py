@@ -25,7 +25,7 @@ class _Decoding:
     """What both interfaces have."""
 
     @property
-    def batch_size(self) -> Any:
+    def batch_size(self) -> int | tf.Tensor:
         """The number of sequences being decoded."""
         raise NotImplementedError(f"{type(self).__name__} must define `batch_size`.")
 
@@ -44,7 +44,9 @@ class _Decoding:
         """Whether `step` has the last word on `finished`. Otherwise, once set it stays set."""
         return False
 
-    def finalize(self, outputs: Nest, final_state: Any, sequence_lengths: Any) -> tuple[Any, Any]:
+    def finalize(
+        self, outputs: Nest, final_state: Nest, sequence_lengths: tf.Tensor
+    ) -> tuple[Nest, Nest]:
         """Returns the final outputs and state, given the time-major outputs of all steps."""
         return outputs, final_state
 
@@ -56,7 +58,7 @@ class Decoder(_Decoding, abc.ABC):
     """
 
     @abc.abstractmethod
-    def initialize(self, name: str | None = None) -> tuple[Any, Any, Any]:
+    def initialize(self, name: str | None = None) -> tuple[tf.Tensor, Nest, Nest]:
         """Returns `(finished, first_inputs, initial_state)`."""
 
     @abc.abstractmethod
@@ -67,7 +69,7 @@ class Decoder(_Decoding, abc.ABC):
         state: Nest,
         training: Training = None,
         name: str | None = None,
-    ) -> tuple[Any, Any, Any, Any]:
+    ) -> tuple[Nest, Nest, Nest, tf.Tensor]:
         """Returns `(outputs, next_state, next_inputs, finished)` for the step numbered `time`."""
 
 
@@ -100,7 +102,7 @@ class BaseDecoder(_Decoding, _memory.MemoryReader):
         initial_state: Nest | None = None,
         training: Training = None,
         **kwargs: Any,
-    ) -> tuple[Any, Any, tf.Tensor]:
+    ) -> tuple[Nest, Nest, tf.Tensor]:
         """Decodes, and returns `(outputs, final_state, sequence_lengths)`.
 
         All arguments but `training` go to `initialize`. So does the Keras mask of `inputs`, as
@@ -118,7 +120,7 @@ class BaseDecoder(_Decoding, _memory.MemoryReader):
 
     def _decode(
         self, inputs: Nest, initial_state: Nest | None, training: Training, kwargs: dict[str, Any]
-    ) -> tuple[Any, Any, tf.Tensor]:
+    ) -> tuple[Nest, Nest, tf.Tensor]:
         with _memory.Rebound(self, kwargs.pop(_memory.ARGUMENT, None)) as is_functional:
             kwargs["initial_state"] = initial_state
             outputs, state, lengths = dynamic_decode(
@@ -134,13 +136,13 @@ class BaseDecoder(_Decoding, _memory.MemoryReader):
 
     def initialize(
         self, inputs: Nest, initial_state: Nest | None = None, **kwargs: Any
-    ) -> tuple[Any, Any, Any]:
+    ) -> tuple[tf.Tensor, Nest, Nest]:
         """Takes the arguments of the call; returns `(finished, first_inputs, initial_state)`."""
         raise NotImplementedError(f"{type(self).__name__} must define `initialize`.")
 
     def step(
         self, time: int | tf.Tensor, inputs: Nest, state: Nest, training: Training
-    ) -> tuple[Any, Any, Any, Any]:
+    ) -> tuple[Nest, Nest, Nest, tf.Tensor]:
         """Returns `(outputs, next_state, next_inputs, finished)` for the step numbered `time`."""
         raise NotImplementedError(f"{type(self).__name__} must define `step`.")
 

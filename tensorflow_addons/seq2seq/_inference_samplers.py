@@ -22,7 +22,7 @@ class GreedyEmbeddingSampler(_sampler.StockSampler):
             embedding matrix.
     """
 
-    def __init__(self, embedding_fn: Callable[..., Any] | None = None) -> None:
+    def __init__(self, embedding_fn: Callable[..., Nest] | None = None) -> None:
         self.embedding_fn = _arguments.function(embedding_fn, "embedding_fn")
 
     def initialize(  # type: ignore[override]
@@ -30,7 +30,7 @@ class GreedyEmbeddingSampler(_sampler.StockSampler):
         embedding: TensorLike | None,
         start_tokens: TensorLike | None = None,
         end_token: TensorLike | None = None,
-    ) -> tuple[tf.Tensor, Any]:
+    ) -> tuple[tf.Tensor, Nest]:
         """Starts on a batch, and returns `(finished, first_inputs)`.
 
         Args:
@@ -51,7 +51,7 @@ class GreedyEmbeddingSampler(_sampler.StockSampler):
 
     def next_inputs(
         self, time: int | tf.Tensor, outputs: Nest, state: Nest, sample_ids: Nest
-    ) -> tuple:
+    ) -> tuple[tf.Tensor, Nest, Nest]:
         """Returns `(finished, next_inputs, state)`."""
         finished = tf.equal(sample_ids, self.end_token)
         # An embedding need not cover the end token if decoding stops there.
@@ -75,7 +75,7 @@ class SampleEmbeddingSampler(GreedyEmbeddingSampler):
 
     def __init__(
         self,
-        embedding_fn: Callable[..., Any] | None = None,
+        embedding_fn: Callable[..., Nest] | None = None,
         softmax_temperature: FloatTensorLike | None = None,
         seed: int | None = None,
     ) -> None:
@@ -118,11 +118,11 @@ class InferenceSampler(_sampler.StockSampler):
 
     def __init__(
         self,
-        sample_fn: Callable[..., Any],
+        sample_fn: Callable[..., Nest],
         sample_shape: TensorLike,
         sample_dtype: AcceptableDTypes,
-        end_fn: Callable[..., Any],
-        next_inputs_fn: Callable[..., Any] | None = None,
+        end_fn: Callable[..., Nest],
+        next_inputs_fn: Callable[..., Nest] | None = None,
     ) -> None:
         self.sample_fn = _arguments.function(sample_fn, "sample_fn", False)
         self.sample_shape = self._sample_ids_shape = _as_shape(sample_shape)
@@ -130,20 +130,20 @@ class InferenceSampler(_sampler.StockSampler):
         self.end_fn = _arguments.function(end_fn, "end_fn", False)
         self.next_inputs_fn = _arguments.function(next_inputs_fn, "next_inputs_fn")
 
-    def initialize(self, start_inputs: TensorLike) -> tuple[tf.Tensor, Any]:  # type: ignore[override]
+    def initialize(self, start_inputs: TensorLike) -> tuple[tf.Tensor, Nest]:  # type: ignore[override]
         """Starts on the first step's inputs, and returns `(finished, start_inputs)`."""
         self.start_inputs = _arguments.tensors(start_inputs, "start_inputs")
         first = _arguments.with_min_rank(tf.nest.flatten(self.start_inputs)[0], 1, "start_inputs")
         self._batch_size = tf.shape(first)[0]
         return tf.zeros(dims(first)[:1], tf.bool), self.start_inputs
 
-    def sample(self, time: int | tf.Tensor, outputs: Nest, state: Nest) -> Any:
+    def sample(self, time: int | tf.Tensor, outputs: Nest, state: Nest) -> Nest:
         """Returns `sample_fn(outputs)`."""
         return self.sample_fn(outputs)
 
     def next_inputs(
         self, time: int | tf.Tensor, outputs: Nest, state: Nest, sample_ids: Nest
-    ) -> tuple:
+    ) -> tuple[tf.Tensor, Nest, Nest]:
         """Returns `(finished, next_inputs, state)`."""
         inputs = sample_ids if self.next_inputs_fn is None else self.next_inputs_fn(sample_ids)
         return self.end_fn(sample_ids), inputs, state
@@ -174,9 +174,9 @@ class CustomSampler(_sampler.StockSampler):
 
     def __init__(
         self,
-        initialize_fn: Callable[..., Any],
-        sample_fn: Callable[..., Any],
-        next_inputs_fn: Callable[..., Any],
+        initialize_fn: Callable[..., Nest],
+        sample_fn: Callable[..., Nest],
+        next_inputs_fn: Callable[..., Nest],
         sample_ids_shape: TensorLike | None = None,
         sample_ids_dtype: AcceptableDTypes = None,
     ) -> None:
@@ -188,19 +188,19 @@ class CustomSampler(_sampler.StockSampler):
         if sample_ids_dtype is not None:
             self._sample_ids_dtype = tf.as_dtype(sample_ids_dtype)
 
-    def initialize(self, inputs: Nest, **kwargs: Any) -> tuple[Any, Any]:
+    def initialize(self, inputs: Nest, **kwargs: Any) -> tuple[tf.Tensor, Nest]:
         """Returns the result of `initialize_fn`."""
         finished, first_inputs = self._initialize_fn(inputs, **kwargs)
         self._batch_size = tf.size(finished)
         return finished, first_inputs
 
-    def sample(self, time: int | tf.Tensor, outputs: Nest, state: Nest) -> Any:
+    def sample(self, time: int | tf.Tensor, outputs: Nest, state: Nest) -> Nest:
         """Returns the result of `sample_fn`."""
         return self._sample_fn(time=time, outputs=outputs, state=state)
 
     def next_inputs(
         self, time: int | tf.Tensor, outputs: Nest, state: Nest, sample_ids: Nest
-    ) -> tuple:
+    ) -> tuple[tf.Tensor, Nest, Nest]:
         """Returns the result of `next_inputs_fn`."""
         return self._next_inputs_fn(time=time, outputs=outputs, state=state, sample_ids=sample_ids)
 

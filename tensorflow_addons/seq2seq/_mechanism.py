@@ -1,5 +1,6 @@
 """The base of the attention mechanisms."""
 
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -7,10 +8,10 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras import layer_compat, nested_layer
-from tensorflow_addons._runtime.keras.annotations import CustomObjects, Nest
+from tensorflow_addons._runtime.keras.annotations import CustomObjects, Nest, Shapes
 from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons._runtime.keras.masks import mask_of
-from tensorflow_addons.seq2seq import _arguments, _config, _memory
+from tensorflow_addons.seq2seq import _alignments, _arguments, _config, _memory
 from tensorflow_addons.utils.types import AcceptableDTypes, TensorLike
 
 
@@ -46,6 +47,7 @@ class AttentionMechanism(_memory.MemoryReader):
         self.memory_layer = _arguments.function(memory_layer, "memory_layer")
         self.default_probability_fn = _arguments.function(probability_fn, "probability_fn", False)
         self._memory = _memory.Memory()
+        self._stored_query_depth: int | None = None
         layer_compat.freeze_children(self)
         if memory is not None:
             memory = _convert_memory(memory)
@@ -53,7 +55,20 @@ class AttentionMechanism(_memory.MemoryReader):
                 memory = [memory, _convert_lengths(memory_sequence_length)]
             self(memory, setup_memory=True)
         elif memory_sequence_length is not None:
-            raise ValueError("`memory_sequence_length` was given without `memory`.")
+            warnings.warn(
+                "`memory_sequence_length` is ignored without `memory`. To leave out padding, pass "
+                "the lengths to `setup_memory`.",
+                stacklevel=2,
+            )
+
+    def build(self, input_shape: Shapes) -> None:
+        """Given the shape of a memory, or those of `[memory, lengths]`, builds `memory_layer`."""
+        shape = _shape_of_memory(input_shape)
+        if shape and shape[-1] is not None and isinstance(self.memory_layer, keras.layers.Layer):
+            layer_compat.build_child(self.memory_layer, shape)
+        if self._stored_query_depth and isinstance(self.query_layer, keras.layers.Layer):
+            layer_compat.build_child(self.query_layer, (None, self._stored_query_depth))
+        super().build(input_shape)
 
     @property
     def memory_initialized(self) -> bool:
@@ -79,12 +94,12 @@ class AttentionMechanism(_memory.MemoryReader):
         self._memory.keys = keys
 
     @property
-    def batch_size(self) -> Any:
+    def batch_size(self) -> checks.Size | None:
         """The batch size of the memory, or None if none is bound."""
         return self._size_of_memory(0) if self.memory_initialized else None
 
     @property
-    def alignments_size(self) -> Any:
+    def alignments_size(self) -> checks.Size:
         """The length of the memory: an int where it is known, and otherwise a scalar tensor."""
         return self._size_of_memory(1)
 
@@ -92,6 +107,11 @@ class AttentionMechanism(_memory.MemoryReader):
     def state_size(self) -> Any:
         """The size of the state, which by default is the previous alignments."""
         return self.alignments_size
+
+    # Subclasses that were written for 0.23 use these.
+    _memory_initialized = memory_initialized
+    _alignments_size = alignments_size
+    _process_probability_fn = staticmethod(_alignments.probability_function)
 
     def setup_memory(
         self,
@@ -187,7 +207,14 @@ class AttentionMechanism(_memory.MemoryReader):
 
     @classmethod
     def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Any:
-        return cls(**cls.deserialize_inner_layer_from_config(config, custom_objects))
+        mechanism = cls(**cls.deserialize_inner_layer_from_config(config, custom_objects))
+        # tf_keras stores the shape for which a stock layer was built, but does not rebuild it.
+        stored = config.get("query_layer")
+        built = stored.get("build_config") if isinstance(stored, dict) else None
+        shape = (built or {}).get("input_shape")
+        if isinstance(shape, (list, tuple)) and len(shape) == 2 and isinstance(shape[1], int):
+            mechanism._stored_query_depth = shape[1]
+        return mechanism
 
     @classmethod
     def deserialize_inner_layer_from_config(
@@ -230,7 +257,22 @@ def _convert_memory(memory: Any) -> Any:
 def _convert_lengths(lengths: TensorLike) -> Any:
     if nested_layer.is_symbolic(lengths):
         return lengths
-    return _arguments.integers(lengths, "memory_sequence_length", 1)
+    return _arguments.lengths(lengths, "memory_sequence_length")
+
+
+def _shape_of_memory(shapes: Shapes) -> list[int | None] | None:
+    """The memory's shape, if that is what a call's shapes are. A query has only two axes."""
+
+    def sizes(shape: object) -> list[int | None]:
+        try:
+            return tf.TensorShape(shape).as_list()
+        except (TypeError, ValueError):
+            return []
+
+    if isinstance(shapes, list) and shapes and not sizes(shapes):
+        memory, *others = shapes
+        shapes = memory if all(len(sizes(other)) == 1 for other in others) else []
+    return sizes(shapes) if len(sizes(shapes)) > 2 else None
 
 
 def _split_memory(inputs: Nest) -> tuple[Any, Any]:

@@ -41,14 +41,21 @@ class Memory:
     mask: Nest | None = None
     sources: dict[str, Any] = dataclasses.field(default_factory=dict)
 
+    def __reduce__(self) -> tuple[type["Memory"], tuple[object, ...]]:
+        # A graph's tensors cannot be copied, and are of no use outside it.
+        in_graph = any(map(tf.is_symbolic_tensor, tf.nest.flatten(self.values)))
+        return Memory, () if in_graph else (self.values, self.keys, self.mask, self.sources)
+
 
 def padding_mask(memory: Any, lengths: TensorLike, mask: Nest | None) -> tf.Tensor | None:
     """The `[batch, time]` mask that `lengths` or `mask` describes, or None without either."""
     shape = dims(tf.nest.flatten(memory)[0])[:2]
+    if lengths is not None and mask is not None:
+        raise ValueError("Give `memory_sequence_length` or `memory_mask`, not both.")
     if lengths is not None:
-        lengths = _arguments.integers(lengths, "memory_sequence_length", 1)
+        lengths = _arguments.lengths(lengths, "memory_sequence_length")
         message = "`memory_sequence_length` must match the batch of `memory`; got sizes"
-        _arguments.require_sizes(dims(lengths), shape[:1], message)
+        lengths = _arguments.for_batch(lengths, shape[0], message)
         checks.require(lengths >= 0, "`memory_sequence_length` must not be negative, got", lengths)
         return tf.sequence_mask(lengths, shape[1])
     if mask is None:
@@ -67,6 +74,35 @@ def without_padding(memory: Any, mask: tf.Tensor | None, dtype: Any) -> Any:
         return values if mask is None else _arguments.rows_where(mask, values, tf.zeros((), dtype))
 
     return tf.nest.map_structure(clear, memory)
+
+
+def prepare_memory(
+    memory: Nest,
+    memory_sequence_length: TensorLike | None = None,
+    memory_mask: TensorLike | None = None,
+    check_inner_dims_defined: bool = True,
+) -> Nest:
+    """The memory with zeros for padding, for a mechanism that binds it by itself."""
+    memory = _arguments.tensors(memory, "memory")
+    for part in tf.nest.flatten(memory) if check_inner_dims_defined else ():
+        if not part.shape[2:].is_fully_defined():
+            raise ValueError(f"The depth of `memory` must be known, got shape {part.shape}.")
+    mask = padding_mask(memory, memory_sequence_length, memory_mask)
+    return tf.nest.map_structure(lambda part: without_padding(part, mask, part.dtype), memory)
+
+
+def mask_score(
+    score: tf.Tensor,
+    memory_sequence_length: TensorLike | None = None,
+    memory_mask: TensorLike | None = None,
+    score_mask_value: TensorLike | None = None,
+) -> tf.Tensor:
+    """Gives the padding of `[batch, time]` scores a value, which by default is the lowest."""
+    mask = padding_mask(score, memory_sequence_length, memory_mask)
+    if mask is None:
+        return score
+    value = float(score.dtype.min) if score_mask_value is None else score_mask_value
+    return tf.where(mask, score, checks.cast_like(value, "score_mask_value", score))
 
 
 @accepts_keras_tensors

@@ -5,19 +5,33 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras.annotations import Nest
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons.seq2seq import _config
-from tensorflow_addons.seq2seq._alignments import check_mode, monotonic_attention
+from tensorflow_addons.seq2seq._alignments import check_mode, monotonic_probabilities
+from tensorflow_addons.seq2seq._mechanism import AttentionMechanism
 from tensorflow_addons.seq2seq._scores import AdditiveScore, MultiplicativeScore, ScoredAttention
 from tensorflow_addons.utils.types import AcceptableDTypes, FloatTensorLike, Initializer, TensorLike
 
 
-class _MonotonicAlignment(ScoredAttention):
+class MonotonicMechanism(AttentionMechanism):
+    """A mechanism whose attention starts at the first entry of the memory."""
+
+    def initial_alignments(self, batch_size: TensorLike, dtype: AcceptableDTypes) -> tf.Tensor:
+        """The alignments before the first step, which are all on the first entry."""
+        return tf.one_hot(tf.zeros([batch_size], tf.int32), self.alignments_size, dtype=dtype)
+
+
+class _MonotonicAlignment(ScoredAttention, MonotonicMechanism):
     def __init__(
-        self, *args: Any, noise: Any, seed: int | None, bias: Any, mode: str, **kwargs: Any
+        self,
+        *args: Any,
+        noise: FloatTensorLike,
+        seed: int | None,
+        bias: FloatTensorLike,
+        mode: str,
+        **kwargs: Any,
     ) -> None:
         if not tf.is_tensor(noise):
             noise = layer_checks.number(noise, "sigmoid_noise")
@@ -29,22 +43,13 @@ class _MonotonicAlignment(ScoredAttention):
         self.attention_score_bias: Any = None
         super().__init__(*args, **kwargs)
 
-    def initial_alignments(self, batch_size: TensorLike, dtype: AcceptableDTypes) -> tf.Tensor:
-        """The alignments before the first step, which are all on the first entry."""
-        return tf.one_hot(tf.zeros([batch_size], tf.int32), self.alignments_size, dtype=dtype)
-
     def _add_alignment_weights(self) -> None:
         self.attention_score_bias = self._add_scalar("attention_score_bias", self.score_bias_init)
 
     def _align(self, score: tf.Tensor, state: Nest) -> tf.Tensor:
         score += tf.cast(self.attention_score_bias, score.dtype)
-        if tf.is_tensor(self.sigmoid_noise) or self.sigmoid_noise > 0:
-            noise = tf.random.normal(
-                tf.shape(score), dtype=score.dtype, seed=self.sigmoid_noise_seed
-            )
-            score += noise * checks.cast_like(self.sigmoid_noise, "sigmoid_noise", score)
-        stop = tf.cast(score > 0, score.dtype) if self.mode == "hard" else tf.sigmoid(score)
-        return monotonic_attention(stop, state, self.mode)
+        noise, seed = self.sigmoid_noise, self.sigmoid_noise_seed
+        return monotonic_probabilities(score, state, noise, self.mode, seed)
 
     def get_config(self) -> dict[str, Any]:
         names = ("sigmoid_noise", "sigmoid_noise_seed", "score_bias_init", "mode")

@@ -21,17 +21,17 @@ class Sampler(abc.ABC):
     """
 
     @abc.abstractmethod
-    def initialize(self, inputs: Nest, **kwargs: Any) -> tuple[Any, Any]:
+    def initialize(self, inputs: Nest, **kwargs: Any) -> tuple[tf.Tensor, Nest]:
         """Takes the arguments of the decoder's call; returns `(finished, first_inputs)`."""
 
     @abc.abstractmethod
-    def sample(self, time: int | tf.Tensor, outputs: Nest, state: Nest) -> Any:
+    def sample(self, time: int | tf.Tensor, outputs: Nest, state: Nest) -> Nest:
         """Returns the `sample_ids` for the outputs of the step numbered `time`."""
 
     @abc.abstractmethod
     def next_inputs(
         self, time: int | tf.Tensor, outputs: Nest, state: Nest, sample_ids: Nest
-    ) -> tuple:
+    ) -> tuple[tf.Tensor, Nest, Nest]:
         """Returns `(finished, next_inputs, next_state)` after the step numbered `time`."""
 
     @property
@@ -74,8 +74,11 @@ class StockSampler(Sampler):
         """The dtype of `sample_ids`."""
         return self._sample_ids_dtype
 
+    def __getstate__(self) -> dict[str, object]:
+        return without_last_batch(vars(self))
+
     @classmethod
-    def from_config(cls, config: dict[str, Any]) -> Any:
+    def from_config(cls, config: dict[str, Any]) -> "StockSampler":
         """Makes a sampler from the result of `get_config`."""
         return cls(**_config.revive(config, *[name for name in config if name.endswith("_fn")]))
 
@@ -93,6 +96,18 @@ class Lookup:
 
     def __call__(self, ids: tf.Tensor) -> tf.Tensor:
         return tf.nn.embedding_lookup(self._embedding, ids)
+
+
+def without_last_batch(attributes: dict[str, object]) -> dict[str, object]:
+    """For a copy: None in place of what a run left behind, which may belong to a graph."""
+
+    def is_left_behind(leaf: object) -> bool:
+        return isinstance(leaf, (Lookup, tf.TensorArray)) or tf.is_symbolic_tensor(leaf)
+
+    return {
+        name: None if any(map(is_left_behind, tf.nest.flatten(value))) else value
+        for name, value in attributes.items()
+    }
 
 
 def _is_numbers(value: Any) -> bool:

@@ -10,14 +10,39 @@ from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import layer_config
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes
 from tensorflow_addons._runtime.keras.compat import keras
+from tensorflow_addons.seq2seq import _arguments
 from tensorflow_addons.seq2seq._mechanism import AttentionMechanism
+from tensorflow_addons.utils.types import Initializer, TensorLike
+
+
+def luong_score(query: tf.Tensor, keys: tf.Tensor, scale: TensorLike | None) -> tf.Tensor:
+    """Scores `[batch, time, depth]` keys by their dot product with a `[batch, depth]` query."""
+    score = tf.linalg.matvec(keys, query)
+    return score if scale is None else score * tf.cast(scale, score.dtype)
+
+
+def bahdanau_score(
+    processed_query: tf.Tensor,
+    keys: tf.Tensor,
+    attention_v: TensorLike,
+    attention_g: TensorLike | None = None,
+    attention_b: TensorLike | None = None,
+) -> tf.Tensor:
+    """Scores by `dot(v, tanh(query + key))`; given `g` and `b`, with that length and that bias."""
+    direction = checks.widen(tf.cast(attention_v, keys.dtype))
+    if attention_g is not None and attention_b is not None:
+        processed_query += tf.cast(attention_b, processed_query.dtype)
+        length = tf.cast(attention_g, direction.dtype)
+        direction = length * tf.math.l2_normalize(direction, epsilon=1e-24)
+    energy = tf.tanh(keys + processed_query[:, None, :])
+    return tf.reduce_sum(energy * tf.cast(direction, energy.dtype), -1)
 
 
 class ScoredAttention(AttentionMechanism):
     """A mechanism whose state is its previous alignments."""
 
     def __init__(self, units: int, projections: tuple[str, ...], **kwargs: Any) -> None:
-        self.units = layer_checks.integer(units, "units")
+        self.units = _arguments.units(units, "units")
         for name in projections:
             if kwargs.get(name) is None:
                 kwargs[name] = keras.layers.Dense(
@@ -80,8 +105,7 @@ class MultiplicativeScore(ScoredAttention):
         self._add_alignment_weights()
 
     def _score(self, query: tf.Tensor, keys: tf.Tensor) -> tf.Tensor:
-        score = tf.linalg.matvec(keys, query)
-        return score * tf.cast(self.attention_g, score.dtype) if self.scale else score
+        return luong_score(query, keys, self.attention_g)
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "scale": self.scale}
@@ -90,7 +114,9 @@ class MultiplicativeScore(ScoredAttention):
 class AdditiveScore(ScoredAttention):
     """Scores by `dot(v, tanh(query + key))`, with `v` of length `g` and a bias if normalised."""
 
-    def __init__(self, units: int, normalize: bool, kernel_initializer: Any, **kwargs: Any) -> None:
+    def __init__(
+        self, units: int, normalize: bool, kernel_initializer: Initializer, **kwargs: Any
+    ) -> None:
         self.normalize = layer_checks.flag(normalize, "normalize")
         layer_config.set_options(self, kernel_initializer=kernel_initializer)
         self.attention_v: Any = None
@@ -108,13 +134,7 @@ class AdditiveScore(ScoredAttention):
             )
 
     def _score(self, query: tf.Tensor, keys: tf.Tensor) -> tf.Tensor:
-        direction = checks.widen(tf.cast(self.attention_v, keys.dtype))
-        if self.normalize:
-            query += tf.cast(self.attention_b, query.dtype)
-            length = tf.cast(self.attention_g, direction.dtype)
-            direction = length * tf.math.l2_normalize(direction, epsilon=1e-24)
-        energy = tf.tanh(keys + query[:, None, :])
-        return tf.reduce_sum(energy * tf.cast(direction, energy.dtype), -1)
+        return bahdanau_score(query, keys, self.attention_v, self.attention_g, self.attention_b)
 
     def get_config(self) -> dict[str, Any]:
         own = layer_config.config_of(self, "normalize", "kernel_initializer")

@@ -6,24 +6,19 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime.keras.annotations import Nest
 from tensorflow_addons._runtime.keras.compat import register
-from tensorflow_addons.seq2seq._alignments import hardmax
+from tensorflow_addons.seq2seq._alignments import probability_function
 from tensorflow_addons.seq2seq._scores import AdditiveScore, MultiplicativeScore, ScoredAttention
 from tensorflow_addons.utils.types import AcceptableDTypes, Initializer, TensorLike
-
-_PROBABILITY_FUNCTIONS = {"softmax": tf.nn.softmax, "hardmax": hardmax}
 
 
 class _GlobalAlignment(ScoredAttention):
     def __init__(self, *args: Any, probability_fn: str, **kwargs: Any) -> None:
-        if probability_fn not in tuple(_PROBABILITY_FUNCTIONS):
-            raise ValueError(
-                f'`probability_fn` must be "softmax" or "hardmax", got {probability_fn!r}.'
-            )
+        probability_function(probability_fn)
         self.probability_fn_name = probability_fn
         super().__init__(*args, **kwargs)
 
     def _align(self, score: tf.Tensor, state: Nest) -> tf.Tensor:
-        return _PROBABILITY_FUNCTIONS[self.probability_fn_name](score)
+        return probability_function(self.probability_fn_name)(score)
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "probability_fn": self.probability_fn_name}

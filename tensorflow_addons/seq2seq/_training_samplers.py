@@ -30,7 +30,7 @@ class TrainingSampler(_sampler.StockSampler):
         inputs: Nest,
         sequence_length: TensorLike | None = None,
         mask: TensorLike | None = None,
-    ) -> tuple[tf.Tensor, Any]:
+    ) -> tuple[tf.Tensor, Nest]:
         """Starts on a batch, and returns `(finished, first_inputs)`.
 
         Args:
@@ -59,7 +59,7 @@ class TrainingSampler(_sampler.StockSampler):
 
     def next_inputs(
         self, time: int | tf.Tensor, outputs: Nest, state: Nest, sample_ids: Nest
-    ) -> tuple:
+    ) -> tuple[tf.Tensor, Nest, Nest]:
         """Returns `(finished, next_inputs, state)`. The inputs are zeros once all have finished."""
         return *self._read(time + 1), state
 
@@ -80,15 +80,8 @@ class TrainingSampler(_sampler.StockSampler):
             return tf.fill([batch_size], self._steps)
         lengths = _arguments.integers(lengths, "sequence_length", 1)
         message = "`sequence_length` must match the batch of `inputs`; got sizes"
-        _arguments.require_sizes(dims(lengths), [batch_size], message)
-        checks.require(
-            (lengths >= 0) & (lengths <= self._steps),
-            "`sequence_length` must be between 0 and the number of steps in `inputs`; got",
-            lengths,
-            "and",
-            self._steps,
-        )
-        return lengths
+        checks.require(lengths >= 0, "`sequence_length` must not be negative, got", lengths)
+        return _arguments.for_batch(lengths, batch_size, message)
 
     def _lengths_of_mask(self, mask: tf.Tensor | None, batch_size: TensorLike) -> tf.Tensor:
         mask = checks.with_rank(checks.as_tensor(mask, "mask"), 2, "mask")
@@ -98,16 +91,30 @@ class TrainingSampler(_sampler.StockSampler):
         checks.require(mask[:-1] | ~mask[1:], "`mask` must have padding on the right only.")
         return tf.reduce_sum(tf.cast(mask, tf.int32), 0)
 
-    def _read(self, time: int | tf.Tensor) -> tuple[tf.Tensor, Any]:
+    def _read(self, time: int | tf.Tensor) -> tuple[tf.Tensor, Nest]:
         time = tf.cast(time, tf.int32)
         finished = time >= self.sequence_length
-        index = tf.where(tf.reduce_all(finished), self._steps, time)
+        # Too high a length is harmless if `maximum_iterations` ends the loop in time.
+        message = "`sequence_length` must be at most the number of steps in `inputs`; got"
+        all_finished = tf.reduce_all(finished)
+        check = checks.require(
+            (time <= self._steps) | (time > tf.reduce_max(self.sequence_length)),
+            message,
+            self.sequence_length,
+            "and",
+            self._steps,
+        )
+        index = checks.after(check, tf.where(all_finished, self._steps, time))
         return finished, tf.nest.map_structure(lambda array: array.read(index), self.input_tas)
 
 
 def _unstack_with(sequence: tf.Tensor, last: tf.Tensor) -> tf.TensorArray:
     """The steps of a sequence and one more, so that reading past the end needs no branch."""
-    steps = tf.concat([sequence, last[None]], 0)
+    return unstack(tf.concat([sequence, last[None]], 0))
+
+
+def unstack(steps: tf.Tensor) -> tf.TensorArray:
+    """An array of the slices along the first axis."""
     array = tf.TensorArray(
         steps.dtype, dims(steps)[0], clear_after_read=False, element_shape=steps.shape[1:]
     )
@@ -115,7 +122,9 @@ def _unstack_with(sequence: tf.Tensor, last: tf.Tensor) -> tf.TensorArray:
 
 
 class _ScheduledSampler(TrainingSampler):
-    def __init__(self, sampling_probability: Any, time_major: bool, seed: int | None) -> None:
+    def __init__(
+        self, sampling_probability: TensorLike, time_major: bool, seed: int | None
+    ) -> None:
         super().__init__(time_major)
         self.sampling_probability = sampling_probability
         self.seed = seed
@@ -174,7 +183,7 @@ class ScheduledEmbeddingTrainingSampler(_ScheduledSampler):
     def __init__(
         self,
         sampling_probability: TensorLike,
-        embedding_fn: Callable[..., Any] | None = None,
+        embedding_fn: Callable[..., Nest] | None = None,
         time_major: bool = False,
         seed: int | None = None,
         scheduling_seed: int | None = None,
@@ -189,7 +198,7 @@ class ScheduledEmbeddingTrainingSampler(_ScheduledSampler):
         sequence_length: TensorLike | None = None,
         mask: TensorLike | None = None,
         embedding: TensorLike | None = None,
-    ) -> tuple[tf.Tensor, Any]:
+    ) -> tuple[tf.Tensor, Nest]:
         """As for `TrainingSampler`. `embedding` is used if there is no `embedding_fn`."""
         self.embedding_fn = _sampler.choose_embedding(self.embedding_fn, embedding)
         return super().initialize(inputs, sequence_length, mask)
@@ -201,7 +210,7 @@ class ScheduledEmbeddingTrainingSampler(_ScheduledSampler):
 
     def next_inputs(
         self, time: int | tf.Tensor, outputs: Nest, state: Nest, sample_ids: Nest
-    ) -> tuple:
+    ) -> tuple[tf.Tensor, Nest, Nest]:
         """Returns `(finished, next_inputs, state)`."""
         finished, true, state = super().next_inputs(time, outputs, state, sample_ids)
         ids = tf.convert_to_tensor(sample_ids)
@@ -235,7 +244,7 @@ class ScheduledOutputTrainingSampler(_ScheduledSampler):
         sampling_probability: TensorLike,
         time_major: bool = False,
         seed: int | None = None,
-        next_inputs_fn: Callable[..., Any] | None = None,
+        next_inputs_fn: Callable[..., Nest] | None = None,
     ) -> None:
         super().__init__(sampling_probability, time_major, seed)
         self.next_inputs_fn = _arguments.function(next_inputs_fn, "next_inputs_fn")
@@ -245,8 +254,8 @@ class ScheduledOutputTrainingSampler(_ScheduledSampler):
         inputs: Nest,
         sequence_length: TensorLike | None = None,
         mask: TensorLike | None = None,
-        auxiliary_inputs: Any = None,
-    ) -> tuple[tf.Tensor, Any]:
+        auxiliary_inputs: Nest | None = None,
+    ) -> tuple[tf.Tensor, Nest]:
         """As for `TrainingSampler`. `auxiliary_inputs` are appended to every step's input."""
         self._input_depths = None
         if auxiliary_inputs is not None:
@@ -262,7 +271,7 @@ class ScheduledOutputTrainingSampler(_ScheduledSampler):
 
     def next_inputs(
         self, time: int | tf.Tensor, outputs: Nest, state: Nest, sample_ids: Nest
-    ) -> tuple:
+    ) -> tuple[tf.Tensor, Nest, Nest]:
         """Returns `(finished, next_inputs, state)`."""
         finished, true, state = super().next_inputs(time, outputs, state, sample_ids)
         own = outputs if self.next_inputs_fn is None else self.next_inputs_fn(outputs)

@@ -61,12 +61,12 @@ class AttentionWrapper(_memory.MemoryReader):
         attention_mechanism: AttentionMechanism | Sequence[AttentionMechanism],
         attention_layer_size: int | Sequence[int] | None = None,
         alignment_history: bool = False,
-        cell_input_fn: Callable[..., Any] | None = None,
+        cell_input_fn: Callable[..., Nest] | None = None,
         output_attention: bool = True,
-        initial_cell_state: Any = None,
+        initial_cell_state: Nest | None = None,
         name: str | None = None,
         attention_layer: keras.layers.Layer | Sequence[keras.layers.Layer] | None = None,
-        attention_fn: Callable[..., Any] | None = None,
+        attention_fn: Callable[..., Nest] | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(name=name, **kwargs)
@@ -86,8 +86,8 @@ class AttentionWrapper(_memory.MemoryReader):
         self._attention_mechanisms = mechanisms
         self._alignment_history = layer_checks.flag(alignment_history, "alignment_history")
         self._output_attention = layer_checks.flag(output_attention, "output_attention")
-        self._cell_input_fn = _arguments.function(cell_input_fn, "cell_input_fn")
-        self._attention_fn = _arguments.function(attention_fn, "attention_fn")
+        self._cell_input_fn = _function_or(cell_input_fn, "cell_input_fn", _concatenate)
+        self._attention_fn = _function_or(attention_fn, "attention_fn", compute_attention)
         self._untracked = types.SimpleNamespace(initial_cell_state=initial_cell_state)
         nested_layer.checkpoint_lists(self, "_attention_layers", "_attention_mechanisms")
         layer_compat.freeze_children(self)
@@ -107,7 +107,7 @@ class AttentionWrapper(_memory.MemoryReader):
             return [_arguments.function(item, name, False) for item in items]
         return [
             keras.layers.Dense(
-                layer_checks.integer(size, name),
+                _arguments.units(size, name),
                 use_bias=False,
                 name=f"attention_layer_{index}" if index else "attention_layer",
                 dtype=self.dtype_policy,
@@ -118,7 +118,9 @@ class AttentionWrapper(_memory.MemoryReader):
     @property
     def output_size(self) -> Any:
         """The size of a step's output."""
-        return self._attention_size() if self._output_attention else self._cell.output_size
+        return (
+            self._get_attention_layer_size() if self._output_attention else self._cell.output_size
+        )
 
     @property
     def state_size(self) -> AttentionWrapperState:
@@ -127,10 +129,12 @@ class AttentionWrapper(_memory.MemoryReader):
         lengths = [item.alignments_size for item in mechanisms]
         return AttentionWrapperState(
             cell_state=_states.plain(self._cell.state_size),
-            attention=self._attention_size(),
-            alignments=self._join(lengths),
-            alignment_history=self._join([n if self._alignment_history else () for n in lengths]),
-            attention_state=self._join([item.state_size for item in mechanisms]),
+            attention=self._get_attention_layer_size(),
+            alignments=self._item_or_tuple(lengths),
+            alignment_history=self._item_or_tuple(
+                [n if self._alignment_history else () for n in lengths]
+            ),
+            attention_state=self._item_or_tuple([item.state_size for item in mechanisms]),
         )
 
     def get_initial_state(
@@ -146,11 +150,10 @@ class AttentionWrapper(_memory.MemoryReader):
             batch_size: Must be that of the memory, which is the default.
             dtype: Defaults to the compute dtype.
         """
-        for mechanism in self._attention_mechanisms:
-            mechanism._require_memory()
+        self._attention_mechanisms_checks()
         if _memory.symbolic_sources(self):
             return self._symbolic_initial_state(dtype)
-        in_memory = [item.batch_size for item in self._attention_mechanisms]
+        in_memory = self._attention_mechanisms[0].batch_size
         if inputs is not None and not nested_layer.is_symbolic(inputs):
             first = checks.as_tensor(tf.nest.flatten(inputs)[0], "inputs")
             if batch_size is None:
@@ -158,14 +161,28 @@ class AttentionWrapper(_memory.MemoryReader):
             if dtype is None and first.dtype.is_floating:
                 dtype = first.dtype
         if batch_size is None or nested_layer.is_symbolic(batch_size):
-            batch_size = in_memory[0]
-        message = f"The state, of `batch_size` rows, {_BATCH_MISMATCH}"
-        _arguments.require_sizes([batch_size] * len(in_memory), in_memory, message)
-        return self._zero_state(in_memory[0], tf.as_dtype(dtype or self.compute_dtype))
+            batch_size = in_memory
+        self._batch_size_checks(batch_size, f"The state, of `batch_size` rows, {_BATCH_MISMATCH}")
+        return self._zero_state(in_memory, tf.as_dtype(dtype or self.compute_dtype))
+
+    # Subclasses that were written for 0.23 call these three, `_item_or_tuple` and
+    # `_get_attention_layer_size`.
+    def _attention_mechanisms_checks(self) -> None:
+        for mechanism in self._attention_mechanisms:
+            mechanism._require_memory()
+
+    def _batch_size_checks(self, batch_size: checks.Size, error_message: str) -> list[tf.Operation]:
+        sizes = [item.batch_size for item in self._attention_mechanisms]
+        check = _arguments.require_sizes([batch_size] * len(sizes), sizes, error_message)
+        return [] if check is None else [check]
+
+    @property
+    def _initial_cell_state(self) -> Nest | None:
+        return self._untracked.initial_cell_state
 
     def _zero_state(self, batch_size: TensorLike, dtype: tf.DType) -> AttentionWrapperState:
         mechanisms = self._attention_mechanisms
-        cell_state = _states.plain(self._untracked.initial_cell_state)
+        cell_state = _states.plain(self._initial_cell_state)
         if cell_state is None or nested_layer.is_symbolic(cell_state):
             cell_state = _cells.initial_state(self._cell, batch_size, dtype)
         alignments = [item.initial_alignments(batch_size, dtype) for item in mechanisms]
@@ -175,16 +192,18 @@ class AttentionWrapper(_memory.MemoryReader):
         ]
         return AttentionWrapperState(
             cell_state=cell_state,
-            attention=tf.zeros([batch_size, self._attention_size()], dtype),
-            alignments=self._join(alignments),
-            alignment_history=self._join(histories),
-            attention_state=self._join([m.initial_state(batch_size, dtype) for m in mechanisms]),
+            attention=tf.zeros([batch_size, self._get_attention_layer_size()], dtype),
+            alignments=self._item_or_tuple(alignments),
+            alignment_history=self._item_or_tuple(histories),
+            attention_state=self._item_or_tuple(
+                [m.initial_state(batch_size, dtype) for m in mechanisms]
+            ),
         )
 
     def _symbolic_initial_state(self, dtype: AcceptableDTypes) -> AttentionWrapperState:
         layer = InitialAttentionState(self, dtype=tf.as_dtype(dtype or self.compute_dtype).name)
         state = layer(_memory.symbolic_sources(self))
-        given = self._untracked.initial_cell_state
+        given = self._initial_cell_state
         return state.clone(cell_state=given) if nested_layer.is_symbolic(given) else state
 
     def call(
@@ -205,13 +224,10 @@ class AttentionWrapper(_memory.MemoryReader):
         self, inputs: Nest, state: AttentionWrapperState, training: Training, kwargs: dict[str, Any]
     ) -> tuple[Any, AttentionWrapperState]:
         previous = tf.cast(state.attention, self.compute_dtype)
-        if self._cell_input_fn is None:
-            inputs = tf.concat([tf.cast(inputs, previous.dtype), previous], -1)
-        else:
-            inputs = self._cell_input_fn(inputs, previous)
+        inputs = self._cell_input_fn(inputs, previous)
         output, cell_state = _cells.step(self._cell, inputs, state.cell_state, training, **kwargs)
 
-        attend = self._attention_fn or _attend
+        attend = self._attention_fn
         parts = zip(self._with_layers(), self._split(state.attention_state), strict=True)
         results = [attend(mechanism, output, own, layer) for (mechanism, layer), own in parts]
         vectors, alignments, attention_states = zip(*results, strict=True)
@@ -219,13 +235,17 @@ class AttentionWrapper(_memory.MemoryReader):
         history = state.alignment_history
         if self._alignment_history:
             pairs = zip(self._split(history), alignments, strict=True)
-            history = self._join([_states.extend_history(*pair) for pair in pairs])
+            history = self._item_or_tuple([_states.extend_history(*pair) for pair in pairs])
         next_state = AttentionWrapperState(
-            cell_state, attention, self._join(alignments), history, self._join(attention_states)
+            cell_state,
+            attention,
+            self._item_or_tuple(alignments),
+            history,
+            self._item_or_tuple(attention_states),
         )
         return attention if self._output_attention else output, next_state
 
-    def _join(self, items: Sequence[Any]) -> Any:
+    def _item_or_tuple(self, items: Sequence[Any]) -> Any:
         return tuple(items) if self._is_multi else items[0]
 
     def _split(self, field: Any) -> list[Any]:
@@ -235,7 +255,7 @@ class AttentionWrapper(_memory.MemoryReader):
         layers = self._attention_layers or [None] * len(self._attention_mechanisms)
         return list(zip(self._attention_mechanisms, layers, strict=True))
 
-    def _attention_size(self) -> int:
+    def _get_attention_layer_size(self) -> int:
         total = 0
         for mechanism, layer in self._with_layers():
             if type(layer) is keras.layers.Dense:
@@ -254,6 +274,11 @@ class AttentionWrapper(_memory.MemoryReader):
             configs = [_config.store_layer(layer, name) for layer in layers]
             return configs if self._is_multi else configs[0]
 
+        def store_function(name: str) -> Any:
+            function = getattr(self, f"_{name}")
+            is_default = function in (_concatenate, compute_attention)
+            return None if is_default else _config.store_layer(function, name)
+
         layers = self._attention_layers
         return {
             **super().get_config(),
@@ -262,8 +287,8 @@ class AttentionWrapper(_memory.MemoryReader):
             "attention_layer": store(layers, "attention_layer") if layers else None,
             "alignment_history": self._alignment_history,
             "output_attention": self._output_attention,
-            "cell_input_fn": _config.store_layer(self._cell_input_fn, "cell_input_fn"),
-            "attention_fn": _config.store_layer(self._attention_fn, "attention_fn"),
+            "cell_input_fn": store_function("cell_input_fn"),
+            "attention_fn": store_function("attention_fn"),
         }
 
     @classmethod
@@ -306,9 +331,24 @@ def _as_list(value: Any) -> list[Any]:
     return list(value) if isinstance(value, (list, tuple, np.ndarray)) else [value]
 
 
-def _attend(
-    mechanism: AttentionMechanism, query: tf.Tensor, state: Nest, layer: keras.layers.Layer
-) -> tuple[tf.Tensor, tf.Tensor, Any]:
+def _function_or(
+    given: Callable[..., Nest] | None, name: str, default: Callable[..., Nest]
+) -> Callable[..., Nest]:
+    return default if given is None else _arguments.function(given, name)
+
+
+def _concatenate(inputs: tf.Tensor, attention: tf.Tensor) -> tf.Tensor:
+    return tf.concat([tf.cast(inputs, attention.dtype), attention], -1)
+
+
+def compute_attention(
+    attention_mechanism: AttentionMechanism,
+    cell_output: tf.Tensor,
+    attention_state: Nest,
+    attention_layer: keras.layers.Layer | None,
+) -> tuple[tf.Tensor, tf.Tensor, Nest]:
+    """The default `attention_fn`."""
+    mechanism, query = attention_mechanism, cell_output
     mechanism._require_memory()
     if isinstance(mechanism.values, KerasTensor):
         raise ValueError(
@@ -317,9 +357,9 @@ def _attend(
         )
     message = f"`inputs` {_BATCH_MISMATCH}"
     _arguments.require_sizes(checks.dims(query)[:1], [mechanism.batch_size], message)
-    alignments, next_state = mechanism([query, state])
+    alignments, next_state = mechanism([query, attention_state])
     values = mechanism.values
     context = tf.matmul(tf.cast(alignments, values.dtype)[:, None, :], values)[:, 0]
-    if layer is not None:
-        context = layer(tf.concat([tf.cast(query, context.dtype), context], -1))
+    if attention_layer is not None:
+        context = attention_layer(tf.concat([tf.cast(query, context.dtype), context], -1))
     return context, alignments, next_state

@@ -6,7 +6,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras import layer_compat
-from tensorflow_addons._runtime.keras.annotations import CustomObjects, Nest, Training
+from tensorflow_addons._runtime.keras.annotations import CustomObjects, Nest, Shapes, Training
 from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons.seq2seq import _arguments, _cells, _config
 from tensorflow_addons.seq2seq._decoders import BaseDecoder
@@ -62,6 +62,7 @@ class BasicDecoder(BaseDecoder):
         self.cell = cell
         self.sampler = sampler
         self.output_layer = _arguments.function(output_layer, "output_layer")
+        self._cell_dtype = _cells.dtype_of(cell, self)
         layer_compat.freeze_children(self)
 
     @property
@@ -72,9 +73,12 @@ class BasicDecoder(BaseDecoder):
     @property
     def output_size(self) -> BasicDecoderOutput:
         """The shapes of a step's outputs without the batch axis."""
+        return BasicDecoderOutput(self._rnn_output_size(), self.sampler.sample_ids_shape)
+
+    # Subclasses that were written for 0.23 describe their outputs by this and `_cell_dtype`.
+    def _rnn_output_size(self) -> Shapes:
         dtype = _cells.dtype_of(self.cell, self)
-        shape = _cells.output_shape(self.output_layer, self.cell.output_size, dtype)
-        return BasicDecoderOutput(shape, self.sampler.sample_ids_shape)
+        return _cells.output_shape(self.output_layer, self.cell.output_size, dtype)
 
     @property
     def output_dtype(self) -> BasicDecoderOutput:
@@ -85,18 +89,19 @@ class BasicDecoder(BaseDecoder):
 
     def initialize(
         self, inputs: Nest, initial_state: Nest | None = None, **kwargs: Any
-    ) -> tuple[Any, Any, Any]:
+    ) -> tuple[tf.Tensor, Nest, Nest]:
         """Starts the sampler, and returns `(finished, first_inputs, initial_state)`."""
         finished, first_inputs = self.sampler.initialize(inputs, **kwargs)
         if initial_state is None:
             batch_size = checks.dims(tf.convert_to_tensor(finished))[0]
             dtype = _cells.dtype_of(self.cell, self)
             initial_state = _cells.initial_state(self.cell, batch_size, dtype)
+        self._cell_dtype = _cells.dtype_of(self.cell, self)
         return finished, first_inputs, _cells.prepare_state(self.cell, initial_state)
 
     def step(
         self, time: int | tf.Tensor, inputs: Nest, state: Nest, training: Training = None
-    ) -> tuple[BasicDecoderOutput, Any, Any, Any]:
+    ) -> tuple[BasicDecoderOutput, Nest, Nest, tf.Tensor]:
         """Runs cell and sampler once; returns `(outputs, next_state, next_inputs, finished)`."""
         outputs, state = _cells.step(self.cell, inputs, state, training)
         if self.output_layer is not None:

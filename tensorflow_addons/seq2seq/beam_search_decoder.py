@@ -1,6 +1,8 @@
 """Beam search."""
 
+from tensorflow_addons.seq2seq import _beam_parts
 from tensorflow_addons.seq2seq._beam_decoder import BeamSearchDecoder
+from tensorflow_addons.seq2seq._beam_mixin import BeamSearchDecoderMixin
 from tensorflow_addons.seq2seq._beam_scores import (
     attention_probs_from_attn_state,
     get_attention_probs,
@@ -16,6 +18,7 @@ from tensorflow_addons.seq2seq._gather_tree import gather_tree
 
 __all__ = [
     "BeamSearchDecoder",
+    "BeamSearchDecoderMixin",
     "BeamSearchDecoderOutput",
     "BeamSearchDecoderState",
     "FinalBeamSearchDecoderOutput",
@@ -25,3 +28,13 @@ __all__ = [
     "get_attention_probs",
     "tile_batch",
 ]
+
+# Private in 0.23, but custom searches import them.
+_beam_search_step = _beam_parts.beam_search_step
+_get_scores = _beam_parts.get_scores
+_length_penalty = _beam_parts.length_penalty
+_mask_probs = _beam_parts.mask_probs
+_maybe_tensor_gather_helper = _beam_parts.maybe_tensor_gather_helper
+_tensor_gather_helper = _beam_parts.tensor_gather_helper
+_gather_tree = gather_tree
+_tile_batch = tile_batch

@@ -174,7 +174,7 @@ BAD_CALLS = [
     ("mode", lambda: seq2seq.LuongMonotonicAttention(2, mode="soft")),
     ("sigmoid_noise", lambda: seq2seq.LuongMonotonicAttention(2, sigmoid_noise=-1)),
     ("memory_sequence_length", lambda: seq2seq.LuongAttention(2, MEMORY, [1, -1, 1])),
-    ("memory_sequence_length", lambda: seq2seq.LuongAttention(2, MEMORY, [1])),
+    ("memory_sequence_length", lambda: seq2seq.LuongAttention(2, MEMORY, [1, 1])),
     ("memory_mask", lambda: seq2seq.LuongAttention(2).setup_memory(MEMORY, LENGTHS, MASK)),
     ("memory_mask", lambda: seq2seq.LuongAttention(2).setup_memory(MEMORY, None, MASK[:, :1])),
     ("query", lambda: query(seq2seq.LuongAttention(UNITS + 1, MEMORY))),

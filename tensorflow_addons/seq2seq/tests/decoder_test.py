@@ -166,7 +166,7 @@ BAD_CALLS = [
     ),
     ("sequence_length", lambda: teacher()(INPUTS, sequence_length=[5, 1, 1])),
     ("sequence_length", lambda: teacher()(INPUTS, sequence_length=[1, -1, 1])),
-    ("sequence_length", lambda: teacher()(INPUTS, sequence_length=[1])),
+    ("sequence_length", lambda: teacher()(INPUTS, sequence_length=[1, 1])),
     ("mask", lambda: teacher()(INPUTS, sequence_length=LENGTHS, mask=MASK)),
     ("mask", lambda: teacher()(INPUTS, mask=~MASK)),
     ("mask", lambda: teacher()(INPUTS, mask=MASK[:, :2])),
