@@ -10,6 +10,8 @@ from tensorflow_addons.utils.types import FloatTensorLike, TensorLike
 
 # Only for programs that import it: the floor that 0.23 put under squared distances.
 EPSILON = 1e-10
+# The first release had these here.
+as_order, fit_and_evaluate = _spline.as_order, _spline.fit_and_evaluate
 
 
 @arguments.without_autograph

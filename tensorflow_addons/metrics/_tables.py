@@ -13,7 +13,7 @@ _BAND_CELLS = 1 << 20
 
 def check_fits(shape: tuple[int, int], cause: str) -> None:
     """Refuses a table that the machine cannot hold, before anything is allocated."""
-    limit = memory._machine_bytes() // (_COPIES * tf.float64.size)
+    limit = memory.machine_bytes() // (_COPIES * tf.float64.size)
     if math.prod(shape) > limit:
         side = math.isqrt(limit)
         raise ValueError(

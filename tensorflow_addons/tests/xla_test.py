@@ -127,15 +127,16 @@ def test_mirrored_strategy():
         with strategy.scope():
             scale = tf.Variable(2.0)
 
-        def slope(x):
+        def slope(x, scale):
             with tf.GradientTape() as tape:
+                tape.watch(scale)
                 y = tf.reduce_sum(tfa.image.median_filter2d(x * scale) ** 2)
             return tape.gradient(y, scale)
 
         x = tf.random.uniform((2, 5, 5, 1))
         step = tf.function(slope, jit_compile=True)
         with support.only("native"):
-            found = tf.function(lambda: strategy.run(step, (x,)))()
+            found = tf.function(lambda: strategy.run(lambda: step(x, tf.identity(scale))))()
         for part in strategy.experimental_local_results(found):
-            tf.debugging.assert_near(part, slope(x), rtol=1e-5)
+            tf.debugging.assert_near(part, slope(x, tf.constant(2.0)), rtol=1e-5)
     """)

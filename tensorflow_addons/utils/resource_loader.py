@@ -8,8 +8,14 @@ from types import ModuleType
 import tensorflow as tf
 
 from tensorflow_addons._runtime.ops import elf
+from tensorflow_addons.version import EXCLUSIVE_MAX_TF_VERSION, INCLUSIVE_MIN_TF_VERSION
 
 __all__ = ["LazySO", "get_path_to_datafile", "get_project_root"]
+
+# Names of 0.23, whose libraries fitted one TensorFlow. Ours fit all, so these decide nothing.
+INCLUSIVE_MIN_TF_VERSION_FOR_ABI_COMPATIBILITY = INCLUSIVE_MIN_TF_VERSION
+EXCLUSIVE_MAX_TF_VERSION_FOR_ABI_COMPATIBILITY = EXCLUSIVE_MAX_TF_VERSION
+SKIP_CUSTOM_OPS = abi_warning_already_raised = False
 
 # TensorFlow returns a library's wrappers to the first path that loads it, so all share them.
 _loaded: dict[str, ModuleType] = {}
@@ -29,6 +35,11 @@ def get_path_to_datafile(path: str, is_so: bool = False) -> str:
         is_so: Ignored; libraries lie in the package like any other file.
     """
     return os.path.join(get_project_root(), os.path.normpath(path))
+
+
+def abi_is_compatible() -> bool:
+    """True, since the libraries use only TensorFlow's stable C interface."""
+    return True
 
 
 class LazySO:
@@ -52,6 +63,9 @@ class LazySO:
                     _loaded[path] = _load(path)
                 self._ops = _loaded[path]
         return self._ops
+
+    def display_warning_if_incompatible(self) -> None:
+        """Does nothing: see `abi_is_compatible`."""
 
 
 def _load(path: str) -> ModuleType:

@@ -1,5 +1,6 @@
 """Arrays on the host, or on the first GPU through the CUDA driver."""
 
+import collections
 import ctypes
 import functools
 import math
@@ -11,6 +12,7 @@ from typing import Any
 import numpy as np
 
 _NOT_BLOCKING = 1
+_spare: dict[int, list[c_void_p]] = collections.defaultdict(list)
 
 
 def _cuda(function: str, *arguments: Any) -> None:
@@ -73,20 +75,19 @@ class HostArray:
 
 
 class GpuArray(HostArray):
-    """Each is an allocation of its exact size, so compute-sanitizer sees any overrun."""
+    """Each is an allocation of its exact size, so compute-sanitizer sees any overrun.
+
+    Freed ones are used again, as by TensorFlow and PyTorch: fresh memory is slower to touch.
+    """
 
     def _allocate(self, size: int) -> c_void_p:
         stream()
-        address = c_void_p()
-        _cuda("cuMemAlloc_v2", byref(address), c_size_t(size))
-        weakref.finalize(self, _free, address)
+        address = _spare[size].pop() if _spare[size] else c_void_p()
+        if not address:
+            _cuda("cuMemAlloc_v2", byref(address), c_size_t(size))
+        weakref.finalize(self, _spare[size].append, address)
         return address
 
     def _copy(self, to: c_void_p, source: c_void_p | bytes) -> None:
         _cuda("cuMemcpyAsync", to, source, c_size_t(self.size), stream())
         _cuda("cuStreamSynchronize", stream())
-
-
-def _free(address: c_void_p) -> None:
-    _cuda("cuStreamSynchronize", stream())
-    _cuda("cuMemFree_v2", address)

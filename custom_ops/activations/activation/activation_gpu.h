@@ -6,13 +6,7 @@
 
 namespace tfa {
 
-#ifndef TFA_PACKS
-#define TFA_PACKS 2
-#endif
-// A step loads this many packs before it waits for any. Those of a warp's steps lie side by side.
-constexpr int kPacks = TFA_PACKS, kWarp = 32;
-
-// Without `kBackward`, `dy` is unused. `result` may be either input.
+// One pack of values. Without `kBackward`, `dy` is unused. `result` may be either input.
 template <bool kBackward, typename Formula, typename T>
 struct ActivationStep {
   Formula formula;
@@ -27,30 +21,16 @@ struct ActivationStep {
 
   TFA_HOST_DEVICE void operator()(int64_t step) const {
     using P = Pack<T>;
-    constexpr int64_t kGap = kWarp * P::kSize;
-    const uint64_t lane = uint64_t(step) % kWarp;
-    const int64_t first = ((step - lane) * kPacks + lane) * P::kSize;
-    const bool whole = first + (kPacks - 1) * kGap + P::kSize <= count;
-    if (whole && P::StartsAt(x) && P::StartsAt(dy) && P::StartsAt(result)) {
-      P packs[kPacks], gradients[kPacks] = {};
+    const int64_t first = step * P::kSize;
+    if (first + P::kSize <= count && P::StartsAt(x) && P::StartsAt(dy) && P::StartsAt(result)) {
+      P pack = P::Load(x + first);
+      const P gradients = kBackward ? P::Load(dy + first) : P{};
       TFA_UNROLL
-      for (int p = 0; p < kPacks; ++p) {
-        packs[p] = P::Load(x + first + p * kGap);
-        if (kBackward) gradients[p] = P::Load(dy + first + p * kGap);
-      }
-      TFA_UNROLL
-      for (int p = 0; p < kPacks; ++p) {
-        TFA_UNROLL
-        for (int k = 0; k < P::kSize; ++k)
-          packs[p].values[k] = Of(gradients[p].values[k], packs[p].values[k]);
-        packs[p].Store(result + first + p * kGap);
-      }
-      return;
+      for (int k = 0; k < P::kSize; ++k) pack.values[k] = Of(gradients.values[k], pack.values[k]);
+      return pack.Store(result + first);
     }
-    for (int k = 0; k < kPacks * P::kSize; ++k) {
-      const int64_t i = first + k / P::kSize * kGap + k % P::kSize;
-      if (i < count) result[i] = Of(kBackward ? dy[i] : T{}, x[i]);
-    }
+    for (int64_t i = first; i < count && i < first + P::kSize; ++i)
+      result[i] = Of(kBackward ? dy[i] : T{}, x[i]);
   }
 };
 
@@ -69,7 +49,7 @@ struct ActivationGpu {
   template <bool kBackward>
   void Launch(const Activation& activation, int64_t count, const T* dy, const T* x, T* to) const {
     const auto launch = [&](auto f) {
-      launcher.ForEach(CeilDiv(count, kWarp * kPacks * Pack<T>::kSize) * kWarp,
+      launcher.ForEach(CeilDiv(count, Pack<T>::kSize),
                        ActivationStep<kBackward, decltype(f), T>{f, count, dy, x, to});
     };
     std::visit(launch, activation);

@@ -120,8 +120,9 @@ struct SeparableFilterGpu {
     constexpr int64_t kBandBytes = 16 << 20;
     const int64_t rows = filter.window.batch * filter.window.rows.size,
                   length = filter.window.row_length();
-    const int64_t band = std::min(
-        {rows, CeilDiv(2 * rows * sizeof(T), sizeof(W)), CeilDiv(kBandBytes, length * sizeof(W))});
+    const int64_t most_rows = CeilDiv(kBandBytes, length * sizeof(W));
+    const int64_t band =
+        std::min(rows, std::min(most_rows, CeilDiv(2 * rows * sizeof(T), sizeof(W))));
     W* sums = launcher.template Scratch<W>(band * length);
     for (int64_t row = 0; row < rows; row += band) {
       const int64_t count = std::min(band, rows - row) * length;

@@ -107,14 +107,10 @@ struct Sharing {
   TFA_HOST_DEVICE Share Of(int64_t step) const { return Share(step, channels, by_steps); }
 };
 
-#ifndef TFA_RGB
-#define TFA_RGB WholeItem<3>
-#endif
-
 // Calls `visit(sharing)`. RGB images are common enough to have steps of their own.
 template <int kSize = 4, typename Visit>
 void WithSharing(int64_t channels, const Visit& visit) {
-  if (channels == 3) return visit(Sharing<TFA_RGB>{channels});
+  if (channels == 3) return visit(Sharing<WholeItem<3>>{channels});
   visit(Sharing<ChannelShare<kSize>>{channels});
 }
 

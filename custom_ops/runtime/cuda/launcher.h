@@ -10,10 +10,6 @@
 #include "custom_ops/runtime/core/shape.h"
 #include "custom_ops/runtime/cuda/copy.h"
 
-#ifndef TFA_THREADS
-#define TFA_THREADS 256
-#endif
-
 namespace tfa {
 
 inline void CheckCuda(cudaError_t result) {
@@ -56,7 +52,7 @@ class CudaLauncher {
   template <typename Step>
   void ForEach(int64_t count, const Step& step) const {
     if (count == 0) return;
-    constexpr int kThreads = TFA_THREADS;
+    constexpr int kThreads = 256;
     const unsigned blocks = std::min<int64_t>(CeilDiv(count, kThreads), 1 << 20);
     RunStep<<<blocks, kThreads, 0, stream_>>>(count, step);
     CheckCuda(cudaGetLastError());

@@ -17,6 +17,7 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 # Saved models name their function by its key here, so loading can reach no other code.
 _FUNCTIONS: dict[str, Callable[..., Any]] = {}
+_NOT_UNDER_XLA = ("text.parse_time", "text.skip_gram")
 
 
 def accepts_keras_tensors(function: _Function) -> _Function:
@@ -125,6 +126,7 @@ class FunctionCall(keras.layers.Layer):
             raise ValueError(f"`function` must name a function of this package, got {function!r}.")
         super().__init__(**{**kwargs, "autocast": False})
         self._key = function
+        self.supports_jit = not function.startswith(_NOT_UNDER_XLA)
         # Behind a partial, because Keras rewrites the containers that a layer holds.
         self._call = functools.partial(_FUNCTIONS[function], **arguments)
 

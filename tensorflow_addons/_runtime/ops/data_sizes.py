@@ -57,7 +57,9 @@ def depend_on_data(tensors: Iterable[tf.Tensor], sizes: Iterable[tf.Tensor] = ()
 def _findings(graph: tf.Graph) -> _Findings:
     found = _FINDINGS.setdefault(graph, _Findings())
     ops = graph.get_operations()
-    for op in ops[found.ops_read :]:
+    # Marked first, since a loop's body asks about this graph while it is being read.
+    unread, found.ops_read = ops[found.ops_read :], len(ops)
+    for op in unread:
         if op.type == "Placeholder":
             is_sized, is_known = _of_argument(op.outputs[0])
         else:
@@ -67,7 +69,6 @@ def _findings(graph: tf.Graph) -> _Findings:
                 found.sized_by_data.add(output.name)
             if is_known:
                 found.compile_time.add(output.name)
-    found.ops_read = len(ops)
     return found
 
 

@@ -13,7 +13,8 @@ from tensorflow_addons._runtime.ops import tf_private
 
 
 @functools.cache
-def _machine_bytes() -> int:
+def machine_bytes() -> int:
+    """The physical memory, or a large number where the system does not say."""
     try:
         return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     except (AttributeError, ValueError):
@@ -25,7 +26,7 @@ def require_fits(sizes: Sequence[Any], dtype: tf.DType, cause: str) -> None:
 
     An empty axis counts as one, since the indices along the others are still made.
     """
-    limit = _machine_bytes() // dtype.size
+    limit = machine_bytes() // dtype.size
     if not any(map(tf.is_tensor, sizes)):
         fits = math.prod(max(size, 1) for size in sizes) <= limit
     elif tf_private.in_export():  # The model will run on another machine.

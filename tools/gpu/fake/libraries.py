@@ -15,6 +15,6 @@ def use_built(suffix: str) -> None:
 
 
 def use_fake() -> None:
-    """Uses the GPU kernels that were built for the host, which need no probe."""
+    """Uses the GPU kernels that were built for the host, which need no probe and have no XLA."""
     use_built("fake")
-    vars(devices)["cuda_can_run"] = lambda: True
+    vars(devices).update(cuda_can_run=lambda: True, xla_may_compile_elsewhere=lambda: True)

@@ -148,7 +148,9 @@ void* XlaContext::OutputData(int index, int type, int64_t element_bytes, const S
 
 void* XlaContext::ScratchData(int64_t bytes) {
   if (bytes == 0) return nullptr;
-  xla_ffi::Allocate block{kHeader<xla_ffi::Allocate>, frame_.execution, size_t(bytes), 64, nullptr};
+  // XLA refuses an alignment above 16, so the block has room to round its address up.
+  constexpr size_t kAlignment = 64;
+  xla_ffi::Allocate block{kHeader<xla_ffi::Allocate>, frame_.execution, bytes + kAlignment, 16};
   scratch_.reserve(scratch_.size() + 1);
   if (device_ == Device::kCpu) RequireFitsInMemory({bytes}, 1);
   if (device_ == Device::kCpu ? posix_memalign(&block.data, block.alignment, block.size) != 0
@@ -156,7 +158,7 @@ void* XlaContext::ScratchData(int64_t bytes) {
     Fail(Code::kResourceExhausted, "Out of memory for ", bytes, " bytes of scratch space.");
   }
   scratch_.push_back({kHeader<xla_ffi::Free>, frame_.execution, block.size, block.data});
-  return block.data;
+  return static_cast<char*>(block.data) + -reinterpret_cast<uintptr_t>(block.data) % kAlignment;
 }
 
 Threads XlaContext::threads() const {

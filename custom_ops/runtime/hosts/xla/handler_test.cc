@@ -17,7 +17,8 @@ struct Seen {
   xla_ffi::Handler* handler = nullptr;
   int code = 0, copies = 0, allocated = 0, freed = 0;
 } seen;
-int stream, scratch;
+int stream;
+alignas(64) int scratch;
 
 // Gives its scalar host input, which must not be negative.
 struct Echo : Kernel {
@@ -37,7 +38,10 @@ xla_ffi::Api FakeXla() {
     return seen.handler = request->execute, nullptr;
   };
   api.get_stream = [](auto* query) -> Result { return query->stream = &stream, nullptr; };
-  api.allocate = [](auto* b) -> Result { return ++seen.allocated, b->data = &scratch, nullptr; };
+  api.allocate = [](auto* block) -> Result {
+    seen.allocated += block->alignment <= 16;
+    return block->data = &scratch, nullptr;
+  };
   api.free = [](auto* block) -> Result { return seen.freed += block->data == &scratch, nullptr; };
   api.create_error = [](auto* error) -> Result {
     return seen.error = error->message, seen.code = error->code, nullptr;
