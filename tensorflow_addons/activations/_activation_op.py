@@ -10,7 +10,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.ops import custom_calls, gradients, tf_private
-from tensorflow_addons._runtime.ops.dispatch import Op
+from tensorflow_addons._runtime.ops.dispatch import Op, Xla
 from tensorflow_addons._runtime.ops.library import Library
 from tensorflow_addons.activations import _shrink
 from tensorflow_addons.activations._slope import with_slope
@@ -32,6 +32,7 @@ def _define(
     example: Sequence[Any] = (),
     attributes: Mapping[str, Any] = {},
     to_arguments: Callable[..., Sequence[Any]] = lambda *values: values,
+    xla: Xla = Xla.KERNEL,
 ) -> Op:
     """Declares the ops `Addons>Name` and `Addons>NameGrad`, with all their derivatives.
 
@@ -42,6 +43,7 @@ def _define(
         example: Typical values of the other arguments.
         attributes: The attributes of both ops, with their defaults.
         to_arguments: Turns their values back into the other arguments.
+        xla: Whichever is faster among compiled layers: see docs/performance.md.
     """
     op_type = f"Addons>{name.capitalize()}"
 
@@ -72,6 +74,7 @@ def _define(
         dtypes=checks.FLOATS,
         example=lambda: (tf.constant(np.linspace(-6, 6, 101), tf.float32), *example),
         cuda=True,
+        xla=xla,
     )
 
 
@@ -189,6 +192,7 @@ def _define_shrink(
         example=(-0.5, 0.5),
         attributes={"lower": -0.5, "upper": 0.5, "float64_bounds": ()},
         to_arguments=_bounds_of_attributes,
+        xla=Xla.FUSED,
     )
 
 

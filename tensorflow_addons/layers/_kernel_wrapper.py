@@ -102,6 +102,7 @@ class KernelWrapper(keras.layers.Wrapper):
     def compute_output_spec(
         self, inputs: Nest, training: Training = None, mask: Nest | None = None, **kwargs: Any
     ) -> Any:
+        """Keras 3's symbolic outputs, which are those of the wrapped layer."""
         return self.layer.compute_output_spec(inputs, **self._layer_arguments(None, None, kwargs))
 
     def get_config(self) -> dict[str, Any]:

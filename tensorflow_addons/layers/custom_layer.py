@@ -139,8 +139,8 @@ class CustomLayer(TriesXla, BorrowingLayer):
         return layer_compat.output_shape(output.shape.as_list())
 
     def compute_output_spec(self, inputs: Nest, training: Training = None) -> Any:
+        """The outputs' shapes and dtypes. Keras 3's default would declare every one a float."""
         self._note_example(inputs)
-        # The default would declare every output a float.
         return layer_compat.trace_outputs(self._checked_call, inputs)
 
     def _checked_call(self, inputs: Nest) -> Any:

@@ -24,7 +24,9 @@ def _parse_time_py(strings: tf.Tensor, time_format: bytes, unit: str) -> tf.Tens
     # TensorFlow cannot hand Python a message that is not UTF-8.
     quoted = tf.strings.unicode_transcode(tf.strings.substr(refused, 0, 200), "UTF-8", "UTF-8")
     problem = f"which does not match the format {time_format.decode(errors='replace')}"
-    message = '`time_string` holds "' + quoted + f'", {problem} or is out of range.'
+    message = tf.strings.join(
+        ['`time_string` holds "', quoted, f'", {problem} or is out of range.']
+    )
     check = tf.debugging.Assert(tf.equal(tf.size(refused), 0), [message])
     with tf.control_dependencies([check]):
         return tf.ensure_shape(tf.reshape(times, tf.shape(strings)), strings.shape)
