@@ -31,7 +31,8 @@ no_keras = pytest.mark.keras_independent
 def broken(tmp_path, monkeypatch):
     """The path that the activations now load their library from, as if for the first time."""
     path = tmp_path / "broken.so"
-    options = {"relative_path": str(path), "_ops": None, "op_types": {"Addons>NotYetLoaded"}}
+    options = {"relative_path": str(path), "op_types": {"Addons>NotYetLoaded"}}
+    options |= dict.fromkeys(["_ops", "_bare_ops"])
     for name, value in options.items():
         monkeypatch.setattr(dispatch.OPS["activations.mish"].library, name, value)
     for op in dispatch.OPS.values():

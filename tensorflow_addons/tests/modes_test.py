@@ -109,3 +109,9 @@ def test_a_session_runs_the_checks():
         crops = tfa.image.crop_and_resize(tf.ones((1, 2, 2, 1)), [[0.0, 0, 1, 1]], index, [1, 1])
         with pytest.raises(tf.errors.InvalidArgumentError, match="box_indices"):
             session.run(crops, {index: [3]})
+
+
+def test_an_eager_call_in_a_layer_keeps_the_kernel():
+    layer = tf.keras.layers.Lambda(lambda x: tfa.image.rotate(x, 0.3))
+    with support.only("native"):
+        layer(tf.ones((1, 7, 11, 5)))

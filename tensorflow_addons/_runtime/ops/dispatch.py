@@ -1,5 +1,6 @@
 """Decides, before each call, which implementation of an op runs."""
 
+import contextlib
 import dataclasses
 import enum
 import functools
@@ -34,6 +35,7 @@ class Choice(enum.Enum):
         self.implementation = implementation
         self.reason = reason
         self.is_native = implementation != "Python"
+        self.is_custom_call = self.is_native and reason.startswith("XLA")
 
 
 class Xla(enum.Enum):
@@ -58,7 +60,6 @@ class Situation(NamedTuple):
     sized_by_data: bool = False
 
 
-@functools.cache
 def choose(call: Situation) -> Choice:
     """The whole rule, as a pure function."""
     if call.requested:
@@ -78,6 +79,12 @@ def choose(call: Situation) -> Choice:
     if call.sized_by_data:
         return Choice.SIZE
     return Choice.XLA_CUDA if call.on_gpu else Choice.XLA_CPU
+
+
+@functools.cache
+def _choose_by_facts(facts: tuple) -> Choice:
+    """Takes a plain tuple, since a small eager call would feel the making of a `Situation`."""
+    return choose(Situation(*facts))
 
 
 def any_cpu_op_serves() -> bool:
@@ -139,15 +146,13 @@ class Op:
         requested = options.is_custom_kernel_disabled()
         has_dtype = args[self.dtype_argument].dtype.as_datatype_enum in self._dtype_numbers
         on_gpu = not self.host_only and devices.work_is_on_gpu()
-        call = Situation(
-            requested, has_dtype, on_gpu, on_gpu and not requested and self._has_cuda()
-        )
+        facts: tuple = requested, has_dtype, on_gpu, on_gpu and not requested and self._has_cuda()
         if not (requested or tf_private.executing_eagerly()):
-            call = self._while_tracing(call, args)
-        choice = choose(call)
-        if choice.is_native and not self._load():
+            facts = self._while_tracing(Situation(*facts), args)
+        choice = _choose_by_facts(facts)
+        if choice.is_native and not (self._loaded or self._load()):
             return Choice.REQUESTED
-        if choice.is_native and call.xla and not self._register_with_xla():
+        if choice.is_custom_call and not self._register_with_xla():
             return Choice.NO_CUSTOM_CALL
         return choice
 
@@ -155,13 +160,11 @@ class Op:
         choice = self.choice(*args)
         if not choice.is_native:
             return self.python(*args)
-        is_custom_call = choice is Choice.XLA_CPU or choice is Choice.XLA_CUDA
-        if not tf_private.executing_eagerly():
-            tracing.warn_on_reuse(self.name, is_custom_call)
-        if is_custom_call:
-            with custom_calls.hosting():
-                return self.native(*args)
-        return self.native(*args)
+        if tf_private.executing_eagerly():
+            return self.native(*args)
+        tracing.warn_on_reuse(self.name, choice.is_custom_call)
+        with custom_calls.hosting() if choice.is_custom_call else contextlib.nullcontext():
+            return self.native(*args)
 
     def _has_cuda(self) -> bool:
         return self.cuda and self.library.load_cuda()
@@ -194,8 +197,6 @@ class Op:
             return self.library.register_with_xla()
 
     def _load(self) -> bool:
-        if self._loaded:
-            return True
         with _first_use:
             # Another thread may have failed, and warned, while this one waited.
             if not options.is_custom_kernel_disabled():

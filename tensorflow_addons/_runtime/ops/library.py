@@ -2,7 +2,9 @@
 
 import ctypes
 import functools
+import inspect
 import os
+import types
 import warnings
 from collections.abc import Mapping
 from typing import Any
@@ -51,6 +53,7 @@ class Library(LazySO):
         self.op_types: set[str] = set()
         self._cuda = LazySO(f"custom_ops/{area}/_{name}_cuda.so")
         self._cuda_loaded: bool | None = None
+        self._bare_ops: types.SimpleNamespace | None = None
         self.output_shapes = output_shapes
         self._with_xla: dict[str, bool] = {}
         LIBRARIES.append(self)
@@ -60,7 +63,11 @@ class Library(LazySO):
         """The ops' wrappers, or for XLA their likes that make custom calls."""
         if custom_calls.is_hosting():
             return custom_calls.CustomCalls(super().ops, self.output_shapes)
-        return self._ops or super().ops
+        if self._bare_ops is None:
+            # TensorFlow's decorators on them would double the time of a small eager call.
+            wrappers = inspect.getmembers(super().ops, inspect.isfunction)
+            self._bare_ops = types.SimpleNamespace(**{k: inspect.unwrap(v) for k, v in wrappers})
+        return self._bare_ops
 
     def register_with_xla(self) -> bool:
         """Gives XLA the handlers of the halves that are loaded, and says whether it took them."""

@@ -13,7 +13,7 @@ from tensorflow_addons._runtime.ops import tf_private
 # Frames that stand between a caller and the function that it called.
 _GO_BETWEENS = ("tensorflow.python.autograph", "tensorflow.python.util")
 # Callers of `get_concrete_function` that run or measure the trace, and do not export it.
-_OWN_USE = ("tensorflow.python", "tensorflow_addons._runtime.ops")
+_OWN_USE = ("tensorflow.python", "tensorflow_addons._runtime")
 
 
 def _callers() -> Iterator[tuple[str, str]]:
@@ -32,16 +32,22 @@ def is_for_concrete_function() -> bool:
     for module, function in _callers():
         if asked and not module.startswith(_OWN_USE):
             return True
-        asked = function == "get_concrete_function" and module.startswith("tensorflow.")
+        asked = function == "get_concrete_function" and module.startswith("tensorflow")
     return False
 
 
 def is_inside_layer() -> bool:
     """Whether this `tf.function` belongs to a layer, so that `fit` may compile the same trace."""
-    traced = False
+    kept_traces = 0
     for module, function in _callers():
-        traced = traced or function == tf_private.TRACING_FUNCTION
-        if traced and function == "__call__" and module.partition(".")[0] in ("keras", "tf_keras"):
+        kept_traces += function == tf_private.TRACING_FUNCTION
+        # This package traces its own throw-away functions so, to find shapes or to run them.
+        kept_traces -= function == "get_concrete_function" and module.startswith("tensorflow.")
+        if (
+            kept_traces > 0
+            and function == "__call__"
+            and module.partition(".")[0] in ("keras", "tf_keras")
+        ):
             return not tf_private.in_dataset_function()
     return False
 

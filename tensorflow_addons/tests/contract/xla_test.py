@@ -15,11 +15,19 @@ from tensorflow_addons.tests.contract.row import all_rows, first_row_of_each_op
 ROWS = [row for row in all_rows() if row.op.xla is not Xla.REFUSED]
 ONE_PER_OP = [row for row in first_row_of_each_op() if row.op.xla is not Xla.REFUSED]
 KERNELS = [row for row in ONE_PER_OP if row.op.xla is Xla.KERNEL]
+QUICK = ("activations.mish", "image.transform", "layers.EmbeddingBag", "text.crf_log_norm")
 no_keras = pytest.mark.keras_independent
 
 
 def each(rows):
     return pytest.mark.parametrize("row", rows, ids=str)
+
+
+def each_but_few_in_ci(rows):
+    """XLA takes seconds to compile a Python implementation, so most are left to `--exhaustive`."""
+    marks = [() if row.op_name in QUICK else pytest.mark.exhaustive for row in rows]
+    cases = [pytest.param(row, marks=mark) for row, mark in zip(rows, marks, strict=True)]
+    return pytest.mark.parametrize("row", cases, ids=str)
 
 
 def compiled(function, signature=None):
@@ -90,7 +98,7 @@ def test_same_bits_as_outside_xla_in_every_dtype(row):
 
 
 @no_keras
-@each(KERNELS)
+@each_but_few_in_ci(KERNELS)
 def test_in_a_loop_and_under_vectorized_map(row):
     first, *rest = row.tensors()
     batch = [first, tf.reverse(first, [0])]
@@ -108,7 +116,7 @@ def test_in_a_loop_and_under_vectorized_map(row):
 
 
 @no_keras
-@each([row for row in KERNELS if row.differentiable])
+@each_but_few_in_ci([row for row in KERNELS if row.differentiable])
 def test_a_tape_outside_and_a_second_derivative(row):
     inputs = row.tensors()
     inner = compiled(row.call)
@@ -126,7 +134,7 @@ def test_a_tape_outside_and_a_second_derivative(row):
 
 
 @no_keras
-@each([row for row in ONE_PER_OP if row.batched])
+@each_but_few_in_ci([row for row in ONE_PER_OP if row.batched])
 def test_a_batch_whose_size_depends_on_the_data(row):
     inputs = row.tensors()
     keep = tf.range(len(inputs[row.batched[0]])) > 0
@@ -139,11 +147,9 @@ def test_a_batch_whose_size_depends_on_the_data(row):
 
 
 @pytest.mark.parametrize("policy", ["float32", "mixed_float16"])
-@each([row for row in KERNELS if row.batched and row.usual_dtype == tf.float32][:3])
+@each([row for row in KERNELS if row.op_name in ("activations.mish", "image.median_filter2d")])
 def test_keras_fit_evaluate_and_predict(row, policy):
     first, *rest = row.tensors()
-    if tf.float16 not in row.all_dtypes or len(row.typed) > 1:
-        policy = "float32"
     keras.mixed_precision.set_global_policy(policy)
 
     class Model(keras.Model):
