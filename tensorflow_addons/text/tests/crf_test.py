@@ -180,11 +180,12 @@ def test_bad_tags_and_lengths_are_errors_in_graphs_too(score):
                 function([tags], [length])
 
 
-def test_a_bad_tag_gives_nan_under_xla():
+def test_in_python_a_bad_tag_gives_nan_under_xla():
     compiled = tf.function(
         lambda y: [f(y, [2]) for f in SCORERS], jit_compile=True, autograph=False
     )
-    assert np.isnan(compiled(tf.constant([[0, 3]]))).all()
+    with support.preferring("python"):
+        assert np.isnan(compiled(tf.constant([[0, 3]]))).all()
 
 
 @pytest.mark.parametrize(

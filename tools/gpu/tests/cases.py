@@ -137,7 +137,8 @@ def median(op, dtype):
 def crf(op, dtype):
     for size, steps, tags in [(0, 3, 2), (2, 0, 2), (3, 1, 1), (2, 4, 300), (70, 21, 17)]:
         scores, transitions = noise(size, steps, tags) * 3, noise(tags, tags)
-        scores.flat[5::41], transitions.flat[3::7] = -np.inf, -np.inf
+        # A given path must mostly miss what is forbidden, or every likelihood is minus infinity.
+        scores.flat[5::41], transitions.flat[3 :: 97 if "Likelihood" in op else 7] = [-np.inf] * 2
         inputs = [scores, np.arange(steps, steps - size, -1) % (steps + 1), transitions]
         if "Likelihood" in op:
             inputs.append(whole(size, steps, below=tags))
