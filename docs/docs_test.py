@@ -41,7 +41,8 @@ def test_the_support_table_is_current():
 
 def test_links_lead_somewhere_and_the_readme_lists_every_page():
     def targets(page):
-        links = re.findall(r"\]\((?!https?:)([^)#\s]+)[^)]*\)", page.read_text())
+        prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
+        links = re.findall(r"\]\((?!https?:)([^)#\s]+)[^)]*\)", prose)
         return {page.parent / link for link in links}
 
     assert not [target for page in PAGES for target in targets(page) if not target.exists()]

@@ -13,7 +13,7 @@ def separable_filter(
     if images.shape.num_elements() == 0:
         return tf.identity(images)
     shape = checks.dims(images)
-    filter_shape = vertical.shape[0], horizontal.shape[0]
+    filter_shape = vertical.shape.as_list()[0], horizontal.shape.as_list()[0]
     padded = _window.pad(_intensity.to_float(images), filter_shape, padding, constant)
     sums = correlate(correlate(padded, vertical, 1, shape[1]), horizontal, 2, shape[2])
     return tf.ensure_shape(_intensity.narrow(sums, images.dtype), images.shape)
@@ -39,7 +39,7 @@ def correlate(padded: tf.Tensor, weights: tf.Tensor, axis: int, size: checks.Siz
 def _correlate_columns(padded: tf.Tensor, weights: tf.Tensor, size: checks.Size) -> tf.Tensor:
     """A depthwise convolution is quick only with many channels, so each column becomes one."""
     batch, height, width, channels = checks.dims(padded)
-    taps, lines = weights.shape[0], width * channels
+    taps, lines = weights.shape.as_list()[0], width * channels
     columns = tf.reshape(padded, [batch, height, 1, lines])
     if tf.is_tensor(lines) or tf.is_tensor(height):
         # The images may turn out to be empty, which the convolution refuses.

@@ -82,7 +82,8 @@ def test_a_size_that_depends_on_the_data_takes_python(function):
 def test_a_mask_elsewhere_and_an_inner_function_keep_the_kernel():
     def run(x, keep):
         inner = tf.function(lambda y: y[: tf.shape(y)[0] - 1])
-        return tf.reduce_sum(tf.boolean_mask(x, keep)) + median(inner(x))
+        fewer = inner(x)
+        return tf.reduce_sum(tf.boolean_mask(x, keep)) + median(fewer)
 
     specs = [tf.TensorSpec([None, 6, 6, 1]), tf.TensorSpec([None], tf.bool)]
     function = tf.function(run, specs, jit_compile=True, autograph=False)

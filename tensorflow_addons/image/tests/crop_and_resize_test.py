@@ -147,10 +147,11 @@ def test_no_boxes(implementation):
     assert crop_and_resize(sample()[0], [], [], (2, 5)).shape == (0, 2, 5, 3)
 
 
-def test_under_xla_a_bad_box_gives_nan():
+def test_in_python_under_xla_a_bad_box_gives_nan():
     function = tf.function(crop_and_resize, jit_compile=True, autograph=False)
     boxes = tf.constant([[0, 0, 1, 1], [0, 0, 1, 1], [0, np.inf, 1, 1]])
-    crops = function(tf.ones((1, 3, 3, 1)), boxes, tf.constant([0, 1, 0]), (1, 1))
+    with support.only("python"):
+        crops = function(tf.ones((1, 3, 3, 1)), boxes, tf.constant([0, 1, 0]), (1, 1))
     np.testing.assert_array_equal(np.ravel(crops), [1, np.nan, np.nan])
 
 

@@ -162,7 +162,7 @@ ROWS = [
             ("`start`.*-2", lambda: text.skip_gram_sample([1, 2], start=-2)),
             ("`min_skips`.*-1", lambda: text.skip_gram_sample([1, 2], -1)),
             ("`min_skips`.*6", lambda: text.skip_gram_sample([1, 2], 6)),
-            ("`min_skips`.*rank", lambda: text.skip_gram_sample([1, 2], [1, 2])),
+            ("`min_skips` must be a scalar", lambda: text.skip_gram_sample([1, 2], [1, 2])),
             ("`max_skips`.*1.5", lambda: text.skip_gram_sample([1, 2], 1, 1.5)),
             ("`limit`", lambda: text.skip_gram_sample([1, 2], limit=None)),
             ("`seed`", lambda: text.skip_gram_sample([1, 2], seed="a")),

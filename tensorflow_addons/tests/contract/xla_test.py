@@ -24,7 +24,7 @@ def each(rows):
 
 
 def each_but_few_in_ci(rows):
-    """XLA takes seconds to compile a Python implementation, so most are left to `--exhaustive`."""
+    """XLA takes seconds to compile each of these, so most are left to `--exhaustive`."""
     marks = [() if row.op_name in QUICK else pytest.mark.exhaustive for row in rows]
     cases = [pytest.param(row, marks=mark) for row, mark in zip(rows, marks, strict=True)]
     return pytest.mark.parametrize("row", cases, ids=str)
@@ -60,7 +60,7 @@ def test_values_and_gradients_with_unknown_sizes(row):
 
 
 @no_keras
-@each(ROWS)
+@each_but_few_in_ci(ROWS)
 def test_python_compiles_when_it_is_asked_for(row):
     inputs = row.tensors()
     function = compiled(functools.partial(compare.values_and_gradients, row))
@@ -72,7 +72,7 @@ def test_python_compiles_when_it_is_asked_for(row):
 
 @no_keras
 @pytest.mark.skipif(not support.XLA_CALLS_KERNELS, reason="Python runs under this XLA")
-@each(KERNELS)
+@each_but_few_in_ci(KERNELS)
 def test_same_bits_as_outside_xla_in_every_dtype(row):
     dtypes = set(row.all_dtypes) - {tf.string}
     inputs = [row.tensors(dtype, large=dtype == row.usual_dtype) for dtype in dtypes]
