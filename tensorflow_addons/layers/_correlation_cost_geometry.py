@@ -74,7 +74,7 @@ def costs_shape(settings: Settings, a: Any, b: Any) -> list[int | None]:
     a, b = tf.TensorShape(a), tf.TensorShape(b)
     if not (a.is_compatible_with(b) and {a.rank, b.rank} <= {4, None}):
         raise ValueError(f"`inputs` must have rank 4 and the same shape, got {a} and {b}.")
-    shape, first = a.merge_with(b).with_rank(4), settings.data_format == "NCHW"
+    shape, first = a.merge_with(b).with_rank(4).as_list(), settings.data_format == "NCHW"
     batch, height, width, channels = [shape[axis] for axis in TO_LAST] if first else shape
     check_sizes(settings, height, width, channels)
     sides = [None if size is None else settings.outputs(size) for size in (height, width)]

@@ -91,7 +91,7 @@ def _embedding_bag_custom_op(
 
 
 def _shape(tensor: tf.Tensor) -> Any:
-    return tuple(tensor.shape) if tensor.shape.is_fully_defined() else tf.shape(tensor)
+    return tuple(tensor.shape.as_list()) if tensor.shape.is_fully_defined() else tf.shape(tensor)
 
 
 def _first_positions(indices: tf.Tensor, count: checks.Size) -> tf.Tensor:
@@ -122,6 +122,11 @@ def _summing_repeats(rows: tf.Tensor, indices: tf.Tensor, count: checks.Size) ->
     return passed_on(rows, indices)
 
 
+def _row_count(table: tf.Tensor | tf.Variable) -> checks.Size:
+    known = table.shape[:1].num_elements()
+    return tf.shape(table, tf.int64)[0] if known is None else known
+
+
 def _embedding_bag_py(
     table: Any, indices: tf.Tensor, weights: tf.Tensor, combiner: str
 ) -> tf.Tensor:
@@ -133,7 +138,7 @@ def _embedding_bag_py(
     shape = _shape(indices)
     if not (weights.shape.is_fully_defined() and weights.shape == indices.shape):
         checks.require(tf.equal(tf.shape(weights), shape), "`weights` must have shape", shape)
-    count = tf.shape(table, tf.int64)[0] if table.shape[0] is None else table.shape[0]
+    count = _row_count(table)
     indices = tf.cast(indices, tf.int64)
     valid = (indices >= 0) & (indices < count)
     extremes = tf.reduce_min(indices), "to", tf.reduce_max(indices)
@@ -158,7 +163,7 @@ def _gradient(op: tf.Operation, upstream: tf.Tensor) -> list[Any]:
         of_weights = ops.addons_embedding_bag_weights_grad(indices, table, upstream, combiner)
     if tf_private.wants_gradient(op, 1):
         shape = tf.shape(table, tf.int64)
-        rows = shape[0] if table.shape[:1].num_elements() is None else table.shape[0]
+        rows = _row_count(table)
         # An update that overtook the last reader of the table would have to copy all of it.
         with tf.control_dependencies([] if of_weights is None else [of_weights]):
             slices = ops.addons_embedding_bag_sparse_grad(
