@@ -1,7 +1,10 @@
 """Image operations."""
 
 from tensorflow_addons.image import utils as utils
+from tensorflow_addons.image._clahe import clahe
+from tensorflow_addons.image._deform_conv import deform_conv2d
 from tensorflow_addons.image._crop_and_resize import crop_and_resize
+from tensorflow_addons.image._grid_sample import affine_grid, grid_sample
 from tensorflow_addons.image.color_ops import equalize, sharpness
 from tensorflow_addons.image.compose_ops import blend
 from tensorflow_addons.image.connected_components import connected_components
@@ -29,8 +32,11 @@ from tensorflow_addons.image.translate_ops import (
 
 __all__ = [
     "adjust_hsv_in_yiq",
+    "affine_grid",
     "angles_to_projective_transforms",
     "blend",
+    "clahe",
+    "deform_conv2d",
     "compose_transforms",
     "connected_components",
     "crop_and_resize",
@@ -39,6 +45,7 @@ __all__ = [
     "equalize",
     "euclidean_dist_transform",
     "gaussian_filter2d",
+    "grid_sample",
     "interpolate_bilinear",
     "interpolate_spline",
     "mean_filter2d",

@@ -50,6 +50,15 @@ def thickness(size: Size, costs: Sequence[Size], batch: Size) -> Size:
     return _greater(_lesser(lines, size), 1)
 
 
+def even_thickness(size: Size, costs: Sequence[Size], scratch: int) -> Size:
+    """Cuts `size` lines, each of which takes the product of `costs`, into bands that differ least."""
+    lines: Size = scratch
+    for cost in costs:
+        lines //= _greater(cost, 1)
+    count = _greater(-(-size // _greater(lines, 1)), 1)
+    return _greater(-(-size // count), 1)
+
+
 def is_one_band(size: Size, step: Size) -> bool:
     """Whether bands of `step` lines are known to need no loop."""
     return not (tf.is_tensor(size) or tf.is_tensor(step)) and step >= size

@@ -1,5 +1,7 @@
 """Conversions and checks that the geometric functions share."""
 
+import functools
+import operator
 from collections.abc import Sequence
 
 import numpy as np
@@ -19,6 +21,14 @@ without_autograph = tf.autograph.experimental.do_not_convert
 def coordinate_dtype(image: tf.Tensor) -> tf.DType:
     """Never half precision, which cannot tell the pixels of a large image apart."""
     return tf.float64 if image.dtype == tf.float64 else tf.float32
+
+
+def one_of(value: object, name: str, options: Sequence[str]) -> str:
+    """An option in lower case, given in any case or as bytes."""
+    value = value.decode(errors="replace") if isinstance(value, bytes) else value
+    if not isinstance(value, str) or value.lower() not in options:
+        raise ValueError(f"`{name}` must be one of {', '.join(options)}; got {value!r}.")
+    return value.lower()
 
 
 def as_coordinates(value: object, name: str, dtype: tf.DType) -> tf.Tensor:
@@ -64,6 +74,20 @@ def as_rows(tensor: tf.Tensor, length: int, name: str) -> tf.Tensor:
     return tf.reshape(tensor, [-1, length])
 
 
+def as_sides(vector: tf.Tensor, count: int, name: str) -> list[Size]:
+    """The `count` sides of an output, each an int where it is known."""
+    if not vector.dtype.is_integer:
+        raise TypeError(f"`{name}` must hold integers, got dtype {vector.dtype.name}.")
+    meaning = "[depth, height, width]" if count == 3 else "[height, width]"
+    require_size(vector, 0, [count], f"`{name}` must be {meaning}")
+    partly_known = tf.get_static_value(vector, partial=True)
+    known = [None] * count if partly_known is None else list(partly_known)
+    sides = [tf.cast(vector[i], tf.int64) if n is None else int(n) for i, n in enumerate(known)]
+    valid = functools.reduce(operator.and_, [(n >= 0) & (n <= LONGEST_SIDE) for n in sides])
+    checks.require(valid, f"`{name}` must hold sizes from 0 to {LONGEST_SIDE}, got", vector)
+    return [tf.cast(side, tf.int32) if tf.is_tensor(side) else side for side in sides]
+
+
 def rank_and_shape(tensor: tf.Tensor) -> tuple[Size, str | tf.Tensor]:
     """The rank, and the shape in a form that `checks.require` can show."""
     rank = tensor.shape.rank
@@ -104,15 +128,16 @@ def require_size(tensor: tf.Tensor, axis: int, allowed: Sequence[Size], message:
 
 def require_pixels(images: tf.Tensor, points: Size, name: str) -> None:
     """Checks that `points` points can be sampled from each of a batch of images."""
-    batch, height, width, channels = checks.dims(images)
+    batch, *sides, channels = checks.dims(images)
     shape = rank_and_shape(images)[1]
     checks.require(
-        (height <= LONGEST_SIDE) & (width <= LONGEST_SIDE),
+        functools.reduce(operator.and_, [side <= LONGEST_SIDE for side in sides]),
         f"`{name}` must have sides of at most {LONGEST_SIDE}, got shape",
         shape,
     )
+    has_pixels = functools.reduce(operator.and_, [side > 0 for side in sides])
     checks.require(
-        either((height > 0) & (width > 0), same(batch, 0), same(points, 0), same(channels, 0)),
+        either(has_pixels, same(batch, 0), same(points, 0), same(channels, 0)),
         f"`{name}` must have a pixel to sample, got shape",
         shape,
     )

@@ -1,6 +1,6 @@
 """The arguments of `transform` and of the functions that are built on it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 import tensorflow as tf
@@ -9,7 +9,7 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import Size
 from tensorflow_addons._runtime.ops import memory
 from tensorflow_addons.image import _geometry_arguments as arguments
-from tensorflow_addons.image import _ranks, _resampler_op
+from tensorflow_addons.image import _grid_sample_op, _intensity, _ranks, _resampler_op
 from tensorflow_addons.utils.types import TensorLike
 
 
@@ -33,8 +33,10 @@ def project(
         fill_mode: As in `transform`.
         output_shape: As in `transform`.
     """
-    interpolation = _one_of(interpolation, "interpolation", ("nearest", "bilinear"))
-    fill_mode = _one_of(fill_mode, "fill_mode", ("constant", "nearest", "reflect", "wrap"))
+    interpolation = arguments.one_of(
+        interpolation, "interpolation", ("nearest", "bilinear", "bicubic")
+    )
+    fill_mode = arguments.one_of(fill_mode, "fill_mode", ("constant", "nearest", "reflect", "wrap"))
     images_name, parameters_name, fill_name = names
     given = checks.as_real_tensor(images, images_name, booleans=False)
     batch = _ranks.to_batch(given, images_name)
@@ -57,7 +59,7 @@ def project(
         points = size[0] * size[1]
     arguments.require_pixels(batch, points, images_name)
     colour = arguments.as_colour(fill, fill_name, batch.dtype, channels)
-    output = _resampler_op.TRANSFORM(
+    output = (_bicubic if interpolation == "bicubic" else _resampler_op.TRANSFORM)(
         batch,
         tf.stop_gradient(transforms),
         size,
@@ -69,11 +71,14 @@ def project(
     return _ranks.from_batch(output, _ranks.rank_of(given))
 
 
-def _one_of(value: object, name: str, options: Sequence[str]) -> str:
-    value = value.decode(errors="replace") if isinstance(value, bytes) else value
-    if not isinstance(value, str) or value.lower() not in options:
-        raise ValueError(f"`{name}` must be one of {', '.join(options)}; got {value!r}.")
-    return value.lower()
+def _bicubic(
+    images: tf.Tensor, transforms: tf.Tensor, size: list[Size], fill: tf.Tensor, *modes: str
+) -> tf.Tensor:
+    op, dtype = _grid_sample_op.BICUBIC_TRANSFORM, _intensity.float_dtype(images.dtype)
+    if images.dtype in op.dtypes:
+        return op(images, transforms, size, fill, *modes)
+    pixels, transforms, fill = (tf.cast(x, dtype) for x in (images, transforms, fill))
+    return _intensity.narrow(op(pixels, transforms, size, fill, *modes), images.dtype)
 
 
 def _as_output_size(output_shape: TensorLike) -> list[Size]:
@@ -81,16 +86,4 @@ def _as_output_size(output_shape: TensorLike) -> list[Size]:
         # Such as a size times a scale. Like TensorFlow, this drops the fraction.
         output_shape = np.clip(np.nan_to_num(output_shape, nan=-1), -1, 2**31).astype(np.int64)
     tensor = checks.as_tensor(output_shape, "output_shape")
-    if not tensor.dtype.is_integer:
-        raise TypeError(f"`output_shape` must hold integers, got {output_shape!r:.200}.")
-    tensor = checks.with_rank(tensor, 1, "output_shape")
-    arguments.require_size(tensor, 0, [2], "`output_shape` must be [height, width]")
-    partly_known = tf.get_static_value(tensor, partial=True)
-    known = [None, None] if partly_known is None else list(partly_known)
-    height, width = [
-        tf.cast(tensor[i], tf.int64) if side is None else int(side) for i, side in enumerate(known)
-    ]
-    longest = arguments.LONGEST_SIDE
-    valid = (height >= 0) & (width >= 0) & (height <= longest) & (width <= longest)
-    checks.require(valid, f"`output_shape` must hold sizes from 0 to {longest}, got", tensor)
-    return [tf.cast(side, tf.int32) if tf.is_tensor(side) else side for side in (height, width)]
+    return arguments.as_sides(checks.with_rank(tensor, 1, "output_shape"), 2, "output_shape")

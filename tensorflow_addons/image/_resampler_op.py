@@ -14,12 +14,14 @@ from tensorflow_addons._runtime.ops.library import Library
 from tensorflow_addons.image import _sampling
 
 
-def _pixel_per_point(call: custom_calls.Call) -> list[list[checks.Size]]:
+def pixel_per_point(call: custom_calls.Call) -> list[list[checks.Size]]:
+    """The output shape of an op of images and points."""
     images, points = map(checks.dims, call.inputs)
-    return [[*points[:-1], images[3]]]
+    return [[*points[:-1], images[-1]]]
 
 
-def _of_another_size(call: custom_calls.Call) -> list[list[checks.Size]]:
+def of_another_size(call: custom_calls.Call) -> list[list[checks.Size]]:
+    """The output shape of a transform, or of its gradient."""
     batch, _, _, channels = checks.dims(call.inputs[0])
     return [[batch, *custom_calls.sizes_in(call.inputs[2]), channels]]
 
@@ -28,24 +30,24 @@ _LIBRARY = Library(
     "image",
     "resampler",
     {
-        "Addons>Resampler": _pixel_per_point,
+        "Addons>Resampler": pixel_per_point,
         "Addons>ResamplerGrad": custom_calls.like(0, 1),
-        "Addons>InterpolateBilinear": _pixel_per_point,
+        "Addons>InterpolateBilinear": pixel_per_point,
         "Addons>InterpolateBilinearGrad": custom_calls.like(0, 1),
-        "Addons>ProjectiveTransform": _of_another_size,
-        "Addons>ProjectiveTransformGrad": _of_another_size,
+        "Addons>ProjectiveTransform": of_another_size,
+        "Addons>ProjectiveTransformGrad": of_another_size,
     },
 )
 _PIXEL_DTYPES = (*checks.FLOATS, tf.uint8, tf.int32, tf.int64)
 
 
-def _example_images() -> tf.Tensor:
+def example_images() -> tf.Tensor:
     """A small batch for the ops' self-check."""
     return tf.constant(np.sin(np.arange(2 * 9 * 11 * 3)).reshape(2, 9, 11, 3), tf.float32)
 
 
-def _example_points() -> tf.Tensor:
-    """Points within and around `_example_images`."""
+def example_points() -> tf.Tensor:
+    """Points within and around `example_images`."""
     return tf.constant(5 + 7 * np.cos(np.arange(2 * 20 * 2)).reshape(2, 20, 2), tf.float32)
 
 
@@ -91,7 +93,7 @@ RESAMPLER = Op(
     native=_resampler_custom_op,
     python=_resampler_py,
     dtypes=checks.FLOATS,
-    example=lambda: (_example_images(), _example_points()),
+    example=lambda: (example_images(), example_points()),
     cuda=True,
     was_native=True,
 )
@@ -124,7 +126,7 @@ INTERPOLATE_BILINEAR = Op(
     native=_interpolate_bilinear_custom_op,
     python=_interpolate_bilinear_py,
     dtypes=_PIXEL_DTYPES,
-    example=lambda: (_example_images(), _example_points(), "ij"),
+    example=lambda: (example_images(), example_points(), "ij"),
     cuda=True,
 )
 
@@ -149,10 +151,7 @@ def _transform_py(
     interpolation: str,
     fill_mode: str,
 ) -> tf.Tensor:
-    y, x = _sampling.pixel_grid(size[0], size[1], transforms.dtype)
-    a0, a1, a2, b0, b1, b2, c0, c1 = tf.unstack(tf.reshape(transforms, [-1, 8, 1, 1]), axis=1)
-    k = c0 * x + c1 * y + 1
-    x, y = (a0 * x + a1 * y + a2) / k, (b0 * x + b1 * y + b2) / k
+    x, y = _sampling.project_pixels(transforms, size)
     return _sampling.sample(images, x, y, fill_mode, interpolation == "nearest", fill)
 
 
@@ -166,26 +165,34 @@ def _modes(op: tf.Operation) -> list[bytes]:
     return [op.get_attr("interpolation"), op.get_attr("fill_mode")]
 
 
-@tf.RegisterGradient("Addons>ProjectiveTransform")
-def _transform_gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor | None]:
-    images, transforms = op.inputs[:2]
-    kernel = _LIBRARY.ops.addons_projective_transform_grad
-    gradient = kernel(upstream, transforms, _sides(images), *_modes(op))
-    gradient.set_shape(images.shape)
-    return [gradient, None, None, None]
+def differentiate_transform(op_type: str, library: Library, kernel: str) -> None:
+    """Registers all derivatives of a transform, whose wrapper in `library.ops` is `kernel`."""
+
+    @tf.RegisterGradient(op_type)
+    def gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor | None]:
+        images, transforms = op.inputs[:2]
+        backward = getattr(library.ops, f"{kernel}_grad")
+        result = backward(upstream, transforms, _sides(images), *_modes(op))
+        result.set_shape(images.shape)
+        return [result, None, None, None]
+
+    @tf.RegisterGradient(f"{op_type}Grad")
+    def second_gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor | None]:
+        # Without its fill a transform is linear in the image, and each op is the other's transpose.
+        first, transforms = op.inputs[:2]
+        forward, zero = getattr(library.ops, kernel), tf.zeros([1], upstream.dtype)
+        result = forward(upstream, transforms, _sides(first), zero, *_modes(op))
+        result.set_shape(first.shape)
+        return [result, None, None]
 
 
-@tf.RegisterGradient("Addons>ProjectiveTransformGrad")
-def _transform_second_gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor | None]:
-    # Without its fill the transform is linear in the image, and each op is the other's transpose.
-    first, transforms = op.inputs[:2]
-    kernel = _LIBRARY.ops.addons_projective_transform
-    zero = tf.zeros([1], upstream.dtype)
-    gradient = kernel(upstream, transforms, _sides(first), zero, *_modes(op))
-    gradient.set_shape(first.shape)
-    return [gradient, None, None]
+def example_transform(interpolation: str) -> tuple[object, ...]:
+    """A transform's arguments for the self-check."""
+    transforms = tf.constant([[0.9, -0.3, 1.2, 0.3, 0.9, -0.7, 0.01, 0.0]])
+    return example_images(), transforms, [8, 12], tf.constant([0.5]), interpolation, "constant"
 
 
+differentiate_transform("Addons>ProjectiveTransform", _LIBRARY, "addons_projective_transform")
 TRANSFORM = Op(
     name="image.transform",
     op_type="Addons>ProjectiveTransform",
@@ -193,14 +200,7 @@ TRANSFORM = Op(
     native=_transform_custom_op,
     python=_transform_py,
     dtypes=_PIXEL_DTYPES,
-    example=lambda: (
-        _example_images(),
-        tf.constant([[0.9, -0.3, 1.2, 0.3, 0.9, -0.7, 0.01, 0.0]]),
-        [8, 12],
-        tf.constant([0.5]),
-        "bilinear",
-        "constant",
-    ),
+    example=lambda: example_transform("bilinear"),
     cuda=True,
     size_arguments=[2],
 )

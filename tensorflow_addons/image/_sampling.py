@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import math
+from collections.abc import Callable, Sequence
 
 import tensorflow as tf
 
@@ -46,32 +47,56 @@ def sample(
     Returns:
         A tensor of shape `[batch, ..., channels]` and the dtype of `images`.
     """
-    # Half precision is widened even for a copy, since the gradient sums.
-    exact = nearest and images.dtype.is_integer
-    dtype = _intensity.exact_dtype(images.dtype) if exact else _intensity.float_dtype(images.dtype)
-    table = as_table(tf.cast(images, dtype))
-    if fill is not None:
-        # Two more rows: the fill, then zeros. The reshape makes the gradient dense.
-        zeros = tf.zeros([1, checks.dims(images)[3]], dtype)
-        table = as_table(tf.concat([tf.cast(fill, dtype) + zeros, zeros, table], 0))
     sizes = checks.dims(images)[:3]
 
     def read(x: tf.Tensor, y: tf.Tensor, table: tf.Tensor) -> tf.Tensor:
         return _read(table, sizes, x, y, border, nearest, has_fill=fill is not None)
 
-    def read_narrowed(x: tf.Tensor, y: tf.Tensor) -> list[tf.Tensor]:
-        values = read(x, y, table)
+    return read_in_bands(read, images, [x, y], fill, exact=nearest and images.dtype.is_integer)
+
+
+def read_in_bands(
+    read: Callable[..., tf.Tensor],
+    images: tf.Tensor,
+    coordinates: Sequence[tf.Tensor],
+    fill: tf.Tensor | None,
+    exact: bool = False,
+) -> tf.Tensor:
+    """Runs `read(*coordinates, table)`, where the table has a row for each pixel of `images`.
+
+    With a `fill`, two rows come first: the fill, then zeros. `exact` says that `read` only copies.
+    """
+    # Half precision is widened even for a copy, since the gradient sums.
+    dtype = _intensity.exact_dtype(images.dtype) if exact else _intensity.float_dtype(images.dtype)
+    table = as_table(tf.cast(images, dtype))
+    if fill is not None:
+        # The reshape makes the gradient dense.
+        zeros = tf.zeros([1, checks.dims(images)[-1]], dtype)
+        table = as_table(tf.concat([tf.cast(fill, dtype) + zeros, zeros, table], 0))
+
+    def read_narrowed(*band: tf.Tensor) -> list[tf.Tensor]:
+        values = read(*band, table)
         return [values if exact else _intensity.round_into(values, images.dtype)]
 
-    step = _rows_in_a_band(x)
-    spec = tf.TensorSpec([images.shape[0], *x.shape[1:], images.shape[3]], dtype)
-    if step is None:
-        values = read(x, y, table) if images.dtype.is_floating else read_narrowed(x, y)[0]
+    step = _rows_in_a_band(coordinates[0])
+    spec = tf.TensorSpec([images.shape[0], *coordinates[0].shape[1:], images.shape[-1]], dtype)
+    if step is None and images.dtype.is_floating:
+        values = read(*coordinates, table)
+    elif step is None:
+        (values,) = read_narrowed(*coordinates)
     elif images.dtype.is_floating:
-        values = _bands.map_differentiably(read, [x, y], [table], spec, step)
+        values = _bands.map_differentiably(read, coordinates, [table], spec, step)
     else:
-        (values,) = _bands.map_bands(read_narrowed, [x, y], [spec], 1, step)
+        (values,) = _bands.map_bands(read_narrowed, coordinates, [spec], 1, step)
     return tf.cast(values, images.dtype)
+
+
+def project_pixels(transforms: tf.Tensor, size: Sequence[checks.Size]) -> list[tf.Tensor]:
+    """The x and the y that each of `[count, 8]` transforms gives each pixel of the output."""
+    y, x = pixel_grid(size[0], size[1], transforms.dtype)
+    a0, a1, a2, b0, b1, b2, c0, c1 = tf.unstack(tf.reshape(transforms, [-1, 8, 1, 1]), axis=1)
+    k = c0 * x + c1 * y + 1
+    return [(a0 * x + a1 * y + a2) / k, (b0 * x + b1 * y + b2) / k]
 
 
 def as_table(images: tf.Tensor) -> tf.Tensor:
@@ -104,8 +129,8 @@ def _read(
 ) -> tf.Tensor:
     """Indices are int64, since a GPU leaves int32 arithmetic to the host."""
     batch, height, width = sizes
-    stride = _number(width, tf.int64)
-    first = tf.cast(tf.range(batch), tf.int64) * (_number(height, tf.int64) * stride)
+    stride = as_number(width, tf.int64)
+    first = tf.cast(tf.range(batch), tf.int64) * (as_number(height, tf.int64) * stride)
     first = tf.reshape(first + 2 if has_fill else first, [-1] + [1] * (x.shape.rank - 1))
     if has_fill:
         inside = _reaches(x, width, border, nearest) & _reaches(y, height, border, nearest)
@@ -128,7 +153,8 @@ def _read(
     return total
 
 
-def _number(size: checks.Size, dtype: tf.DType) -> tf.Tensor:
+def as_number(size: checks.Size, dtype: tf.DType) -> tf.Tensor:
+    """A size as a scalar of any dtype."""
     return tf.cast(size, dtype) if tf.is_tensor(size) else tf.constant(size, dtype)
 
 
@@ -136,7 +162,7 @@ def _reaches(x: tf.Tensor, size: checks.Size, border: str, nearest: bool) -> tf.
     if border != "constant":
         return tf.abs(x) <= x.dtype.max
     reach = 0.5 if nearest else 1.0
-    return (x > -reach) & (x < _number(size, x.dtype) - 1 + reach)
+    return (x > -reach) & (x < as_number(size, x.dtype) - 1 + reach)
 
 
 def _fold(x: tf.Tensor, size: tf.Tensor, border: str, nearest: bool) -> tf.Tensor:
@@ -164,7 +190,7 @@ class _Tap:
 
 def _taps(x: tf.Tensor, size: checks.Size, border: str, nearest: bool) -> list[_Tap]:
     dtype = tf.int64
-    length, last = _number(size, x.dtype), _number(size, dtype) - 1
+    length, last = as_number(size, x.dtype), as_number(size, dtype) - 1
     if border != "constant":
         x = _fold(x, length, border, nearest)
     fixed = tf.stop_gradient(x)

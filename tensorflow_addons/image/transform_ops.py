@@ -54,7 +54,7 @@ def transform(
         images: Of shape `[height, width]`, `[height, width, channels]` or
             `[batch, height, width, channels]`. Integer results are rounded.
         transforms: Finite numbers, of shape `[8]`, `[1, 8]` or `[batch, 8]`.
-        interpolation: "nearest" or "bilinear".
+        interpolation: "nearest", "bilinear" or "bicubic".
         fill_mode: What lies beyond a row `abcd`: "constant" (`kk|abcd|kk`, with `fill_value` for
             `k`), "nearest" (`aa|abcd|dd`), "reflect" (`ba|abcd|dc`) or "wrap" (`cd|abcd|ab`).
         output_shape: `[height, width]` of the result; by default those of `images`.

@@ -1,6 +1,7 @@
 """Keras layers."""
 
 from tensorflow_addons.layers import _old_names
+from tensorflow_addons.layers._deformable_conv import DeformableConv2D
 from tensorflow_addons.layers.adaptive_pooling import (
     AdaptiveAveragePooling1D,
     AdaptiveAveragePooling2D,
@@ -49,6 +50,7 @@ __all__ = [
     "AdaptiveMaxPooling3D",
     "CorrelationCost",
     "CustomLayer",
+    "DeformableConv2D",
     "EmbeddingBag",
     "FilterResponseNormalization",
     "GroupNormalization",

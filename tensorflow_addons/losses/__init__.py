@@ -1,6 +1,8 @@
-"""Losses for classification, detection, quantiles and metric learning."""
+"""Losses for classification, detection, speech, quantiles and metric learning."""
 
 from tensorflow_addons.losses import metric_learning as metric_learning
+from tensorflow_addons.losses._linear_sum_assignment import linear_sum_assignment
+from tensorflow_addons.losses._rnnt import RNNTLoss, rnnt_loss
 from tensorflow_addons.losses.contrastive import ContrastiveLoss, contrastive_loss
 from tensorflow_addons.losses.focal_loss import SigmoidFocalCrossEntropy, sigmoid_focal_crossentropy
 from tensorflow_addons.losses.giou_loss import GIoULoss, giou_loss
@@ -36,9 +38,12 @@ __all__ = [
     "contrastive_loss",
     "giou_loss",
     "lifted_struct_loss",
+    "linear_sum_assignment",
     "npairs_loss",
     "npairs_multilabel_loss",
     "pinball_loss",
+    "rnnt_loss",
+    "RNNTLoss",
     "sigmoid_focal_crossentropy",
     "sparsemax_loss",
     "triplet_hard_loss",

@@ -13,13 +13,14 @@ RELEASED = {
         interpolate_bilinear interpolate_spline matrices_to_flat_transforms mean_filter2d
         median_filter2d random_cutout random_hsv_in_yiq resampler rotate sharpness shear_x
         shear_y sparse_image_warp to_4D_image transform translate translate_xy
-        translations_to_projective_transforms unwrap wrap
+        translations_to_projective_transforms unwrap wrap affine_grid grid_sample clahe
+        deform_conv2d
     """,
     "losses": """
         _weighted_kappa_loss angular_distance contrastive_loss giou_loss lifted_struct_loss
         npairs_loss npairs_multilabel_loss pairwise_distance pinball_loss
         sigmoid_focal_crossentropy sparsemax_loss sparsemax_loss_from_logits triplet_hard_loss
-        triplet_semihard_loss
+        triplet_semihard_loss linear_sum_assignment rnnt_loss
     """,
     "metrics": """
         hamming_distance hamming_loss_fn
@@ -35,7 +36,7 @@ RELEASED = {
         crf_binary_score crf_constrained_decode crf_decode crf_decode_backward
         crf_decode_forward crf_filtered_inputs crf_forward crf_log_likelihood crf_log_norm
         crf_multitag_sequence_score crf_sequence_score crf_unary_score parse_time
-        skip_gram_sample skip_gram_sample_with_text_vocab
+        skip_gram_sample skip_gram_sample_with_text_vocab crf_decode_top_k crf_marginals
     """,
 }
 

@@ -8,22 +8,8 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
-from tensorflow_addons.text import _crf_common, _crf_loops
-
-
-def _exp_and_sum(values: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
-    """Over the first axis: `exp(values - largest)`, its sum or 1 in place of 0, and `largest`."""
-    largest = tf.stop_gradient(tf.reduce_max(values, axis=0))
-    terms = tf.exp(values - tf.maximum(largest, values.dtype.min))
-    total = tf.reduce_sum(terms, axis=0)
-    # Under XLA, a maximum with the total would lose its NaN.
-    return terms, total + tf.cast(tf.equal(total, 0), total.dtype), largest
-
-
-def log_sum_exp(values: tf.Tensor) -> tf.Tensor:
-    """Over the first axis. Where all are minus infinity the gradient is zero, not NaN."""
-    _, total, largest = _exp_and_sum(values)
-    return tf.math.log(total) + largest
+from tensorflow_addons._runtime.ops import log_space, loops
+from tensorflow_addons.text import _crf_common, _crf_tiles
 
 
 def arrive(
@@ -35,7 +21,7 @@ def arrive(
     def reach(_: tuple[()], columns: tf.Tensor) -> tuple[tuple[()], tf.Tensor]:
         return (), reduce(origins + columns)
 
-    return _crf_loops.over_tiles(reach, (), [transitions], alphas)[1]
+    return _crf_tiles.over_tiles(reach, (), [transitions], alphas)[1]
 
 
 def _forward(steps: tf.Tensor, transitions: tf.Tensor) -> list[tf.Tensor]:
@@ -43,12 +29,12 @@ def _forward(steps: tf.Tensor, transitions: tf.Tensor) -> list[tf.Tensor]:
 
     def step(arrivals: tf.Tensor, scores: tf.Tensor) -> tuple[tf.Tensor, list[tf.Tensor]]:
         alphas = arrivals + scores
-        peak = _crf_common.peak(alphas)
+        peak = log_space.peak(alphas)
         alphas -= peak
-        return arrive(log_sum_exp, alphas, columns), [alphas, peak]
+        return arrive(log_space.log_sum_exp, alphas, columns), [alphas, peak]
 
     zeros = _crf_common.zero_step(steps)
-    return _crf_loops.scan(step, zeros, [steps], [zeros, zeros[0]])[1]
+    return loops.scan(step, zeros, [steps], [zeros, zeros[0]])[1]
 
 
 def _backward(alphas: tf.Tensor, transitions: tf.Tensor, upstream: tf.Tensor) -> list[tf.Tensor]:
@@ -61,18 +47,18 @@ def _backward(alphas: tf.Tensor, transitions: tf.Tensor, upstream: tf.Tensor) ->
         def share(
             d_alphas: tf.Tensor, columns: tf.Tensor, d_arrivals: tf.Tensor
         ) -> tuple[tf.Tensor, tf.Tensor]:
-            terms, total, _ = _exp_and_sum(origins + columns)
+            terms, total, _ = log_space.exp_and_sum(origins + columns)
             shares = terms * (d_arrivals / total)
             return d_alphas + tf.reduce_sum(shares, 1), tf.reduce_sum(shares, 2, keepdims=True)
 
         d_arrivals, d_columns = state
         origins = tf.expand_dims(alphas, 1)
-        d_alphas, more = _crf_loops.over_tiles(share, direct, [columns, d_arrivals], columns)
+        d_alphas, more = _crf_tiles.over_tiles(share, direct, [columns, d_arrivals], columns)
         return (d_alphas, d_columns + more), [d_alphas]
 
     # The last step leads nowhere, so its gradient is what comes from upstream.
     last = tf.reduce_sum(upstream[-1:], axis=0)
-    (_, d_columns), (earlier,) = _crf_loops.scan(
+    (_, d_columns), (earlier,) = loops.scan(
         step, (last, tf.zeros_like(columns)), [alphas[:-1], upstream[:-1]], [last], reverse=True
     )
     return [tf.concat([earlier, upstream[-1:]], 0), d_columns[:, :, 0]]

@@ -1,10 +1,11 @@
 """What the CRF functions share: their arguments and the layout of their scores."""
 
+import math
+
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.checks import dims
-from tensorflow_addons.text import _arguments
+from tensorflow_addons._runtime.checks import dims, tensors
 
 
 def as_float_scores(value: object, name: str = "inputs") -> tf.Tensor:
@@ -15,7 +16,7 @@ def as_float_scores(value: object, name: str = "inputs") -> tf.Tensor:
 def as_operand(value: object, name: str, scores: tf.Tensor) -> tf.Tensor:
     """Converts a matrix to the dtype in which `scores` are computed."""
     dtype = tf.float32 if scores.dtype in checks.HALVES else scores.dtype
-    matrix = _arguments.as_real(value, name, 2, hint=dtype)
+    matrix = tensors.as_real(value, name, 2, hint=dtype)
     if matrix.dtype.is_floating and dtype.is_integer:
         raise TypeError(f"`{name}` must be integers if the scores are, got {matrix.dtype.name}.")
     return tf.cast(matrix, dtype)
@@ -29,14 +30,14 @@ def as_transitions(value: object, scores: tf.Tensor) -> tf.Tensor:
 def as_paths(value: object) -> tf.Tensor:
     """Converts `tag_indices`. Booleans stand for the tags 0 and 1."""
     paths = checks.as_real_tensor(value, "tag_indices", tf.int64)
-    return _arguments.as_int64(
+    return tensors.as_int64(
         tf.cast(paths, tf.int64) if paths.dtype.is_bool else paths, "tag_indices", 2
     )
 
 
 def as_lengths(value: object, name: str, sequences: tf.Tensor) -> tf.Tensor:
     """Converts the lengths of `[batch, ...]`, of which one may stand for all."""
-    lengths = _arguments.as_int64(value, name, 1)
+    lengths = tensors.as_int64(value, name, 1)
     is_shared = lengths.shape[0] == 1 and sequences.shape[0] != 1
     return tf.broadcast_to(lengths, dims(sequences)[:1]) if is_shared else lengths
 
@@ -46,15 +47,15 @@ def count_tags(scores: tf.Tensor, name: str, transitions: tf.Tensor | None = Non
     tags = dims(scores)[-1]
     checks.require(tags > 0, f"`{name}` must have at least one tag, got", tags)
     if transitions is not None:
-        _arguments.require_shape(transitions, "transition_params", [tags, tags])
+        tensors.require_shape(transitions, "transition_params", [tags, tags])
     return tags
 
 
 def step_mask(lengths: tf.Tensor, name: str, sequences: tf.Tensor) -> tf.Tensor:
     """Checks the lengths of `[batch, steps, ...]`, and returns which steps are not padding."""
     batch, steps = dims(sequences)[:2]
-    _arguments.require_shape(lengths, name, [batch])
-    _arguments.in_range(lengths, name, steps)
+    tensors.require_shape(lengths, name, [batch])
+    tensors.in_range(lengths, name, steps)
     return tf.sequence_mask(lengths, steps)
 
 
@@ -72,6 +73,7 @@ def zero_step(steps: tf.Tensor) -> tf.Tensor:
     return tf.zeros(dims(steps)[1:], steps.dtype)
 
 
-def peak(values: tf.Tensor, axis: int = 0) -> tf.Tensor:
-    """The largest value, without a gradient. Subtracting it keeps minus infinity as it is."""
-    return tf.maximum(tf.reduce_max(tf.stop_gradient(values), axis), values.dtype.min)
+def can_be_ranked(steps: tf.Tensor, lengths: tf.Tensor, transitions: tf.Tensor) -> tf.Tensor:
+    """For each sequence of `steps_first`, whether its paths meet neither NaN nor plus infinity."""
+    transitions_fit = tf.reduce_all(transitions < math.inf) | (lengths < 2)
+    return tf.reduce_all(steps < math.inf, axis=[0, 1]) & transitions_fit

@@ -1,9 +1,11 @@
-"""The best path, by the Viterbi algorithm."""
+"""The best paths, by the Viterbi algorithm."""
 
 import tensorflow as tf
 
+from tensorflow_addons._runtime.checks import dims, layer_checks, tensors
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
-from tensorflow_addons.text import _arguments, _crf_common, _crf_op, _crf_scores
+from tensorflow_addons._runtime.ops import memory
+from tensorflow_addons.text import _crf_common, _crf_op, _crf_scores
 from tensorflow_addons.utils.types import TensorLike
 
 
@@ -27,7 +29,7 @@ def crf_decode(
         The `[batch, steps]` int32 tags, with 0 for padding, and their `[batch]` scores, with the
         dtype of `potentials`.
     """
-    potentials = _arguments.as_real(potentials, "potentials", 3)
+    potentials = tensors.as_real(potentials, "potentials", 3)
     lengths = _crf_common.as_lengths(sequence_length, "sequence_length", potentials)
     transitions = _crf_common.as_transitions(transition_params, potentials)
     if potentials.dtype.is_floating:
@@ -59,3 +61,38 @@ def crf_constrained_decode(
     potentials = _crf_common.as_float_scores(potentials, "potentials")
     filtered = _crf_scores.only_allowed(potentials, tag_bitmap)
     return crf_decode(filtered, transition_params, sequence_length)
+
+
+@accepts_keras_tensors
+def crf_decode_top_k(
+    potentials: TensorLike,
+    transition_params: TensorLike,
+    sequence_length: TensorLike,
+    k: int,
+    name: str | None = None,
+) -> tuple[tf.Tensor, tf.Tensor]:
+    """Finds the `k` paths with the highest scores for each sequence, best first.
+
+    >>> tags, scores = tfa.text.crf_decode_top_k([[[1.0, 2.0]]], tf.zeros((2, 2)), [1], k=3)
+    >>> tags.numpy().tolist(), scores.numpy().tolist()
+    ([[[1], [0], [0]]], [[2.0, 1.0, -inf]])
+
+    Args:
+        potentials: `[batch, steps, tags]` floats.
+        transition_params: `[tags, tags]` scores.
+        sequence_length: `[batch]` lengths.
+        k: A positive Python integer.
+        name: A name scope for the ops.
+
+    Returns:
+        The `[batch, k, steps]` int32 tags, with 0 for padding, and their `[batch, k]` scores, with
+        the dtype of `potentials`. Beyond the number of allowed paths, tags are 0 and scores minus
+        infinity.
+    """
+    k = layer_checks.integer(k, "k")
+    with tf.name_scope(name or "crf_decode_top_k"):
+        potentials = _crf_common.as_float_scores(potentials, "potentials")
+        memory.require_fits([*dims(potentials)[:2], k], tf.int32, "`k`")
+        lengths = _crf_common.as_lengths(sequence_length, "sequence_length", potentials)
+        transitions = _crf_common.as_transitions(transition_params, potentials)
+        return _crf_op.DECODE_TOP_K(potentials, lengths, transitions, k)

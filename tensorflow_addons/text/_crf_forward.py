@@ -3,12 +3,12 @@
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.checks import dims
+from tensorflow_addons._runtime.checks import dims, tensors
 from tensorflow_addons._runtime.keras.annotations import Variable
 from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.keras.variables import is_variable
-from tensorflow_addons.text import _arguments, _crf_common, _crf_op, _crf_py, _crf_scores
+from tensorflow_addons.text import _crf_common, _crf_op, _crf_py, _crf_scores
 from tensorflow_addons.utils.types import TensorLike
 
 
@@ -72,6 +72,34 @@ def crf_log_likelihood(
 
 
 @accepts_keras_tensors
+def crf_marginals(
+    potentials: TensorLike,
+    transition_params: TensorLike,
+    sequence_length: TensorLike,
+    name: str | None = None,
+) -> tf.Tensor:
+    """Computes the probability of each tag at each step, over all paths.
+
+    >>> print(tfa.text.crf_marginals(tf.zeros((1, 2, 2)), tf.zeros((2, 2)), [1]).numpy().tolist())
+    [[[0.5, 0.5], [0.0, 0.0]]]
+
+    Args:
+        potentials: `[batch, steps, tags]` floats.
+        transition_params: `[tags, tags]` scores.
+        sequence_length: `[batch]` lengths.
+        name: A name scope for the ops.
+
+    Returns:
+        A tensor like `potentials`. It is zero in the padding, and where every path is forbidden.
+    """
+    with tf.name_scope(name or "crf_marginals"):
+        potentials = _crf_common.as_float_scores(potentials, "potentials")
+        lengths = _crf_common.as_lengths(sequence_length, "sequence_length", potentials)
+        transitions = _crf_common.as_transitions(transition_params, potentials)
+        return _crf_op.MARGINALS(potentials, lengths, transitions)
+
+
+@accepts_keras_tensors
 def crf_multitag_sequence_score(
     inputs: TensorLike,
     tag_bitmap: TensorLike,
@@ -118,7 +146,7 @@ def crf_forward(
     state = _crf_common.as_operand(state, "state", inputs)
     transitions = _crf_common.as_transitions(transition_params, inputs)
     tags = _crf_common.count_tags(inputs, "inputs", transitions)
-    _arguments.require_shape(state, "state", [dims(inputs)[0], tags])
+    tensors.require_shape(state, "state", [dims(inputs)[0], tags])
     scores = tf.concat([state[:, None], checks.widen(inputs)], axis=1)
     lengths = _crf_common.as_lengths(sequence_lengths, "sequence_lengths", inputs)
     mask = _crf_common.step_mask(lengths, "sequence_lengths", scores)

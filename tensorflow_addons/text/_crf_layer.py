@@ -5,12 +5,14 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.checks import layer_checks, tensors
 from tensorflow_addons._runtime.keras import layer_compat, layer_config
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Variable
 from tensorflow_addons._runtime.keras.compat import KerasTensor, keras, register
-from tensorflow_addons.text import _arguments, _crf_padding
-from tensorflow_addons.text._crf_decode import crf_decode
+from tensorflow_addons._runtime.keras.masks import mask_of
+from tensorflow_addons.text import _crf_padding
+from tensorflow_addons.text._crf_decode import crf_decode, crf_decode_top_k
+from tensorflow_addons.text._crf_forward import crf_marginals
 from tensorflow_addons.utils.types import Initializer, TensorLike
 
 _OPTIONS = ("units", "chain_initializer", "use_boundary", "boundary_initializer", "use_kernel")
@@ -89,7 +91,7 @@ class CRF(keras.layers.Layer):
         batch, steps, _ = checks.dims(checks.with_rank(inputs, 3, "inputs"))
         if mask is not None:
             mask = checks.with_rank(tf.cast(mask, tf.bool), 2, "mask")
-            _arguments.require_shape(mask, "mask", [batch, steps])
+            tensors.require_shape(mask, "mask", [batch, steps])
         potentials = tf.cast(inputs, self.compute_dtype)
         if self.use_kernel:
             potentials = self._dense_layer(potentials)
@@ -108,6 +110,27 @@ class CRF(keras.layers.Layer):
         potentials = padding.neutralize(potentials, transitions)
         lengths += tf.cast(padding.sizes, lengths.dtype)
         return [padding.to_left(tags), potentials, lengths, transitions]
+
+    def marginals(self, inputs: TensorLike, mask: TensorLike | None = None) -> tf.Tensor:
+        """The `[batch, steps, units]` probability of each tag, with zeros for padding."""
+        mask = mask_of(inputs) if mask is None else mask
+        shares = crf_marginals(*self._chain(inputs, mask))
+        if mask is None:
+            return shares
+        return tf.where(tf.expand_dims(tf.cast(mask, tf.bool), 2), shares, tf.zeros_like(shares))
+
+    def decode_top_k(
+        self, inputs: TensorLike, k: int, mask: TensorLike | None = None
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        """The `k` best paths and their scores, as `tfa.text.crf_decode_top_k` gives them."""
+        return crf_decode_top_k(*self._chain(inputs, mask_of(inputs) if mask is None else mask), k)
+
+    def _chain(
+        self, inputs: TensorLike, mask: TensorLike | None
+    ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+        options = {} if mask is None else {"mask": checks.as_tensor(mask, "mask")}
+        _, potentials, lengths, transitions = self(checks.as_tensor(inputs, "inputs"), **options)
+        return potentials, transitions, lengths
 
     def mask_to_sequence_length(self, mask: TensorLike) -> tf.Tensor:
         """Counts the true steps in each row of a `[batch, steps]` mask, as int64."""

@@ -1,4 +1,4 @@
-"""The CRF's three native ops, and their gradients."""
+"""The CRF's native ops, and their gradients."""
 
 from collections.abc import Callable
 from typing import Any
@@ -11,7 +11,7 @@ from tensorflow_addons._runtime.checks import dims
 from tensorflow_addons._runtime.ops import custom_calls, gradients
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
-from tensorflow_addons.text import _crf_py, _crf_scores
+from tensorflow_addons.text import _crf_py, _crf_scores, _crf_top_k_py
 
 
 def _decode_shapes(call: custom_calls.Call) -> list[list[checks.Size]]:
@@ -19,11 +19,18 @@ def _decode_shapes(call: custom_calls.Call) -> list[list[checks.Size]]:
     return [[batch, steps], [batch]]
 
 
+def _top_k_shapes(call: custom_calls.Call) -> list[list[checks.Size]]:
+    (batch, steps, _), k = dims(call.inputs[0]), call.get_attr("k")
+    return [[batch, k, steps], [batch, k]]
+
+
 _LIBRARY = Library(
     "text",
     "crf",
     {
         "Addons>CrfDecode": _decode_shapes,
+        "Addons>CrfDecodeTopK": _top_k_shapes,
+        "Addons>CrfMarginals": custom_calls.like(0),
         "Addons>CrfLogLikelihood": custom_calls.like(1),
         "Addons>CrfLogLikelihoodGrad": custom_calls.like(0, 2),
         "Addons>CrfLogNorm": custom_calls.like(1),
@@ -104,4 +111,53 @@ DECODE = Op(
     dtypes=checks.FLOATS,
     example=lambda: _example()[:3],
     cuda=True,
+)
+
+
+def _crf_marginals_custom_op(potentials: tf.Tensor, *rest: tf.Tensor) -> tf.Tensor:
+    marginals = _LIBRARY.ops.addons_crf_marginals(checks.widen(potentials), *rest)
+    return tf.cast(marginals, potentials.dtype)
+
+
+gradients.differentiate_as("Addons>CrfMarginals", lambda _, *inputs: _crf_py.marginals(*inputs))
+MARGINALS = Op(
+    name="text.crf_marginals",
+    op_type="Addons>CrfMarginals",
+    library=_LIBRARY,
+    native=_crf_marginals_custom_op,
+    python=_crf_py.marginals,
+    dtypes=checks.FLOATS,
+    example=lambda: _example()[:3],
+    cuda=True,
+)
+
+
+def _crf_decode_top_k_custom_op(
+    potentials: tf.Tensor, lengths: tf.Tensor, transitions: tf.Tensor, k: int
+) -> tuple[tf.Tensor, tf.Tensor]:
+    kernel = _LIBRARY.ops.addons_crf_decode_top_k
+    paths, scores = kernel(checks.widen(potentials), lengths, transitions, k)
+    paths.set_shape([None, k, None])
+    scores.set_shape([None, k])
+    return paths, tf.cast(scores, potentials.dtype)
+
+
+@tf.RegisterGradient("Addons>CrfDecodeTopK")
+def _top_k_gradient(op: tf.Operation, _: object, upstream: tf.Tensor) -> list[tf.Tensor | None]:
+    (potentials, lengths, transitions), (paths, scores) = op.inputs, op.outputs
+    mask, exists = tf.sequence_mask(lengths, dims(potentials)[1]), scores > -np.inf
+    d_potentials, d_transitions, *_ = gradients.pull_back(
+        _crf_top_k_py.scores_of, [potentials, transitions, paths, mask, exists], [upstream]
+    )
+    return [d_potentials, None, d_transitions]
+
+
+DECODE_TOP_K = Op(
+    name="text.crf_decode_top_k",
+    op_type="Addons>CrfDecodeTopK",
+    library=_LIBRARY,
+    native=_crf_decode_top_k_custom_op,
+    python=_crf_top_k_py.decode_top_k,
+    dtypes=checks.FLOATS,
+    example=lambda: [*_example()[:3], 3],
 )

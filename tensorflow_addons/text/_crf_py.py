@@ -6,7 +6,8 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import dims
-from tensorflow_addons.text import _crf_alphas, _crf_common, _crf_loops, _crf_scores
+from tensorflow_addons._runtime.ops import gradients, log_space, loops
+from tensorflow_addons.text import _crf_alphas, _crf_common, _crf_scores
 
 
 def forward(
@@ -25,7 +26,7 @@ def forward(
 
 def _total(scores: tf.Tensor, mask: tf.Tensor, transitions: tf.Tensor) -> tf.Tensor:
     alphas, offsets = forward(scores, mask, transitions)
-    total = _crf_alphas.log_sum_exp(alphas) + offsets
+    total = log_space.log_sum_exp(alphas) + offsets
     return tf.where(tf.reduce_any(mask, axis=1), total, tf.zeros_like(total))
 
 
@@ -43,12 +44,22 @@ def log_likelihood(
     paths, flaw = _crf_scores.check_paths(paths, mask, tags)
     # Shifting a step's scores changes no probability, and keeps the difference below accurate.
     scores = checks.widen(inputs)
-    scores -= _crf_common.peak(scores, axis=2)[:, :, None]
+    scores -= log_space.peak(scores, axis=2)[:, :, None]
     norm = _total(scores, mask, transitions)
     score = _crf_scores.path_score(scores, transitions, paths, mask) + tf.cast(flaw, scores.dtype)
     return tf.cast(
         score - tf.where(tf.equal(norm, -math.inf), tf.zeros_like(norm), norm), inputs.dtype
     )
+
+
+def marginals(potentials: tf.Tensor, lengths: tf.Tensor, transitions: tf.Tensor) -> tf.Tensor:
+    """The gradient of the log of the sum over all paths."""
+    _crf_common.count_tags(potentials, "potentials", transitions)
+    mask = _crf_common.step_mask(lengths, "sequence_length", potentials)
+    scores = checks.widen(potentials)
+    ones = tf.ones(dims(scores)[:1], scores.dtype)
+    shares = gradients.pull_back(_total, [scores, mask, transitions], [ones])[0]
+    return tf.ensure_shape(tf.cast(shares, potentials.dtype), potentials.shape)
 
 
 def decode(
@@ -59,8 +70,7 @@ def decode(
     scores = checks.widen(potentials)
     steps, active = _crf_common.steps_first(tf.stop_gradient(scores), mask)
     paths = _best_paths(steps, active, tf.stop_gradient(transitions))
-    valid = tf.reduce_all(steps < math.inf, axis=[0, 1])
-    valid &= tf.reduce_all(transitions < math.inf) | (lengths < 2)
+    valid = _crf_common.can_be_ranked(steps, lengths, transitions)
     paths = tf.where(mask & valid[:, None], tf.transpose(paths), 0)
     best = _crf_scores.path_score(scores, transitions, paths, mask)
     return paths, tf.cast(
@@ -75,7 +85,7 @@ def _best_paths(steps: tf.Tensor, active: tf.Tensor, transitions: tf.Tensor) -> 
     def advance(arrivals: tf.Tensor, scores: tf.Tensor) -> tuple[tf.Tensor, list[tf.Tensor]]:
         best = arrivals + scores
         # Running totals would grow until they swallowed the differences between tags.
-        best -= _crf_common.peak(best)
+        best -= log_space.peak(best)
         return _crf_alphas.arrive(lambda ways: tf.reduce_max(ways, 0), best, leaving), [best]
 
     def back(
@@ -85,7 +95,7 @@ def _best_paths(steps: tf.Tensor, active: tf.Tensor, transitions: tf.Tensor) -> 
         return tf.where(active, tf.gather(reaching, tags), 0), [tags]
 
     zeros = _crf_common.zero_step(steps)
-    _, (best,) = _crf_loops.scan(advance, zeros, [steps], [zeros])
+    _, (best,) = loops.scan(advance, zeros, [steps], [zeros])
     sequences = [tf.transpose(best, [0, 2, 1]), tf.expand_dims(active, 2)]
     no_tags = tf.zeros(dims(steps)[2:], tf.int32)
-    return _crf_loops.scan(back, tf.transpose(zeros), sequences, [no_tags], reverse=True)[1][0]
+    return loops.scan(back, tf.transpose(zeros), sequences, [no_tags], reverse=True)[1][0]

@@ -5,9 +5,9 @@ import math
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.checks import dims
+from tensorflow_addons._runtime.checks import dims, tensors
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
-from tensorflow_addons.text import _arguments, _crf_common
+from tensorflow_addons.text import _crf_common
 from tensorflow_addons.utils.types import TensorLike
 
 
@@ -33,7 +33,7 @@ def crf_sequence_score(
     Returns:
         A `[batch]` tensor with the dtype of `inputs`.
     """
-    inputs = _arguments.as_real(inputs, "inputs", 3)
+    inputs = tensors.as_real(inputs, "inputs", 3)
     transitions = _crf_common.as_transitions(transition_params, inputs)
     mask = _mask(sequence_lengths, inputs)
     paths = _crf_common.as_paths(tag_indices)
@@ -55,7 +55,7 @@ def crf_unary_score(
     Returns:
         A `[batch]` tensor with the dtype of `inputs`.
     """
-    inputs = _arguments.as_real(inputs, "inputs", 3)
+    inputs = tensors.as_real(inputs, "inputs", 3)
     mask = _mask(sequence_lengths, inputs)
     paths = _crf_common.as_paths(tag_indices)
     paths, flaw = check_paths(paths, mask, _crf_common.count_tags(inputs, "inputs"))
@@ -76,7 +76,7 @@ def crf_binary_score(
     Returns:
         A `[batch]` tensor with the dtype of `transition_params`.
     """
-    transitions = _arguments.as_real(transition_params, "transition_params", 2)
+    transitions = tensors.as_real(transition_params, "transition_params", 2)
     tags = _crf_common.count_tags(transitions, "transition_params", transitions)
     paths = _crf_common.as_paths(tag_indices)
     mask = _mask(sequence_lengths, paths)
@@ -114,9 +114,9 @@ def check_paths(
     paths: tf.Tensor, mask: tf.Tensor, tags: checks.Size
 ) -> tuple[tf.Tensor, tf.Tensor]:
     """Returns paths that are safe to look up, and for each 0, or under XLA NaN for a bad tag."""
-    _arguments.require_shape(paths, "tag_indices", dims(mask))
+    tensors.require_shape(paths, "tag_indices", dims(mask))
     paths = tf.where(mask, paths, 0)
-    valid = _arguments.in_range(paths, "tag_indices", tags - 1)
+    valid = tensors.in_range(paths, "tag_indices", tags - 1)
     return tf.where(valid, paths, 0), tf.where(tf.reduce_all(valid, axis=1), 0.0, math.nan)
 
 

@@ -5,9 +5,9 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import tensors
 from tensorflow_addons._runtime.ops.dispatch import Op, Xla
 from tensorflow_addons._runtime.ops.library import Library
-from tensorflow_addons.text import _arguments
 
 _LIBRARY = Library("text", "skip_gram")
 # The same limit is in custom_ops/text/skip_gram/skip_gram_geometry.h.
@@ -40,7 +40,7 @@ def _as_count(value: Any, name: str) -> tf.Tensor:
     """An int32 scalar. Larger numbers saturate, since they reach past any input anyway."""
     if isinstance(value, int):
         return tf.constant(max(min(int(value), tf.int32.max), tf.int32.min), tf.int32)
-    return tf.saturate_cast(_arguments.as_int64(value, name, 0), tf.int32)
+    return tf.saturate_cast(tensors.as_int64(value, name, 0), tf.int32)
 
 
 def _skip_gram_custom_op(*arguments: Any) -> tuple[tf.Tensor, tf.Tensor]:

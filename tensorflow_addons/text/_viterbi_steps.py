@@ -8,11 +8,12 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.checks import dims
+from tensorflow_addons._runtime.checks import dims, tensors
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes
 from tensorflow_addons._runtime.keras.compat import BaseCell, register_cell
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
-from tensorflow_addons.text import _arguments, _crf_common, _crf_loops
+from tensorflow_addons._runtime.ops import loops
+from tensorflow_addons.text import _crf_common
 from tensorflow_addons.utils.types import TensorLike
 
 
@@ -49,7 +50,7 @@ class CrfDecodeForwardRnnCell(BaseCell):
         name = "transition_params"
         hint = tf.float64 if self.dtype == "float64" else None
         # Behind a partial, so that Keras does not adopt a variable.
-        self._transitions = functools.partial(_arguments.as_real, transition_params, name, 2, hint)
+        self._transitions = functools.partial(tensors.as_real, transition_params, name, 2, hint)
         transitions = self._transitions()
         self._tags = _crf_common.count_tags(transitions, name, transitions)
 
@@ -67,11 +68,11 @@ class CrfDecodeForwardRnnCell(BaseCell):
         self.built = True
 
     def call(self, inputs: tf.Tensor, state: Nest) -> tuple[tf.Tensor, tf.Tensor]:
-        inputs = _arguments.as_real(inputs, "inputs", 2)
+        inputs = tensors.as_real(inputs, "inputs", 2)
         transitions = _crf_common.as_transitions(self._transitions(), inputs)
         _crf_common.count_tags(inputs, "inputs", transitions)
         state = _crf_common.as_operand(tf.nest.flatten(state)[0], "state", inputs)
-        _arguments.require_shape(state, "state", dims(inputs))
+        tensors.require_shape(state, "state", dims(inputs))
         backpointers, state = _advance(state, checks.widen(inputs), transitions)
         return backpointers, tf.cast(state, inputs.dtype)
 
@@ -99,14 +100,14 @@ def crf_decode_forward(
         The `[batch, steps, tags]` int32 backpointers, with 0 for padding, and the `[batch, tags]`
         state at each sequence's last step.
     """
-    inputs = _arguments.as_real(inputs, "inputs", 3)
+    inputs = tensors.as_real(inputs, "inputs", 3)
     state = _crf_common.as_operand(state, "state", inputs)
     transitions = _crf_common.as_transitions(transition_params, inputs)
-    lengths = _arguments.as_int64(sequence_lengths, "sequence_lengths", 1)
+    lengths = tensors.as_int64(sequence_lengths, "sequence_lengths", 1)
     batch, steps, _ = dims(inputs)
     tags = _crf_common.count_tags(inputs, "inputs", transitions)
-    _arguments.require_shape(state, "state", [batch, tags])
-    _arguments.require_shape(lengths, "sequence_lengths", [batch])
+    tensors.require_shape(state, "state", [batch, tags])
+    tensors.require_shape(lengths, "sequence_lengths", [batch])
 
     def step(
         state: tf.Tensor, scores: tf.Tensor, active: tf.Tensor
@@ -117,7 +118,7 @@ def crf_decode_forward(
     active = tf.transpose(tf.sequence_mask(lengths, steps))[:, :, None]
     sequences = [tf.transpose(checks.widen(inputs), [1, 0, 2]), active]
     like = [tf.zeros_like(state, tf.int32)]
-    state, (backpointers,) = _crf_loops.scan(step, state, sequences, like)
+    state, (backpointers,) = loops.scan(step, state, sequences, like)
     return tf.transpose(backpointers, [1, 0, 2]), tf.cast(state, inputs.dtype)
 
 
@@ -132,18 +133,18 @@ def crf_decode_backward(inputs: TensorLike, state: TensorLike) -> tf.Tensor:
     Returns:
         The `[batch, steps, 1]` int32 tags that are visited after `state`.
     """
-    backpointers = _arguments.as_int64(inputs, "inputs", 3)
-    start = _arguments.as_int64(state, "state", 2)
+    backpointers = tensors.as_int64(inputs, "inputs", 3)
+    start = tensors.as_int64(state, "state", 2)
     highest = _crf_common.count_tags(backpointers, "inputs") - 1
-    _arguments.require_shape(start, "state", [dims(backpointers)[0], 1])
-    _arguments.in_range(backpointers, "inputs", highest)
-    _arguments.in_range(start, "state", highest)
+    tensors.require_shape(start, "state", [dims(backpointers)[0], 1])
+    tensors.in_range(backpointers, "inputs", highest)
+    tensors.in_range(start, "state", highest)
 
     def step(tags: tf.Tensor, pointers: tf.Tensor) -> tuple[tf.Tensor, list[tf.Tensor]]:
         tags = tf.gather(pointers, tags, batch_dims=1)
         return tags, [tags]
 
-    _, (visited,) = _crf_loops.scan(step, start, [tf.transpose(backpointers, [1, 0, 2])], [start])
+    _, (visited,) = loops.scan(step, start, [tf.transpose(backpointers, [1, 0, 2])], [start])
     return tf.cast(tf.transpose(visited, [1, 0, 2]), tf.int32)
 
 

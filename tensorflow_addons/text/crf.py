@@ -13,11 +13,12 @@ and of the transitions between them. The functions share these arguments:
 A score of minus infinity forbids a tag or a transition.
 """
 
-from tensorflow_addons.text._crf_decode import crf_constrained_decode, crf_decode
+from tensorflow_addons.text._crf_decode import crf_constrained_decode, crf_decode, crf_decode_top_k
 from tensorflow_addons.text._crf_forward import (
     crf_forward,
     crf_log_likelihood,
     crf_log_norm,
+    crf_marginals,
     crf_multitag_sequence_score,
 )
 from tensorflow_addons.text._crf_scores import (
@@ -40,10 +41,12 @@ __all__ = [
     "crf_decode",
     "crf_decode_backward",
     "crf_decode_forward",
+    "crf_decode_top_k",
     "crf_filtered_inputs",
     "crf_forward",
     "crf_log_likelihood",
     "crf_log_norm",
+    "crf_marginals",
     "crf_multitag_sequence_score",
     "crf_sequence_score",
     "crf_unary_score",

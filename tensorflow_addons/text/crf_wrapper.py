@@ -5,11 +5,12 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import tensors
 from tensorflow_addons._runtime.keras import keras_training, layer_compat
 from tensorflow_addons._runtime.keras.annotations import Nest, Training
 from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons._runtime.keras.masks import mask_of
-from tensorflow_addons.text import _arguments, _crf_layer
+from tensorflow_addons.text import _crf_layer
 from tensorflow_addons.text._crf_forward import crf_log_likelihood
 from tensorflow_addons.utils.types import Initializer, TensorLike
 
@@ -79,12 +80,23 @@ class CRFModelWrapper(keras.Model):
         return_crf_internal: bool = False,
     ) -> Nest:
         """Returns the tags, or on request `((potentials, lengths, transitions), tags)`."""
+        tags, *internal = self.crf_layer(self._features(inputs, training, mask))
+        return (tuple(internal), tags) if return_crf_internal else tags
+
+    def marginals(self, inputs: Nest) -> tf.Tensor:
+        """For one batch, the `[batch, steps, units]` probability of each tag; zero for padding."""
+        return self.crf_layer.marginals(self._features(inputs, training=False))
+
+    def decode_top_k(self, inputs: Nest, k: int) -> tuple[tf.Tensor, tf.Tensor]:
+        """For one batch, the `[batch, k, steps]` best paths and their `[batch, k]` scores."""
+        return self.crf_layer.decode_top_k(self._features(inputs, training=False), k)
+
+    def _features(self, inputs: Nest, training: Training, mask: Nest | None = None) -> tf.Tensor:
         given = any(leaf is not None for leaf in tf.nest.flatten(mask))
         features = self.base_model(inputs, training=training, **({"mask": mask} if given else {}))
         if tf.nest.is_nested(features):
             raise ValueError(f"`base_model` must have one output, got {len(features)}.")
-        tags, *internal = self.crf_layer(features)
-        return (tuple(internal), tags) if return_crf_internal else tags
+        return features
 
     def compute_mask(self, inputs: Nest, mask: Nest | None = None) -> None:
         # The tags carry the CRF's mask already.
@@ -220,7 +232,7 @@ def _zero_padding(y: TensorLike, mask: tf.Tensor | None) -> TensorLike:
     if mask is None:
         return y
     labels = checks.with_rank(checks.as_tensor(y, "y"), 2, "y")
-    _arguments.require_shape(labels, "y", checks.dims(mask))
+    tensors.require_shape(labels, "y", checks.dims(mask))
     return tf.where(tf.cast(mask, tf.bool), labels, tf.zeros_like(labels))
 
 

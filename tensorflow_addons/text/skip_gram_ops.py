@@ -6,9 +6,9 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.checks import layer_checks, tensors
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
-from tensorflow_addons.text import _arguments, _skip_gram_op, _vocabulary_file
+from tensorflow_addons.text import _skip_gram_op, _vocabulary_file
 from tensorflow_addons.utils.types import AcceptableDTypes, FloatTensorLike, TensorLike
 
 
@@ -165,7 +165,7 @@ def _as_dtype(value: Any, name: str) -> tf.DType:
 
 
 def _as_number(value: Any, name: str, hint: tf.DType = tf.float64) -> tf.Tensor:
-    number = tf.cast(_arguments.as_real(value, name, 0, hint), tf.float64)
+    number = tf.cast(tensors.as_real(value, name, 0, hint), tf.float64)
     checks.require(~tf.math.is_nan(number), f"`{name}` must be a number, got", number)
     return number
 

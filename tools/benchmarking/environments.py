@@ -9,7 +9,10 @@ from tools.packaging.toolchain import cache_folder
 OLD = ("tensorflow==2.15.1 tensorflow-addons==0.23.0 scipy",)
 PEERS = (
     "scipy",
-    "torch==2.13.0",
+    "torch==2.14.1",
+    "torchvision==0.29.1",
+    "--no-deps torchaudio",  # So that it keeps the PyTorch above.
+    "lapx",
     "pytorch-crf",
     "opencv-python-headless",
     "connected-components-3d",

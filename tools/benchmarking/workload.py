@@ -121,14 +121,22 @@ def in_torch(function: Callable, *arrays: np.ndarray, trained: int = 0) -> Conte
     return prepare
 
 
-def image_by_image(function: Callable, *batches: np.ndarray) -> Contender:
-    """Times a function of one image on all threads, which is how a batch gets the most from it."""
+def item_by_item(function: Callable, *batches: np.ndarray) -> Contender:
+    """Times a function of one item on all threads, which is how a batch gets the most from it."""
 
     def prepare() -> Step:
-        threads = int(os.environ["OMP_NUM_THREADS"])
-        cv2.setNumThreads(1 if len(batches[0]) > 1 else threads)
-        executor = ThreadPoolExecutor(threads)
+        executor = ThreadPoolExecutor(int(os.environ["OMP_NUM_THREADS"]))
         return lambda: [*executor.map(function, *batches)]
+
+    return prepare
+
+
+def image_by_image(function: Callable, *batches: np.ndarray) -> Contender:
+    """`item_by_item`, with OpenCV's own threads only for a single image."""
+
+    def prepare() -> Step:
+        cv2.setNumThreads(1 if len(batches[0]) > 1 else int(os.environ["OMP_NUM_THREADS"]))
+        return item_by_item(function, *batches)()
 
     return prepare
 

@@ -12,6 +12,7 @@ import torchvision
 from torch.nn import functional
 
 from tools.benchmarking.workload import gaussian_noise
+from tools.benchmarking.workloads.sampling import jittered_grid
 
 
 @dataclasses.dataclass(frozen=True)
@@ -54,6 +55,16 @@ def _resampler(shape: tuple[int, ...], trained: int, spread: float = 1) -> Workl
     planes = np.ascontiguousarray(images.transpose(0, 3, 1, 2))
     peer = partial(functional.grid_sample, align_corners=True)
     return Workload(calls, {}, peer, [planes, points * 2 / (side - 1) - 1], trained)
+
+
+def _grid_sample(shape: tuple[int, ...], mode: str, gradients: Sequence[str] = ()) -> Workload:
+    images, grid = gaussian_noise(shape), jittered_grid(shape)
+    calls = {"GridSample": [images, grid]}
+    calls |= {f"GridSampleGrad{input}": [images, grid, images] for input in gradients}
+    options = {"mode": mode, "padding_mode": "zeros", "align_corners": False}
+    planes = np.ascontiguousarray(np.moveaxis(images, -1, 1))
+    peer = partial(functional.grid_sample, **options)
+    return Workload(calls, options, peer, [planes, grid], len(gradients))
 
 
 def _rotate() -> Workload:
@@ -161,6 +172,30 @@ def _crf(decode: bool) -> Workload:
     return Workload(calls, {}, peer, [scores, transitions], 0 if decode else 2)
 
 
+def _deformable_columns() -> Workload:
+    images, mask = gaussian_noise((16, 64, 64, 64)), gaussian_noise((16, 64, 64, 1, 3, 3))
+    inputs = [images, 2 * gaussian_noise((*mask.shape, 2)), mask]
+    backward = [*inputs, gaussian_noise((16, 64, 64, 3, 3, 64))]
+    calls = {"DeformableColumns": inputs}
+    calls |= {f"DeformableColumnsGrad{name}": backward for name in ("Images", "Offsets")}
+    options = {"strides": (1, 1), "dilations": (1, 1), "padding": (1, 1), "same_padding": False}
+    planes = [np.ascontiguousarray(np.moveaxis(x.reshape(16, 64, 64, -1), 3, 1)) for x in inputs]
+
+    # One filter keeps torchvision's matrix products, which it cannot leave out, small.
+    def peer(x: torch.Tensor, by: torch.Tensor, mask: torch.Tensor, w: torch.Tensor) -> torch.Tensor:
+        return torchvision.ops.deform_conv2d(x, by, w, padding=1, mask=mask)
+
+    return Workload(calls, options, peer, [*planes, gaussian_noise((1, 64, 3, 3))], 3)
+
+
+def _transducer() -> Workload:
+    """The peer is only the softmax, which any transducer loss has to compute."""
+    logits = gaussian_noise((8, 200, 51, 1024))
+    inputs = [logits, np.ones((8, 50)), np.full(8, 200), np.full(8, 50)]
+    calls = {"RnntLoss": inputs, "RnntLossGrad": [*inputs, np.ones((8, 200, 51, 4)), np.ones(8)]}
+    return Workload(calls, {"blank": 0}, partial(functional.log_softmax, dim=3), [logits], 1)
+
+
 WORKLOADS: dict[str, Callable[[], Workload]] = {
     "softshrink_train": partial(_activation, "Softshrink", "float32"),
     "mish_train": partial(_activation, "Mish", "float32"),
@@ -177,6 +212,11 @@ WORKLOADS: dict[str, Callable[[], Workload]] = {
     "resampler_rgb_train": partial(_resampler, (32, 512, 512, 3), 2),
     "resampler_train": partial(_resampler, (32, 64, 64, 64), 2),
     "resampler_zoomed_train": partial(_resampler, (32, 512, 512, 3), 2, spread=0.02),
+    "grid_sample_bicubic": partial(_grid_sample, (16, 512, 512, 3), "bicubic"),
+    "grid_sample_train": partial(_grid_sample, (32, 64, 64, 64), "bilinear", ["Images", "Grid"]),
+    "grid_sample_3d_train": partial(
+        _grid_sample, (2, 128, 128, 128, 1), "bilinear", ["Images", "Grid"]
+    ),
     "crop_and_resize_train": partial(_crops, (2, 100, 100, 256), 1024, 14),
     "crop_and_resize_rgb_train": partial(_crops, (8, 512, 512, 3), 64, 128),
     "correlation_cost_train": partial(_correlation, 96, 4, 1),
@@ -185,5 +225,7 @@ WORKLOADS: dict[str, Callable[[], Workload]] = {
     "embedding_bag_train": partial(_bags, 2),
     "embedding_bag_skewed_train": partial(_bags, 2, skewed=True),
     "crf_log_norm_train": partial(_crf, False),
+    "deformable_columns_train": _deformable_columns,
+    "rnnt_loss_train": _transducer,
     "crf_decode": partial(_crf, True),
 }

@@ -1,6 +1,8 @@
 // What a call samples and how, checked once for forward and gradient, CPU and GPU.
 #pragma once
 
+#include <algorithm>
+
 #include "custom_ops/runtime/core/shape.h"
 
 namespace tfa {
@@ -32,13 +34,15 @@ struct Sampling {
 // Up to here float32 tells neighbouring pixels apart.
 constexpr int64_t kLongestSide = 1 << 24;
 
+// The height and the width are the last two sides, also of a volume.
 inline Sampling CheckedSampling(const Shape& images, int64_t points, const char* name) {
-  Require(images[1] <= kLongestSide && images[2] <= kLongestSide, "`", name,
+  const auto channels = images.end() - 1;
+  Require(*std::max_element(images.begin() + 1, channels) <= kLongestSide, "`", name,
           "` must have sides of at most ", kLongestSide, ", got shape ", images, ".");
-  const int64_t outputs = ElementCount({images[0], points, images[3]});
+  const int64_t outputs = ElementCount({images[0], points, *channels});
   Require(ElementCount(images) > 0 || outputs == 0, "`", name,
           "` must have a pixel to sample, got shape ", images, ".");
-  return {images[0], images[1], images[2], images[3], points};
+  return {images[0], channels[-2], channels[-1], *channels, points};
 }
 
 // How an op calls its two inputs.
@@ -88,6 +92,12 @@ struct Fill {
   TFA_HOST_DEVICE T operator[](int64_t channel) const {
     return count == 0 ? T{} : values[count == 1 ? 0 : channel];
   }
+};
+
+// One image, and the pixels that stand in for those beyond it.
+template <typename T>
+struct Source {
+  const T *pixels, *fill, *zeros;
 };
 
 }  // namespace tfa

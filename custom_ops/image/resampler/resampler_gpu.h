@@ -158,9 +158,9 @@ struct alignas(8) Members {
 };
 
 // One sorted point, which may be the first of its cell. Cells without points keep their zeros.
-template <typename Q>
+template <typename Keys>
 struct MembersStep {
-  Sorted<CellKey<Q>> sorted;
+  Sorted<Keys> sorted;
   int64_t count;
   Members* members;
 
@@ -171,6 +171,15 @@ struct MembersStep {
     if (k + 1 == count) members[cell].end = k + 1;
   }
 };
+
+template <typename Launcher, typename Keys>
+const Members* FindMembers(const Launcher& launcher, const Sorted<Keys>& sorted, int64_t count,
+                           int64_t cells) {
+  Members* members = launcher.template Scratch<Members>(cells);
+  launcher.Zero(members, cells);
+  launcher.ForEach(count, MembersStep<Keys>{sorted, count, members});
+  return members;
+}
 
 // What the sorted points give to the pixels of their cells.
 template <typename T, typename Q>
@@ -292,9 +301,7 @@ struct ResamplerGpu {
     if (s.output_size() == 0) return launcher.Zero(gradient, s.batch * s.image_size());
     const int64_t count = s.batch * s.points, cells = CellCount(s) + 1;
     Gifts<T, Q> gifts{SortOnDevice(launcher, CellKey<Q>{{s, coordinates}}, count, cells), upstream};
-    Members* members = launcher.template Scratch<Members>(cells);
-    launcher.Zero(members, cells);
-    launcher.ForEach(count, MembersStep<Q>{gifts.sorted, count, members});
+    const Members* members = FindMembers(launcher, gifts.sorted, count, cells);
     const int64_t run_taps = count / kRunLength * gifts.taps();
     gifts.of_runs = launcher.template Scratch<Wide<T>>(run_taps * s.channels);
     WithSharing(s.channels, [&](auto shares) {

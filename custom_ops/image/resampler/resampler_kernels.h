@@ -65,7 +65,8 @@ inline Shape ReadHeightAndWidth(Context& context, int index, const char* name) {
   return sizes;
 }
 
-template <typename Backend, typename T, typename Q, bool kBackward>
+// Geometry is what the backend's algorithms take, made from a Sampling.
+template <typename Backend, typename T, typename Q, bool kBackward, typename Geometry = Sampling>
 class TransformKernel : public Kernel {
  public:
   explicit TransformKernel(const Attributes& attributes)
@@ -86,8 +87,8 @@ class TransformKernel : public Kernel {
     const Shape result{given.shape[0], size[0], size[1], given.shape[3]};
     const Shape &images = kBackward ? result : given.shape,
                 &sampled = kBackward ? given.shape : result;
-    const Sampling s =
-        SamplingByTransform(images, transforms.shape, {sampled[1], sampled[2]}, border_, nearest_);
+    const Geometry s(
+        SamplingByTransform(images, transforms.shape, {sampled[1], sampled[2]}, border_, nearest_));
     T* output = context.Output<T>(0, result);
     if constexpr (kBackward) {
       backend.template Run<T, Q>(
@@ -106,6 +107,34 @@ class TransformKernel : public Kernel {
   bool nearest_;
   Border border_;
 };
+
+inline StaticShapes OnePixelPerPoint(const StaticShapes& inputs) {
+  StaticShape shape = inputs[1];
+  if (!shape || shape->size() < 2) return {std::nullopt};
+  if (shape->front() == kUnknown) shape->front() = StaticSize(inputs[0], 0);
+  shape->back() = StaticSize(inputs[0], -1);
+  return {shape};
+}
+
+// The schemas that TransformKernel serves: `name`, and its gradient.
+inline void AddTransformOps(Library& library, const std::string& name, const char* interpolation,
+                            const char* pixels, const char* floats) {
+  const char* coordinates = "P: {float, double}";
+  const char* fill_mode = "fill_mode: {'constant', 'nearest', 'reflect', 'wrap'}";
+  const auto of_another_size = [](const StaticShapes& inputs) -> StaticShapes {
+    return {Shape{StaticSize(inputs[0], 0), kUnknown, kUnknown, StaticSize(inputs[0], 3)}};
+  };
+  library.AddOp({name,
+                 {"images: T", "transforms: P", "output_shape: int32", "fill_value: T"},
+                 {"output: T"},
+                 {interpolation, fill_mode, pixels, coordinates},
+                 of_another_size});
+  library.AddOp({name + "Grad",
+                 {"grad_output: T", "transforms: P", "image_shape: int32"},
+                 {"grad_images: T"},
+                 {interpolation, fill_mode, floats, coordinates},
+                 of_another_size});
+}
 
 // Half precision cannot tell the pixels of a large image apart. Integer images take float32 too, so
 // that a mask moves exactly as its picture does.

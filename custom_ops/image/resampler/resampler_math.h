@@ -49,6 +49,32 @@ TFA_HOST_DEVICE Point<P> Project(const P* t, P x, P y) {
           (RoundedProduct(t[3], x) + RoundedProduct(t[4], y) + t[5]) / k};
 }
 
+// Calls `visit(begin, end, shift, row)` for each stretch of `count` points, from an image's point
+// `first` on, that lies in one row of the grid. Point i of the stretch is in column i + shift.
+template <typename Visit>
+TFA_INLINE void ForEachGridRow(const Sampling& s, int64_t first, int count, Visit visit) {
+  int row = first / s.columns, column = first % s.columns;
+  for (int begin = 0, end; begin < count; begin = end, column = 0, ++row) {
+    end = std::min<int64_t>(count, begin + s.columns - column);
+    visit(begin, end, column - begin, row);
+  }
+}
+
+// Projects such a run of points.
+template <typename P>
+TFA_INLINE void ProjectRun(const Sampling& s, const P* transform, int64_t first, int count,
+                           P* __restrict x, P* __restrict y) {
+  P t[8];
+  std::copy_n(transform, 8, t);
+  ForEachGridRow(s, first, count, [&](int begin, int end, int shift, P row) {
+    for (int i = begin; i < end; ++i) {
+      const Point<P> point = Project<P>(t, i + shift, row);
+      x[i] = point.x;
+      y[i] = point.y;
+    }
+  });
+}
+
 // Moves a coordinate to the place in [0, size - 1] that has the same value. NaN stays.
 template <typename V>
 TFA_HOST_DEVICE V Fold(const Sampling& s, V x, Lane<V> size) {

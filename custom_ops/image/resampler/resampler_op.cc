@@ -3,29 +3,12 @@
 #include "custom_ops/runtime/simd/cpu_backend.h"
 
 namespace tfa {
-namespace {
-
-StaticShapes OnePixelPerPoint(const StaticShapes& inputs) {
-  StaticShape shape = inputs[1];
-  if (!shape || shape->size() < 2) return {std::nullopt};
-  if (shape->front() == kUnknown) shape->front() = StaticSize(inputs[0], 0);
-  shape->back() = StaticSize(inputs[0], 3);
-  return {shape};
-}
-
-StaticShapes OfAnotherSize(const StaticShapes& inputs) {
-  return {Shape{StaticSize(inputs[0], 0), kUnknown, kUnknown, StaticSize(inputs[0], 3)}};
-}
-
-}  // namespace
 
 void Declare(Library& library) {
   const char* floats = "T: {bfloat16, half, float, double}";
   const char* pixels = "T: {bfloat16, half, float, double, uint8, int32, int64}";
   const char* coordinates = "P: {float, double}";
   const char* layout = "layout: {'xy', 'ij', 'flow'}";
-  const char* interpolation = "interpolation: {'nearest', 'bilinear'}";
-  const char* fill_mode = "fill_mode: {'constant', 'nearest', 'reflect', 'wrap'}";
 
   library.AddOp(
       {"Addons>Resampler", {"data: T", "warp: T"}, {"output: T"}, {floats}, OnePixelPerPoint});
@@ -44,16 +27,8 @@ void Declare(Library& library) {
                  {"grad_grid: T", "grad_points: P"},
                  {layout, floats, coordinates},
                  LikeInputs<0, 1>});
-  library.AddOp({"Addons>ProjectiveTransform",
-                 {"images: T", "transforms: P", "output_shape: int32", "fill_value: T"},
-                 {"output: T"},
-                 {interpolation, fill_mode, pixels, coordinates},
-                 OfAnotherSize});
-  library.AddOp({"Addons>ProjectiveTransformGrad",
-                 {"grad_output: T", "transforms: P", "image_shape: int32"},
-                 {"grad_images: T"},
-                 {interpolation, fill_mode, floats, coordinates},
-                 OfAnotherSize});
+  AddTransformOps(library, "Addons>ProjectiveTransform", "interpolation: {'nearest', 'bilinear'}",
+                  pixels, floats);
   AddResamplerKernels<CpuBackend<ResamplerCpu>>(library);
 }
 

@@ -104,6 +104,26 @@ inline void ExpectNear(const std::vector<double>& actual, const std::vector<doub
   }
 }
 
+// Fills in the results of a case.
+template <typename C, typename Memory, typename Algorithms>
+void RunSampler(C& c, Memory& memory, const Algorithms& sampler) {
+  const auto *pixels = memory.Upload(c.images), *given = memory.Upload(c.upstream);
+  const auto* points = memory.Upload(c.coordinates);
+  const auto fetch = [&](auto& result, const auto& compute) {
+    auto* data = memory.template Scratch<std::decay_t<decltype(result[0])>>(result.size());
+    compute(data);
+    result = memory.Download(data, result.size());
+  };
+  fetch(c.output, [&](auto* to) {
+    sampler.Forward(c.s, pixels, points, {memory.Upload(c.fill), int64_t(c.fill.size())}, to);
+  });
+  if constexpr (C::kHasGradients) {
+    fetch(c.for_images, [&](auto* to) { sampler.ForImages(c.s, points, given, to); });
+    if (c.has_points())
+      fetch(c.for_points, [&](auto* to) { sampler.ForPoints(c.s, pixels, points, given, to); });
+  }
+}
+
 template <typename T, typename Q>
 struct Case {
   static constexpr bool kHasGradients = !std::is_integral_v<T>;
@@ -124,20 +144,7 @@ struct Case {
 
   template <typename Memory, typename Algorithms>
   void Run(Memory& memory, const Algorithms& sampler) {
-    const T *pixels = memory.Upload(images), *given = memory.Upload(upstream);
-    const Q* points = memory.Upload(coordinates);
-    T* result = memory.template Scratch<T>(output.size());
-    sampler.Forward(s, pixels, points, {memory.Upload(fill), int64_t(fill.size())}, result);
-    output = memory.Download(result, output.size());
-    if constexpr (kHasGradients) {
-      result = memory.template Scratch<T>(images.size());
-      sampler.ForImages(s, points, given, result);
-      for_images = memory.Download(result, images.size());
-      if (!has_points()) return;
-      Q* slopes = memory.template Scratch<Q>(coordinates.size());
-      sampler.ForPoints(s, pixels, points, given, slopes);
-      for_points = memory.Download(slopes, coordinates.size());
-    }
+    RunSampler(*this, memory, sampler);
   }
 
   void Check() const {

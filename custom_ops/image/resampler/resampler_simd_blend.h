@@ -6,12 +6,6 @@
 namespace tfa {
 namespace {
 
-// One image, and the pixels that stand in for those beyond it.
-template <typename T>
-struct Source {
-  const T *pixels, *fill, *zeros;
-};
-
 // Whether all four taps of a cell exist.
 TFA_INLINE bool IsInterior(const Sampling& s, uint64_t column, uint64_t row) {
   return column < static_cast<uint64_t>(s.width - 1) && row < static_cast<uint64_t>(s.height - 1);

@@ -34,32 +34,14 @@ TFA_INLINE void Prefetch(const void* base, int64_t bytes) {
 
 inline int64_t TilesPerImage(const Sampling& s) { return CeilDiv(s.points, kTilePoints); }
 
-// Calls `visit(begin, end, column, row)` for each stretch of the tile within one row of the grid.
-template <typename P, typename Visit>
-TFA_INLINE void ForEachGridRow(const Sampling& s, const Tile<P>& tile, Visit visit) {
-  const int64_t first = tile.first - tile.image * s.points;
-  int row = first / s.columns, column = first % s.columns;
-  for (int begin = 0, end; begin < tile.count; begin = end, column = 0, ++row) {
-    end = std::min<int64_t>(tile.count, begin + s.columns - column);
-    visit(begin, end, column - begin, static_cast<P>(row));
-  }
-}
-
 template <typename P>
 __attribute__((noinline)) void ProjectGrid(const Sampling& s, const P* transforms, Tile<P>& tile) {
-  P t[8];
-  std::copy_n(transforms + tile.image * s.transform_stride, 8, t);
+  const P* t = transforms + tile.image * s.transform_stride;
   const auto step = [](P per_row) -> int64_t {
     return Abs(per_row) < 64 ? kRowsAhead * per_row : 0;
   };
   tile.ahead = step(t[4]) * s.width + step(t[1]);
-  ForEachGridRow(s, tile, [&](int begin, int end, int shift, P row) {
-    for (int i = begin; i < end; ++i) {
-      const Point<P> point = Project<P>(t, i + shift, row);
-      tile.x[i] = point.x;
-      tile.y[i] = point.y;
-    }
-  });
+  ProjectRun(s, t, tile.first - tile.image * s.points, tile.count, tile.x, tile.y);
 }
 
 template <typename P>
@@ -74,7 +56,8 @@ __attribute__((noinline)) void ReadPoints(const Sampling& s, const P* __restrict
     second[i] = pairs[2 * i + 1];
   }
   if (s.layout != Layout::kFlow) return;
-  ForEachGridRow(s, tile, [&](int begin, int end, int shift, P row) {
+  const int64_t start = tile.first - tile.image * s.points;
+  ForEachGridRow(s, start, tile.count, [&](int begin, int end, int shift, P row) {
     for (int i = begin; i < end; ++i) {
       first[i] = row - first[i];
       second[i] = static_cast<P>(i + shift) - second[i];

@@ -255,6 +255,12 @@ struct CrfGpu {
                      ScoreGradientStep<T>{batch, paths, d_values, d_scores});
   }
 
+  void Marginals(const CrfBatch<T>& batch, T* marginals) const {
+    launcher.Zero(marginals, batch.size * batch.steps * batch.tags);
+    launcher.ForEachTeam(batch.size, batch.tags,
+                         MarginalsStep<T>{NewLattice(batch, batch.steps), marginals});
+  }
+
   void Decode(const CrfBatch<T>& batch, int32_t* paths, T* best_scores) const {
     T* rows = launcher.template Scratch<T>(2 * batch.size * batch.tags);
     int32_t* pointers = launcher.template Scratch<int32_t>(batch.size * batch.steps * batch.tags);

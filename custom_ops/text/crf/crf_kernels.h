@@ -36,6 +36,16 @@ struct SumsKernel : Kernel {
 };
 
 template <typename Backend, typename T>
+struct MarginalsKernel : Kernel {
+  void Compute(Context& context) const override {
+    const Backend backend{context};
+    const auto batch = ReadBatch<T>(backend, "potentials", "sequence_length");
+    T* marginals = context.Output<T>(0, {batch.size, batch.steps, batch.tags});
+    backend.template Run<T>([&](const auto& crf) { crf.Marginals(batch, marginals); });
+  }
+};
+
+template <typename Backend, typename T>
 struct DecodeKernel : Kernel {
   void Compute(Context& context) const override {
     const Backend backend{context};
@@ -43,6 +53,22 @@ struct DecodeKernel : Kernel {
     int32_t* paths = context.Output<int32_t>(0, {batch.size, batch.steps});
     T* best_scores = context.Output<T>(1, {batch.size});
     backend.template Run<T>([&](const auto& crf) { crf.Decode(batch, paths, best_scores); });
+  }
+};
+
+template <typename Backend, typename T>
+struct DecodeTopKKernel : Kernel {
+  int64_t k;
+
+  explicit DecodeTopKKernel(const Attributes& attributes) : k(attributes.Int("k")) {}
+
+  void Compute(Context& context) const override {
+    const Backend backend{context};
+    Require(k > 0, "`k` must be at least 1, got ", k, ".");
+    const auto batch = ReadBatch<T>(backend, "potentials", "sequence_length");
+    int32_t* paths = context.Output<int32_t>(0, {batch.size, k, batch.steps});
+    T* scores = context.Output<T>(1, {batch.size, k});
+    backend.template Run<T>([&](const auto& crf) { crf.DecodeTopK(batch, k, paths, scores); });
   }
 };
 
@@ -57,7 +83,10 @@ void AddCrfKernels(Library& library) {
     library.AddKernel<SumsKernel<Backend, T, true, false>>("Addons>CrfLogLikelihood", kDevice, {t});
     library.AddKernel<SumsKernel<Backend, T, true, true>>("Addons>CrfLogLikelihoodGrad", kDevice,
                                                           {t});
+    library.AddKernel<MarginalsKernel<Backend, T>>("Addons>CrfMarginals", kDevice, {t});
     library.AddKernel<DecodeKernel<Backend, T>>("Addons>CrfDecode", kDevice, {t});
+    if constexpr (kDevice == Device::kCpu)
+      library.AddKernel<DecodeTopKKernel<Backend, T>>("Addons>CrfDecodeTopK", kDevice, {t});
   });
 }
 

@@ -12,6 +12,11 @@ StaticShapes DecodeShapes(const StaticShapes& inputs) {
   return {Shape{size, StaticSize(inputs[0], 1)}, Shape{size}};
 }
 
+StaticShapes TopKShapes(const StaticShapes& inputs) {
+  const int64_t size = StaticSize(inputs[0], 0);
+  return {Shape{size, kUnknown, StaticSize(inputs[0], 1)}, Shape{size, kUnknown}};
+}
+
 constexpr const char* kTypes = "T: {float, double}";
 
 void AddSums(Library& library, const std::string& op, bool has_paths, const char* output) {
@@ -32,11 +37,19 @@ void AddSums(Library& library, const std::string& op, bool has_paths, const char
 void Declare(Library& library) {
   AddSums(library, "Addons>CrfLogNorm", false, "log_norm: T");
   AddSums(library, "Addons>CrfLogLikelihood", true, "log_likelihood: T");
+  const std::vector<const char*> inputs = {"potentials: T", "sequence_length: int64",
+                                           "transition_params: T"};
+  library.AddOp({"Addons>CrfMarginals", inputs, {"marginals: T"}, {kTypes}, LikeInputs<0>});
   library.AddOp({"Addons>CrfDecode",
-                 {"potentials: T", "sequence_length: int64", "transition_params: T"},
+                 inputs,
                  {"decode_tags: int32", "best_score: T"},
                  {kTypes},
                  DecodeShapes});
+  library.AddOp({"Addons>CrfDecodeTopK",
+                 inputs,
+                 {"decode_tags: int32", "scores: T"},
+                 {kTypes, "k: int"},
+                 TopKShapes});
   AddCrfKernels<CpuBackend<CrfCpu>>(library);
 }
 

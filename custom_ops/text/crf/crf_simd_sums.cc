@@ -68,6 +68,19 @@ struct Chain {
   }
 };
 
+// With the transpose of the factors, for the way back.
+template <typename T>
+struct TwoWayChain : Chain<T> {
+  Rows<T> transposed;
+
+  explicit TwoWayChain(const CrfBatch<T>& batch)
+      : Chain<T>(batch), transposed(batch.tags, this->factors.width()) {
+    for (int64_t i = 0; i < batch.tags; ++i) {
+      for (int64_t j = 0; j < batch.tags; ++j) transposed[j][i] = this->factors[i][j];
+    }
+  }
+};
+
 // Runs forward over one sequence at a time, and remembers the last `memory` steps.
 template <typename T>
 class Lattice {
@@ -102,7 +115,7 @@ class Lattice {
 
   // Follows Forward on the same sequence, all of which must be remembered. Writes `scale` times the
   // probability of each tag at each step, and adds `scale` times the expected number of each
-  // transition. `transposed` is the transpose of the chain's factors.
+  // transition unless `d_transitions` is null. `transposed` is that of a TwoWayChain.
   void Backward(int64_t sequence, T scale, const Rows<T>& transposed, T* d_scores,
                 T* d_transitions) {
     const int64_t length = batch_.lengths[sequence];
@@ -119,7 +132,7 @@ class Lattice {
       StepBack(t - 1, marginals, earlier, scale, transposed, d_transitions);
       std::swap(marginals, earlier);
     }
-    if (length == 1) return;
+    if (length == 1 || d_transitions == nullptr) return;
     for (int64_t i = 0; i < tags_; ++i) {
       Multiply<SumOfProducts>(weights_[0] + i, width_, length - 1, sums_, earlier);
       for (int64_t j = 0; j < tags_; ++j)
@@ -186,7 +199,7 @@ class Lattice {
         if (exponent < kNegligible) continue;
         const T share = marginals[j] * std::exp(exponent);
         earlier[i] += share;
-        d_transitions[i * tags_ + j] += scale * share;
+        if (d_transitions) d_transitions[i * tags_ + j] += scale * share;
       }
     }
   }
@@ -256,11 +269,7 @@ template <Isa kIsa, typename T>
 void CrfCpu<kIsa, T>::Gradients(const CrfBatch<T>& batch, const int64_t* paths, const T* d_values,
                                 T* d_scores, T* d_transitions) const {
   const int64_t steps = batch.steps, tags = batch.tags;
-  const Chain<T> chain(batch);
-  Rows<T> transposed(tags, chain.factors.width());
-  for (int64_t i = 0; i < tags; ++i) {
-    for (int64_t j = 0; j < tags; ++j) transposed[j][i] = chain.factors[i][j];
-  }
+  const TwoWayChain<T> chain(batch);
   // Each task sums into a matrix of its own. Together those are no larger than the scores, except
   // that a few tasks are always allowed.
   const int64_t most_tasks = std::clamp<int64_t>(batch.size * steps / tags, 4, 256);
@@ -274,7 +283,7 @@ void CrfCpu<kIsa, T>::Gradients(const CrfBatch<T>& batch, const int64_t* paths, 
       T* d_sequence = d_scores + i * steps * tags;
       const int64_t length = batch.lengths[i];
       lattice.Forward(i);
-      lattice.Backward(i, paths ? -d_values[i] : d_values[i], transposed, d_sequence, part);
+      lattice.Backward(i, paths ? -d_values[i] : d_values[i], chain.transposed, d_sequence, part);
       if (paths) AddPathGradient(paths + i * steps, length, tags, d_values[i], d_sequence, part);
       std::fill(d_sequence + length * tags, d_sequence + steps * tags, 0);
     }
@@ -283,6 +292,21 @@ void CrfCpu<kIsa, T>::Gradients(const CrfBatch<T>& batch, const int64_t* paths, 
   for (int64_t task = 0; task < tasks; ++task) {
     for (int64_t k = 0; k < tags * tags; ++k) d_transitions[k] += parts[task][k];
   }
+}
+
+template <Isa kIsa, typename T>
+void CrfCpu<kIsa, T>::Marginals(const CrfBatch<T>& batch, T* marginals) const {
+  const int64_t steps = batch.steps, tags = batch.tags;
+  const TwoWayChain<T> chain(batch);
+  threads.For(batch.size, SequencesPerTask(steps, tags), [&](int64_t begin, int64_t end) {
+    Lattice<T> lattice(batch, chain, Longest(batch.lengths, begin, end));
+    for (int64_t i = begin; i < end; ++i) {
+      T* own = marginals + i * steps * tags;
+      lattice.Forward(i);
+      lattice.Backward(i, 1, chain.transposed, own, nullptr);
+      std::fill(own + batch.lengths[i] * tags, own + steps * tags, 0);
+    }
+  });
 }
 
 template struct CrfCpu<kThisIsa, float>;

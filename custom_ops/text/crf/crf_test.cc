@@ -9,7 +9,7 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 template <typename T>
 struct Results {
-  std::vector<T> likelihoods, d_scores, d_transitions, best_scores;
+  std::vector<T> likelihoods, d_scores, d_transitions, best_scores, marginals;
   std::vector<int32_t> best_paths;
 };
 
@@ -48,8 +48,8 @@ struct Case {
   template <typename U>
   Results<U> Filled(U value) const {
     const std::vector<U> each(size, value);
-    return {each, std::vector<U>(scores.size(), value), std::vector<U>(tags * tags, value), each,
-            std::vector<int32_t>(size * steps, value)};
+    return {each, std::vector<U>(scores.size(), value), std::vector<U>(tags * tags, value),
+            each, std::vector<U>(scores.size(), value), std::vector<int32_t>(size * steps, value)};
   }
 
   template <typename Algorithms>
@@ -58,6 +58,7 @@ struct Case {
     crf.Values(Batch(), paths.data(), r.likelihoods.data());
     crf.Gradients(Batch(), paths.data(), upstream.data(), r.d_scores.data(),
                   r.d_transitions.data());
+    crf.Marginals(Batch(), r.marginals.data());
     crf.Decode(Batch(), r.best_paths.data(), r.best_scores.data());
     return r;
   }
@@ -73,39 +74,49 @@ struct Case {
     check(Run(CrfGpu<HostLauncher, T>{}));
   }
 
+  double Score(int64_t i, const std::vector<int64_t>& path) const {
+    double total = 0;
+    for (int64_t t = 0; t < lengths[i]; ++t) {
+      total += scores[(i * steps + t) * tags + path[t]];
+      total += t > 0 ? transitions[path[t - 1] * tags + path[t]] : 0;
+    }
+    return total;
+  }
+
+  // Paths whose later tags are lower come first.
+  template <typename Visit>
+  void ForEachPath(int64_t i, const Visit& visit) const {
+    std::vector<int64_t> path(lengths[i] + 1);
+    while (path.back() == 0) {
+      visit(path);
+      for (int64_t t = 0; ++path[t] == tags && t < lengths[i]; ++t) path[t] = 0;
+    }
+  }
+
   // Visits every path, without any recurrence.
   Results<double> Enumerate() const {
     auto r = Filled<double>(0);
     for (int64_t i = 0; i < size; ++i) {
-      const auto score = [&](const std::vector<int64_t>& path) {
-        double total = 0;
-        for (int64_t t = 0; t < lengths[i]; ++t) {
-          total += scores[(i * steps + t) * tags + path[t]];
-          total += t > 0 ? transitions[path[t - 1] * tags + path[t]] : 0;
-        }
-        return total;
-      };
+      const auto score = [&](const auto& path) { return Score(i, path); };
       const auto count = [&](const std::vector<int64_t>& path, double weight) {
         for (int64_t t = 0; t < lengths[i]; ++t) {
           r.d_scores[(i * steps + t) * tags + path[t]] += upstream[i] * weight;
           if (t > 0) r.d_transitions[path[t - 1] * tags + path[t]] += upstream[i] * weight;
         }
       };
-      const auto each_path = [&](auto visit) {
-        std::vector<int64_t> path(lengths[i] + 1);
-        while (path.back() == 0) {
-          visit(path);
-          for (int64_t t = 0; ++path[t] == tags && t < lengths[i]; ++t) path[t] = 0;
-        }
-      };
       double best = -kInfinity, sum = 0;
-      each_path([&](const auto& path) { best = std::max(best, score(path)); });
+      ForEachPath(i, [&](const auto& path) { best = std::max(best, score(path)); });
       const std::vector<int64_t> given(paths.begin() + i * steps, paths.begin() + (i + 1) * steps);
       count(given, 1);
       r.likelihoods[i] = r.best_scores[i] = best;
       if (best == -kInfinity) continue;
-      each_path([&](const auto& path) { sum += std::exp(score(path) - best); });
-      each_path([&](const auto& path) { count(path, -std::exp(score(path) - best) / sum); });
+      ForEachPath(i, [&](const auto& path) { sum += std::exp(score(path) - best); });
+      ForEachPath(i, [&](const auto& path) {
+        const double share = std::exp(score(path) - best) / sum;
+        count(path, -share);
+        for (int64_t t = 0; t < lengths[i]; ++t)
+          r.marginals[(i * steps + t) * tags + path[t]] += share;
+      });
       r.likelihoods[i] = score(given) - best - std::log(sum);
     }
     return r;
@@ -126,6 +137,34 @@ struct Case {
       compare("d_scores", actual.d_scores, expected.d_scores);
       compare("d_transitions", actual.d_transitions, expected.d_transitions);
       compare("best_scores", actual.best_scores, expected.best_scores);
+      compare("marginals", actual.marginals, expected.marginals);
+    });
+  }
+
+  // Whole scores make sums exact and ties common, so the order must be the very same.
+  void CheckTopK(int64_t k) {
+    for (auto* values : {&scores, &transitions}) {
+      for (T& value : *values) value = std::rint(value);
+    }
+    std::vector<int32_t> expected_paths(size * k * steps);
+    std::vector<T> expected_scores(size * k, -kInfinity);
+    for (int64_t i = 0; i < size; ++i) {
+      std::vector<std::vector<int64_t>> all;
+      ForEachPath(i, [&](const auto& path) {
+        if (Score(i, path) > -kInfinity) all.push_back(path);
+      });
+      std::stable_sort(all.begin(), all.end(),
+                       [&](const auto& a, const auto& b) { return Score(i, a) > Score(i, b); });
+      for (int64_t n = 0; n < std::min<int64_t>(k, all.size()); ++n) {
+        expected_scores[i * k + n] = Score(i, all[n]);
+        std::copy_n(all[n].begin(), lengths[i], expected_paths.begin() + (i * k + n) * steps);
+      }
+    }
+    ForEachIsa([&](auto isa) {
+      std::vector<int32_t> ranked(size * k * steps, 99);
+      std::vector<T> ranked_scores(size * k, 99);
+      CrfCpu<isa, T>{NewThreads(3)}.DecodeTopK(Batch(), k, ranked.data(), ranked_scores.data());
+      TFA_EXPECT(ranked == expected_paths && ranked_scores == expected_scores, k, " of ", tags);
     });
   }
 };
@@ -145,6 +184,21 @@ TFA_TEST(EveryWidthOfTile) {
   for (int64_t tags = 5; tags < 120; tags += tags < 34 ? 1 : 7) {
     Case<float>(3, tags < 20 ? 3 : 2, tags, 3, 0.1).Check();
     Case<double>(1, 2, tags, 3).Check();
+  }
+}
+
+TFA_TEST(TopKIsTheStartOfAllPathsInOrder) {
+  for (const int64_t k : {1, 2, 7, 300}) {
+    for (const double forbidden : {0.0, 0.3}) {
+      for (const double scale : {0, 2, 100}) {
+        for (int64_t tags = 1; tags <= 4; ++tags)
+          Case<float>(10, 4, tags, scale, forbidden).CheckTopK(k);
+        Case<float>(2, 2, 37, scale, forbidden).CheckTopK(k);
+        Case<double>(3, 3, 9, scale, forbidden).CheckTopK(k);
+      }
+    }
+    Case<float>(0, 3, 2, 1).CheckTopK(k);
+    Case<float>(2, 0, 2, 1).CheckTopK(k);
   }
 }
 

@@ -20,12 +20,12 @@ def integer(value: Any, name: str, minimum: int | None = 1) -> int:
     return int(value)
 
 
-def sizes(value: Any, count: int, name: str) -> tuple[int, ...]:
-    """Returns `count` positive ints, given those or one to repeat."""
+def sizes(value: Any, count: int, name: str, minimum: int = 1) -> tuple[int, ...]:
+    """Returns `count` ints of at least `minimum`, given those or one to repeat."""
     items = tuple(value) if isinstance(value, Iterable) else (value,) * count
     if len(items) != count:
         raise ValueError(f"`{name}` must be an integer or {count} integers, got {value!r}.")
-    return tuple(integer(item, name) for item in items)
+    return tuple(integer(item, name, minimum) for item in items)
 
 
 def number(

@@ -11,13 +11,47 @@ _MODES = {
 }
 
 
+def _cubic(plane, coordinates, mode, cval=0):
+    """Cubic convolution of the pixels that SciPy finds at whole coordinates."""
+    total = 0
+    for shift in np.ndindex(4, 4):
+        pixels = [np.floor(x) + k - 1 for x, k in zip(coordinates, shift, strict=True)]
+        d = np.abs(np.subtract(coordinates, pixels))
+        weights = np.where(
+            d <= 1, np.polyval([1.25, -2.25, 0, 1], d), np.polyval([-0.75, 3.75, -6, 3], d)
+        )
+        values = ndimage.map_coordinates(plane, pixels, order=0, mode=mode, cval=cval)
+        total += weights.prod(0) * values
+    return total
+
+
+def _interpolate(plane, coordinates, interpolation, mode, cval=0):
+    if interpolation == "bicubic":
+        return _cubic(plane, coordinates, mode, cval)
+    order = int(interpolation == "bilinear")
+    return ndimage.map_coordinates(plane, coordinates, order=order, mode=mode, cval=cval)
+
+
+def grid_sample(images, grid, mode="bilinear", padding_mode="zeros", align_corners=False):
+    sides = np.array(images.shape[1:-1])
+    at = (grid[..., ::-1] + 1) / 2 * (sides - 1 if align_corners else sides)
+    at = np.moveaxis(at if align_corners else at - 0.5, -1, 1)
+    reflection = "mirror" if align_corners else "reflect"
+    padding = {"zeros": "grid-constant", "border": "nearest", "reflection": reflection}
+    output = np.empty((*grid.shape[:-1], images.shape[-1]))
+    for b, c in np.ndindex(len(images), images.shape[-1]):
+        plane = images[b, ..., c].astype("float64")
+        output[b, ..., c] = _interpolate(plane, at[b], mode, padding[padding_mode])
+    return output
+
+
 def sample(images, x, y, fill_mode, interpolation="bilinear", fill=0):
     output = np.empty((len(images), *x.shape[1:], images.shape[3]))
     for b, c in np.ndindex(len(images), images.shape[3]):
-        output[b, ..., c] = ndimage.map_coordinates(
+        output[b, ..., c] = _interpolate(
             images[b, :, :, c].astype("float64"),
             [y[b % len(y)], x[b % len(x)]],
-            order=int(interpolation == "bilinear"),
+            interpolation,
             mode=_MODES[fill_mode],
             cval=np.broadcast_to(fill, images.shape[3])[c],
         )

@@ -149,6 +149,24 @@ CASES = [
         bad=({"func": 3}, {"arguments": [1]}, {"output_shape": (7,)}, {"trainable": "yes"}),
     ),
     Case(
+        layers.DeformableConv2D,
+        [IMAGE],
+        {"filters": 4, "kernel_size": 2, "strides": (1, 2), "offset_regularizer": "l2"},
+        free_axes=(1, 2),
+        bad=(
+            *({name: 3} for name in ("groups", "offset_groups", "dilation_rate", "padding")),
+            {"kernel_size": 7},
+            {"use_mask": "no"},
+        ),
+    ),
+    Case(
+        layers.DeformableConv2D,
+        [IMAGE],
+        {"filters": 2, "kernel_size": 2, "padding": "same", "dilation_rate": 2, "use_mask": False},
+        "dilated",
+        free_axes=(1, 2),
+    ),
+    Case(
         layers.EmbeddingBag,
         [Ids((5,), 7), (5,)],
         {"input_dim": 7, "output_dim": 3, "embeddings_regularizer": "l2"},

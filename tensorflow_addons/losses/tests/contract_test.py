@@ -78,7 +78,8 @@ def value_and_gradient(loss, y_true, y_pred, weights=None):
 
 
 def test_cases_cover_every_class():
-    assert {case.cls.__name__ for case in CASES} == {n for n in losses.__all__ if n[0].isupper()}
+    classes = {name for name in losses.__all__ if name[0].isupper()}
+    assert {case.cls.__name__ for case in CASES} == classes - {"RNNTLoss"}  # See rnnt_test.py.
 
 
 @pytest.mark.keras_independent

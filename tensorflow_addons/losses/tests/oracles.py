@@ -3,7 +3,7 @@
 import itertools
 
 import numpy as np
-from scipy import special
+from scipy import optimize, special
 from scipy.spatial.distance import cdist
 
 METRICS = {"L2": "euclidean", "squared-L2": "sqeuclidean", "angular": "cosine"}
@@ -84,3 +84,25 @@ def lifted(y, x, margin=1.0, weights=None):
         crowd = special.logsumexp(margin - d[[a, p]][:, y != y[a]])
         terms.append(max(crowd + d[a, p], 0) ** 2 / 2 * (1 if weights is None else weights[a]))
     return np.mean(terms)
+
+
+def transducer(logits, labels, logit_lengths, label_lengths, blank=-1):
+    """The sum over what is left of each alignment, from the last node back."""
+    losses = []
+    for x, y, frames, count in zip(logits, labels, logit_lengths, label_lengths, strict=True):
+        scores = special.log_softmax(x[:frames, : count + 1], -1)
+        rest = np.full((frames + 1, count + 2), -np.inf)
+        rest[frames, count] = 0
+        for t, u in reversed(list(np.ndindex(frames, count + 1))):
+            by_label = scores[t, u, y[u]] + rest[t, u + 1] if u < count else -np.inf
+            rest[t, u] = np.logaddexp(scores[t, u, blank] + rest[t + 1, u], by_label)
+        losses.append(-rest[0, 0])
+    return np.array(losses)
+
+
+def assignment(cost, num_rows, num_columns, maximize=False):
+    columns = np.full(cost.shape[:2], -1, "int32")
+    for b, (n, m) in enumerate(zip(num_rows, num_columns, strict=True)):
+        rows, chosen = optimize.linear_sum_assignment(cost[b, :n, :m], maximize)
+        columns[b, rows] = chosen
+    return columns

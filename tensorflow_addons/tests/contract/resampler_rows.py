@@ -48,7 +48,7 @@ def raw_transform(ops, transforms=(IDENTITY,), size=(2, 2), fill=(0.0,), images=
 
 def transform_row(interpolation, fill_mode, **options):
     return Row(
-        op_name="image.transform",
+        op_name="image.transform" + (" (bicubic)" if interpolation == "bicubic" else ""),
         label=f"{interpolation}-{fill_mode}",
         call=lambda x, t: image.transform(x, t, interpolation, fill_mode, fill_value=[1, 0, 2]),
         oracle=lambda x, t: oracles.transform(x, t, interpolation, fill_mode, fill=[1, 0, 2]),
@@ -154,4 +154,17 @@ ROWS = [
         ],
     ),
     transform_row("nearest", "reflect", dtypes=(tf.float32, tf.float64, tf.uint8, tf.int32)),
+    transform_row(
+        "bicubic",
+        "constant",
+        bad_calls=[("`transforms`", lambda: image.transform(IMAGES, IDENTITY[:7], "bicubic"))],
+        bad_raw_calls=[
+            (
+                "`output_shape`",
+                lambda ops: ops.addons_bicubic_transform(
+                    IMAGES, [IDENTITY], [2, -2], [0.0], "bicubic", "wrap"
+                ),
+            )
+        ],
+    ),
 ]

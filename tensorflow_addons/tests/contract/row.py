@@ -65,6 +65,21 @@ class Row:
         return tf.constant(array.astype(dtype.as_numpy_dtype))
 
 
+def bad_calls_of(function, raw_name, good, faults, **raw_options):
+    """Both kinds of bad calls. Each fault is a pattern, and what to change in `good` arguments."""
+
+    def public(changes):
+        return lambda: function(**good | changes)
+
+    def raw(changes):
+        return lambda ops: getattr(ops, raw_name)(**good | changes, **raw_options)
+
+    return {
+        "bad_calls": [(pattern, public(changes)) for pattern, changes in faults],
+        "bad_raw_calls": [(pattern, raw(changes)) for pattern, changes in faults],
+    }
+
+
 def all_rows():
     package = importlib.import_module(__package__)
     names = sorted(module.name for module in pkgutil.iter_modules(package.__path__))

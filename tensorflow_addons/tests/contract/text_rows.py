@@ -42,6 +42,35 @@ def decode(scores, transitions, lengths):
     return paths, best
 
 
+def marginals(scores, transitions, lengths):
+    shares = np.zeros_like(scores)
+    for b, n in enumerate(lengths):
+        before, after = np.zeros((2, n, len(transitions)))
+        for t in range(1, n):
+            before[t] = special.logsumexp(transitions.T + scores[b, t - 1] + before[t - 1], 1)
+            after[-1 - t] = special.logsumexp(transitions + scores[b, n - t] + after[-t], 1)
+        shares[b, :n] = special.softmax(before + scores[b, :n] + after, 1)
+    return shares
+
+
+def top_two(scores, transitions, lengths):
+    """The second path is the best of those that differ from the first at some step."""
+    paths, best = decode(scores, transitions, lengths)
+    second, second_best = np.zeros_like(paths), np.zeros_like(best)
+    for b, n in enumerate(lengths):
+        banned = np.repeat(scores[b : b + 1], n, 0)
+        banned[np.arange(n), np.arange(n), paths[b, :n]] = -np.inf
+        others, totals = decode(banned, transitions, [n] * n)
+        second[b], second_best[b] = others[totals.argmax()], totals.max()
+    return np.stack([paths, second], 1), np.stack([best, second_best], 1)
+
+
+def no_empty_sequence(rng, large):
+    """That has no second path. Short sequences keep the oracle quick."""
+    scores, transitions, lengths, _ = crf_inputs(rng, large)
+    return [scores, transitions, np.clip(lengths, 1, 12)]
+
+
 X, T, N, Y = tf.zeros((1, 2, 3)), tf.zeros((3, 3)), [2], [[0, 1]]
 
 
@@ -68,8 +97,11 @@ def crf_row(name, arity, call, oracle, names=("inputs", "sequence_lengths"), **o
         x, t, n, y = {**good, **changes}.values()
         return lambda ops: getattr(ops, f"addons_{name}{suffix}")(*[x, n, t, y][:arity], *more)
 
-    bad_raw_calls = [(pattern, raw(changes)) for pattern, changes in both]
-    if name != "crf_decode":
+    k = [2] * name.endswith("top_k")
+    bad_raw_calls = [(pattern, raw(changes, "", *k)) for pattern, changes in both]
+    if k:
+        bad_raw_calls += [("`k`.*0", raw({}, "", 0))]
+    if name.startswith("crf_log"):
         bad_raw_calls += [(pattern, raw(changes, "_grad", [1.0])) for pattern, changes in both]
         bad_raw_calls += [("`gradients`", raw({}, "_grad", [1.0, 1.0]))]
     both += [(scores, {"x": [[["a"]]]}), (f"{lengths}.*1.5", {"n": [1.5]})]
@@ -77,7 +109,7 @@ def crf_row(name, arity, call, oracle, names=("inputs", "sequence_lengths"), **o
         op_name=f"text.{name}",
         call=call,
         oracle=oracle,
-        inputs=lambda rng, large: crf_inputs(rng, large)[:arity],
+        inputs=no_empty_sequence if k else lambda rng, large: crf_inputs(rng, large)[:arity],
         typed=(0, 1),
         differentiable=(0, 1),
         batched=(0, 2, 3)[: arity - 1],
@@ -131,6 +163,15 @@ ROWS = [
         names=("potentials", "sequence_length"),
         output_dtypes=(tf.int32, None),
     ),
+    crf_row(
+        "crf_decode_top_k",
+        3,
+        lambda x, t, n: text.crf_decode_top_k(x, t, n, 2),
+        top_two,
+        names=("potentials", "sequence_length"),
+        output_dtypes=(tf.int32, None),
+    ),
+    crf_row("crf_marginals", 3, text.crf_marginals, marginals, ("potentials", "sequence_length")),
     Row(
         op_name="text.parse_time",
         call=lambda strings: text.parse_time(strings, TIME_FORMAT, "MILLISECOND"),

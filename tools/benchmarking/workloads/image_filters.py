@@ -80,6 +80,19 @@ _on_photos("median_filter2d_9_uint8", *_median(9), dtype="uint8")
 _on_photos("median_filter2d_21_uint8", *_median(21), dtype="uint8")
 
 
+def _clahe(size: Size, dtype: str) -> dict[str, Contender]:
+    top = np.iinfo(dtype).max
+    photos = np.random.default_rng(0).integers(top, size=(*_batch_shape(size), 1), dtype=dtype)
+    return {
+        "addons": in_tensorflow(lambda x: tfa.image.clahe(x, 2.0), photos),
+        "OpenCV": image_by_image(lambda x: cv2.createCLAHE(2.0).apply(x), photos),
+    }
+
+
+workload("clahe")(lambda size: _clahe(size, "uint8"))
+workload("clahe_uint16", headline=False)(lambda size: _clahe(size, "uint16"))
+
+
 def _blobs(size: Size, smoothness: float = 4) -> np.ndarray:
     field = ndimage.gaussian_filter(gaussian_noise(_batch_shape(size)), smoothness, axes=(1, 2))
     return (field > 0).astype(np.uint8)

@@ -72,6 +72,18 @@ _add_crf("_few_tags", (32, 128, 4), (29, 113, 5))
 _add_crf("_many_tags", (8, 32, 256), (7, 29, 263))
 
 
+def _add_crf_query(name: str, *options: int) -> None:
+    @workload(name, headline=False)
+    def query(size: Size) -> dict[str, Contender]:
+        shape = size.shape((32, 128, 32), (29, 113, 37), grow=1)
+        inputs = gaussian_noise(shape), gaussian_noise(shape[2:] * 2, seed=3), _sentences(shape)[1]
+        return {"addons": in_tensorflow(lambda *a: getattr(tfa.text, name)(*a, *options), *inputs)}
+
+
+_add_crf_query("crf_marginals")
+_add_crf_query("crf_decode_top_k", 10)
+
+
 @workload("bilstm_crf_training_step", headline=False)
 def _tagger(size: Size) -> dict[str, Contender]:
     shape = size.shape((32, 64, 32), (29, 57, 37), grow=1)

@@ -55,13 +55,27 @@ def at_points(op, dtype):
 
 
 def transform(op, dtype):
-    modes = itertools.product(["nearest", "bilinear"], ["constant", "nearest", "reflect", "wrap"])
+    kinds = ["bicubic"] if op.startswith("Bicubic") else ["nearest", "bilinear"]
+    modes = itertools.product(kinds, ["constant", "nearest", "reflect", "wrap"])
     for shape, (interpolation, fill_mode) in itertools.product(_IMAGES, modes):
         count = 1 if fill_mode == "wrap" else shape[0]
         matrices = [1, 0, 0, 0, 1, 0, 0, 0] + noise(count, 8) * [0.5, 0.5, 9, 0.5, 0.5, 9, 1e-3, 0]
         inputs = [pixels(dtype, *shape), matrices, [71, 50], pixels(dtype, shape[3])]
         attributes = {"interpolation": interpolation, "fill_mode": fill_mode}
         yield inputs[: 3 if op.endswith("Grad") else 4], attributes
+
+
+def grid_sample(op, dtype):
+    paddings = itertools.cycle(["zeros", "border", "reflection"])
+    for shape in [(0, 2, 2, 1), (2, 23, 31, 3), (1, 9, 8, 37), (2, 5, 6, 7, 2)]:
+        axes = len(shape) - 2
+        modes = ["nearest", "bilinear", "bicubic"][: 5 - axes]
+        for mode, spread, align in itertools.product(modes, [300, 9], [False, True]):
+            # Exact in pixels too. The smaller spread sends all points to a few pixels.
+            grid = (2 * whole(*shape[:-1], axes, below=2 * spread) - 2 * spread + 1) / 256
+            inputs = [noise(*shape), grid, np.cos(noise(*shape) * 9)]
+            attributes = {"mode": mode, "padding_mode": next(paddings), "align_corners": align}
+            yield inputs[: 3 if "Grad" in op else 2], attributes
 
 
 def crop(op, dtype):
@@ -145,7 +159,33 @@ def crf(op, dtype):
         yield [*inputs, noise(size)] if op.endswith("Grad") else inputs, {}
 
 
+def deformable(op, dtype):
+    windows = itertools.cycle([((3, 3), 1, 1), ((1, 2), 2, 2)])
+    for (batch, height, width, channels), spread in itertools.product(_IMAGES, [3, 40]):
+        taps, stride, groups = next(windows)
+        sites = batch, -(-height // stride), -(-width // stride)
+        shape = *sites, 1 if channels % groups else groups, *taps
+        inputs = [noise(batch, height, width, channels), noise(*shape, 2) * spread, noise(*shape)]
+        inputs += [np.cos(noise(*sites, *taps, channels) * 9)] if "Grad" in op else []
+        options = {"strides": (stride,) * 2, "dilations": (2, 1), "padding": (0, 0)}
+        yield inputs, {**options, "same_padding": True}
+
+
+def transducer(op, dtype):
+    for shape in [(0, 2, 2, 3), (2, 0, 1, 3), (2, 300, 270, 4), (3, 5, 4, 600), (40, 9, 7, 29)]:
+        size, frames, columns, words = shape
+        lengths = [np.arange(n, n - size, -1) % (n + 1) for n in (frames, columns - 1)]
+        inputs = [noise(*shape) * 3, whole(size, columns - 1, below=words - 1), *lengths]
+        # Any numbers serve as a lattice, so long as the peaks are high and the padding is zero.
+        is_real = np.arange(frames)[:, None] < lengths[0][:, None, None]
+        is_real = is_real & (np.arange(columns) <= lengths[1][:, None, None])
+        lattice = (noise(*shape[:3], 4, low=0.1) + np.array([3, 0, 0, 0])) * is_real[..., None]
+        yield [*inputs, lattice, noise(size)] if op.endswith("Grad") else inputs, {"blank": -1}
+
+
 _FAMILIES = {
+    "Deformable": deformable,
+    "Rnnt": transducer,
     "SeparableFilter": separable,
     "MedianFilter": median,
     "Crf": crf,
@@ -153,7 +193,8 @@ _FAMILIES = {
     "AdjustHsvInYiq": hsv,
     "EuclideanDistanceTransform": distance,
     ("Resampler", "InterpolateBilinear"): at_points,
-    "ProjectiveTransform": transform,
+    ("ProjectiveTransform", "BicubicTransform"): transform,
+    "GridSample": grid_sample,
     "CropAndResize": crop,
     "CorrelationCost": correlation,
     "EmbeddingBag": bag,
@@ -172,5 +213,6 @@ BAD_VALUES = {
     "EmbeddingBag": [(0, 2, "indices"), (0, -1, "indices")],
     "Crf": [(1, 22, "sequence_length")],
     "CrfLogLikelihood": [(3, 17, "tag_indices")],
+    "Rnnt": [(2, 10, "logit_length"), (3, -1, "label_length")],
     "GatherTree": [(1, 9, "parent_ids")],
 }

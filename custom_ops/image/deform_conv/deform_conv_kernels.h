@@ -1,0 +1,65 @@
+// The kernels of either device. Each takes the images, offsets and mask; the gradients' kernels
+// then take the gradient of the columns.
+#pragma once
+
+#include "custom_ops/image/deform_conv/deform_conv_math.h"
+#include "custom_ops/runtime/core/library.h"
+
+namespace tfa {
+
+enum class DeformResult { kColumns, kImagesGradient, kOffsetsGradient };
+
+template <typename Backend, typename T, DeformResult kResult, typename W = Wide<T>>
+struct DeformKernel : Kernel {
+  explicit DeformKernel(const Attributes& attributes)
+      : settings{attributes.Ints("strides"), attributes.Ints("dilations"),
+                 attributes.Ints("padding"), attributes.Bool("same_padding")} {}
+
+  void Compute(Context& context) const override {
+    const auto images = context.Input<T>(0);
+    const auto offsets = context.Input<W>(1), mask = context.Input<W>(2);
+    const DeformGeometry g = CheckDeform(images.shape, offsets.shape, mask.shape, settings);
+    const Deformation<const W> by{offsets.data, mask.data};
+    const Backend backend{context};
+    const auto run = [&](const auto& work) {
+      if (g.samples() > 0) backend.template Run<T>(work);
+    };
+    if constexpr (kResult == DeformResult::kColumns) {
+      T* columns = context.Output<T>(0, g.columns_shape());
+      run([&](const auto& deform) { deform.Columns(g, images.data, by, columns); });
+    } else {
+      const auto upstream = context.Input<T>(3);
+      RequireShape(upstream.shape, g.columns_shape(), "gradients");
+      if constexpr (kResult == DeformResult::kImagesGradient) {
+        // With pixels, there are samples too.
+        W* gradient = context.Output<W>(0, images.shape);
+        if (images.size() == 0) return;
+        run([&](const auto& deform) { deform.ImagesGradient(g, by, upstream.data, gradient); });
+      } else {
+        const Deformation<W> gradient{context.Output<W>(0, offsets.shape),
+                                      context.Output<W>(1, mask.shape)};
+        run([&](const auto& deform) {
+          deform.OffsetsGradient(g, images.data, by, upstream.data, gradient);
+        });
+      }
+    }
+  }
+
+  WindowSettings settings;
+};
+
+template <typename Backend>
+void AddDeformConvKernels(Library& library) {
+  FloatTypes::ForEach([&](auto tag) {
+    using T = typename decltype(tag)::type;
+    const std::vector<TypeConstraint> types{{"T", kDataType<T>}, {"P", kDataType<Wide<T>>}};
+    library.AddKernel<DeformKernel<Backend, T, DeformResult::kColumns>>("Addons>DeformableColumns",
+                                                                        Backend::kDevice, types);
+    library.AddKernel<DeformKernel<Backend, T, DeformResult::kImagesGradient>>(
+        "Addons>DeformableColumnsGradImages", Backend::kDevice, types);
+    library.AddKernel<DeformKernel<Backend, T, DeformResult::kOffsetsGradient>>(
+        "Addons>DeformableColumnsGradOffsets", Backend::kDevice, types);
+  });
+}
+
+}  // namespace tfa

@@ -1,0 +1,6 @@
+load("//custom_ops:op_library.bzl", "custom_op_library")
+
+custom_op_library(
+    name = "grid_sample",
+    deps = ["//custom_ops/image/resampler:headers"],
+)

@@ -1,0 +1,108 @@
+"""The transducer loss in TensorFlow ops. rnnt_math.h explains the lattice."""
+
+import math
+from collections.abc import Callable
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import dims, tensors
+from tensorflow_addons._runtime.ops import gradients, log_space, loops
+
+
+@tf.autograph.experimental.do_not_convert
+def rnnt_loss(
+    logits: tf.Tensor,
+    labels: tf.Tensor,
+    logit_lengths: tf.Tensor,
+    label_lengths: tf.Tensor,
+    blank: int,
+) -> tf.Tensor:
+    """Where XLA drops the checks, an example with a bad length or label gets NaN."""
+    batch, frames, columns, words = dims(logits)
+    with checks.checked_scope("lattice"):
+        message = "`logits` must be [batch, time, labels + 1, vocabulary], with a word, got"
+        checks.require((columns > 0) & (words > 0), message, tf.shape(logits))
+        message = "`blank` must be the index of one of"
+        checks.require((-words <= blank) & (blank < words), message, words, "words, got", blank)
+        tensors.require_shape(labels, "labels", [batch, columns - 1])
+        tensors.require_shape(logit_lengths, "logit_lengths", [batch])
+        tensors.require_shape(label_lengths, "label_lengths", [batch])
+        valid = tensors.in_range(logit_lengths, "logit_lengths", frames)
+        valid &= tensors.in_range(label_lengths, "label_lengths", columns - 1)
+
+        blank_word = tf.cast(blank % words, tf.int64)
+        has_label = tf.sequence_mask(label_lengths, columns)
+        labels = tf.where(has_label, tf.pad(labels, [[0, 0], [0, 1]]), blank_word)
+        is_word = tensors.in_range(labels, "labels", words - 1)
+        is_meant = tf.not_equal(labels, blank_word) | ~has_label
+        checks.require(is_meant, "`labels` must not hold the blank, which is", blank_word)
+        valid &= tf.reduce_all(is_word & is_meant, 1)
+
+        has_frame = tf.expand_dims(tf.sequence_mask(logit_lengths, frames), 2)
+        by_blank = has_frame & tf.expand_dims(tf.sequence_mask(label_lengths + 1, columns), 1)
+        by_label = has_frame & tf.expand_dims(has_label, 1)
+        choices = tf.stack([tf.zeros_like(labels) + blank_word, labels * tf.cast(is_word, tf.int64)], 2)
+        scores = _log_softmax_at(checks.widen(logits), by_blank, choices)
+        never = tf.constant(-math.inf, scores.dtype)
+        edges = tf.where(tf.stack([by_blank, by_label], 3), scores, never)
+        total = _log_likelihood(edges, logit_lengths + label_lengths, label_lengths)
+        return tf.where(valid, 0 - total, tf.constant(math.nan, total.dtype))
+
+
+def _log_softmax_at(logits: tf.Tensor, is_real: tf.Tensor, choices: tf.Tensor) -> tf.Tensor:
+    """Gives `[batch, time, columns, 2]` for the `[batch, columns, 2]` words in `choices`."""
+    logits = tf.where(tf.expand_dims(is_real, 3), logits, tf.zeros([], logits.dtype))
+    shifted = logits - tf.expand_dims(log_space.peak(logits, 3), 3)
+    total = log_space.one_for_zero(tf.reduce_sum(tf.exp(shifted), 3, keepdims=True))
+    choices = tf.tile(tf.expand_dims(choices, 1), [1, dims(logits)[1], 1, 1])
+    return tf.gather(shifted, choices, batch_dims=3) - tf.math.log(total)
+
+
+def _log_likelihood(edges: tf.Tensor, steps: tf.Tensor, last: tf.Tensor) -> tf.Tensor:
+    """TensorFlow's own gradient of the loop keeps lists, which cannot leave a compiled function."""
+
+    def sweep(edges: tf.Tensor) -> tf.Tensor:
+        return _sweep(_by_diagonal(edges), steps, last)
+
+    @tf.custom_gradient
+    def swept(edges: tf.Tensor) -> tuple[tf.Tensor, Callable[[tf.Tensor], tf.Tensor]]:
+        return sweep(edges), lambda upstream: gradients.pull_back(sweep, [edges], [upstream])[0]
+
+    return swept(edges)
+
+
+def _by_diagonal(edges: tf.Tensor) -> tf.Tensor:
+    """Gives `[time + columns - 1, 2, columns, batch]`, with node (t, u) at `[t + u, :, u]`."""
+    batch, frames, columns, _ = dims(edges)
+    count = frames + columns - 1
+    # Rows that are read one shorter than they were written each start one place later.
+    rows = tf.transpose(edges, [2, 1, 3, 0])
+    rows = tf.pad(rows, [[0, 0], [0, columns], [0, 0], [0, 0]], constant_values=-math.inf)
+    flat = tf.reshape(rows, [columns * (count + 1), 2, batch])[: columns * count]
+    return tf.transpose(tf.reshape(flat, [columns, count, 2, batch]), [1, 2, 0, 3])
+
+
+def _sweep(diagonals: tf.Tensor, steps: tf.Tensor, last: tf.Tensor) -> tf.Tensor:
+    """The log of the sum over the ways that reach column `last` in `steps` steps."""
+    count, _, columns, batch = dims(diagonals)
+    zero, never = tf.zeros([], diagonals.dtype), tf.constant(-math.inf, diagonals.dtype)
+
+    def step(
+        state: tuple[tf.Tensor, tf.Tensor], edges: tf.Tensor, active: tf.Tensor
+    ) -> tuple[tuple[tf.Tensor, tf.Tensor], list[tf.Tensor]]:
+        alphas, offset = state
+        by_blank, by_label = tf.unstack(alphas + edges, 2)
+        by_label = tf.pad(by_label[:-1], [[1, 0], [0, 0]], constant_values=never)
+        arrived = log_space.log_sum_exp(tf.stack([by_blank, by_label]))
+        # Running totals would grow until they swallowed the differences between nodes.
+        peak = log_space.peak(arrived)
+        return (tf.where(active, arrived - peak, alphas), offset + tf.where(active, peak, zero)), []
+
+    def in_column(column: tf.Tensor) -> tf.Tensor:
+        return tf.equal(tf.expand_dims(tf.cast(tf.range(columns), tf.int64), 1), column)
+
+    first = tf.where(in_column(tf.zeros_like(last)), zero, never), tf.zeros([batch], zero.dtype)
+    active = tf.transpose(tf.sequence_mask(steps, count))
+    (alphas, offset), _ = loops.scan(step, first, [diagonals, active])
+    return tf.reduce_sum(tf.where(in_column(last), alphas, zero), 0) + offset
