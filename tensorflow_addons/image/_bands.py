@@ -8,7 +8,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import Size
-from tensorflow_addons._runtime.ops import gradients
+from tensorflow_addons._runtime.ops import data_sizes, gradients, tf_private
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
 from tensorflow_addons.image._geometry_arguments import known_sizes
 
@@ -50,13 +50,19 @@ def thickness(size: Size, costs: Sequence[Size], batch: Size) -> Size:
     return _greater(_lesser(lines, size), 1)
 
 
-def even_thickness(size: Size, costs: Sequence[Size], scratch: int) -> Size:
-    """Cuts `size` lines, each of which takes the product of `costs`, into bands that differ least."""
-    lines: Size = scratch
+def images_in_a_band(images: tf.Tensor, costs: Sequence[Size], scratch: int) -> Size | None:
+    """Cuts a batch, of which each image takes the product of `costs`, into nearly equal bands.
+
+    XLA cannot loop over a batch whose size depends on the data, so there it gives None.
+    """
+    batch = checks.dims(images)[0]
+    if tf.is_tensor(batch) and tf_private.in_xla() and data_sizes.depend_on_data([images], []):
+        return None
+    most: Size = scratch
     for cost in costs:
-        lines //= _greater(cost, 1)
-    count = _greater(-(-size // _greater(lines, 1)), 1)
-    return _greater(-(-size // count), 1)
+        most //= _greater(cost, 1)
+    count = _greater(-(-batch // _greater(most, 1)), 1)
+    return _greater(-(-batch // count), 1)
 
 
 def is_one_band(size: Size, step: Size) -> bool:

@@ -92,11 +92,12 @@ def _tables(counts: tf.Tensor, clip_limit: tf.Tensor, area: tf.Tensor) -> tf.Ten
     lost = area - tf.reduce_sum(counts, 1, keepdims=True)
     each, rest, level = lost // levels, lost % levels, tf.range(levels)
     spread = each * (level + 1) + tf.minimum(level // (levels // tf.maximum(rest, 1)) + 1, rest)
-    # Integers round a tie to even on every device.
-    scaled = tf.cast(tf.cumsum(counts, 1) + spread, tf.int64) * (levels - 1)
-    area = tf.cast(area, tf.int64)
-    whole = scaled // area
-    return whole + tf.cast(2 * (scaled - whole * area) + whole % 2 > area, tf.int64)
+    sums = tf.cumsum(counts, 1) + spread
+    # TFLite cannot divide int64, so integers correct a float's guess, and round ties to even.
+    guess = tf.round(tf.cast(sums, tf.float32) / tf.cast(area, tf.float32) * (levels - 1))
+    guess, sums, area = (tf.cast(x, tf.int64) for x in (guess, sums, area))
+    error, odd = 2 * (sums * (levels - 1) - guess * area), guess % 2
+    return guess + tf.cast(error + odd > area, tf.int64) - tf.cast(error + area < odd, tf.int64)
 
 
 OP = Op(

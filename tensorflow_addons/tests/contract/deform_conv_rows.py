@@ -31,6 +31,13 @@ def deform_conv2d(images, offsets, kernel, mask):
     return output
 
 
+def columns(images, offsets, kernel, mask):
+    """A filter for each tap and channel makes the matrix products exact."""
+    *window, depth, _ = kernel.shape
+    each = np.eye(np.prod(window) * depth).reshape(*window, depth, -1)
+    return image.deform_conv2d(images, offsets, np.tile(each, 2), mask, STRIDES, PADDING, DILATIONS)
+
+
 def ones(*shape):
     return np.ones(shape, "float32")
 
@@ -56,6 +63,7 @@ ROWS = [
         typed=(0, 1, 2, 3),
         differentiable=(0, 1, 2, 3),
         batched=(0, 1, 3),
+        native_part={"call": columns, "differentiable": (0, 1, 3)},
         bad_calls=[
             bad("`images`.*rank 4", images=ones(3, 3, 4)),
             bad("`images`.*floating", images=ones(1, 3, 3, 4).astype("uint8")),

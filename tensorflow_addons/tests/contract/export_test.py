@@ -11,8 +11,8 @@ from tensorflow_addons.tests.contract import compare
 from tensorflow_addons.tests.contract.row import first_row_of_each_op
 
 ONE_ROW_PER_OP = first_row_of_each_op()
-# TFLite has no built-in ops for their strings and ragged ranges.
-NOT_IN_TFLITE = ("text.parse_time", "text.skip_gram_sample")
+# TFLite has no built-in ops for their strings, ragged ranges and float64 sums.
+NOT_IN_TFLITE = ("text.parse_time", "text.skip_gram_sample", "losses.linear_sum_assignment")
 
 SERVE = """
     import pathlib, sys

@@ -15,10 +15,9 @@ from tensorflow_addons.tests.contract.row import all_rows
 def fingerprint(row, with_oracle):
     inputs = row.tensors(large=True)
     with support.only("native"):
-        outputs = tf.nest.flatten(row.call(*inputs))
-        results = [*outputs, *compare.first_derivatives(row, inputs)]
-    if with_oracle:
-        compare.assert_matches_oracle(row, outputs, inputs)
+        results = compare.values_and_gradients(row.kernels_alone, inputs)
+        if with_oracle:
+            compare.assert_matches_oracle(row, row.call(*inputs), inputs)
     content = b"".join(tf.io.serialize_tensor(result).numpy() for result in results)
     return hashlib.sha256(content).hexdigest()
 

@@ -12,7 +12,7 @@ from tensorflow_addons.tests.contract import compare
 from tensorflow_addons.tests.contract.row import first_row_of_each_op
 
 pytestmark = pytest.mark.keras_independent
-ONE_ROW_PER_OP = first_row_of_each_op()
+ONE_ROW_PER_OP = [row.kernels_alone for row in first_row_of_each_op()]
 
 
 @pytest.mark.parametrize("row", ONE_ROW_PER_OP, ids=str)

@@ -3,7 +3,7 @@
 import dataclasses
 import importlib
 import pkgutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import tensorflow as tf
@@ -29,6 +29,8 @@ class Row:
     exact_integers: bool = True  # False where rounding a float may fall either way.
     batched: Sequence[int] = (0,)  # The inputs that can be symbolic Keras tensors.
     static_shape: bool = True  # False if the output's size depends on the data.
+    # Changes to these fields that leave out the rounding of TensorFlow's own ops, if any take part.
+    native_part: Mapping = dataclasses.field(default_factory=dict)
     # Pairs of a pattern that the error must match and a call: of nothing in `bad_calls`, and of
     # the library's raw ops in `bad_raw_calls`.
     bad_calls: Sequence[tuple[str, Callable]] = ()
@@ -40,6 +42,10 @@ class Row:
     @property
     def op(self):
         return dispatch.OPS[self.op_name]
+
+    @property
+    def kernels_alone(self):
+        return dataclasses.replace(self, **self.native_part)
 
     @property
     def all_dtypes(self):

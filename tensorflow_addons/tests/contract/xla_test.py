@@ -72,7 +72,7 @@ def test_python_compiles_when_it_is_asked_for(row):
 
 @no_keras
 @pytest.mark.skipif(not support.XLA_CALLS_KERNELS, reason="Python runs under this XLA")
-@each_but_few_in_ci(KERNELS)
+@each_but_few_in_ci([row.kernels_alone for row in KERNELS])
 def test_same_bits_as_outside_xla_in_every_dtype(row):
     dtypes = set(row.all_dtypes) - {tf.string}
     inputs = [row.tensors(dtype, large=dtype == row.usual_dtype) for dtype in dtypes]
