@@ -57,7 +57,11 @@ inline ClaheGeometry CheckClahe(const Shape& images, double clip_limit, const Sh
   const int64_t area = ElementCount({y.side, x.side});
   Require(area <= INT32_MAX, "`grid_shape` must leave tiles of fewer than 2^31 pixels.");
   const double most = clip_limit > 0 && area > 0 ? clip_limit * area / levels : area;
-  return {images[0], images[3], y, x, static_cast<int32_t>(area),
+  return {images[0],
+          images[3],
+          y,
+          x,
+          static_cast<int32_t>(area),
           static_cast<int32_t>(std::max(1.0, std::min<double>(most, area)))};
 }
 

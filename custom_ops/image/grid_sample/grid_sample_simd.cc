@@ -1,6 +1,6 @@
 // The second stage takes one point at a time, and a vector of its channels.
 #include "custom_ops/image/grid_sample/grid_sample_cpu.h"
-#include "custom_ops/image/grid_sample/grid_sample_simd_tile.h"
+#include "custom_ops/image/grid_sample/grid_sample_simd_lanes.h"
 #include "custom_ops/runtime/algorithms/search.h"
 #include "custom_ops/runtime/simd/rows.h"
 
@@ -51,10 +51,30 @@ __attribute__((flatten, noinline)) void BlendFewChannels(const GridSampling s,
   Map([](auto v) { return v; }, 0, tile.count * s.channels, output, blended);
 }
 
+template <int kAxes, int kTaps, typename P>
+__attribute__((flatten, noinline)) void BlendOneChannel(const GridSampling s,
+                                                        const Source<P> source, const Tile<P>& tile,
+                                                        P* output) {
+  for (int first = 0; first < tile.count; first += kLanes<P>) {
+    if (const PointLanes<kAxes, kTaps, P> lanes{s, tile, first}; lanes.AreWhole()) {
+      Store(lanes.Blend(source.pixels).value, output + first);
+      continue;
+    }
+    for (int i = first; i < std::min(first + kLanes<P>, tile.count); ++i) {
+      const auto stencil = tile.template At<kAxes, kTaps, false>(s, i);
+      output[i] = tile.IsOutside(i) ? *source.fill : stencil.Sum(ReaderOf<P>(source, 0));
+    }
+  }
+}
+
 template <int kAxes, int kTaps, typename T, typename P>
 void BlendTile(const GridSampling& s, const Source<T>& source, const Tile<P>& tile, T* output) {
+  if constexpr (std::is_same_v<T, float>) {
+    if (FillsLanesWithPoints(s)) return BlendOneChannel<kAxes, kTaps>(s, source, tile, output);
+  }
   if constexpr (std::is_same_v<P, float>) {
-    if (s.channels == 1) return BlendFewChannels<kAxes, kTaps, P>(s, source, tile, output);
+    if (std::is_integral_v<T> && s.channels == 1)
+      return BlendFewChannels<kAxes, kTaps, P>(s, source, tile, output);
     if (s.channels <= 4) return BlendFewChannels<kAxes, kTaps, Vec<P, 4>>(s, source, tile, output);
   }
   for (int i = 0; i < tile.count; ++i)
@@ -65,6 +85,19 @@ template <int kAxes, int kTaps, typename T>
 __attribute__((flatten, noinline)) void SlopeTile(const GridSampling s, const Source<T> source,
                                                   const Tile<T>& tile, const T* upstream, T* to) {
   for (int i = 0; i < tile.count; ++i, upstream += s.channels, to += kAxes) {
+    if constexpr (std::is_same_v<T, float>) {
+      const PointLanes<kAxes, kTaps, T> lanes{s, tile, i};
+      if (i % kLanes<T> == 0 && FillsLanesWithPoints(s) && lanes.AreWhole()) {
+        const auto sums = lanes.Blend(source.pixels);
+        T slopes[kAxes][kLanes<T>];
+        for (int a = 0; a < kAxes; ++a) Store(Load(upstream) * sums.slopes[a], slopes[a]);
+        for (int k = 0; k < kLanes<T>; ++k)
+          for (int a = 0; a < kAxes; ++a) to[k * kAxes + a] = slopes[a][k];
+        constexpr int kOthers = kLanes<T> - 1;
+        i += kOthers, upstream += kOthers, to += kOthers * kAxes;
+        continue;
+      }
+    }
     T sums[kAxes] = {};
     if (s.channels < 4 && tile.IsPlain(i)) {
       const auto stencil = tile.template At<kAxes, kTaps, true>(s, i);

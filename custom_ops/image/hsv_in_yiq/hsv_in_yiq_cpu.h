@@ -18,7 +18,7 @@ struct HsvInYiqCpu {
   Threads threads;
 
   void Transform(int64_t pixels, const PixelStep<T>& step) const {
-    threads.For(pixels, 1 << 14, [&](int64_t begin, int64_t end) {
+    threads.For(pixels, (1 << 16) / sizeof(T), [&](int64_t begin, int64_t end) {
       if constexpr (kHasHsvVectors<T>) {
         TransformVectors<kIsa>(step, begin, end);
       } else {

@@ -40,6 +40,41 @@ TFA_INLINE void TransformThree(const ColourMatrix<Wide<T>>& matrix, const T* fro
   Store(Blend<2 * kCount, 1>(out, kAll), to + 2 * kCount);
 }
 
+#ifdef __AVX2__
+// Eight pixels, four in each half of a vector. One shuffle of bytes both sorts and widens a
+// channel.
+TFA_INLINE void TransformEight(const ColourMatrix<float>& matrix, const uint8_t* from,
+                               uint8_t* to) {
+  const __m256i bytes = _mm256_set_m128i(LoadRaw<__m128i>(from + 8), LoadRaw<__m128i>(from));
+  const auto channel = [&](uint32_t c) {
+    // A set top bit makes a byte zero.
+    const auto places = Vec<uint32_t, 8>{0, 3, 6, 9, 4, 7, 10, 13} + (0x80808000 + c);
+    return _mm256_cvtepi32_ps(_mm256_shuffle_epi8(bytes, BitCast<__m256i>(places)));
+  };
+  const __m256 red = channel(0), green = channel(1), blue = channel(2);
+  // NaN becomes the lowest integer, and packing turns all below zero into zero.
+  const auto result = [&](int c) {
+    return _mm256_cvtps_epi32(
+        _mm256_min_ps(_mm256_set1_ps(255), matrix.Channel(c, red, green, blue)));
+  };
+  const __m256i last = result(2);
+  const __m256i planes =
+      _mm256_packus_epi16(_mm256_packs_epi32(result(0), result(1)), _mm256_packs_epi32(last, last));
+  const __m128i order = _mm_setr_epi8(0, 4, 8, 1, 5, 9, 2, 6, 10, 3, 7, 11, 0, 0, 0, 0);
+  const __m256i pixels =
+      _mm256_permutevar8x32_epi32(_mm256_shuffle_epi8(planes, _mm256_set_m128i(order, order)),
+                                  _mm256_setr_epi32(0, 1, 2, 4, 5, 6, 0, 0));
+  StoreRaw(_mm256_castsi256_si128(pixels), to);
+  StoreRaw(_mm_cvtsi128_si64(_mm256_extracti128_si256(pixels, 1)), to + 16);
+}
+
+template <>
+TFA_INLINE void TransformThree(const ColourMatrix<float>& matrix, const uint8_t* from,
+                               uint8_t* to) {
+  for (int i = 0; i < 3 * kLanes<uint8_t>; i += 24) TransformEight(matrix, from + i, to + i);
+}
+#endif
+
 }  // namespace
 
 template <Isa kIsa, typename T>

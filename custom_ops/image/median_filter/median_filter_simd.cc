@@ -2,6 +2,7 @@
 #include "custom_ops/image/median_filter/median_filter_cpu.h"
 #include "custom_ops/image/median_filter/median_filter_math.h"
 #include "custom_ops/image/median_filter/median_filter_simd_counting.h"
+#include "custom_ops/image/median_filter/median_filter_simd_direct.h"
 #include "custom_ops/image/median_filter/median_filter_simd_histogram.h"
 #include "custom_ops/image/median_filter/median_filter_simd_network.h"
 #include "custom_ops/image/median_filter/median_filter_simd_sliding.h"
@@ -183,7 +184,12 @@ void MedianFilterCpu<kIsa, T>::Select(const Window& window, T constant, const T*
   ForEachTile<Key>(threads, window, method, [&](const Tile<Key>& tile, Corner corner) {
     const TileInput<T> input{window, constant, images, corner};
     int64_t at = corner.row * window.row_length() + corner.column * tile.channels;
-    if (streamed) return Stream3x3(input, tile, outputs.medians + at);
+    if (streamed) {
+      const Range rows{corner.row, corner.row + tile.rows};
+      const Range columns{corner.column, corner.column + tile.columns};
+      if (SelectDirectly(window, images, rows, columns, outputs.medians)) return;
+      return Stream3x3(input, tile, outputs.medians + at);
+    }
     for (int64_t y = 0; y < tile.rows + tile.window_rows - 1; ++y)
       input.ReadRow(y, tile.columns, tile.padded + y * tile.stride);
     method.select(tile);

@@ -83,6 +83,24 @@ TFA_TEST(SeveralTilesEachWay) {
   ForEachPadding({1, 35, 25, 50}, {7, 7}, Check<double>);
 }
 
+// These take the direct way, until it meets a pixel whose bits are out of order.
+TFA_TEST(ImagesWithFewNegativePixels) {
+  MedianTypes::ForEach([](auto tag) {
+    using T = typename decltype(tag)::type;
+    ForEachPadding({2, 35, 70, 2}, {3, 3}, [](const Window& window) {
+      CheckImages(window, Random<T>(SizeOf(window), 0, 255));
+    });
+  });
+  for (const Shape& shape : {Shape{1, 2, 21, 1}, {1, 1, 40, 100}}) {
+    const Window window = CheckMedianWindow(shape, {3, 3}, Padding::kReflect);
+    for (int64_t i = 0; i < SizeOf(window); i += shape[3]) {
+      auto images = Random<float>(SizeOf(window), 0, 1);
+      images[i] = -NAN;
+      CheckImages(window, images);
+    }
+  }
+}
+
 TFA_TEST(LargeWindowsOfBytes) {
   for (const Shape& taps : {Shape{13, 13}, {12, 14}})
     Check<uint8_t>(CheckMedianWindow({1, 66, 131, 1}, taps, Padding::kReflect));

@@ -1,6 +1,7 @@
 // Each output row is a weighted sum of input rows, and then of shifted copies of that sum. Rows are
 // flat arrays throughout, so the number of channels only sets the length of a shift.
 #include "custom_ops/image/separable_filter/separable_filter_cpu.h"
+#include "custom_ops/image/separable_filter/separable_filter_simd_bytes.h"
 #include "custom_ops/runtime/simd/simd.h"
 
 namespace tfa {
@@ -81,7 +82,7 @@ std::vector<W> ZeroRow(int64_t pixels, int64_t channels) {
 }
 
 // With many equal weights, as in a large mean, this many neighbouring outputs share a partial sum.
-// A running sum would be quicker still, but would lose digits and spread a NaN beyond its window.
+// A running sum of floats would lose digits and spread a NaN beyond its window.
 template <typename W>
 int64_t SharingOutputs(const W* weights, int64_t taps) {
   if (taps < 12 || std::count(weights, weights + taps, weights[0]) < taps) return 1;
@@ -173,11 +174,28 @@ void ForRows(const Threads& threads, const Window& window, const Threads::Body& 
   threads.For(window.batch * window.rows.size, 16 * CeilDiv(BlockFor(cost), 16), body);
 }
 
+template <typename Sum>
+void MeanOfBytes(const Threads& threads, const Window& window, uint8_t constant, const uint8_t* x,
+                 uint8_t* y) {
+  if (window.empty()) return;
+  RequireFitsInMemory({2, window.columns.padded(), window.channels}, sizeof(Sum));
+  // Each block starts its running sums afresh.
+  const int64_t block = std::max(4 * window.rows.taps, BlockFor(window.row_length() / 4));
+  threads.For(window.batch * window.rows.size, block, [&](int64_t begin, int64_t end) {
+    ByteMeans<Sum>(window, constant, x).Run(begin, end, y);
+  });
+}
+
 }  // namespace
 
 template <Isa kIsa, typename T>
 void SeparableFilterCpu<kIsa, T>::Forward(const Filter& filter, Wide<T> constant, const T* x,
                                           T* y) const {
+  if constexpr (std::is_same_v<T, uint8_t>) {
+    const auto mean =
+        filter.window.area() < kSmallArea ? MeanOfBytes<uint16_t> : MeanOfBytes<int32_t>;
+    if (IsByteMean(filter, constant)) return mean(threads, filter.window, constant, x, y);
+  }
   using W = Wide<T>;
   const Axis &rows = filter.window.rows, &columns = filter.window.columns;
   const int64_t channels = filter.window.channels, length = filter.window.row_length();

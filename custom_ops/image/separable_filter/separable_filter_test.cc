@@ -65,6 +65,33 @@ TFA_TEST(LargeMeansShareSums) {
   });
 }
 
+void CheckByteMean(const Window& window) {
+  const std::vector<float> vertical(window.rows.taps, 1.0 / window.rows.taps);
+  const std::vector<float> horizontal(window.columns.taps, 1.0 / window.columns.taps);
+  // Bright bytes make the largest sums.
+  const auto x = Random<uint8_t>(SizeOf(window), window.batch > 1 ? 0 : 250, 256);
+  std::vector<uint8_t> expected, out(x.size());
+  for (size_t i = 0; i < x.size(); ++i) {
+    double sum = 0;
+    for (const int64_t tap : TapsOf(window, i)) sum += tap < 0 ? 255 : x[tap];
+    expected.push_back(std::rint(sum / window.area()));
+  }
+  ForEachIsa([&](auto isa) {
+    SeparableFilterCpu<isa, uint8_t>{NewThreads(2)}.Forward(
+        {window, vertical.data(), horizontal.data()}, 255, x.data(), out.data());
+    TFA_EXPECT(out == expected, Name(isa), window.rows.taps, "x", window.columns.taps);
+  });
+}
+
+TFA_TEST(MeansOfBytesAreExact) {
+  for (int64_t width = 2; width <= 130; ++width) {
+    ForEachPadding({1, 1, 300, 1}, {1, width}, CheckByteMean);
+    ForEachPadding({2, 3, 45, 3}, {2, width}, CheckByteMean);
+  }
+  ForEachPadding({3, 150, 300, 3}, {3, 2}, CheckByteMean);
+  ForEachPadding({1, 4, 3, 1}, {180, 182}, CheckByteMean);
+}
+
 TFA_TEST(EveryRowLength) {
   for (int64_t width = 0; width <= 150; ++width)
     ForEachPadding({1, 2, width, 1}, {2, 3}, Check<float>);

@@ -44,6 +44,12 @@ class Ids {
                  : static_cast<const int32_t*>(data_)[position];
   }
 
+  // For an inner loop, which then need not ask for the type at each step.
+  template <typename Visit>
+  void WithPointer(const Visit& visit) const {
+    wide_ ? visit(static_cast<const int64_t*>(data_)) : visit(static_cast<const int32_t*>(data_));
+  }
+
  private:
   const void* data_;
   bool wide_;

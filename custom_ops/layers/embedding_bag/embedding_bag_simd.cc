@@ -8,6 +8,9 @@ namespace {
 // Rows are scattered over a table larger than the cache, so each is fetched this many steps early.
 constexpr int64_t kAhead = 16;
 
+// A table of this size stays near enough to need no such help.
+constexpr size_t kCachedBytes = 256 << 10;
+
 // Fetching a row costs about as much as this many elements of it.
 constexpr int64_t kRowCost = 16;
 
@@ -25,19 +28,24 @@ template <Isa kIsa, typename T>
 void EmbeddingBagCpu<kIsa, T>::Forward(const BagGeometry& g, Ids ids, const T* table,
                                        const T* weights, T* sums) const {
   if (g.width == 0) return;
-  const int64_t width = g.width, size = g.bag_size, last = g.positions() - 1;
+  const int64_t width = g.width, size = g.bag_size;
   const int64_t block = CeilDiv(4 * BlockFor(width + kRowCost), size + 1);
+  const bool is_cached = g.rows * width * sizeof(T) <= kCachedBytes;
   threads.For(g.bags, block, [&](int64_t begin, int64_t end) {
-    WithVector<T>(width, [&](auto lanes) {
-      for (int64_t bag = begin; bag < end; ++bag) {
-        const auto terms = [=](const auto& add) {
-          for (int64_t i = bag * size; i < (bag + 1) * size; ++i) {
-            add(table + ids[i] * width, Widen(weights[i]),
-                table + ids[std::min(i + kAhead, last)] * width);
-          }
-        };
-        WeightedSum<decltype(lanes)>(terms, width, g.scale<Wide<T>>(), sums + bag * width);
-      }
+    ids.WithPointer([&](const auto* all) {
+      WithVector<T>(width, [&](auto lanes) {
+        for (int64_t bag = begin; bag < end; ++bag) {
+          const bool fetches = !is_cached && (bag + 1) * size + kAhead <= g.positions();
+          const auto terms = [=, own = all + bag * size,
+                              factors = weights + bag * size](const auto& add) {
+            for (int64_t i = 0; i < size; ++i) {
+              add(table + own[i] * width, Widen(factors[i]),
+                  fetches ? table + own[i + kAhead] * width : nullptr);
+            }
+          };
+          WeightedSum<decltype(lanes)>(terms, width, g.scale<Wide<T>>(), sums + bag * width);
+        }
+      });
     });
   });
 }

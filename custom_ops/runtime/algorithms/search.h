@@ -49,13 +49,10 @@ using ValueOf = std::decay_t<decltype(std::declval<Values>()[0])>;
 // The first of the values that passes.
 template <typename Values, typename Test, typename T = ValueOf<Values>>
 std::optional<Found<T>> FindOnHost(Values values, int64_t count, const Test& test) {
-  // Usually none does, and a loop without an exit finds that out several times faster.
-  bool any = false;
-  for (int64_t i = 0; i < count; ++i) any |= test(values[i]);
-  if (!any) return std::nullopt;
-  int64_t first = 0;
-  while (!test(values[first])) ++first;
-  return Found<T>{first, values[first]};
+  for (int64_t i = 0; i < count; ++i) {
+    if (test(values[i])) return Found<T>{i, values[i]};
+  }
+  return std::nullopt;
 }
 
 template <typename Values, typename Test>

@@ -2,6 +2,8 @@
 // algorithms as two class templates with the same methods, and the kernel calls them through Run.
 #pragma once
 
+#include <atomic>
+
 #include "custom_ops/runtime/algorithms/search.h"
 #include "custom_ops/runtime/core/library.h"
 #include "custom_ops/runtime/simd/isa.h"
@@ -23,7 +25,14 @@ struct CpuBackend {
 
   template <typename Values, typename Test>
   auto Find(const Values& values, int64_t count, const Test& test) const {
-    return FindOnHost(values, count, test);
+    // Usually none passes, and a loop without an exit finds that out several times faster.
+    std::atomic<bool> any{false};
+    context.threads().For(count, 1 << 16, [&](int64_t begin, int64_t end) {
+      bool here = false;
+      for (int64_t i = begin; i < end; ++i) here |= test(values[i]);
+      if (here) any = true;
+    });
+    return FindOnHost(values, any ? count : 0, test);
   }
 
   template <typename T>

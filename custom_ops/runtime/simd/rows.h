@@ -121,6 +121,7 @@ __attribute__((flatten, noinline)) void SumTile(const Terms& terms, int64_t firs
   constexpr int kStep = kLaneCount<V>, kLine = 64 / sizeof(T);
   const int64_t last = std::min<int64_t>((kCount - 1) * kStep, width - first - kStep);
   const auto column = [=](int k) { return k + 1 < kCount ? k * kStep : last; };
+  // Unrolled early, the sums never touch the stack.
   V sums[kCount] = {};
   terms([&](const T* row, Wide<T> weight, const T* upcoming = nullptr) {
     if (upcoming != nullptr) {
@@ -128,8 +129,10 @@ __attribute__((flatten, noinline)) void SumTile(const Terms& terms, int64_t firs
         __builtin_prefetch(upcoming + first + i);
       __builtin_prefetch(upcoming + first + last + kStep - 1);
     }
+#pragma GCC unroll 8
     for (int k = 0; k < kCount; ++k) sums[k] += weight * LoadAs<V>(row + first + column(k));
   });
+#pragma GCC unroll 8
   for (int k = 0; k < kCount; ++k) StoreAs(sums[k] * scale, sum + first + column(k));
 }
 

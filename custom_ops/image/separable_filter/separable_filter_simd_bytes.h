@@ -1,0 +1,146 @@
+// The mean of bytes. Sums of integers are exact, so each column can keep a running one.
+#pragma once
+
+#include "custom_ops/image/separable_filter/separable_filter_geometry.h"
+#include "custom_ops/runtime/simd/simd.h"
+
+namespace tfa {
+namespace {
+
+// Below these areas, each of the two ways in ByteMeans::Divide rounds correctly.
+constexpr int64_t kSmallArea = 128, kLargeArea = 1 << 15;
+
+inline bool IsByteMean(const SeparableFilter<float>& filter, float constant) {
+  const auto is_even = [](const float* weights, int64_t taps) {
+    return std::count(weights, weights + taps, static_cast<float>(1.0 / taps)) == taps;
+  };
+  const Window& window = filter.window;
+  return window.area() > 1 && window.area() < kLargeArea && Narrow<uint8_t>(constant) == constant &&
+         is_even(filter.vertical, window.rows.taps) &&
+         is_even(filter.horizontal, window.columns.taps);
+}
+
+// Sum is uint16_t below kSmallArea, and otherwise int32_t.
+template <typename Sum>
+class ByteMeans {
+ public:
+  ByteMeans(const Window& window, uint8_t constant, const uint8_t* x)
+      : window_(window),
+        x_(x),
+        constant_row_(window.row_length(), constant),
+        padded_(window.columns.padded() * window.channels + 2 * kChunk),
+        groups_(padded_.size()) {}
+
+  // Rows count through all images.
+  void Run(int64_t begin, int64_t end, uint8_t* y) {
+    const int64_t length = window_.row_length(), channels = window_.channels;
+    Sum* const inside = &padded_[window_.columns.before() * channels];
+    for (int64_t row = begin; row < end; ++row) {
+      const int64_t top = row % window_.rows.size;
+      const auto tap = [&](int64_t i) {
+        const int64_t source = window_.rows.Source(top + i);
+        return source < 0 ? constant_row_.data() : x_ + (row - top + source) * length;
+      };
+      if (row == begin || top == 0) {
+        std::fill_n(inside, length, 0);
+        for (int64_t i = 0; i < window_.rows.taps; ++i) Add(tap(i), length, inside);
+      } else {
+        Slide(tap(window_.rows.taps - 1), tap(-1), length, inside);
+      }
+      window_.columns.ForEachPad([&](int64_t position, int64_t source) {
+        for (int64_t c = 0; c < channels; ++c) {
+          padded_[position * channels + c] =
+              source < 0 ? window_.rows.taps * constant_row_[0] : inside[source * channels + c];
+        }
+      });
+      SumAcross(y + row * length, tap(window_.rows.taps));
+    }
+  }
+
+ private:
+  static constexpr int kVectors = 8, kStep = kLaneCount<Vec<Sum>>, kChunk = kVectors * kStep;
+
+  // `count` arrays, each `step` after the one before.
+  struct Shifts {
+    const Sum* first;
+    int64_t count, step;
+  };
+
+  static void Add(const uint8_t* __restrict row, int64_t length, Sum* __restrict sums) {
+    for (int64_t i = 0; i < length; ++i) sums[i] += row[i];
+  }
+
+  static void Slide(const uint8_t* __restrict enters, const uint8_t* __restrict leaves,
+                    int64_t length, Sum* __restrict sums) {
+    for (int64_t i = 0; i < length; ++i) sums[i] += enters[i] - leaves[i];
+  }
+
+  static TFA_INLINE void SumChunk(std::initializer_list<Shifts> all, int64_t at, Sum* to) {
+    Vec<Sum> sums[kVectors] = {};
+    for (const Shifts& shifts : all) {
+      const Sum* from = shifts.first + at;
+      for (int64_t j = 0; j < shifts.count; ++j, from += shifts.step) {
+#pragma GCC unroll 8
+        for (int k = 0; k < kVectors; ++k) sums[k] += LoadRaw<Vec<Sum>>(from + k * kStep);
+      }
+    }
+#pragma GCC unroll 8
+    for (int k = 0; k < kVectors; ++k) StoreRaw(sums[k], to + k * kStep);
+  }
+
+  // A wide window is a sum of groups of columns, and of the columns that are left over.
+  __attribute__((noinline)) void SumAcross(uint8_t* means, const uint8_t* upcoming) {
+    const int64_t taps = window_.columns.taps, step = window_.channels;
+    const int64_t length = window_.row_length(), area = window_.area();
+    const int64_t group = std::sqrt(taps), groups = taps < 12 ? 0 : taps / group;
+    const Sum* const columns = padded_.data();
+    for (int64_t at = 0; groups > 0 && at < length + (groups - 1) * group * step; at += kChunk)
+      SumChunk({{columns, group, step}}, at, &groups_[at]);
+    const Shifts whole{groups_.data(), groups, group * step};
+    const Shifts rest{columns + groups * group * step, taps - groups * group, step};
+    for (int64_t at = 0; at < length; at += kChunk) {
+      for (int i = 0; i < kChunk && at + i < length; i += 64) __builtin_prefetch(upcoming + at + i);
+      Sum sums[kChunk];
+      SumChunk({whole, rest}, at, sums);
+      if (at + kChunk <= length) {
+        Divide(sums, area, means + at);
+      } else {
+        uint8_t last[kChunk];
+        Divide(sums, area, last);
+        std::copy_n(last, length - at, means + at);
+      }
+    }
+  }
+
+  // Rounds to the nearest, and ties to even.
+  TFA_INLINE void Divide(const Sum* __restrict sums, Sum area, uint8_t* __restrict means) const {
+    if constexpr (sizeof(Sum) == 2) {
+      const Sum reciprocal = reciprocal_, has_ties = 1 - area % 2;
+      const int shift = shift_ + 1;
+      // Apart, the compiler keeps each of these loops in 16 bits.
+      Sum quotients[kChunk];
+      for (int i = 0; i < kChunk; ++i)
+        quotients[i] = uint32_t{static_cast<Sum>(2 * (sums[i] + area / 2))} * reciprocal >> 16;
+      for (int i = 0; i < kChunk; i += kStep) {
+        const auto mean = LoadRaw<Vec<Sum>>(quotients + i) >> shift;
+        const auto raised = LoadRaw<Vec<Sum>>(sums + i) + static_cast<Sum>(area / 2);
+        StoreRaw(mean & ~(BitCast<Vec<Sum>>(mean * area == raised) & has_ties), quotients + i);
+      }
+      std::copy_n(quotients, kChunk, means);
+    } else {
+      for (int i = 0; i < kChunk; ++i)
+        means[i] = BitCast<uint32_t>(static_cast<float>(sums[i]) / area + 0x1p23f);
+    }
+  }
+
+  const Window& window_;
+  const uint8_t* x_;
+  std::vector<uint8_t> constant_row_;
+  std::vector<Sum> padded_, groups_;
+  // 1 / area, scaled up to fill 16 bits.
+  const int shift_ = std::ilogb(window_.area() - 1);
+  const uint16_t reciprocal_ = CeilDiv(int64_t{1} << (16 + shift_), window_.area());
+};
+
+}  // namespace
+}  // namespace tfa
