@@ -4,12 +4,17 @@ Scores are laid out as `[steps, tags, batch]`. The tags that a step comes from a
 axis of its `[from, to, batch]` pairs, over which sums are fastest.
 """
 
+import math
 from collections.abc import Callable
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.ops import log_space, loops
+from tensorflow_addons._runtime.ops import devices, log_space, loops, tf_private
 from tensorflow_addons.text import _crf_common, _crf_tiles
+
+# While transitions differ by no more, whatever underflows in a sum of probabilities is too small to
+# change it. A step is then one product of matrices, instead of an `exp` for each pair of tags.
+_NARROW = 30.0
 
 
 def arrive(
@@ -24,26 +29,19 @@ def arrive(
     return _crf_tiles.over_tiles(reach, (), [transitions], alphas)[1]
 
 
-def _forward(steps: tf.Tensor, transitions: tf.Tensor) -> list[tf.Tensor]:
-    columns = tf.expand_dims(transitions, 2)
+class _InLogs:
+    """A step for any transitions."""
 
-    def step(arrivals: tf.Tensor, scores: tf.Tensor) -> tuple[tf.Tensor, list[tf.Tensor]]:
-        alphas = arrivals + scores
-        peak = log_space.peak(alphas)
-        alphas -= peak
-        return arrive(log_space.log_sum_exp, alphas, columns), [alphas, peak]
+    def __init__(self, transitions: tf.Tensor) -> None:
+        self._columns = tf.expand_dims(transitions, 2)
 
-    zeros = _crf_common.zero_step(steps)
-    return loops.scan(step, zeros, [steps], [zeros, zeros[0]])[1]
+    def arrivals(self, alphas: tf.Tensor) -> tf.Tensor:
+        return arrive(log_space.log_sum_exp, alphas, self._columns)
 
+    def pull_back(self, alphas: tf.Tensor, d_arrivals: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        """The gradients of the alphas and of the transitions."""
+        origins = tf.expand_dims(alphas, 1)
 
-def _backward(alphas: tf.Tensor, transitions: tf.Tensor, upstream: tf.Tensor) -> list[tf.Tensor]:
-    """The gradients of `_forward`'s arguments, given that of its alphas."""
-    columns = tf.expand_dims(transitions, 2)
-
-    def step(
-        state: tuple[tf.Tensor, tf.Tensor], alphas: tf.Tensor, direct: tf.Tensor
-    ) -> tuple[tuple[tf.Tensor, tf.Tensor], list[tf.Tensor]]:
         def share(
             d_alphas: tf.Tensor, columns: tf.Tensor, d_arrivals: tf.Tensor
         ) -> tuple[tf.Tensor, tf.Tensor]:
@@ -51,17 +49,79 @@ def _backward(alphas: tf.Tensor, transitions: tf.Tensor, upstream: tf.Tensor) ->
             shares = terms * (d_arrivals / total)
             return d_alphas + tf.reduce_sum(shares, 1), tf.reduce_sum(shares, 2, keepdims=True)
 
-        d_arrivals, d_columns = state
-        origins = tf.expand_dims(alphas, 1)
-        d_alphas, more = _crf_tiles.over_tiles(share, direct, [columns, d_arrivals], columns)
-        return (d_alphas, d_columns + more), [d_alphas]
+        d_alphas, d_columns = _crf_tiles.over_tiles(
+            share, tf.zeros_like(alphas), [self._columns, d_arrivals], self._columns
+        )
+        return d_alphas, tf.squeeze(d_columns, 2)
 
+
+class _InProducts:
+    """The same for narrow transitions, and alphas whose peak is zero."""
+
+    def __init__(self, transitions: tf.Tensor) -> None:
+        self._peak = tf.stop_gradient(tf.reduce_max(transitions))
+        self._factors = tf.exp(transitions - self._peak)
+
+    def arrivals(self, alphas: tf.Tensor) -> tf.Tensor:
+        totals = tf.matmul(self._factors, tf.exp(alphas), transpose_a=True)
+        logs = tf.math.log(log_space.one_for_zero(totals)) + self._peak
+        return tf.where(tf.equal(totals, 0), tf.constant(-math.inf, logs.dtype), logs)
+
+    def pull_back(self, alphas: tf.Tensor, d_arrivals: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        weights = tf.exp(alphas)
+        totals = tf.matmul(self._factors, weights, transpose_a=True)
+        rates = d_arrivals / log_space.one_for_zero(totals)
+        d_factors = tf.matmul(weights, rates, transpose_b=True)
+        return weights * tf.matmul(self._factors, rates), self._factors * d_factors
+
+
+_Step = _InLogs | _InProducts
+
+
+def _with_step(run: Callable[[_Step], list[tf.Tensor]], transitions: tf.Tensor) -> list[tf.Tensor]:
+    # A GPU rounds products to TF32, and an exported model may come to one.
+    if tf_private.in_xla() or tf_private.in_export() or devices.gpu_is_visible():
+        return run(_InLogs(transitions))
+    is_narrow = tf.reduce_max(transitions) - tf.reduce_min(transitions) <= _NARROW
+    return tf.cond(
+        is_narrow, lambda: run(_InProducts(transitions)), lambda: run(_InLogs(transitions))
+    )
+
+
+def _forward(steps: tf.Tensor, transitions: tf.Tensor) -> list[tf.Tensor]:
+    zeros = _crf_common.zero_step(steps)
+
+    def run(step: _Step) -> list[tf.Tensor]:
+        def advance(arrivals: tf.Tensor, scores: tf.Tensor) -> tuple[tf.Tensor, list[tf.Tensor]]:
+            alphas = arrivals + scores
+            peak = log_space.peak(alphas)
+            alphas -= peak
+            return step.arrivals(alphas), [alphas, peak]
+
+        return loops.scan(advance, zeros, [steps], [zeros, zeros[0]])[1]
+
+    return _with_step(run, transitions)
+
+
+def _backward(alphas: tf.Tensor, transitions: tf.Tensor, upstream: tf.Tensor) -> list[tf.Tensor]:
+    """The gradients of `_forward`'s arguments, given that of its alphas."""
     # The last step leads nowhere, so its gradient is what comes from upstream.
     last = tf.reduce_sum(upstream[-1:], axis=0)
-    (_, d_columns), (earlier,) = loops.scan(
-        step, (last, tf.zeros_like(columns)), [alphas[:-1], upstream[:-1]], [last], reverse=True
-    )
-    return [tf.concat([earlier, upstream[-1:]], 0), d_columns[:, :, 0]]
+
+    def run(step: _Step) -> list[tf.Tensor]:
+        def retreat(
+            state: tuple[tf.Tensor, tf.Tensor], alphas: tf.Tensor, direct: tf.Tensor
+        ) -> tuple[tuple[tf.Tensor, tf.Tensor], list[tf.Tensor]]:
+            d_arrivals, d_transitions = state
+            onward, more = step.pull_back(alphas, d_arrivals)
+            d_alphas = direct + onward
+            return (d_alphas, d_transitions + more), [d_alphas]
+
+        start, sequences = (last, tf.zeros_like(transitions)), [alphas[:-1], upstream[:-1]]
+        (_, d_transitions), (earlier,) = loops.scan(retreat, start, sequences, [last], reverse=True)
+        return [tf.concat([earlier, upstream[-1:]], 0), d_transitions]
+
+    return _with_step(run, transitions)
 
 
 @tf.autograph.experimental.do_not_convert

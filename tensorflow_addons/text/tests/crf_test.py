@@ -266,3 +266,16 @@ def test_edge_cases_agree_or_are_refused(case):
     if expected is not None:
         for actual, wanted in zip([*native, raw], [*expected, expected[1]], strict=True):
             assert_allclose(actual, wanted, rtol=1e-9, atol=1e-3)
+
+
+@pytest.mark.parametrize("spread", [29.0, 31.0, 150.0])
+@pytest.mark.parametrize("lead", [25.0, 95.0, 120.0])
+def test_an_unlikely_tag_with_a_likely_transition(spread, lead, implementation):
+    scores = np.float32([[[lead, 0, -np.inf], [0, 0, 0], [0, lead, 0]]])
+    transitions = np.float32([[0, 0, 0], [spread, spread, spread], [0, 0, 0]])
+    _, totals, one_hot = enumerate_paths(np.float64(scores[0]), np.float64(transitions))
+    norm, marginals, _ = value_and_gradients(
+        lambda x, t: text.crf_log_norm(x, [3], t), scores, transitions
+    )
+    assert_allclose(norm, [special.logsumexp(totals)], rtol=1e-6)
+    assert_allclose(marginals[0], np.tensordot(special.softmax(totals), one_hot, 1), atol=2e-5)
