@@ -10,6 +10,7 @@ OLD = ("tensorflow==2.15.1 tensorflow-addons==0.23.0 scipy",)
 PEERS = (
     "scipy",
     "torch==2.14.1",
+    "setuptools",  # For torch.compile.
     "torchvision==0.29.1",
     "--no-deps torchaudio",  # So that it keeps the PyTorch above.
     "lapx",

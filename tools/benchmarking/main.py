@@ -131,7 +131,8 @@ def main(argv: list[str]) -> int:
         columns = _columns(workloads[name], size, workers)
         results[name] = _measure(name, columns, "milliseconds", _ROUNDS.value)
         print(table.line(name, results[name]), flush=True)
-    print(f"\n{table.summary(results[name] for name in names if workloads[name].headline)}")
+    headlines = {name: results[name] for name in names if workloads[name].headline}
+    print(f"\n{table.summary(headlines)}")
     for worker in workers.values():
         worker.close()
     if _JSON.value:

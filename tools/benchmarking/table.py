@@ -1,11 +1,11 @@
 """Turns timings into ratios and Markdown."""
 
 import statistics
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 Timings = Mapping[str, float]  # Milliseconds by contender.
 
-_NOT_PEERS = ("native", "compiled", "fallback", "0.23", "floor")
+_NOT_PEERS = ("native", "compiled", "fallback", "floor")
 _COLUMNS = ("workload", "native ms", "compiled", "fallback", "0.23", "best peer", "floor", "rule")
 HEADER = f"| {' | '.join(_COLUMNS)} |\n{'|---' * len(_COLUMNS)}|"
 
@@ -50,17 +50,24 @@ def line(name: str, timings: Timings) -> str:
     return f"| {' | '.join(cells)} |"
 
 
-def summary(rows: Iterable[Timings]) -> str:
-    """The geometric means over the rows that have each contender."""
-    rows = list(rows)
+def summary(rows: Mapping[str, Timings]) -> str:
+    """The averages over the rows that have each contender, and the rows behind their best peer."""
     columns = {
-        "the best peer": [ratio(row, best_peer(row)) for row in rows],
-        "0.23": [ratio(row, "0.23") for row in rows],
-        "our compiled call": [ratio(row, "compiled") for row in rows],
+        "the best peer": {name: ratio(row, best_peer(row)) for name, row in rows.items()},
+        "0.23": {name: ratio(row, "0.23") for name, row in rows.items()},
+        "our compiled call": {name: ratio(row, "compiled") for name, row in rows.items()},
     }
-    known = {name: [*filter(None, values)] for name, values in columns.items()}
     return "\n".join(
-        f"Geometric mean against {name}: {statistics.geometric_mean(v):.2f}x over {len(v)} rows"
-        for name, v in known.items()
-        if v
+        averages(peer, ratios) for peer, ratios in columns.items() if any(ratios.values())
+    )
+
+
+def averages(peer: str, ratios: Mapping[str, float | None]) -> str:
+    """One line on the ratios of a peer's time to ours, by workload."""
+    known = {name: value for name, value in ratios.items() if value}
+    behind = ", ".join(f"{name} {value:.2f}x" for name, value in known.items() if value < 1)
+    return (
+        f"Against {peer}, over {len(known)} rows: "
+        f"geometric mean {statistics.geometric_mean(known.values()):.2f}x, "
+        f"median {statistics.median(known.values()):.2f}x. Behind on: {behind or 'none'}."
     )

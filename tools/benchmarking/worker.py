@@ -15,7 +15,7 @@ from typing import Any
 from tools.benchmarking.workload import COMPILING, Contender, Size, Step, all_workloads, tfa
 
 # Peers that run under the peers' interpreter; any other contender needs TensorFlow.
-FOREIGN_PEERS = ("PyTorch", "OpenCV", "cc3d", "edt", "lapx")
+FOREIGN_PEERS = ("PyTorch", "torch.compile", "OpenCV", "cc3d", "edt", "lapx")
 # Told to keep freed memory, glibc spares every contender the page faults of a fresh buffer.
 _KEEP_MEMORY = {
     "MALLOC_MMAP_MAX_": "0",

@@ -108,11 +108,14 @@ def in_tensorflow(
     return prepare
 
 
-def in_torch(function: Callable, *arrays: np.ndarray, trained: int = 0) -> Contender:
-    """Times eager PyTorch, with the gradients for the first `trained` arrays."""
+def in_torch(
+    eager: Callable, *arrays: np.ndarray, trained: int = 0, compiled: bool = False
+) -> Contender:
+    """Times PyTorch, with the gradients for the first `trained` arrays."""
 
     def prepare() -> Step:
-        tensors = [torch.tensor(a, requires_grad=i < trained) for i, a in enumerate(arrays)]
+        function = torch.compile(eager, dynamic=False) if compiled else eager
+        tensors = [torch.from_numpy(a).requires_grad_(i < trained) for i, a in enumerate(arrays)]
         if not trained:
             return lambda: function(*tensors)
         seed = torch.randn_like(function(*tensors))

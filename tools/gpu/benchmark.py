@@ -10,6 +10,7 @@ from typing import Any
 
 import torch
 
+from tools.benchmarking import table
 from tools.gpu import kernels
 from tools.gpu.workloads import WORKLOADS, Workload
 
@@ -56,15 +57,18 @@ def main() -> None:
     """Prints a Markdown table."""
     print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}\n")
     print("| Workload | Ours, µs | PyTorch |\n|---|---|---|")
+    ratios = {}
     for name, make in WORKLOADS.items():
         if not any(part in name for part in sys.argv[1:] or [""]):
             continue
         work = make()
         times = [_busy_microseconds(step) for step in _ours(work)]
-        ratio = (
-            f"{_busy_microseconds(_theirs(work)) / sum(times):.2f}x" if work.peer_inputs else "-"
-        )
+        if work.peer_inputs:
+            ratios[name] = _busy_microseconds(_theirs(work)) / sum(times)
+        ratio = f"{ratios[name]:.2f}x" if name in ratios else "-"
         print(f"| {name} | {' + '.join(f'{time:.0f}' for time in times)} | {ratio} |", flush=True)
+    if ratios:
+        print(f"\n{table.averages('PyTorch', ratios)}")
 
 
 if __name__ == "__main__":

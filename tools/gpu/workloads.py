@@ -182,7 +182,9 @@ def _deformable_columns() -> Workload:
     planes = [np.ascontiguousarray(np.moveaxis(x.reshape(16, 64, 64, -1), 3, 1)) for x in inputs]
 
     # One filter keeps torchvision's matrix products, which it cannot leave out, small.
-    def peer(x: torch.Tensor, by: torch.Tensor, mask: torch.Tensor, w: torch.Tensor) -> torch.Tensor:
+    def peer(
+        x: torch.Tensor, by: torch.Tensor, mask: torch.Tensor, w: torch.Tensor
+    ) -> torch.Tensor:
         return torchvision.ops.deform_conv2d(x, by, w, padding=1, mask=mask)
 
     return Workload(calls, options, peer, [*planes, gaussian_noise((1, 64, 3, 3))], 3)

@@ -18,12 +18,16 @@ def test_the_rule(timings, met):
     assert table.meets_rule(timings) is met
 
 
-def test_the_summary_is_a_geometric_mean():
-    rows = [{"native": 1, "OpenCV": 2, "0.23": 5}, {"native": 2, "OpenCV": 16}]
-    assert table.summary(rows).splitlines() == [
-        "Geometric mean against the best peer: 4.00x over 2 rows",
-        "Geometric mean against 0.23: 5.00x over 1 rows",
-    ]
+def test_the_summary_has_both_averages_and_the_rows_behind():
+    rows = {
+        "a": {"native": 1, "OpenCV": 2, "0.23": 5},
+        "b": {"native": 2, "OpenCV": 16, "0.23": 1},
+        "c": {"native": 1, "XLA": 27},
+    }
+    assert table.summary(rows).splitlines()[0] == (
+        "Against the best peer, over 3 rows: geometric mean 3.00x, median 2.00x. "
+        "Behind on: b 0.50x."
+    )
 
 
 def test_the_chart_lists_workloads_from_the_smallest_lead_up(tmp_path):

@@ -44,6 +44,7 @@ def _add_feature_map(name: str, trained: int) -> None:
                 lambda x: getattr(tfa.activations, name)(x), x, trained=trained
             ),
             "PyTorch": in_torch(_PEERS[name][0], x, trained=trained),
+            "torch.compile": in_torch(_PEERS[name][0], x, trained=trained, compiled=True),
             "XLA": in_tensorflow(_PEERS[name][1], x, trained=trained, xla=True),
             "floor": memory_floor(x, trained),
         }

@@ -27,10 +27,11 @@ def _batch_shape(size: Size) -> tuple[int, ...]:
 def _on_photos(
     name: str, ours: Callable, opencv: Callable, dtype: str = "float32", channels: int = 3
 ) -> None:
-    @workload(name, headline=name in _HEADLINES)
+    @workload(name, headline=name.removesuffix("_uint8") in _HEADLINES)
     def contenders(size: Size) -> dict[str, Contender]:
         photos = np.random.default_rng(0).random((*_batch_shape(size), channels), np.float32)
-        photos = (photos * 256 if dtype == "uint8" else photos).astype(dtype)
+        if dtype == "uint8":  # As many bytes, so that the cost of a call does not hide the kernel.
+            photos = np.tile((photos * 256).astype(dtype), (1 if size.single else 4, 1, 1, 1))
         return {
             "addons": in_tensorflow(ours, photos),
             "OpenCV": image_by_image(opencv, photos),

@@ -1,7 +1,7 @@
 """The layers with native kernels: cost volumes and embedding bags."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -21,12 +21,19 @@ from tools.benchmarking.workload import (
 
 
 def _add_correlation(name: str, depths: tuple[int, int], reach: int, step: int) -> None:
-    def cost_volume(a: Any, b: Any) -> Any:
+    corners = list(itertools.product(range(0, 2 * reach + 1, step), repeat=2))
+
+    def products(a: Any, padded: Any) -> Iterator[Any]:
         _, height, width, _ = a.shape
-        b = torch.nn.functional.pad(b, (0, 0, *[reach] * 4))
-        corners = itertools.product(range(0, 2 * reach + 1, step), repeat=2)
-        costs = [(a * b.narrow(1, y, height).narrow(2, x, width)).mean(3) for y, x in corners]
-        return torch.stack(costs, 3)
+        return (a * padded[:, y : y + height, x : x + width] for y, x in corners)
+
+    def torch_costs(a: Any, b: Any) -> Any:
+        padded = torch.nn.functional.pad(b, (0, 0, *[reach] * 4))
+        return torch.stack([product.mean(3) for product in products(a, padded)], 3)
+
+    def xla_costs(a: Any, b: Any) -> Any:
+        padded = tf.pad(b, [(0, 0), (reach, reach), (reach, reach), (0, 0)])
+        return tf.stack([tf.reduce_mean(product, 3) for product in products(a, padded)], 3)
 
     @workload(name, headline=name == "correlation_cost_train")
     def contenders(size: Size) -> dict[str, Contender]:
@@ -37,7 +44,11 @@ def _add_correlation(name: str, depths: tuple[int, int], reach: int, step: int) 
             layer = tfa.layers.CorrelationCost(1, reach, 1, step, reach, "channels_last")
             return in_tensorflow(lambda *pair: layer(list(pair)), *maps, trained=2)()
 
-        return {"addons": addons, "PyTorch": in_torch(cost_volume, *maps, trained=2)}
+        return {
+            "addons": addons,
+            "PyTorch": in_torch(torch_costs, *maps, trained=2),
+            "XLA": in_tensorflow(xla_costs, *maps, trained=2, xla=True),
+        }
 
 
 _add_correlation("correlation_cost_train", (96, 100), reach=4, step=1)
@@ -47,7 +58,7 @@ _add_correlation("correlation_cost_rgb_train", (3, 3), reach=4, step=1)
 
 def _bags(size: Size, rows: int) -> tuple[np.ndarray, np.ndarray, tuple[int, int]]:
     """Indices, their weights and the shape of the table."""
-    shape = size.shape((4096, 32), (4001, 29), grow=1)
+    shape = size.shape((16384, 32), (16001, 29), grow=1)
     table = (rows + 3, 60) if size.odd else (rows, 64)
     return np.random.default_rng(0).integers(table[0], size=shape), gaussian_noise(shape), table
 
@@ -59,9 +70,8 @@ def _filled_layer(shape: tuple[int, int]) -> Callable:
     return layer
 
 
-@workload("embedding_bag")
-def _look_up(size: Size) -> dict[str, Contender]:
-    ids, weights, table = _bags(size, 100_000)
+def _look_up(size: Size, rows: int) -> dict[str, Contender]:
+    ids, weights, table = _bags(size, rows)
 
     def bags(ids: Any, rows: Any, weights: Any) -> Any:
         return torch.nn.functional.embedding_bag(ids, rows, mode="sum", per_sample_weights=weights)
@@ -70,6 +80,10 @@ def _look_up(size: Size) -> dict[str, Contender]:
         "addons": lambda: in_tensorflow(_filled_layer(table), ids, weights)(),
         "PyTorch": lambda: in_torch(bags, ids, gaussian_noise(table), weights)(),
     }
+
+
+workload("embedding_bag")(lambda size: _look_up(size, 100_000))
+workload("embedding_bag_cached", headline=False)(lambda size: _look_up(size, 1000))
 
 
 def _add_training_step(name: str, rows: int) -> None:

@@ -37,6 +37,38 @@ def _with_torch_crf(method: Callable, *arrays: np.ndarray, trained: int = 0) -> 
     return prepare
 
 
+def _steps_after_the_first(scores: Any, lengths: Any) -> tuple[Any, Any]:
+    live = tf.range(1, scores.shape[1])[:, None, None] < lengths[:, None]
+    return tf.transpose(scores[:, 1:], [1, 0, 2]), live
+
+
+def _log_norm_in_xla(scores: Any, transitions: Any, lengths: Any) -> Any:
+    """By products of rescaled probabilities, which is quickest, though they can underflow."""
+    factors, (later, live) = tf.exp(transitions), _steps_after_the_first(tf.exp(scores), lengths)
+
+    def advance(state: tuple[Any, Any], step: tuple[Any, Any]) -> tuple[Any, Any]:
+        reached = tf.where(step[1], (state[0] @ factors) * step[0], state[0])
+        mass = tf.reduce_sum(reached, 1, keepdims=True)
+        return reached / mass, mass
+
+    first = tf.exp(scores[:, 0])
+    _, masses = tf.scan(advance, (later, live), (first, first[:, :1]))
+    return tf.reduce_sum(tf.math.log(masses), [0, 2])
+
+
+def _decode_in_xla(scores: Any, transitions: Any, lengths: Any) -> Any:
+    own = tf.range(scores.shape[2]) + tf.zeros_like(lengths)[:, None]
+
+    def advance(state: tuple[Any, Any], step: tuple[Any, Any]) -> tuple[Any, Any]:
+        ways = state[0][..., None] + transitions
+        best = tf.where(step[1], tf.reduce_max(ways, 1) + step[0], state[0])
+        return best, tf.where(step[1], tf.argmax(ways, 1, tf.int32), own)
+
+    best, origins = tf.scan(advance, _steps_after_the_first(scores, lengths), (scores[:, 0], own))
+    end = tf.argmax(best[-1], 1, tf.int32)
+    return tf.scan(lambda tag, row: tf.gather(row, tag, batch_dims=1), origins, end, reverse=True)
+
+
 def _add_crf(suffix: str, usual: tuple[int, ...], odd: tuple[int, ...]) -> None:
     def inputs(size: Size) -> tuple[np.ndarray, ...]:
         shape = size.shape(usual, odd, grow=1)
@@ -54,6 +86,9 @@ def _add_crf(suffix: str, usual: tuple[int, ...], odd: tuple[int, ...]) -> None:
                 ours, scores, transitions, tags.astype(np.int32), lengths, trained=2
             ),
             "PyTorch": _with_torch_crf(lambda crf, *a: crf(*a), scores, tags, mask, trained=1),
+            "XLA": in_tensorflow(
+                _log_norm_in_xla, scores, transitions, lengths, trained=2, xla=True
+            ),
         }
 
     @workload(f"crf_decode{suffix}", headline=not suffix)
@@ -64,6 +99,7 @@ def _add_crf(suffix: str, usual: tuple[int, ...], odd: tuple[int, ...]) -> None:
                 lambda *a: tfa.text.crf_decode(*a), scores, transitions, lengths
             ),
             "PyTorch": _with_torch_crf(lambda crf, *a: crf.decode(*a), scores, mask),
+            "XLA": in_tensorflow(_decode_in_xla, scores, transitions, lengths, xla=True),
         }
 
 
