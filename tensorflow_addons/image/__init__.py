@@ -2,8 +2,8 @@
 
 from tensorflow_addons.image import utils as utils
 from tensorflow_addons.image._clahe import clahe
-from tensorflow_addons.image._deform_conv import deform_conv2d
 from tensorflow_addons.image._crop_and_resize import crop_and_resize
+from tensorflow_addons.image._deform_conv import deform_conv2d
 from tensorflow_addons.image._grid_sample import affine_grid, grid_sample
 from tensorflow_addons.image.color_ops import equalize, sharpness
 from tensorflow_addons.image.compose_ops import blend
@@ -36,11 +36,11 @@ __all__ = [
     "angles_to_projective_transforms",
     "blend",
     "clahe",
-    "deform_conv2d",
     "compose_transforms",
     "connected_components",
     "crop_and_resize",
     "cutout",
+    "deform_conv2d",
     "dense_image_warp",
     "equalize",
     "euclidean_dist_transform",

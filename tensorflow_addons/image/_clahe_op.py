@@ -56,7 +56,7 @@ def _equalize(
     )
 
     def slots(values: tf.Tensor, row: tf.Tensor, column: tf.Tensor) -> tf.Tensor:
-        """Where each value stands among tables of shape [batch, rows, columns, channels, levels]."""
+        """Where each value stands in tables of shape [batch, rows, columns, channels, levels]."""
         image, row, column, channel = (
             tf.cast(index, tf.int64) for index in (tf.range(batch), row, column, tf.range(channels))
         )

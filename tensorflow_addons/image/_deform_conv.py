@@ -77,7 +77,9 @@ def deform_conv2d(
         # Bands lie along axis 1.
         whole = [tf.expand_dims(x, 0) for x in (images, offsets, tf.cast(mask, dtype))]
         spec = _bands.spec_of([1, batch, rows, columns, dims(kernel)[3]], images.dtype)
-        step = _bands.images_in_a_band(images, [rows, columns, *taps[1:], dims(images)[3]], _COLUMNS)
+        step = _bands.images_in_a_band(
+            images, [rows, columns, *taps[1:], dims(images)[3]], _COLUMNS
+        )
         if step is None:
             output = convolve(*whole, kernel)
         else:

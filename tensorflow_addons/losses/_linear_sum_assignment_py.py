@@ -49,7 +49,9 @@ def linear_sum_assignment(
         wide = _as_wide(tf.stop_gradient(-cost if maximize else cost), transposed, few, many)
         # Unlike a minimum under XLA, a comparison is sure to notice NaN.
         usable = tf.reduce_all(wide > -np.inf, [1, 2])
-        message = f"`cost` must not hold NaN or {'inf' if maximize else '-inf'}, but does in problem"
+        message = (
+            f"`cost` must not hold NaN or {'inf' if maximize else '-inf'}, but does in problem"
+        )
         checks.require(usable, message, _first(~usable))
         row_of, feasible = _solve(wide, tf.where(usable[:, None], few, 0))
         message = "`cost` is infeasible: its infinities leave no complete assignment in problem"

@@ -44,7 +44,9 @@ def rnnt_loss(
     """
     with tf.name_scope(name or "rnnt_loss"):
         logits = checks.as_float_tensor(logits, "logits")
-        return tf.cast(_wide_loss(logits, labels, logit_lengths, label_lengths, blank), logits.dtype)
+        return tf.cast(
+            _wide_loss(logits, labels, logit_lengths, label_lengths, blank), logits.dtype
+        )
 
 
 def _wide_loss(
@@ -100,7 +102,10 @@ class RNNTLoss(Loss):
         return self._weighted_loss(y_true, logits, sample_weight)
 
     def call(self, y_true: TensorLike, y_pred: tf.Tensor) -> tf.Tensor:
-        packed, logits = tensors.as_int64(y_true, "y_true", 2), checks.with_rank(y_pred, 4, "y_pred")
+        packed, logits = (
+            tensors.as_int64(y_true, "y_true", 2),
+            checks.with_rank(y_pred, 4, "y_pred"),
+        )
         found, wanted = checks.dims(packed)[1], checks.dims(logits)[2] + 1
         message = "`y_true` must come from `RNNTLoss.pack`, and for this `y_pred` have a width of"
         packed = checks.after(checks.require(tf.equal(found, wanted), message, wanted), packed)

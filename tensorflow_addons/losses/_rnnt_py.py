@@ -42,7 +42,9 @@ def rnnt_loss(
         has_frame = tf.expand_dims(tf.sequence_mask(logit_lengths, frames), 2)
         by_blank = has_frame & tf.expand_dims(tf.sequence_mask(label_lengths + 1, columns), 1)
         by_label = has_frame & tf.expand_dims(has_label, 1)
-        choices = tf.stack([tf.zeros_like(labels) + blank_word, labels * tf.cast(is_word, tf.int64)], 2)
+        choices = tf.stack(
+            [tf.zeros_like(labels) + blank_word, labels * tf.cast(is_word, tf.int64)], 2
+        )
         scores = _log_softmax_at(checks.widen(logits), by_blank, choices)
         never = tf.constant(-math.inf, scores.dtype)
         edges = tf.where(tf.stack([by_blank, by_label], 3), scores, never)

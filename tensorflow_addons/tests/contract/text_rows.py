@@ -171,7 +171,14 @@ ROWS = [
         names=("potentials", "sequence_length"),
         output_dtypes=(tf.int32, None),
     ),
-    crf_row("crf_marginals", 3, text.crf_marginals, marginals, ("potentials", "sequence_length"), native_part={"differentiable": ()}),
+    crf_row(
+        "crf_marginals",
+        3,
+        text.crf_marginals,
+        marginals,
+        ("potentials", "sequence_length"),
+        native_part={"differentiable": ()},
+    ),
     Row(
         op_name="text.parse_time",
         call=lambda strings: text.parse_time(strings, TIME_FORMAT, "MILLISECOND"),
