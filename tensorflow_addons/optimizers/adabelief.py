@@ -20,6 +20,19 @@ class AdaBelief(Rectified):
     It has the arguments of `RectifiedAdam`, and treats sparse gradients as that does. See Zhuang
     et al., "AdaBelief Optimizer: Adapting Stepsizes by the Belief in Observed Gradients".
 
+    With weights `w`, gradient `g`, learning rate `lr` and step `t` from 1:
+
+        m = beta_1 * m + (1 - beta_1) * g
+        v = beta_2 * v + (1 - beta_2) * (g - m)**2 + epsilon
+        d = m / (1 - beta_1**t) / (sqrt(v / (1 - beta_2**t)) + epsilon)
+        w -= lr * (d + weight_decay * w)  # With `rectify`, d is damped as in RectifiedAdam.
+
+    >>> weight = tf.Variable(8.0)
+    >>> optimizer = tfa.optimizers.AdaBelief(learning_rate=0.9, rectify=False)
+    >>> _ = optimizer.minimize(lambda: 2 * weight, [weight])
+    >>> round(float(weight), 3)
+    7.0
+
     Args:
         epsilon: Added to the stored second moment at each step, and again to its root.
         rectify: Whether to damp the early steps. If not, every step is adaptive.

@@ -19,6 +19,21 @@ class COCOB(Rule):
     A gradient of zero changes nothing, so a sparse one touches only its rows. See Orabona and
     Tommasi, "Training Deep Networks without Learning Rates Through Coin Betting".
 
+    With weights `w` and gradient `g`:
+
+        largest = max(largest, abs(g))
+        sizes += abs(g)
+        total += g
+        reward = max(reward - g * bet, 0)
+        bet = -total / max(sizes + largest, alpha * largest) * (1 + reward / largest)
+        w = first_w + bet
+
+    >>> weight = tf.Variable(8.0)
+    >>> optimizer = tfa.optimizers.COCOB(alpha=100)
+    >>> _ = optimizer.minimize(lambda: 2 * weight, [weight])
+    >>> round(float(weight), 3)
+    7.99
+
     Args:
         alpha: At least 1. The first step moves each weight by at most `1 / alpha`.
         use_locking: Has no effect.

@@ -15,11 +15,22 @@ from tensorflow_addons.optimizers._view import View
 
 @register
 class ConditionalGradient(Rule):
-    """`variable = learning_rate * variable - (1 - learning_rate) * lambda_ * direction`.
+    """The Frank-Wolfe method: moves each variable towards the edge of a norm ball.
 
     The direction is the point of norm 1 that best agrees with the gradient. A sparse gradient
     touches only its rows. See Ravi et al., "Constrained Deep Learning using Conditional Gradient
     and Applications in Computer Vision".
+
+    With weights `w`, gradient `g` and learning rate `lr`:
+
+        direction = g / (norm(g) + epsilon)  # For "nuclear", the top singular vectors' product.
+        w = lr * w - (1 - lr) * lambda_ * direction
+
+    >>> weight = tf.Variable(8.0)
+    >>> optimizer = tfa.optimizers.ConditionalGradient(learning_rate=0.5, lambda_=2.0)
+    >>> _ = optimizer.minimize(lambda: 2 * weight, [weight])
+    >>> round(float(weight), 3)
+    3.0
 
     Args:
         learning_rate: The share of the variable that is kept, so that 1 means no change. A number,

@@ -22,6 +22,19 @@ class LAMB(Excluding, _adam.TwoMoments):
     A sparse gradient acts as a dense one with rows of zeros. See You et al., "Large Batch
     Optimization for Deep Learning: Training BERT in 76 minutes".
 
+    With weights `w`, gradient `g`, learning rate `lr` and step `t` from 1:
+
+        m = beta_1 * m + (1 - beta_1) * g
+        v = beta_2 * v + (1 - beta_2) * g**2
+        d = m / (1 - beta_1**t) / (sqrt(v / (1 - beta_2**t)) + epsilon) + weight_decay * w
+        w -= lr * norm(w) / norm(d) * d  # The ratio is 1 if either norm is 0.
+
+    >>> weight = tf.Variable(8.0)
+    >>> optimizer = tfa.optimizers.LAMB(learning_rate=0.25)
+    >>> _ = optimizer.minimize(lambda: 2 * weight, [weight])
+    >>> round(float(weight), 3)
+    6.0
+
     Args:
         learning_rate: A number, scalar, function of no arguments, or schedule.
         beta_1: The decay rate of the first moment.

@@ -18,6 +18,12 @@ class LazyAdam(Adam):
     The moments of the other rows do not decay, so a step costs what its rows cost, whatever the
     size of the table. With dense gradients it is Adam.
 
+    With weights `w`, gradient `g`, learning rate `lr` and step `t` from 1:
+
+        m = beta_1 * m + (1 - beta_1) * g
+        v = beta_2 * v + (1 - beta_2) * g**2
+        w -= lr * sqrt(1 - beta_2**t) / (1 - beta_1**t) * m / (sqrt(v) + epsilon)
+
     >>> table = tf.Variable([[1.0], [1.0]])
     >>> gradient = tf.IndexedSlices(tf.constant([[3.0]]), tf.constant([1]))
     >>> _ = tfa.optimizers.LazyAdam(0.5).apply_gradients([(gradient, table)])

@@ -20,6 +20,12 @@ class Lookahead(Follower):
     Ranger is `Lookahead(RectifiedAdam())`. See Zhang et al., "Lookahead Optimizer: k steps
     forward, 1 step back".
 
+    With weights `w`, after step `t` of the optimizer inside, counted from 1:
+
+        if t % sync_period == 0:
+            slow += slow_step_size * (w - slow)
+            w = slow
+
     >>> weight = tf.Variable(0.0)
     >>> optimizer = tfa.optimizers.Lookahead(tf.keras.optimizers.SGD(1.0), sync_period=3)
     >>> for _ in range(3):

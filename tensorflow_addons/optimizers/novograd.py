@@ -17,11 +17,23 @@ from tensorflow_addons.optimizers._view import View
 
 @register
 class NovoGrad(Excluding, _adam.TwoMoments):
-    """Momentum on `gradient / (sqrt(v) + epsilon) + weight_decay * variable`.
+    """Momentum on gradients that are normalised for each variable as a whole.
 
     `v` is a moving average of the gradient's squared norm, which starts at the first one. A sparse
     gradient touches only its rows. See Ginsburg et al., "Stochastic Gradient Methods with
     Layer-wise Adaptive Moments for Training of Deep Networks".
+
+    With weights `w`, gradient `g` and learning rate `lr`:
+
+        v = beta_2 * v + (1 - beta_2) * norm(g)**2
+        m = beta_1 * m - lr * (g / (sqrt(v) + epsilon) + weight_decay * w)
+        w += m
+
+    >>> weight = tf.Variable(8.0)
+    >>> optimizer = tfa.optimizers.NovoGrad(learning_rate=0.5, weight_decay=0.25)
+    >>> _ = optimizer.minimize(lambda: 2 * weight, [weight])
+    >>> round(float(weight), 3)
+    6.5
 
     Args:
         learning_rate: A number, scalar, function of no arguments, or schedule.

@@ -20,6 +20,19 @@ class ProximalAdagrad(Rule):
     A sparse gradient touches only its rows. See Duchi and Singer, "Efficient Learning using
     Forward-Backward Splitting".
 
+    With weights `w`, gradient `g` and learning rate `lr`:
+
+        accumulator += g**2
+        rate = lr / sqrt(accumulator)
+        w -= rate * g
+        w = sign(w) * max(abs(w) - rate * l1, 0) / (1 + rate * l2)
+
+    >>> weight = tf.Variable(2.5)
+    >>> optimizer = tfa.optimizers.ProximalAdagrad(1.0, 0.0, l1_regularization_strength=4.0)
+    >>> _ = optimizer.minimize(lambda: 2 * weight, [weight])
+    >>> round(float(weight), 3)
+    0.0
+
     Args:
         learning_rate: A number, scalar, function of no arguments, or schedule.
         initial_accumulator_value: The sum of squared gradients at the start.

@@ -20,6 +20,24 @@ class RectifiedAdam(Rectified):
     With a sparse gradient all moments decay, but only the given rows move. See Liu et al., "On the
     Variance of the Adaptive Learning Rate and Beyond".
 
+    With weights `w`, gradient `g`, learning rate `lr` and step `t` from 1:
+
+        m = beta_1 * m + (1 - beta_1) * g
+        v = beta_2 * v + (1 - beta_2) * g**2
+        limit = 2 / (1 - beta_2) - 1
+        n = limit - 2 * t * beta_2**t / (1 - beta_2**t)
+        d = m / (1 - beta_1**t)
+        if n >= sma_threshold and n > 4:
+            r = sqrt((n - 4) * (n - 2) * limit / ((limit - 4) * (limit - 2) * n))
+            d *= r / (sqrt(v / (1 - beta_2**t)) + epsilon)
+        w -= lr * (d + weight_decay * w)
+
+    >>> weight = tf.Variable(8.0)
+    >>> optimizer = tfa.optimizers.RectifiedAdam(learning_rate=0.5)
+    >>> _ = optimizer.minimize(lambda: 2 * weight, [weight])
+    >>> round(float(weight), 3)
+    7.0
+
     Args:
         learning_rate: A number, scalar, function of no arguments, or schedule.
         beta_1: The decay rate of the first moment.

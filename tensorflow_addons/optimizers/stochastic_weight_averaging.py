@@ -20,6 +20,20 @@ class SWA(AveragedOptimizerWrapper):
     After `assign_average_vars`, renew batch normalization with `tfa.optimizers.utils.fit_bn`. See
     Izmailov et al., "Averaging Weights Leads to Wider Optima and Better Generalization".
 
+    With weights `w`, after step `t` of the optimizer inside, counted from 1:
+
+        snapshots, rest = divmod(t - 1 - start_averaging, average_period)
+        if snapshots >= 0 and rest == 0:
+            average += (w - average) / (snapshots + 1)
+
+    >>> weight = tf.Variable(0.0)
+    >>> optimizer = tfa.optimizers.SWA(tf.keras.optimizers.SGD(1.0), average_period=2)
+    >>> for _ in range(4):
+    ...     _ = optimizer.minimize(lambda: -weight, [weight])
+    >>> _ = optimizer.assign_average_vars([weight])
+    >>> float(weight)  # The mean of 1 and 3.
+    2.0
+
     Args:
         optimizer: Any Keras or Addons optimizer, or a name.
         start_averaging: The step, counted from 0, after which the first snapshot is taken. Until

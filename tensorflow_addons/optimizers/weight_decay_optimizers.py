@@ -29,6 +29,19 @@ class AdamW(DecoupledWeightDecayExtension, Adam):
     This is not Keras's `AdamW`, which multiplies the decay by the learning rate. With a sparse
     gradient only its rows decay, while Adam's step covers all rows.
 
+    With weights `w`, gradient `g`, learning rate `lr` and step `t` from 1:
+
+        w -= weight_decay * w
+        m = beta_1 * m + (1 - beta_1) * g
+        v = beta_2 * v + (1 - beta_2) * g**2
+        w -= lr * sqrt(1 - beta_2**t) / (1 - beta_1**t) * m / (sqrt(v) + epsilon)
+
+    >>> weight = tf.Variable(8.0)
+    >>> optimizer = tfa.optimizers.AdamW(weight_decay=0.25, learning_rate=0.5)
+    >>> _ = optimizer.minimize(lambda: 2 * weight, [weight])
+    >>> round(float(weight), 3)
+    5.5
+
     Args:
         weight_decay: A number, scalar, function of no arguments, or schedule.
         learning_rate: Likewise.
@@ -88,6 +101,12 @@ class SGDW(DecoupledWeightDecayExtension, _SGD):
     """Gradient descent, after taking `weight_decay * variable` off each variable.
 
     The decay is not multiplied by the learning rate. A sparse gradient touches only its rows.
+
+    With weights `w`, gradient `g` and learning rate `lr`:
+
+        w -= weight_decay * w
+        velocity = momentum * velocity - lr * g
+        w += (momentum * velocity - lr * g) if nesterov else velocity
 
     >>> weight = tf.Variable(8.0)
     >>> optimizer = tfa.optimizers.SGDW(weight_decay=0.25, learning_rate=0.5)

@@ -16,10 +16,24 @@ from tensorflow_addons.optimizers._view import View
 
 @register
 class Yogi(Rule):
-    """Adam with `v += (1 - beta2) * sign(gradient**2 - v) * gradient**2`, and a proximal step.
+    """Adam whose second moment moves by a bounded amount at each step, with L1 and L2 penalties.
 
     With a sparse gradient the first moment decays in all rows; the second moment and the variable
     change only in the given ones. See Zaheer et al., "Adaptive Methods for Nonconvex Optimization".
+
+    With weights `w`, gradient `g`, learning rate `lr` and step `t` from 1:
+
+        m = beta1 * m + (1 - beta1) * g
+        v += (1 - beta2) * sign(g**2 - v) * g**2
+        rate = lr * sqrt(1 - beta2**t) / (1 - beta1**t) / (sqrt(v) + epsilon)
+        w -= rate * m
+        w = sign(w) * max(abs(w) - rate * l1, 0) / (1 + rate * l2)
+
+    >>> weight = tf.Variable(8.0)
+    >>> optimizer = tfa.optimizers.Yogi(learning_rate=0.5, epsilon=0.0)
+    >>> _ = optimizer.minimize(lambda: 2 * weight, [weight])
+    >>> round(float(weight), 3)
+    7.5
 
     Args:
         learning_rate: A number, scalar, function of no arguments, or schedule.
