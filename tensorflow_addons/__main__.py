@@ -3,6 +3,7 @@
 import argparse
 import sys
 
+from tensorflow_addons._runtime import installation
 from tensorflow_addons._runtime.keras import compat
 from tensorflow_addons._runtime.ops import diagnosis
 
@@ -16,7 +17,10 @@ def _main() -> int:
     )
     check = parser.parse_args().check
     diagnosis.report(compat.NAME)
-    return int(check and not diagnosis.check())
+    failed = check and not diagnosis.check()
+    for problem in installation.problems():
+        print(f"\nWARNING: {problem}")
+    return int(failed)
 
 
 if __name__ == "__main__":
