@@ -1,5 +1,6 @@
 """The macro that declares an op library."""
 
+load("@local_config//:config.bzl", "MACHINE")
 load("//third_party/cuda:nvcc.bzl", "CUDA_ENABLED", "CUDA_LINKOPTS", "cuda_objects")
 
 # The old string ABI and unsized delete keep the libraries loadable on manylinux2014.
@@ -84,10 +85,7 @@ def _simd_libraries(name, srcs, deps):
     for isa, copts in _ISA_COPTS.items():
         native.cc_library(
             name = "%s_%s" % (name, isa),
-            srcs = srcs if isa == "baseline" else select({
-                "@platforms//cpu:x86_64": srcs,
-                "//conditions:default": [],
-            }),
+            srcs = srcs if isa == "baseline" or MACHINE == "x86_64" else [],
             copts = COPTS + copts,
             deps = deps,
             alwayslink = True,

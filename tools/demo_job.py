@@ -4,10 +4,12 @@ import re
 
 import numpy as np
 import tensorflow as tf
-from absl import app
+from absl import app, flags
 from sklearn import datasets, model_selection
 
 import tensorflow_addons as tfa
+
+_NATIVE = flags.DEFINE_bool("native", True, "Whether the kernels must run, or else must not.")
 
 
 def _train(data: list[np.ndarray]) -> tuple[float, float, list[str]]:
@@ -53,10 +55,10 @@ def main(argv: list[str]) -> str | None:
         print(f"{name:8}  loss {loss:.4f}  accuracy {accuracy:.4f}  native ops: {ops}")
     kernels = _kernels_under_xla(data[0].reshape(-1, 8, 8, 1))
     print(f"under XLA: {kernels or 'Python'}")
-    if bool(kernels) != (int(tf.__version__.split(".")[1]) >= 19):
+    if bool(kernels) != (_NATIVE.value and int(tf.__version__.split(".")[1]) >= 19):
         return "XLA must call the kernel from TensorFlow 2.19 on, and not before."
-    if not native[2] or fallback[2]:
-        return "The two runs did not use the two implementations."
+    if bool(native[2]) != _NATIVE.value or fallback[2]:
+        return "A run used the wrong implementation."
     if native[1] < 0.9 or abs(native[0] - fallback[0]) > 1e-3:
         return "The two runs did not reach the same good result."
     return None

@@ -3,6 +3,7 @@
 Usage: tools/test_versions [flags] [TensorFlow release ...]
 """
 
+import os
 import shlex
 import shutil
 import subprocess
@@ -23,11 +24,22 @@ PYTHONS = {
     "2.19": "3.10",
     "2.20": "3.13",
     "2.21": "3.12",
-    "2.22": "3.13",
+    "2.22": "3.14",
 }
+
+# Without a GPU nothing else would load these.
+_LOAD_CUDA = """
+import pathlib, tensorflow as tf, tensorflow_addons as tfa
+paths = list(pathlib.Path(tfa.__file__).parent.rglob("*_cuda.so"))
+print(len([tf.load_op_library(str(path)) for path in paths]), "CUDA libraries load")
+"""
 
 _THIS_PYTHON = flags.DEFINE_bool("this_python", False, "Use this Python for every release.")
 _CHECK = flags.DEFINE_bool("check", True, "Also run `python -m tensorflow_addons --check`.")
+_WHEEL = flags.DEFINE_string("wheel", None, "A wheel to try, instead of Bazel's.")
+_PACKAGE = flags.DEFINE_enum(
+    "package", "tensorflow", ["tensorflow", "tensorflow-cpu", "tf-nightly"], "Which TensorFlow."
+)
 _KERAS = flags.DEFINE_string("keras", None, "A version of Keras 3, instead of the newest.")
 _PYTEST = flags.DEFINE_string(
     "pytest",
@@ -36,25 +48,29 @@ _PYTEST = flags.DEFINE_string(
 )
 
 
-def _install(release: str, folder: Path) -> Path:
-    (wheel,) = (ROOT / "bazel-bin/wheel").glob("*.whl")
+def _install(wheel: Path, release: str, folder: Path) -> Path:
     base = sys.executable
     if not _THIS_PYTHON.value:
         base = f"{toolchain.fetch('python', PYTHONS.get(release, '3.13'))}/bin/python"
-    requirements = [str(wheel), f"tensorflow=={release}.*", "scikit-learn"]
+    requirements = [f"{_PACKAGE.value}=={release}.*", "scikit-learn"]
     if _KERAS.value:
         requirements.append(f"keras=={_KERAS.value}")
     if _PYTEST.value is not None:
         requirements += [f"tf_keras=={release}.*", "hypothesis", "pytest", "tqdm"]
-    uv, python = [sys.executable, "-m", "uv", "--quiet"], folder / "bin/python"
+    python = folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+    uv = [sys.executable, "-m", "uv", "--quiet"]
     subprocess.run([*uv, "venv", "--no-project", "--python", base, folder], check=True)
-    subprocess.run([*uv, "pip", "install", "--python", python, *requirements], check=True)
+    steps = [[str(wheel), *requirements]]
+    if _PACKAGE.value != "tensorflow":  # As docs/installing.md says.
+        steps = [["--prerelease=if-necessary", *requirements], ["--no-deps", str(wheel)]]
+    for step in steps:
+        subprocess.run([*uv, "pip", "install", "--python", python, *step], check=True)
     return python
 
 
 def _add_tests(folder: Path) -> Path:
     """Copies what the wheel leaves out into the installed package, and returns that."""
-    (package,) = folder.glob("lib/python3.??/site-packages/tensorflow_addons")
+    (package,) = {path.resolve() for path in folder.glob("**/site-packages/tensorflow_addons")}
     source = ROOT / "tensorflow_addons"
     for tests in [*source.glob("*/tests"), source / "tests"]:
         shutil.copytree(tests, package / tests.relative_to(source))
@@ -64,42 +80,36 @@ def _add_tests(folder: Path) -> Path:
     return package
 
 
-def _works_on(release: str) -> bool:
+def _works_on(wheel: Path, release: str) -> bool:
+    native = not wheel.name.endswith("-any.whl")
+    env = {**os.environ, "TF_CPP_MIN_LOG_LEVEL": "3"}
+    if not native and sys.platform == "linux":  # Elsewhere this is the default.
+        env["TF_ADDONS_PY_OPS"] = "1"
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "environment")
-        python = str(_install(release, folder))
-        commands = [[python, "-I", str(ROOT / "tools/demo_job.py")]]
+        python = _install(wheel, release, folder)
+
+        def passes(*arguments: str | Path, cwd: Path = folder, **settings: str) -> bool:
+            command = [python, "-I", *arguments]
+            return subprocess.run(command, cwd=cwd, env=env | settings).returncode == 0
+
+        results = [passes(ROOT / "tools/demo_job.py", f"--native={native}")]
         if _CHECK.value:
-            commands.append([python, "-I", "-m", "tensorflow_addons", "--check"])
+            results.append(passes("-m", "tensorflow_addons", *["--check"] * native))
+        if _CHECK.value and native:
+            results.append(passes("-c", _LOAD_CUDA))
         if _PYTEST.value is not None:
-            scratch = str(_add_tests(folder))
-            pytest = [
-                python,
-                "-I",
-                "-m",
-                "pytest",
-                "-q",
-                "--tb=short",
-                "-c",
-                str(ROOT / "pyproject.toml"),
-            ]
-            pytest += [
-                "--rootdir=.",
-                "--confcutdir=.",
-                "-m",
-                "not exhaustive",
-                *shlex.split(_PYTEST.value),
-            ]
-            commands += [["env", f"TF_USE_LEGACY_KERAS={legacy}", *pytest] for legacy in "01"]
-        quiet = ["env", "TF_CPP_MIN_LOG_LEVEL=3"]
-        statuses = [
-            subprocess.run([*quiet, *command], cwd=scratch).returncode for command in commands
-        ]
-    return not any(statuses)
+            package = _add_tests(folder)
+            pytest = ["-m", "pytest", "-q", "--tb=short", "-c", str(ROOT / "pyproject.toml")]
+            pytest += ["--rootdir=.", "--confcutdir=.", "-m", "not exhaustive"]
+            pytest += shlex.split(_PYTEST.value)
+            results += [passes(*pytest, cwd=package, TF_USE_LEGACY_KERAS=old) for old in "01"]
+    return all(results)
 
 
 def main(argv: list[str]) -> int:
-    results = {release: _works_on(release) for release in argv[1:] or PYTHONS}
+    (wheel,) = [_WHEEL.value] if _WHEEL.value else (ROOT / "bazel-bin/wheel").glob("*.whl")
+    results = {release: _works_on(Path(wheel), release) for release in argv[1:] or PYTHONS}
     for release, works in results.items():
         print(f"TensorFlow {release}: {'ok' if works else 'FAILED'}")
     return int(not all(results.values()))

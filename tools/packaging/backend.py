@@ -1,4 +1,4 @@
-"""The build backend behind `pip install .`: it drives Bazel.
+"""The build backend behind `pip install .` and `pip install -e .`: it drives Bazel.
 
 Settings (`pip install -C NAME=VALUE .`):
     cuda: Whether to build the CUDA kernels. By default, if there is an NVIDIA driver.
@@ -7,32 +7,36 @@ Settings (`pip install -C NAME=VALUE .`):
 """
 
 import io
+import os
 import shutil
 import subprocess
 import sys
 import tarfile
 import tempfile
+import zipfile
 from pathlib import Path
-from typing import Any
 
 import configure
 from tools.packaging import cuda, toolchain, wheel_file
 from tools.packaging.toolchain import ROOT
 
+Settings = dict[str, str]
+
 _SOURCES = (
-    ".bazelignore .bazelrc .bazelversion BUILD LICENSE README.md WORKSPACE configure.py "
-    "pyproject.toml custom_ops tensorflow_addons third_party tools"
+    ".bazelignore .bazelrc .bazelversion .clang-format BUILD CONTRIBUTING.md LICENSE README.md "
+    "WORKSPACE configure.py mkdocs.yml pyproject.toml "
+    "custom_ops docs tensorflow_addons third_party tools"
 )
 
 
-def _is_set(settings: dict[str, Any] | None, name: str) -> bool:
+def _is_set(settings: Settings | None, name: str) -> bool:
     value = str((settings or {}).get(name, "false")).lower()
     if value not in ("0", "1", "false", "true"):
         sys.exit(f"The setting {name} must be true or false, got {value!r}.")
     return value in ("1", "true")
 
 
-def _why_python_only(settings: dict[str, Any] | None) -> str | None:
+def _why_python_only(settings: Settings | None) -> str | None:
     if _is_set(settings, "python-only"):
         return "the setting python-only asks for it"
     if sys.platform != "linux":
@@ -40,11 +44,15 @@ def _why_python_only(settings: dict[str, Any] | None) -> str | None:
     return None if configure.find_compiler() else "there is no C++ compiler"
 
 
-def _python_files() -> dict[str, Path]:
+def _python_files() -> dict[str, bytes]:
     package = ROOT / "tensorflow_addons"
     paths = [*package.rglob("*.py"), package / "py.typed"]
     names = {path.relative_to(ROOT).as_posix(): path for path in paths}
-    return {k: v for k, v in names.items() if "/tests/" not in k and v.name != "conftest.py"}
+    return {
+        name: path.read_bytes()
+        for name, path in names.items()
+        if "/tests/" not in name and path.name != "conftest.py"
+    }
 
 
 def _build_with_bazel(folder: Path, flags: list[str]) -> Path:
@@ -55,7 +63,8 @@ def _build_with_bazel(folder: Path, flags: list[str]) -> Path:
             f"--output_base={scratch}/output",
             "build",
             f"--symlink_prefix={scratch}/",
-            "--action_env=PYTHONPATH",  # Where pip puts the build requirements.
+            # Where pip puts the build requirements.
+            f"--repo_env=TFA_PYTHONPATH={os.environ.get('PYTHONPATH', '')}",
             *flags,
             "//:wheel",
         ]
@@ -64,11 +73,11 @@ def _build_with_bazel(folder: Path, flags: list[str]) -> Path:
         return Path(shutil.copyfile(wheel, folder / wheel.name))
 
 
-def _asks_for_cuda(settings: dict[str, Any]) -> bool:
+def _asks_for_cuda(settings: Settings) -> bool:
     return _is_set(settings, "cuda") if "cuda" in settings else "cuda-architectures" in settings
 
 
-def _build_native(folder: Path, settings: dict[str, Any]) -> Path:
+def _build_native(folder: Path, settings: Settings) -> Path:
     """CUDA kernels that nobody asked for must not be why an installation fails."""
     asked = _asks_for_cuda(settings)
     if asked or ("cuda" not in settings and cuda.has_driver()):
@@ -86,7 +95,7 @@ def _build_native(folder: Path, settings: dict[str, Any]) -> Path:
 
 def build_wheel(
     wheel_directory: str,
-    config_settings: dict[str, Any] | None = None,
+    config_settings: Settings | None = None,
     metadata_directory: str | None = None,
 ) -> str:
     """Builds the wheel and returns its file name."""
@@ -100,8 +109,34 @@ def build_wheel(
     return wheel_file.write(ROOT, _python_files(), Path(wheel_directory)).name
 
 
+def get_requires_for_build_editable(config_settings: Settings | None = None) -> list[str]:
+    """What `build_editable` needs besides."""
+    return ["editables"]
+
+
+def build_editable(
+    wheel_directory: str,
+    config_settings: Settings | None = None,
+    metadata_directory: str | None = None,
+) -> str:
+    """Builds the libraries into the checkout, and returns the name of a wheel that points there."""
+    import editables
+
+    package = ROOT / "tensorflow_addons"
+    with tempfile.TemporaryDirectory() as scratch:
+        built = Path(scratch, build_wheel(scratch, config_settings))
+        shutil.rmtree(package / "custom_ops", ignore_errors=True)
+        with zipfile.ZipFile(built) as archive:
+            archive.extractall(ROOT, [name for name in archive.namelist() if name.endswith(".so")])
+    # With the whole checkout on the path, our `tools` would hide a user's folder of that name.
+    project = editables.EditableProject(package.name, ROOT)
+    project.map(package.name, package)
+    files = {name: text.encode() for name, text in project.files()}
+    return wheel_file.write(ROOT, files, Path(wheel_directory), project.dependencies()).name
+
+
 def prepare_metadata_for_build_wheel(
-    metadata_directory: str, config_settings: dict[str, Any] | None = None
+    metadata_directory: str, config_settings: Settings | None = None
 ) -> str:
     """Writes the metadata alone, so that pip resolves dependencies before anything compiles."""
     folder = Path(metadata_directory, f"{wheel_file.release_name(ROOT)}.dist-info")
@@ -110,7 +145,7 @@ def prepare_metadata_for_build_wheel(
     return folder.name
 
 
-def build_sdist(sdist_directory: str, config_settings: dict[str, Any] | None = None) -> str:
+def build_sdist(sdist_directory: str, config_settings: Settings | None = None) -> str:
     """Builds the source distribution and returns its file name."""
 
     def sources_only(entry: tarfile.TarInfo) -> tarfile.TarInfo | None:

@@ -3,6 +3,7 @@
 import ctypes
 import re
 import subprocess
+from pathlib import Path
 
 import configure
 from tools.packaging import toolchain
@@ -31,4 +32,9 @@ def suitable_nvcc() -> str:
     nvcc = configure.find_nvcc()
     if nvcc and _is_suitable(nvcc):
         return nvcc
-    return str(toolchain.fetch("cuda-nvcc-impl", _FETCHED, "cuda-cudart-static") / "bin" / "nvcc")
+    return str(fetched_toolkit() / "bin" / "nvcc")
+
+
+def fetched_toolkit() -> Path:
+    """The folder of conda-forge's CUDA 12."""
+    return toolchain.fetch("cuda-nvcc-impl", _FETCHED, f"cuda-cudart-static {_FETCHED}")

@@ -1,6 +1,6 @@
 """Places the op libraries in the Python package, for tests and in the wheel."""
 
-load("@local_config//:config.bzl", "PYTHON")
+load("@local_config//:config.bzl", "PYTHON", "PYTHONPATH")
 
 def _path_in_package(file):
     if file.extension != "so":
@@ -27,6 +27,7 @@ def _wheel(ctx):
         inputs = ctx.files.srcs + ctx.files.metadata + [ctx.file._writer],
         outputs = [folder],
         mnemonic = "Wheel",
+        env = {"PYTHONPATH": PYTHONPATH},
         use_default_shell_env = True,
     )
     return DefaultInfo(files = depset([folder]), runfiles = ctx.runfiles([folder]))

@@ -18,23 +18,33 @@ def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tensorflow-addons"
 
 
-def fetch(package: str, version: str, *companions: str) -> Path:
-    """Installs packages of one version with what they need, once, and returns the prefix."""
+def fetch(package: str, version: str, *others: str, subdir: str | None = None) -> Path:
+    """Installs a package with what it needs, once, and returns the prefix.
+
+    Args:
+        package: Its name on conda-forge.
+        version: The start of its version.
+        *others: More packages for that prefix, each as "name version".
+        subdir: conda's name for another platform than this one, such as "linux-aarch64".
+    """
     import fcntl
 
     import rattler
 
     cache = cache_folder()
-    prefix = cache / f"{package}-{version}"
+    prefix = cache / "-".join(filter(None, [package, version, subdir]))
     cache.mkdir(parents=True, exist_ok=True)
+
+    platform = rattler.Platform(subdir) if subdir else rattler.Platform.current()
 
     async def install() -> None:
         records = await rattler.solve(
             ["conda-forge"],
-            [f"{name} {version}.*" for name in (package, *companions)],
+            [f"{spec}.*" for spec in (f"{package} {version}", *others)],
+            platforms=[platform, rattler.Platform("noarch")],
             virtual_packages=rattler.VirtualPackage.detect(),
         )
-        await rattler.install(records, prefix, show_progress=False)
+        await rattler.install(records, prefix, platform=platform, show_progress=False)
 
     with (cache / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)

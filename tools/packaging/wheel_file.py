@@ -8,8 +8,10 @@ import re
 import runpy
 import sys
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+
+from pyproject_metadata import StandardMetadata
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -17,6 +19,8 @@ else:
     import tomli as tomllib
 
 _OLDEST_MANYLINUX = 17
+# By the number in an ELF header.
+_MACHINES = {62: "x86_64", 183: "aarch64"}
 # For each C++ runtime: {newest symbol version: the first manylinux_2_x that has it}.
 _CXX_POLICIES = {
     rb"GLIBCXX_3\.4\.(\d+)": {19: 17, 22: 24, 24: 27, 28: 31, 29: 34, 30: 35, 33: 39},
@@ -24,20 +28,21 @@ _CXX_POLICIES = {
 }
 
 
-def platform_tag(libraries: Iterable[bytes]) -> str:
+def platform_tag(libraries: Sequence[bytes]) -> str:
     """The oldest manylinux whose system libraries have every symbol version that is needed."""
     content = b"".join(libraries)
     if not content:
         return "any"
+    machine = _MACHINES.get(int.from_bytes(content[18:20], "little"), platform.machine())
     needed = [int(minor) for minor in re.findall(rb"\0GLIBC_2\.(\d+)", content)]
     if not needed:
-        return f"linux_{platform.machine()}"
+        return f"linux_{machine}"
     for pattern, policies in _CXX_POLICIES.items():
         newest = max(map(int, re.findall(pattern, content)), default=0)
         if newest > max(policies):
-            return f"linux_{platform.machine()}"
+            return f"linux_{machine}"
         needed.append(min(policy for version, policy in policies.items() if version >= newest))
-    return f"manylinux_2_{max(_OLDEST_MANYLINUX, *needed)}_{platform.machine()}"
+    return f"manylinux_2_{max(_OLDEST_MANYLINUX, *needed)}_{machine}"
 
 
 def release_name(root: Path) -> str:
@@ -49,36 +54,25 @@ def _version(root: Path) -> str:
     return runpy.run_path(str(root / "tensorflow_addons/version.py"))["__version__"]
 
 
-def metadata(root: Path) -> bytes:
+def metadata(root: Path, also_requires: Sequence[str] = ()) -> bytes:
     """The core metadata, from pyproject.toml."""
-    project = tomllib.loads((root / "pyproject.toml").read_text("utf-8"))["project"]
-    extras = project.get("optional-dependencies", {})
-    lines = [
-        "Metadata-Version: 2.4",
-        f"Name: {project['name']}",
-        f"Version: {_version(root)}",
-        f"Summary: {project['description']}",
-        f"License-Expression: {project['license']}",
-        "License-File: LICENSE",
-        f"Requires-Python: {project['requires-python']}",
-        *(f"Requires-Dist: {requirement}" for requirement in project["dependencies"]),
-        *(f"Provides-Extra: {extra}" for extra in extras),
-        *(f'Requires-Dist: {r}; extra == "{extra}"' for extra in extras for r in extras[extra]),
-        "Description-Content-Type: text/markdown",
-        "",
-        (root / project["readme"]).read_text("utf-8"),
-    ]
-    return "\n".join(lines).encode()
+    settings = tomllib.loads((root / "pyproject.toml").read_text("utf-8"))
+    project = settings["project"]
+    project.update(version=_version(root), dynamic=[])
+    project["dependencies"] += also_requires
+    return bytes(StandardMetadata.from_pyproject(settings, root).as_rfc822())
 
 
-def write(root: Path, files: Mapping[str, Path], folder: Path) -> Path:
+def write(
+    root: Path, files: Mapping[str, bytes], folder: Path, also_requires: Sequence[str] = ()
+) -> Path:
     """Writes a wheel of `files`, keyed by their paths in it, into `folder`."""
-    contents = {name: files[name].read_bytes() for name in sorted(files)}
+    contents = dict(sorted(files.items()))
     libraries = [content for name, content in contents.items() if name.endswith(".so")]
     tag = f"py3-none-{platform_tag(libraries)}"
     info = f"{release_name(root)}.dist-info"
     contents[f"{info}/licenses/LICENSE"] = (root / "LICENSE").read_bytes()
-    contents[f"{info}/METADATA"] = metadata(root)
+    contents[f"{info}/METADATA"] = metadata(root, also_requires)
     contents[f"{info}/WHEEL"] = (
         "Wheel-Version: 1.0\nGenerator: tensorflow-addons\n"
         f"Root-Is-Purelib: {'false' if libraries else 'true'}\nTag: {tag}\n"
@@ -106,4 +100,4 @@ if __name__ == "__main__":
     parser.add_argument("files", nargs="+", metavar="NAME=PATH")
     args = parser.parse_args()
     pairs = (item.split("=", 1) for item in args.files)
-    write(Path(), {name: Path(path) for name, path in pairs}, args.folder)
+    write(Path(), {name: Path(path).read_bytes() for name, path in pairs}, args.folder)

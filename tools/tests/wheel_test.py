@@ -1,5 +1,6 @@
 import os
 import platform
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -66,6 +67,34 @@ def test_the_tag_follows_the_symbol_versions(needs, tag):
     assert wheel_file.platform_tag([needs]) == f"{tag}_{MACHINE}"
 
 
+def test_the_tag_names_the_processor_of_the_libraries():
+    arm = bytes(18) + b"\xb7\0\0GLIBC_2.17"
+    assert wheel_file.platform_tag([arm]) == "manylinux_2_17_aarch64"
+
+
+def test_an_editable_install_maps_the_package_alone(wheel, tmp_path, monkeypatch):
+    root, site = tmp_path / "checkout", tmp_path / "site"
+    (root / "tensorflow_addons/custom_ops").mkdir(parents=True)
+    for name in ("LICENSE", "README.md", "pyproject.toml", "tensorflow_addons/version.py"):
+        shutil.copyfile(name, root / name)
+    for name in (
+        "other.py",
+        "tensorflow_addons/__init__.py",
+        "tensorflow_addons/custom_ops/old.so",
+    ):
+        (root / name).touch()
+    monkeypatch.setattr(backend, "ROOT", root)
+    monkeypatch.setattr(backend, "_build_native", lambda to, _: Path(shutil.copy(wheel, to)))
+    shutil.unpack_archive(tmp_path / backend.build_editable(str(tmp_path)), site, "zip")
+
+    libraries = {path.relative_to(root).as_posix() for path in root.rglob("*.so")}
+    assert libraries == {name for name in names(wheel) if name.endswith(".so")}
+    look = "import importlib.util as u, site; site.addsitedir('.');"
+    look += "print(u.find_spec('tensorflow_addons').origin, u.find_spec('other'))"
+    found = subprocess.check_output([sys.executable, "-I", "-c", look], cwd=site, text=True)
+    assert found.split() == [str(root / "tensorflow_addons/__init__.py"), "None"]
+
+
 def test_the_wheel_holds_libraries_and_no_tests(wheel):
     assert "tensorflow_addons/custom_ops/activations/_activation_ops.so" in names(wheel)
     assert not [name for name in names(wheel) if "test" in name]
@@ -94,6 +123,7 @@ def test_metadata_and_source_distribution(tmp_path, monkeypatch):
     assert {"Name: tensorflow-addons", "Version: 1.0.0", "License-Expression: Apache-2.0"} <= {
         *lines
     }
+    assert "Classifier: Typing :: Typed" in lines
     required = [line for line in lines if line.startswith("Requires-Dist") and "extra" not in line]
     assert required == [f"Requires-Dist: {r}" for r in ("keras>=3.12", "numpy", "tensorflow>=2.16")]
 

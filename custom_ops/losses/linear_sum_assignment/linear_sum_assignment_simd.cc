@@ -55,7 +55,7 @@ TFA_INLINE Doubles LoadDoubles(const float* from) {
 #elif defined(TFA_BUILD_AVX2) && !defined(TFA_BUILD_AVX512)
   return _mm256_cvtps_pd(LoadRaw<__m128>(from));
 #else
-  return __builtin_convertvector(LoadRaw<Vec<float, kStep>>(from), Doubles);
+  return __builtin_convertvector(LoadRaw<Vec<float, kStep> >(from), Doubles);
 #endif
 }
 
@@ -64,7 +64,8 @@ template <typename T>
 class Array {
  public:
   explicit Array(int64_t count) : storage_(new T[count + kVectorBytes / sizeof(T)]) {
-    data_ = storage_.get() + -reinterpret_cast<uintptr_t>(storage_.get()) % kVectorBytes / sizeof(T);
+    data_ =
+        storage_.get() + -reinterpret_cast<uintptr_t>(storage_.get()) % kVectorBytes / sizeof(T);
   }
 
   operator T*() const { return data_; }
@@ -260,7 +261,8 @@ void LinearSumAssignmentCpu<kIsa, T>::Solve(const Problems& problems, const T* c
   std::fill_n(assignment, problems.batch * problems.rows, kNone);
   if (size == 0) return;
   // How long a problem takes depends on its values, so each thread should get several blocks.
-  const int64_t block = std::min(BlockFor(size), std::max(BlockFor(16 * size), problems.batch / 64));
+  const int64_t block =
+      std::min(BlockFor(size), std::max(BlockFor(16 * size), problems.batch / 64));
   threads.For(problems.batch, block, [&](int64_t begin, int64_t end) {
     const auto [shorter, longer] = std::minmax(problems.rows, problems.columns);
     Solver<T> solver(shorter, longer);
