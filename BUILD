@@ -4,6 +4,7 @@ package(default_visibility = ["//visibility:public"])
 
 exports_files([
     "CONTRIBUTING.md",
+    "mkdocs.yml",
     "pyproject.toml",
 ])
 

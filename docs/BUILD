@@ -6,6 +6,7 @@ pytest_test(
         "//:CONTRIBUTING.md",
         "//:cpu_wheel",
         "//:metadata",
+        "//:mkdocs.yml",
         "//custom_ops/image/hsv_in_yiq:sources",
         "//tensorflow_addons:tests/contract/image_filters_rows.py",
         "//tools:scripts",

@@ -1,14 +1,21 @@
 import inspect
+import operator
+import os
 import re
+import runpy
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
 import nbclient
 import nbformat
+import numpy as np
 import pytest
+import tensorflow as tf
 
-from tools.docs import reference, support_table
+import tensorflow_addons as tfa
+from tools.docs import site_hooks, support_table
 
 PAGES = [Path("README.md"), Path("CONTRIBUTING.md"), *sorted(Path("docs").glob("*.md"))]
 NOTEBOOKS = sorted(Path("docs/notebooks").glob("*.ipynb"))
@@ -39,14 +46,38 @@ def test_the_support_table_is_current():
     assert Path("docs/support.md").read_text() == support_table.page()
 
 
-def test_links_lead_somewhere_and_the_readme_lists_every_page():
-    def targets(page):
-        prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
-        links = re.findall(r"\]\((?!https?:)([^)#\s]+)[^)]*\)", prose)
-        return {page.parent / link for link in links}
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
 
-    assert not [target for page in PAGES for target in targets(page) if not target.exists()]
-    assert {*PAGES[1:], *NOTEBOOKS} <= targets(PAGES[0])
+
+# Its excerpts are tested below, and run where they come from.
+EXAMPLES = [page for page in PAGES if blocks(page, "python") and page.stem != "adding_an_op"]
+
+
+@pytest.mark.parametrize("page", EXAMPLES, ids=lambda page: page.stem)
+def test_the_examples_of_a_page_run(page, tmp_path, monkeypatch):
+    script = tmp_path / "examples.py"
+    script.write_text("\n".join(blocks(page, "python")))
+    names = {} if page.stem == "README" else {"np": np, "tf": tf, "tfa": tfa}
+    monkeypatch.chdir(tmp_path)
+    assert runpy.run_path(str(script), names)["tfa"] is tfa
+
+
+def test_shell_blocks_name_scripts_and_flags_that_exist():
+    """These commands build or install for minutes, so tools/test and tools/release run them."""
+    sources = "".join(path.read_text() for path in Path("tools").rglob("*.py"))
+    lines = [line for page in PAGES for block in blocks(page, "sh") for line in block.splitlines()]
+    commands = [shlex.split(line, comments=True) for line in lines if line.startswith("tools/")]
+    assert len(commands) > 10
+    for script, *arguments in commands:
+        assert os.access(script, os.X_OK), script
+        for flag in re.findall(r"--(?:no)?(\w+)", " ".join(arguments)):
+            assert re.search(rf'DEFINE_\w+\(\s*"{flag}"', sources), flag
+
+
+def test_the_readme_lists_every_page():
+    links = re.findall(r"\]\(([^)#]+)", PAGES[0].read_text())
+    assert {*PAGES[1:], *NOTEBOOKS} <= set(map(Path, links))
 
 
 def test_the_excerpts_of_adding_an_op_are_in_their_files():
@@ -58,12 +89,12 @@ def test_the_excerpts_of_adding_an_op_are_in_their_files():
         assert re.search(".*".join(map(re.escape, parts)), Path(path).read_text(), re.DOTALL), path
 
 
-def test_the_api_reference_has_every_export(tmp_path):
-    reference.write(tmp_path)
-    for module in reference.public_modules():
-        page = (tmp_path / f"{module.__name__.replace('.', '/')}.html").read_text("utf-8")
-        names = [
-            n for n in getattr(module, "__all__", ()) if not inspect.ismodule(getattr(module, n))
-        ]
-        assert not [name for name in names if f'id="{name}"' not in page]
-    assert 'id="rotate"' in (tmp_path / "tensorflow_addons/image.html").read_text("utf-8")
+def test_the_site_builds_in_strict_mode_with_every_export(tmp_path):
+    command = [sys.executable, "-m", "mkdocs", "build", "--site-dir", tmp_path]
+    subprocess.run(command, env={**os.environ, "RUN_NOTEBOOKS": "false"}, check=True)
+    for name in site_hooks.MODULES:
+        page = (tmp_path / f"reference/{name}.html").read_text("utf-8")
+        module = operator.attrgetter(name)(tfa)
+        exports = [n for n in module.__all__ if not inspect.ismodule(getattr(module, n))]
+        assert not [n for n in exports if f'id="tensorflow_addons.{name}.{n}"' not in page]
+    assert "grid_sample" in (tmp_path / "search/search_index.json").read_text()

@@ -7,7 +7,10 @@ exports_files([
 
 filegroup(
     name = "scripts",
-    srcs = glob(["**/*.py"]),
+    srcs = glob(
+        ["**"],
+        exclude = ["**/__pycache__/**"],
+    ),
     visibility = ["//visibility:public"],
 )
 

@@ -55,11 +55,14 @@ def summary(rows: Mapping[str, Timings]) -> str:
     columns = {
         "the best peer": {name: ratio(row, best_peer(row)) for name, row in rows.items()},
         "0.23": {name: ratio(row, "0.23") for name, row in rows.items()},
-        "our compiled call": {name: ratio(row, "compiled") for name, row in rows.items()},
     }
-    return "\n".join(
-        averages(peer, ratios) for peer, ratios in columns.items() if any(ratios.values())
-    )
+    lines = [averages(peer, ratios) for peer, ratios in columns.items() if any(ratios.values())]
+    if compiled := [*filter(None, (ratio(row, "compiled") for row in rows.values()))]:
+        mean = statistics.geometric_mean(compiled)
+        lines.append(
+            f"Compiled, a call takes {mean:.2f}x the time, and at most {max(compiled):.2f}x."
+        )
+    return "\n".join(lines)
 
 
 def averages(peer: str, ratios: Mapping[str, float | None]) -> str:

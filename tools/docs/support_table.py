@@ -1,13 +1,18 @@
 """Prints docs/support.md. Usage: python -m tools.docs.support_table > docs/support.md"""
 
+import tensorflow as tf
+
+from tensorflow_addons._runtime.ops import tf_private
 from tensorflow_addons._runtime.ops.dispatch import OPS, Op
 
 _INTRODUCTION = """\
 # Support table
 
-Every op that has a native kernel. Each also has a Python implementation, which runs for other
-dtypes and [wherever a kernel cannot](fallback.md). Ops marked host stay on the CPU kernel where
-there is a GPU. The XLA column holds for TensorFlow 2.19 to 2.22; on older ones XLA compiles Python.
+Every op that has a native kernel. The last column lists the kernels that the libraries register.
+Other dtypes are cast around a kernel, as half precision is for the CRF, or take the op's Python
+implementation, which also runs [wherever a kernel cannot](fallback.md). Ops marked host stay on
+the CPU kernel where there is a GPU.
+The XLA column holds for TensorFlow 2.19 to 2.22; on older ones XLA compiles Python.
 The rest of the package is Python on TensorFlow's own ops.
 The CUDA kernels have run on a GPU only outside TensorFlow: see [Building](building.md#cuda).
 
@@ -18,9 +23,23 @@ The CUDA kernels have run on a GPU only outside TensorFlow: see [Building](build
 """
 
 
+def _registered_dtypes(op: Op) -> set[tf.DType]:
+    op.library.load()
+    inputs = tf_private.op_definition(op.op_type).input_arg
+    argument = next((item for item in inputs if item.type_attr == "T"), inputs[0])
+    numbers = [
+        number
+        for kernel in tf_private.registered_kernels(op.op_type)
+        for constraint in kernel.constraint
+        if (kernel.device_type, constraint.name) == ("CPU", argument.type_attr)
+        for number in constraint.allowed_values.list.type
+    ]
+    return set(map(tf.as_dtype, numbers or [argument.type]))
+
+
 def _row(op: Op) -> str:
     cuda = "yes" if op.cuda else "host" if op.host_only else "no"
-    dtypes = ", ".join(sorted(dtype.name for dtype in op.dtypes))
+    dtypes = ", ".join(sorted(dtype.name for dtype in _registered_dtypes(op)))
     return f"| `{op.name}` | `{op.op_type}` | yes | {cuda} | yes | {op.xla.value} | {dtypes} |\n"
 
 
