@@ -33,7 +33,10 @@ def _build(sdist: Path, machine: str) -> None:
     env, setting = dict(os.environ), "python-only=true"
     if subdir := _SUBDIRS.get(machine):
         compiler = toolchain.fetch(f"gxx_impl_{subdir}", _GCC, f"sysroot_{subdir} {_GLIBC}")
-        env["CXX"] = str(compiler / f"bin/{machine}-conda-linux-gnu-g++")
+        triplet = f"{machine}-conda-linux-gnu"
+        env["CXX"] = str(compiler / f"bin/{triplet}-g++")
+        # Bazel links with the first `ld` on PATH, whatever the compiler is for.
+        env["PATH"] = f"{compiler / triplet}/bin:{env['PATH']}"
         setting = f"cuda={machine == 'x86_64'}"
     if machine == "x86_64":
         env["CUDA_HOME"] = str(cuda.fetched_toolkit())
@@ -59,13 +62,8 @@ def _works_emulated(wheel: Path) -> bool:
         subprocess.run(
             [*install, wheel, f"tensorflow=={_TENSORFLOW}.*", "scikit-learn"], check=True
         )
-        python: list[str | Path] = [
-            qemu,
-            "-cpu",
-            "cortex-a72",
-            "-L",
-            arm / "aarch64-conda-linux-gnu/sysroot",
-        ]
+        sysroot = arm / "aarch64-conda-linux-gnu/sysroot"
+        python: list[str | Path] = [qemu, "-cpu", "cortex-a72", "-L", sysroot]
         python += ["-E", f"LD_LIBRARY_PATH={arm}/lib", arm / "bin/python", "-P"]
         env = {**os.environ, "PYTHONPATH": packages, "TF_CPP_MIN_LOG_LEVEL": "3"}
         jobs = [str(ROOT / "tools/demo_job.py")], ["-m", "tensorflow_addons", "--check"]
