@@ -6,7 +6,7 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons.layers import _maxima
+from tensorflow_addons._runtime import extremes
 
 
 def spatial_axes(rank: int, data_format: str) -> range:
@@ -50,7 +50,7 @@ def pool_jointly(values: tf.Tensor, bins: dict[int, int], reduce: Callable[..., 
 
 def pool_adaptively(values: tf.Tensor, axis: int, bins: int, average: bool) -> tf.Tensor:
     """Reduces bin `i` of an axis, from `floor(i * size / bins)` to `ceil((i+1) * size / bins)`."""
-    reduce = tf.reduce_mean if average else _maxima.reduce_max
+    reduce = tf.reduce_mean if average else extremes.reduce_max
     size = checks.dims(values)[axis]
     if bins == 1:
         return reduce(values, axis, keepdims=True)
@@ -68,5 +68,5 @@ def pool_adaptively(values: tf.Tensor, axis: int, bins: int, average: bool) -> t
         totals = tf.reduce_sum(tf.where(inside, windows, tf.zeros((), values.dtype)), axis + 1)
         pooled = totals / tf.reshape(tf.cast(ends - starts, values.dtype), [bins, *trailing])
     else:
-        pooled = _maxima.reduce_max(windows, axis + 1)
+        pooled = extremes.reduce_max(windows, axis + 1)
     return tf.ensure_shape(pooled, [*values.shape[:axis], bins, *values.shape[axis + 1 :]])

@@ -9,7 +9,7 @@ from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import layer_compat
 from tensorflow_addons._runtime.keras.annotations import Shapes
 from tensorflow_addons._runtime.keras.compat import keras, register
-from tensorflow_addons.layers import _maxima
+from tensorflow_addons._runtime import extremes
 
 
 @register
@@ -50,7 +50,7 @@ class Maxout(keras.layers.Layer):
     def call(self, inputs: tf.Tensor) -> tf.Tensor:
         axis, sizes = self._checked_axis(inputs.shape), checks.dims(inputs)
         sizes[axis : axis + 1] = [sizes[axis] // self.num_units, self.num_units]
-        return _maxima.reduce_max(tf.reshape(inputs, sizes), axis)
+        return extremes.reduce_max(tf.reshape(inputs, sizes), axis)
 
     def compute_mask(self, inputs: tf.Tensor, mask: tf.Tensor | None = None) -> tf.Tensor | None:
         # A mask covers the leading axes, and no longer fits if one of those has shrunk.

@@ -9,7 +9,7 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras.annotations import Shapes
 from tensorflow_addons._runtime.keras.compat import register
-from tensorflow_addons.layers import _maxima
+from tensorflow_addons._runtime import extremes
 from tensorflow_addons.layers._same_shape import SameShapeLayer
 
 # With a narrower margin, rounding the output could put it on the sphere or outside.
@@ -50,7 +50,8 @@ class PoincareNormalize(SameShapeLayer):
         wide = checks.widen(inputs)
         excess = tf.reduce_sum(tf.square(wide), self.axis, keepdims=True) / radius**2
         # Clamping before the root keeps the gradient finite at the origin.
-        return tf.cast(wide * tf.math.rsqrt(_maxima.at_least(excess, 1)), inputs.dtype)
+        clamped = extremes.maximum(excess, tf.ones_like(excess))
+        return tf.cast(wide * tf.math.rsqrt(clamped), inputs.dtype)
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "axis": self.axis, "epsilon": self.epsilon}

@@ -9,7 +9,7 @@ from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import layer_config
 from tensorflow_addons._runtime.keras.annotations import Shapes
 from tensorflow_addons._runtime.keras.compat import keras, register
-from tensorflow_addons.layers import _maxima
+from tensorflow_addons._runtime import extremes
 from tensorflow_addons.layers._same_shape import SameShapeLayer
 from tensorflow_addons.utils.types import Constraint, Initializer, Regularizer
 
@@ -66,7 +66,7 @@ class TLU(SameShapeLayer):
     def call(self, inputs: tf.Tensor) -> tf.Tensor:
         inputs = checks.as_float_tensor(inputs, "inputs")
         tau = tf.convert_to_tensor(self.tau)
-        return _maxima.maximum(inputs, inputs * self.alpha + tau if self.affine else tau)
+        return extremes.maximum(inputs, inputs * self.alpha + tau if self.affine else tau)
 
     def get_config(self) -> dict[str, Any]:
         names = layer_config.option_names("tau", "alpha")

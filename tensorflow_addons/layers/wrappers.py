@@ -11,7 +11,8 @@ from tensorflow_addons._runtime.keras import layer_compat
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training
 from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons._runtime.ops import tf_private
-from tensorflow_addons.layers import _data_init, _maxima, _stand_ins, _weight_norm_files
+from tensorflow_addons._runtime import extremes
+from tensorflow_addons.layers import _data_init, _stand_ins, _weight_norm_files
 from tensorflow_addons.layers._kernel_wrapper import KernelWrapper
 
 _TRANSPOSED = (
@@ -191,6 +192,6 @@ class WeightNormalization(KernelWrapper):
 
 def _squared_norms(kernel: tf.Tensor) -> tf.Tensor:
     # The floor gives a zero kernel the direction zero instead of NaN.
-    return _maxima.at_least(
+    return extremes.at_least(
         tf.reduce_sum(tf.square(kernel), list(range(kernel.shape.rank - 1))), 1e-12
     )

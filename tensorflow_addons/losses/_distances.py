@@ -3,7 +3,8 @@
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_addons.losses import _extremes, _products
+from tensorflow_addons._runtime import extremes
+from tensorflow_addons.losses import _products
 
 
 def squared_euclidean(points: tf.Tensor) -> tf.Tensor:
@@ -36,7 +37,7 @@ def _zero_where(condition: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
 
 def angular(points: tf.Tensor) -> tf.Tensor:
     """One minus the cosine similarity. A zero vector is at distance 1 from every vector."""
-    return _extremes.at_least(1 - _products.gram(tf.math.l2_normalize(points, 1)), 0)
+    return extremes.at_least(1 - _products.gram(tf.math.l2_normalize(points, 1)), 0)
 
 
 BY_NAME = {"L2": euclidean, "squared-L2": squared_euclidean, "angular": angular}

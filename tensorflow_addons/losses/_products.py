@@ -7,6 +7,12 @@ import tensorflow as tf
 _DROPPED = 2.0**13  # float32 has 13 bits more than TF32.
 
 
+def leading_bits(values: tf.Tensor) -> tf.Tensor:
+    """Rounds float32 to what TF32 keeps. XLA would drop a pair of casts."""
+    large = values * _DROPPED
+    return tf.stop_gradient((large + values) - large)
+
+
 def gram(rows: tf.Tensor) -> tf.Tensor:
     """The dot product of each two rows of a float32 or float64 matrix."""
     if rows.dtype == tf.float64:
@@ -22,8 +28,7 @@ def _gram_in_two_parts(rows: tf.Tensor) -> tuple[tf.Tensor, Callable[[tf.Tensor]
         both = tf.cast(upstream, tf.float64)
         return tf.cast(tf.matmul(both + tf.transpose(both), tf.cast(rows, tf.float64)), tf.float32)
 
-    large = rows * _DROPPED
-    high = tf.stop_gradient((large + rows) - large)
+    high = leading_bits(rows)
     low = rows - high
     mixed = tf.matmul(high + 0.5 * low, low, transpose_b=True)
     return tf.matmul(high, high, transpose_b=True) + (mixed + tf.transpose(mixed)), gradient

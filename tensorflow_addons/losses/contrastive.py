@@ -6,7 +6,8 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
-from tensorflow_addons.losses import _extremes, _inputs
+from tensorflow_addons._runtime import extremes
+from tensorflow_addons.losses import _inputs
 from tensorflow_addons.utils._loss_wrapper import LossFunctionWrapper
 from tensorflow_addons.utils.types import FloatTensorLike, TensorLike
 
@@ -41,7 +42,7 @@ def contrastive_loss(
 @graph_when_eager
 def _contrastive(similar: tf.Tensor, y_pred: tf.Tensor, margin: tf.Tensor) -> tf.Tensor:
     distances = checks.widen(y_pred)
-    shortfall = _extremes.at_least(margin - distances, 0)
+    shortfall = extremes.at_least(margin - distances, 0)
     losses = similar * tf.square(distances) + (1 - similar) * tf.square(shortfall)
     return tf.cast(losses, y_pred.dtype)
 

@@ -7,7 +7,8 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
-from tensorflow_addons.losses import _extremes, _inputs
+from tensorflow_addons._runtime import extremes
+from tensorflow_addons.losses import _inputs
 from tensorflow_addons.utils._loss_wrapper import LossFunctionWrapper
 from tensorflow_addons.utils.types import FloatTensorLike, TensorLike
 
@@ -86,7 +87,7 @@ def _focal(
     else:
         rest = 1 - scores
         error = positive * rest + negative * scores
-        log_score, log_rest = (tf.math.log(_extremes.at_least(x, _EPSILON)) for x in (scores, rest))
+        log_score, log_rest = (tf.math.log(extremes.at_least(x, _EPSILON)) for x in (scores, rest))
         losses = -(positive * log_score + negative * log_rest)
     if gamma is not None:
         losses *= tf.square(error) if _is(gamma, 2) else tf.pow(tf.maximum(error, _TINY), gamma)

@@ -9,7 +9,8 @@ from tensorflow_addons._runtime.checks import targets
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
-from tensorflow_addons.losses import _extremes, _inputs
+from tensorflow_addons._runtime import extremes
+from tensorflow_addons.losses import _inputs
 from tensorflow_addons.utils._loss_wrapper import LossFunctionWrapper
 from tensorflow_addons.utils.types import TensorLike
 
@@ -54,7 +55,7 @@ def _check_mode(mode: str) -> None:
 
 
 def _area(top: tf.Tensor, left: tf.Tensor, bottom: tf.Tensor, right: tf.Tensor) -> tf.Tensor:
-    return _extremes.at_least(bottom - top, 0) * _extremes.at_least(right - left, 0)
+    return extremes.at_least(bottom - top, 0) * extremes.at_least(right - left, 0)
 
 
 @graph_when_eager

@@ -7,7 +7,8 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
-from tensorflow_addons.losses import _distances, _extremes, _inputs
+from tensorflow_addons._runtime import extremes
+from tensorflow_addons.losses import _distances, _inputs
 from tensorflow_addons.losses._batch_loss import BatchLoss, reduction_from
 from tensorflow_addons.utils.types import FloatTensorLike, TensorLike
 
@@ -54,7 +55,7 @@ def _lifted(
     both = crowding + tf.nn.softplus(tf.expand_dims(crowding, 1) - crowding)
     pairs = tf.cast(positive & any_negative, distances.dtype)
     losses = 0.5 * tf.reduce_sum(tf.square(tf.nn.relu(both + distances) * pairs), 1)
-    losses = _extremes.spoilt_by(tf.reduce_sum(distances) + margin, losses)
+    losses = extremes.spoilt_by(tf.reduce_sum(distances) + margin, losses)
     return _inputs.total_over_anchors(losses, tf.reduce_sum(pairs), weights, embeddings.dtype)
 
 

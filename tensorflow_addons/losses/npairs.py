@@ -7,7 +7,8 @@ from tensorflow_addons._runtime.checks import targets
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
-from tensorflow_addons.losses import _extremes, _inputs, _products
+from tensorflow_addons._runtime import extremes
+from tensorflow_addons.losses import _inputs, _products
 from tensorflow_addons.losses._batch_loss import BatchLoss
 from tensorflow_addons.utils.types import TensorLike
 
@@ -68,7 +69,7 @@ def _npairs(
     # The fused cross-entropy crashes TensorFlow 2.16 on an empty batch.
     surprise = -tf.nn.log_softmax(logits)
     losses = tf.reduce_sum(tf.math.multiply_no_nan(surprise, tf.stop_gradient(shares)), 1)
-    losses = _extremes.spoilt_by(logits, losses)
+    losses = extremes.spoilt_by(logits, losses)
     return _inputs.total_over_anchors(losses, tf.size(losses), weights, y_pred.dtype)
 
 

@@ -10,7 +10,8 @@ from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops import tf_private
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
-from tensorflow_addons.losses import _distances, _extremes, _inputs
+from tensorflow_addons._runtime import extremes
+from tensorflow_addons.losses import _distances, _inputs
 from tensorflow_addons.losses._batch_loss import BatchLoss, reduction_from
 from tensorflow_addons.utils.types import FloatTensorLike, TensorLike
 
@@ -19,7 +20,7 @@ _Finish = Callable[[tf.Tensor], tf.Tensor]
 _Rule = Callable[[tf.Tensor, _Finish, tf.Tensor, tf.Tensor], tuple[tf.Tensor, tf.Tensor]]
 
 # Published variants of these losses import both.
-_masked_maximum, _masked_minimum = _extremes.masked_maximum, _extremes.masked_minimum
+_masked_maximum, _masked_minimum = extremes.masked_maximum, extremes.masked_minimum
 
 
 @register
@@ -135,7 +136,7 @@ def _triplet(
             checks.widen(values)
         )
     losses, count = rule(values, finish, _inputs.same_class(labels, values, "y_true"), margin)
-    losses = _extremes.spoilt_by(tf.reduce_sum(values) + margin, losses)
+    losses = extremes.spoilt_by(tf.reduce_sum(values) + margin, losses)
     return _inputs.total_over_anchors(losses, count, weights, dtype)
 
 

@@ -11,12 +11,25 @@ def at_least(values: tf.Tensor, floor: float) -> tf.Tensor:
     return tf.where(values <= bound, bound, values)
 
 
+def maximum(first: tf.Tensor, second: tf.Tensor) -> tf.Tensor:
+    """Like `tf.maximum`, with its gradient at a tie."""
+    return tf.where(tf.greater_equal(first, second) | _is_nan(first), first, second)
+
+
+def reduce_max(values: tf.Tensor, axis: int, keepdims: bool = False) -> tf.Tensor:
+    """Like `tf.reduce_max`."""
+    largest = tf.reduce_max(values, axis, keepdims)
+    if not values.dtype.is_floating:
+        return largest
+    return targets.nan_unless(~tf.reduce_any(_is_nan(values), axis, keepdims), largest)
+
+
 def spoilt_by(sources: tf.Tensor, results: tf.Tensor) -> tf.Tensor:
     """`results`, or NaN if `sources` hold one.
 
     A masked sum needs this too: XLA turns a product with a cast boolean into a selection.
     """
-    return targets.nan_unless(~tf.reduce_any(tf.math.is_nan(sources)), results)
+    return targets.nan_unless(~tf.reduce_any(_is_nan(sources)), results)
 
 
 def masked_maximum(data: tf.Tensor, mask: tf.Tensor, dim: int = 1) -> tf.Tensor:
@@ -26,9 +39,13 @@ def masked_maximum(data: tf.Tensor, mask: tf.Tensor, dim: int = 1) -> tf.Tensor:
     largest = tf.reduce_max(candidates, dim, keepdims=True)
     if not data.dtype.is_floating:
         return largest
-    return targets.nan_unless(~tf.reduce_any(tf.math.is_nan(data), dim, keepdims=True), largest)
+    return targets.nan_unless(~tf.reduce_any(_is_nan(data), dim, keepdims=True), largest)
 
 
 def masked_minimum(data: tf.Tensor, mask: tf.Tensor, dim: int = 1) -> tf.Tensor:
     """The minimum along `dim`, which is kept, where `mask` is set; if nowhere, the maximum."""
     return -masked_maximum(tf.negative(data), mask, dim)
+
+
+def _is_nan(values: tf.Tensor) -> tf.Tensor:
+    return tf.not_equal(values, values)  # TFLite has no built-in `is_nan`.
