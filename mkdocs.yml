@@ -35,7 +35,7 @@ plugins:
         python:
           options:
             docstring_style: google
-            extensions: [tools/docs/doctest_fences.py]
+            extensions: [tools/docs/reference.py]
             merge_init_into_class: true
             separate_signature: true
             show_bases: false

@@ -34,6 +34,7 @@ def _initial_preference(variable: str, platform: str) -> bool:
 
 
 TF_ADDONS_PY_OPS: bool = _initial_preference(os.environ.get("TF_ADDONS_PY_OPS", ""), sys.platform)
+"""Whether the Python implementations are preferred. It starts from the environment variable."""
 
 
 class _ThreadState(threading.local):

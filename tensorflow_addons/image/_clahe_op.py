@@ -86,7 +86,7 @@ def _equalize(
 
 def _tables(counts: tf.Tensor, clip_limit: tf.Tensor, area: tf.Tensor) -> tf.Tensor:
     """Clips each histogram, spreads what it lost evenly, and scales its sums to the levels."""
-    levels, wide_area = counts.shape[1], tf.cast(area, tf.float64)
+    levels, wide_area = checks.dims(counts)[1], tf.cast(area, tf.float64)
     most = tf.minimum(tf.maximum(clip_limit * wide_area / levels, 1), wide_area)
     counts = tf.minimum(counts, tf.where(clip_limit > 0, tf.cast(most, tf.int32), area))
     lost = area - tf.reduce_sum(counts, 1, keepdims=True)

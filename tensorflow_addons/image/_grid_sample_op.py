@@ -79,7 +79,7 @@ _resampler_op.differentiate_transform(
     "Addons>BicubicTransform", _LIBRARY, "addons_bicubic_transform"
 )
 BICUBIC_TRANSFORM = Op(
-    name="image.transform (bicubic)",
+    name="image.transform[bicubic]",
     op_type="Addons>BicubicTransform",
     library=_LIBRARY,
     native=_bicubic_transform_custom_op,

@@ -10,6 +10,7 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.ops import data_sizes, tf_private
 from tensorflow_addons.image import _bands, _intensity, _window
 from tensorflow_addons.image._order_statistics import LARGEST_NETWORK, Slices, Stack
 from tensorflow_addons.image._select import select
@@ -82,11 +83,14 @@ def _in_tiles(padded: tf.Tensor, window: tuple[int, int], of_floats: bool) -> li
     # One row of windows may be too much already.
     columns = _bands.thickness(width, [rows, channels, area], 1 if tf.is_tensor(batch) else batch)
 
+    # XLA takes minutes to compile a network on sizes that depend on the data.
+    slow_to_compile = tf_private.in_xla() and data_sizes.depend_on_data([padded])
+    windows = (Stack if area > LARGEST_NETWORK or slow_to_compile else Slices)(window)
+
     def specs(height: checks.Size) -> list[tf.TensorSpec]:
         return [_bands.spec_of([batch, height, width, channels], dtype) for dtype in dtypes]
 
     def on_tile(tile: tf.Tensor) -> list[tf.Tensor]:
-        windows = (Slices if area <= LARGEST_NETWORK else Stack)(window)
         if of_floats:
             return _middle_taps(tile, windows, _ranks(window))
         median = _midpoint(windows.select(windows.of(tile), _ranks(window)))

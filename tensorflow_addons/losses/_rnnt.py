@@ -8,6 +8,7 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import layer_checks, tensors
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.keras.loss import Loss
+from tensorflow_addons._runtime.keras.masks import example_weights
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.losses import _rnnt_op
 from tensorflow_addons.utils.types import TensorLike
@@ -99,7 +100,7 @@ class RNNTLoss(Loss):
     ) -> tf.Tensor:
         # The identity has no mask. The base class would copy half-precision logits to float32.
         logits = tf.identity(checks.as_float_tensor(y_pred, "y_pred"))
-        return self._weighted_loss(y_true, logits, sample_weight)
+        return self._weighted_loss(y_true, logits, example_weights(y_pred, sample_weight))
 
     def call(self, y_true: TensorLike, y_pred: tf.Tensor) -> tf.Tensor:
         packed, logits = (

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.ops import devices, log_space, loops, tf_private
+from tensorflow_addons._runtime.ops import devices, gradients, log_space, loops, tf_private
 from tensorflow_addons.text import _crf_common, _crf_tiles
 
 # While transitions differ by no more, whatever underflows in a sum of probabilities is too small to
@@ -78,9 +78,13 @@ class _InProducts:
 _Step = _InLogs | _InProducts
 
 
-def _with_step(run: Callable[[_Step], list[tf.Tensor]], transitions: tf.Tensor) -> list[tf.Tensor]:
+def _needs_logs() -> bool:
     # A GPU rounds products to TF32, and an exported model may come to one.
-    if tf_private.in_xla() or tf_private.in_export() or devices.gpu_is_visible():
+    return tf_private.in_xla() or tf_private.in_export() or devices.gpu_is_visible()
+
+
+def _with_step(run: Callable[[_Step], list[tf.Tensor]], transitions: tf.Tensor) -> list[tf.Tensor]:
+    if _needs_logs():
         return run(_InLogs(transitions))
     is_narrow = tf.reduce_max(transitions) - tf.reduce_min(transitions) <= _NARROW
     return tf.cond(
@@ -103,25 +107,37 @@ def _forward(steps: tf.Tensor, transitions: tf.Tensor) -> list[tf.Tensor]:
     return _with_step(run, transitions)
 
 
-def _backward(alphas: tf.Tensor, transitions: tf.Tensor, upstream: tf.Tensor) -> list[tf.Tensor]:
-    """The gradients of `_forward`'s arguments, given that of its alphas."""
+def _retreat(
+    step: _Step, alphas: tf.Tensor, transitions: tf.Tensor, upstream: tf.Tensor
+) -> list[tf.Tensor]:
+    def back(
+        state: tuple[tf.Tensor, tf.Tensor], alphas: tf.Tensor, direct: tf.Tensor
+    ) -> tuple[tuple[tf.Tensor, tf.Tensor], list[tf.Tensor]]:
+        d_arrivals, d_transitions = state
+        onward, more = step.pull_back(alphas, d_arrivals)
+        d_alphas = direct + onward
+        return (d_alphas, d_transitions + more), [d_alphas]
+
     # The last step leads nowhere, so its gradient is what comes from upstream.
     last = tf.reduce_sum(upstream[-1:], axis=0)
+    start, sequences = (last, tf.zeros_like(transitions)), [alphas[:-1], upstream[:-1]]
+    (_, d_transitions), (earlier,) = loops.scan(back, start, sequences, [last], reverse=True)
+    return [tf.concat([earlier, upstream[-1:]], 0), d_transitions]
 
-    def run(step: _Step) -> list[tf.Tensor]:
-        def retreat(
-            state: tuple[tf.Tensor, tf.Tensor], alphas: tf.Tensor, direct: tf.Tensor
-        ) -> tuple[tuple[tf.Tensor, tf.Tensor], list[tf.Tensor]]:
-            d_arrivals, d_transitions = state
-            onward, more = step.pull_back(alphas, d_arrivals)
-            d_alphas = direct + onward
-            return (d_alphas, d_transitions + more), [d_alphas]
 
-        start, sequences = (last, tf.zeros_like(transitions)), [alphas[:-1], upstream[:-1]]
-        (_, d_transitions), (earlier,) = loops.scan(retreat, start, sequences, [last], reverse=True)
-        return [tf.concat([earlier, upstream[-1:]], 0), d_transitions]
+def _backward(alphas: tf.Tensor, transitions: tf.Tensor, upstream: tf.Tensor) -> list[tf.Tensor]:
+    """The gradients of `_forward`'s arguments, given that of its alphas."""
 
-    return _with_step(run, transitions)
+    def in_logs(*inputs: tf.Tensor) -> list[tf.Tensor]:
+        return _retreat(_InLogs(inputs[1]), *inputs)
+
+    # `tape.jacobian` cannot vectorize TensorFlow's own gradient of a loop inside a branch.
+    @tf.custom_gradient
+    def quickest(*inputs: tf.Tensor) -> tuple[list[tf.Tensor], Callable[..., list[tf.Tensor]]]:
+        results = _with_step(lambda step: _retreat(step, *inputs), inputs[1])
+        return results, lambda *more: gradients.pull_back(in_logs, inputs, more)
+
+    return (in_logs if _needs_logs() else quickest)(alphas, transitions, upstream)
 
 
 @tf.autograph.experimental.do_not_convert

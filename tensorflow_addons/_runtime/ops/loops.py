@@ -42,9 +42,15 @@ def scan(
         )
         return index + 1, new_state, [a.write(at, y) for a, y in zip(arrays, outputs, strict=True)]
 
-    sources = [as_list(padded(x)) for x in sequences]
-    # TFLite cannot make an empty list for a batch of unknown size, but it can start from zeros.
-    arrays = [as_list(tf.zeros([count + spare, *dims(x)], x.dtype)) for x in outputs_like]
+    def blank_list(x: tf.Tensor) -> tf.TensorArray:
+        # TFLite cannot make an empty list for a batch of unknown size, but it can start from zeros.
+        if tf.compat.v1.control_flow_v2_enabled() or tf.inside_function():
+            return as_list(tf.zeros([count + spare, *dims(x)], x.dtype))
+        # TensorFlow 1's lists take one write at each index.
+        blank = tf.TensorArray(x.dtype, count + spare, element_shape=x.shape)
+        return blank.write(count, tf.zeros_like(x)) if spare else blank
+
+    sources, arrays = [as_list(padded(x)) for x in sequences], list(map(blank_list, outputs_like))
     _, state, arrays = tf.while_loop(
         lambda index, *_: index < count,
         body,

@@ -24,14 +24,18 @@ def _crops(x):
 
 CALLS = {
     "adjust_hsv_in_yiq": lambda x: image.adjust_hsv_in_yiq(x, 0.4, 0.7, 1.1),
+    "affine_grid": lambda x: image.affine_grid(x[:, 0, :2], (3, 2)),
     "blend": lambda x: image.blend(x, x * x, 1.3),
+    "clahe": lambda x: image.clahe(tf.cast(255 * x, tf.uint8), 2.0, 2),
     "connected_components": lambda x: image.connected_components(_mask(x)[..., 0]),
     "crop_and_resize": _crops,
     "cutout": lambda x: image.cutout(x, 2, tf.cast(5 * x[:, 0, 0, :2], tf.int32), 0.5),
+    "deform_conv2d": lambda x: image.deform_conv2d(x, x[..., :2], PHOTOS[:1, :1, :3, :2]),
     "dense_image_warp": lambda x: image.dense_image_warp(x, 3 * x[..., :2] - 1),
     "equalize": lambda x: image.equalize(x, 8),
     "euclidean_dist_transform": lambda x: image.euclidean_dist_transform(_mask(x)),
     "gaussian_filter2d": lambda x: image.gaussian_filter2d(x, (3, 9), x[0, 0, 0, 0] + 1),
+    "grid_sample": lambda x: image.grid_sample(x, 3 * x[..., :2] - 1.5),
     "interpolate_bilinear": lambda x: image.interpolate_bilinear(x, _points(x)),
     "interpolate_spline": lambda x: image.interpolate_spline(
         _points(x), x[:, 1, :4], 5 * x[:, 2, :, :2], 2

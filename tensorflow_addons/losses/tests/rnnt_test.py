@@ -78,9 +78,12 @@ def test_a_model_with_a_mask_fits_saves_and_loads(jit, tmp_path):
     inputs = keras.Input((4, 3), dtype="int32")
     model = keras.Model(inputs, keras.layers.Embedding(36, 5, mask_zero=True)(inputs))
     model.compile(keras.optimizers.SGD(1.0), losses.RNNTLoss(blank=0), jit_compile=jit)
-    expected = oracles.transducer(model(tokens).numpy(), *TARGETS, blank=0).mean()
+    each = oracles.transducer(model(tokens).numpy(), *TARGETS, blank=0)
+    weights = np.float32([3, 0, 0.5])
+    weighted = model.evaluate(tokens, y_true, sample_weight=weights[:, None], verbose=0)
+    assert weighted == pytest.approx((each * weights).mean(), rel=1e-5)
     history = model.fit(tokens, y_true, epochs=9, verbose=0).history["loss"]
-    assert history[0] == pytest.approx(expected, rel=1e-5)
+    assert history[0] == pytest.approx(each.mean(), rel=1e-5)
     assert history[-1] < 0.7 * history[0]
     model.save(tmp_path / "model.keras")
     assert keras.models.load_model(tmp_path / "model.keras").loss.blank == 0

@@ -48,7 +48,7 @@ def raw_transform(ops, transforms=(IDENTITY,), size=(2, 2), fill=(0.0,), images=
 
 def transform_row(interpolation, fill_mode, **options):
     return Row(
-        op_name="image.transform" + (" (bicubic)" if interpolation == "bicubic" else ""),
+        op_name="image.transform" + ("[bicubic]" if interpolation == "bicubic" else ""),
         label=f"{interpolation}-{fill_mode}",
         call=lambda x, t: image.transform(x, t, interpolation, fill_mode, fill_value=[1, 0, 2]),
         oracle=lambda x, t: oracles.transform(x, t, interpolation, fill_mode, fill=[1, 0, 2]),
