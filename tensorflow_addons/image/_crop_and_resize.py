@@ -63,7 +63,7 @@ def crop_and_resize(
         fill = checks.cast_like(extrapolation_value, "extrapolation_value", boxes)
         _check_shape(fill, [], "extrapolation_value")
 
-        shape = [*boxes.shape[:1].with_rank(1), *known_size, image.shape[3]]
+        shape = [*boxes.shape[:1].with_rank(1).as_list(), *known_size, checks.known_size(image, 3)]
         memory.require_fits([size or 1 for size in shape], dtype, "`crop_size`")
         crops = _crop_and_resize_op.OP(
             image, boxes, box_indices, crop_size, tf.stop_gradient(fill), method

@@ -97,7 +97,7 @@ def rank_and_shape(tensor: tf.Tensor) -> tuple[Size, str | tf.Tensor]:
 
 def size(tensor: tf.Tensor, axis: int) -> Size:
     """The size of one axis."""
-    known = None if tensor.shape.rank is None else tensor.shape[axis]
+    known = None if tensor.shape.rank is None else checks.known_size(tensor, axis)
     return tf.shape(tensor)[axis] if known is None else known
 
 

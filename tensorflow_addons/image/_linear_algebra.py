@@ -40,7 +40,7 @@ def unspanned(points: tf.Tensor, precision: float) -> tf.Tensor:
 
 def solve(system: tf.Tensor, targets: tf.Tensor, name: str) -> tf.Tensor:
     """`tf.linalg.solve`, which XLA cannot compile if the size of the batch depends on the data."""
-    if system.shape[0] is not None or not tf_private.in_xla():
+    if checks.known_size(system, 0) is not None or not tf_private.in_xla():
         return tf.linalg.solve(system, targets, name=name)
     inverse = tf.stop_gradient(_invert(tf.stop_gradient(system)))
     solution = inverse @ targets

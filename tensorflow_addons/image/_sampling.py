@@ -79,7 +79,10 @@ def read_in_bands(
         return [values if exact else _intensity.round_into(values, images.dtype)]
 
     step = _rows_in_a_band(coordinates[0])
-    spec = tf.TensorSpec([images.shape[0], *coordinates[0].shape[1:], images.shape[-1]], dtype)
+    spec = tf.TensorSpec(
+        [checks.known_size(images, 0), *coordinates[0].shape[1:], checks.known_size(images, -1)],
+        dtype,
+    )
     if step is None and images.dtype.is_floating:
         values = read(*coordinates, table)
     elif step is None:

@@ -43,7 +43,7 @@ def _gradient(op: tf.Operation, upstream: tf.Tensor) -> list[Any]:
     for_images = _LIBRARY.ops.addons_separable_filter_grad(upstream, vertical, horizontal, padding)
     for_weights = [None, None]
     if any(tf_private.wants_gradient(op, index) for index in (1, 2)):
-        filter_shape = vertical.shape[0], horizontal.shape[0]
+        filter_shape = checks.dims(vertical)[0], checks.dims(horizontal)[0]
         padded = _window.pad(checks.widen(images), filter_shape, padding, constant)
         shape, wide = tf.shape(images), checks.widen(upstream)
         for_weights = [
@@ -62,7 +62,7 @@ def _weights_gradient(
 ) -> tf.Tensor:
     shape = tf.shape(upstream)
     sums = []
-    for tap in range(weights.shape[0]):
+    for tap in range(checks.dims(weights)[0]):
         products = upstream * _window.shifted(padded, axis, tap, shape[axis])
         rows = tf.reshape(products, [shape[0] * shape[1], shape[2] * shape[3]])
         sums.append(_intensity.sum_in_order(_intensity.sum_in_order(rows)))

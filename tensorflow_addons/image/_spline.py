@@ -123,7 +123,7 @@ def _phi(squared: tf.Tensor, order: float) -> tf.Tensor:
 
 def _squared_distances(a: tf.Tensor, b: tf.Tensor) -> tf.Tensor:
     """Of shape `[batch, points of a, points of b]`, and right for points that are close too."""
-    if a.shape[2] in (1, 2, 3):
+    if checks.known_size(a, 2) in (1, 2, 3):
         pairs = zip(tf.unstack(a, axis=2), tf.unstack(b, axis=2), strict=True)
         terms = [tf.math.squared_difference(x[:, :, None], y[:, None]) for x, y in pairs]
         squared = tf.add_n(terms)

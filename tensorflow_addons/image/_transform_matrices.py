@@ -25,7 +25,7 @@ def flat_transforms_to_matrices(transforms: TensorLike, name: str | None = None)
     with checks.checked_scope(name or "flat_transforms_to_matrices"):
         dtype = arguments.matrix_dtype(transforms)
         flat = arguments.as_coordinates(transforms, "transforms", dtype)
-        if flat.shape.rank == 1 and (flat.shape[0] or 0) % 8 == 0:
+        if flat.shape.rank == 1 and (checks.known_size(flat, 0) or 0) % 8 == 0:
             flat = tf.reshape(flat, [-1, 8])
         flat = arguments.as_rows(flat, 8, "transforms")
         return tf.reshape(tf.concat([flat, tf.ones_like(flat[:, :1])], 1), [-1, 3, 3])
@@ -48,7 +48,7 @@ def matrices_to_flat_transforms(
     """
     with checks.checked_scope(name or "matrices_to_flat_transforms"):
         matrices = checks.as_real_tensor(transform_matrices, "transform_matrices", booleans=False)
-        if matrices.shape.rank == 2 and matrices.shape[1] == 9:
+        if matrices.shape.rank == 2 and checks.known_size(matrices, 1) == 9:
             matrices = tf.reshape(matrices, [-1, 3, 3])
         rank, shape = arguments.rank_and_shape(matrices)
         message = "`transform_matrices` must have shape [3, 3] or [count, 3, 3]"

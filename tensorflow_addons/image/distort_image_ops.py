@@ -88,8 +88,12 @@ def random_hsv_in_yiq(
 def _as_rgb(image: TensorLike) -> tf.Tensor:
     pixels = checks.as_real_tensor(image, "image")
     message = "`image` must have rank 3 or more and 3 channels, got shape"
-    if pixels.shape.rank is not None and (pixels.shape.rank < 3 or pixels.shape[-1] is not None):
-        checks.require(pixels.shape.rank >= 3 and pixels.shape[-1] == 3, message, pixels.shape)
+    if pixels.shape.rank is not None and (
+        pixels.shape.rank < 3 or checks.known_size(pixels, -1) is not None
+    ):
+        checks.require(
+            pixels.shape.rank >= 3 and checks.known_size(pixels, -1) == 3, message, pixels.shape
+        )
     else:
         shape = tf.shape(pixels)
         checks.require(

@@ -57,7 +57,7 @@ def from_4D_image(image: TensorLike, ndims: int | tf.Tensor) -> tf.Tensor:
     if rank not in (2, 3, 4):
         raise ValueError(f"`ndims` must be 2, 3 or 4, got {rank}.")
     axes = [0, 3][: 4 - int(rank)]
-    if tensor.shape.rank and any(tensor.shape[axis] not in (1, None) for axis in axes):
+    if tensor.shape.rank and any(checks.known_size(tensor, axis) not in (1, None) for axis in axes):
         raise ValueError(f"`image` of shape {tensor.shape} cannot be reduced to rank {rank}.")
     return _ranks.from_batch(tensor, int(rank))
 

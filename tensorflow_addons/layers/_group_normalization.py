@@ -109,7 +109,7 @@ class GroupNormalization(SameShapeLayer):
             return means
         means = tf.reduce_mean(tf.reshape(means, (-1, self._group_size)), 1, keepdims=True)
         means = tf.reshape(tf.tile(means, (1, self._group_size)), (-1, *self._channel_shape))
-        return tf.ensure_shape(means, (values.shape[0], *self._channel_shape))
+        return tf.ensure_shape(means, (checks.known_size(values, 0), *self._channel_shape))
 
     def _per_channel(self, weight: Any, dtype: tf.DType) -> tf.Tensor:
         return tf.reshape(tf.cast(layer_compat.stored(weight), dtype), self._channel_shape)

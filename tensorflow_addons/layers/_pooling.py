@@ -5,8 +5,7 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime import extremes
+from tensorflow_addons._runtime import checks, extremes
 
 
 def spatial_axes(rank: int, data_format: str) -> range:

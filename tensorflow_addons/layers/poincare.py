@@ -5,11 +5,10 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime import checks, extremes
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras.annotations import Shapes
 from tensorflow_addons._runtime.keras.compat import register
-from tensorflow_addons._runtime import extremes
 from tensorflow_addons.layers._same_shape import SameShapeLayer
 
 # With a narrower margin, rounding the output could put it on the sphere or outside.

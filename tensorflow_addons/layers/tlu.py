@@ -4,12 +4,11 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime import checks, extremes
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import layer_config
 from tensorflow_addons._runtime.keras.annotations import Shapes
 from tensorflow_addons._runtime.keras.compat import keras, register
-from tensorflow_addons._runtime import extremes
 from tensorflow_addons.layers._same_shape import SameShapeLayer
 from tensorflow_addons.utils.types import Constraint, Initializer, Regularizer
 

@@ -5,13 +5,12 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime import checks, extremes
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import layer_compat
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training
 from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons._runtime.ops import tf_private
-from tensorflow_addons._runtime import extremes
 from tensorflow_addons.layers import _data_init, _stand_ins, _weight_norm_files
 from tensorflow_addons.layers._kernel_wrapper import KernelWrapper
 

@@ -3,11 +3,10 @@
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime import checks, extremes
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
-from tensorflow_addons._runtime import extremes
 from tensorflow_addons.losses import _inputs
 from tensorflow_addons.utils._loss_wrapper import LossFunctionWrapper
 from tensorflow_addons.utils.types import FloatTensorLike, TensorLike
@@ -44,8 +43,8 @@ def sigmoid_focal_crossentropy(
     """
     _check_options(alpha, gamma)
     y_true, y_pred = _inputs.paired(y_true, y_pred)
-    classes = y_pred.shape[-1] if y_pred.shape.rank else None
-    if y_true.shape.rank and y_true.shape[-1] == 1 and classes not in (1, None):
+    classes = checks.known_size(y_pred, -1) if y_pred.shape.rank else None
+    if y_true.shape.rank and checks.known_size(y_true, -1) == 1 and classes not in (1, None):
         raise ValueError(
             f"`y_true` must have a label for each of the {classes} classes of `y_pred`, not one "
             "per example. Encode class ids with `tf.one_hot`."

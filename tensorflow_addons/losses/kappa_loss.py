@@ -69,7 +69,7 @@ def _weighted_kappa_loss(
     weights: tf.Tensor | None = None,
 ) -> tf.Tensor:
     y_pred = _inputs.as_matrix(y_pred, "y_pred")
-    if y_pred.shape[1] not in (num_classes, None):
+    if checks.known_size(y_pred, 1) not in (num_classes, None):
         raise ValueError(f"`y_pred` must have {num_classes} columns, got shape {y_pred.shape}.")
     y_true = _inputs.as_operand(y_true, "y_true", y_pred)
     return _kappa(y_true, y_pred, weights, num_classes, weightage, epsilon)

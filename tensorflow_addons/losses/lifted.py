@@ -3,11 +3,10 @@
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime import checks, extremes
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
-from tensorflow_addons._runtime import extremes
 from tensorflow_addons.losses import _distances, _inputs
 from tensorflow_addons.losses._batch_loss import BatchLoss, reduction_from
 from tensorflow_addons.utils.types import FloatTensorLike, TensorLike

@@ -62,7 +62,7 @@ def _as_labels(value: TensorLike, name: str, logits: tf.Tensor) -> tf.Tensor:
     """Repeats one distribution for all examples, unless it could be their class ids."""
     labels = _inputs.as_operand(value, name, logits)
     if logits.shape.rank == 2 and labels.shape.is_fully_defined():
-        batch, classes = logits.shape
+        batch, classes = logits.shape.as_list()
         shape = labels.shape.as_list()
         if shape == [1, classes] or (shape == [classes] and batch not in (classes, None)):
             return tf.broadcast_to(labels, tf.shape(logits))

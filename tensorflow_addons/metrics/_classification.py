@@ -91,7 +91,7 @@ def _read_layout(
 
 def width(tensor: tf.Tensor) -> int | None:
     """The size of the last axis, if it is known while tracing."""
-    return None if tensor.shape.rank is None else tensor.shape[-1]
+    return None if tensor.shape.rank is None else checks.known_size(tensor, -1)
 
 
 def _by_width(

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
+from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.ops import memory
 
 _COPIES = 3  # The state, an update, and a copy that a checkpoint or XLA makes.
@@ -45,8 +46,8 @@ def fold_bands(
 
     `rows` numbers the rows of the band. Those past the end of the table hold zeros.
     """
-    height, width = tf.shape(table)[0], table.shape[1]
-    if table.shape[0] is not None and table.shape[0] * width <= _BAND_CELLS:
+    height, width = checks.dims(table)
+    if isinstance(height, int) and height * width <= _BAND_CELLS:
         return step(start, table, tf.range(height))
     size = tf.minimum(max(_BAND_CELLS // width, 1), height)
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import tensorflow as tf
 
+from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons.metrics import _base, _classification, _tables
 from tensorflow_addons.utils.types import AcceptableDTypes, FloatTensorLike, TensorLike
@@ -76,7 +77,7 @@ class CohenKappa(_classification.ConfusionMetric):
         """Whether the options say that a last axis that both share holds examples, not classes."""
         if not (_has_columns(y_true) and y_true.shape.is_compatible_with(y_pred.shape)):
             return False
-        if y_true.shape[-1] == self.num_classes:
+        if checks.known_size(y_true, -1) == self.num_classes:
             return self.sparse_labels and self.regression
         return self.sparse_labels or self.num_classes == 2
 
@@ -90,11 +91,11 @@ class CohenKappa(_classification.ConfusionMetric):
 
 
 def _has_columns(tensor: tf.Tensor) -> bool:
-    return (tensor.shape.rank or 0) > 1 and tensor.shape[-1] not in (1, None)
+    return (tensor.shape.rank or 0) > 1 and checks.known_size(tensor, -1) not in (1, None)
 
 
 def _kappa(matrix: tf.Tensor, weightage: str | None) -> tf.Tensor:
-    classes = tf.range(matrix.shape[-1], dtype=tf.float64)
+    classes = tf.range(checks.known_size(matrix, -1), dtype=tf.float64)
     predicted = tf.reduce_sum(matrix, 0)
 
     def add(sums: list[tf.Tensor], band: tf.Tensor, rows: tf.Tensor) -> list[tf.Tensor]:

@@ -4,6 +4,7 @@ from typing import Any
 
 import tensorflow as tf
 
+from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons.metrics import _base, _classification
 from tensorflow_addons.utils.types import AcceptableDTypes, FloatTensorLike, TensorLike
@@ -83,7 +84,9 @@ class FBetaScore(_classification.LabelCountingMetric):
         """As in 0.23, a micro average pools the columns that it gets, however many they are."""
         if y_pred.shape.rank is None or y_true.shape.rank is None or not y_pred.dtype.is_floating:
             return self.num_classes
-        true, predicted = (x.shape[-1] if x.shape.rank > 1 else 1 for x in (y_true, y_pred))
+        true, predicted = (
+            checks.known_size(x, -1) if x.shape.rank > 1 else 1 for x in (y_true, y_pred)
+        )
         if predicted and true == predicted and (predicted > 1 or self.threshold is not None):
             return predicted
         return self.num_classes

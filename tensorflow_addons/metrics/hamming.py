@@ -43,7 +43,7 @@ def hamming_distance(actuals: TensorLike, predictions: TensorLike) -> tf.Tensor:
     if predictions.shape.rank != 0:
         predictions = targets.reshape_like(predictions, "predictions", actuals, "`actuals`")
     differences = tf.math.count_nonzero(tf.not_equal(actuals, predictions), dtype=tf.float32)
-    length = actuals.shape[0] if actuals.shape.rank else None
+    length = checks.known_size(actuals, 0) if actuals.shape.rank else None
     return differences / (length or tf.cast(tf.maximum(tf.shape(actuals)[0], 1), tf.float32))
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import tensorflow as tf
 
+from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons.metrics import _base, _classification, _tables
 from tensorflow_addons.utils.types import AcceptableDTypes, FloatTensorLike, TensorLike
@@ -56,7 +57,9 @@ class MatthewsCorrelationCoefficient(_classification.ConfusionMetric):
 def _matthews(matrix: tf.Tensor) -> tf.Tensor:
     true, predicted = tf.reduce_sum(matrix, 1), tf.reduce_sum(matrix, 0)
     # XLA's `trace` would make a mask as large as the matrix.
-    agreed = tf.reduce_sum(tf.gather_nd(matrix, tf.stack([tf.range(matrix.shape[1])] * 2, 1)))
+    agreed = tf.reduce_sum(
+        tf.gather_nd(matrix, tf.stack([tf.range(checks.known_size(matrix, 1))] * 2, 1))
+    )
     covariance = agreed * tf.reduce_sum(true) - tf.reduce_sum(true * predicted)
     spread = _tables.unequal_pairs(true) * _tables.unequal_pairs(predicted)
     return tf.math.divide_no_nan(covariance, tf.sqrt(spread))

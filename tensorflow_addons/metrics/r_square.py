@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
+from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import targets
 from tensorflow_addons._runtime.keras import keras_training
 from tensorflow_addons._runtime.keras.compat import register
@@ -101,7 +102,7 @@ class RSquare(_base.SummingMetric):
         context = tf.distribute.get_replica_context()
         if context is None or context.num_replicas_in_sync == 1:
             return 0
-        if context.num_replicas_in_sync != self._state.shape[0]:
+        if context.num_replicas_in_sync != checks.known_size(self._state, 0):
             raise ValueError(f"Create the metric `{self.name}` in the scope of its strategy.")
         return context.replica_id_in_sync_group
 
@@ -129,7 +130,7 @@ class RSquare(_base.SummingMetric):
 
 def _pool(rows: tf.Tensor) -> tf.Tensor:
     """The moments of all the data of which `rows` are the moments of parts."""
-    if rows.shape[0] == 1:
+    if checks.known_size(rows, 0) == 1:
         return tf.squeeze(rows, 0)
     weight, total, deviation, error, examples = tf.unstack(tf.reduce_sum(rows, 0), _MOMENTS)
     weights, totals = tf.unstack(rows, _MOMENTS, axis=1)[:2]
@@ -142,7 +143,7 @@ def _absorb(state: tf.Tensor, rows: tf.Tensor, own_row: int | tf.Tensor) -> tf.T
     """Pools `rows` with all rows of `state`: after a restore, each replica has a share of each."""
     shape = tf.shape(state)
     pooled = _pool(tf.concat([state, tf.reshape(rows, tf.concat([[-1], shape[1:]], 0))], 0))
-    if state.shape[0] == 1:
+    if checks.known_size(state, 0) == 1:
         return pooled[None]
     mine = tf.reshape(tf.equal(tf.range(shape[0]), own_row), [-1] + [1] * (state.shape.rank - 1))
     return tf.where(mine, pooled, tf.zeros((), tf.float64))

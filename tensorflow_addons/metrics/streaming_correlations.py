@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
+from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import targets
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
@@ -167,7 +168,7 @@ def _concordance(table: tf.Tensor) -> tf.Tensor:
         ranks = _below_less_above(earlier + tf.cumsum(band, exclusive=True))
         return [total + tf.reduce_sum(band * ranks), earlier + tf.reduce_sum(band, 0)]
 
-    start = [tf.zeros((), tf.float64), tf.zeros(table.shape[1], tf.float64)]
+    start = [tf.zeros((), tf.float64), tf.zeros(checks.known_size(table, 1), tf.float64)]
     return fold_bands(table, add, start)[0]
 
 

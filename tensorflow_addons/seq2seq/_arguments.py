@@ -45,7 +45,7 @@ def lengths(value: object, name: str) -> tf.Tensor:
 
 def for_batch(vector: tf.Tensor, batch_size: checks.Size, message: str) -> tf.Tensor:
     """Checks that a vector has an entry for each row of a batch, or repeats its only one."""
-    if vector.shape[0] == 1:
+    if checks.known_size(vector, 0) == 1:
         return tf.broadcast_to(vector, [batch_size])
     require_sizes(checks.dims(vector), [batch_size], message)
     return vector

@@ -165,7 +165,7 @@ class BeamSearchDecoderMixin:
         if not isinstance(t, tf.TensorArray):
             return t
         values = t.stack()
-        steps, batch, width = parent_ids.shape
+        steps, batch, width = parent_ids.shape.as_list()
         layouts = ([steps, batch, width], [steps, None if batch is None else batch * width])
         if not any(values.shape[: len(axes)].is_compatible_with(axes) for axes in layouts):
             warnings.warn(

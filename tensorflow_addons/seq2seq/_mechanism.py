@@ -246,7 +246,7 @@ class AttentionMechanism(_memory.MemoryReader):
     def _size_of_memory(self, axis: int) -> Any:
         self._require_memory()
         keys = tf.nest.flatten(self.keys)[0]
-        size = keys.shape[axis]
+        size = checks.known_size(keys, axis)
         return tf.shape(keys)[axis] if size is None and not self._memory.sources else size
 
 

@@ -6,6 +6,8 @@ from typing import Any
 
 import tensorflow as tf
 
+from tensorflow_addons._runtime import checks
+
 _Fields = collections.namedtuple(
     "_Fields", ("cell_state", "attention", "alignments", "alignment_history", "attention_state")
 )
@@ -99,7 +101,7 @@ def unstack_history(history: Any) -> Any:
     if not tf.is_tensor(history):
         return history
     array = new_history(history.dtype, history.shape[1:])
-    return array if history.shape[0] == 0 else array.unstack(history)
+    return array if checks.known_size(history, 0) == 0 else array.unstack(history)
 
 
 def extend_history(history: Any, alignments: tf.Tensor) -> Any:

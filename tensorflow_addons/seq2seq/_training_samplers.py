@@ -141,7 +141,7 @@ class _ScheduledSampler(TrainingSampler):
 
     def _draw_rows(self, seed: int | None) -> tf.Tensor:
         chance = self._checked_probability()
-        if chance.shape.rank == 1 and chance.shape[0] != 1:
+        if chance.shape.rank == 1 and checks.known_size(chance, 0) != 1:
             message = "`sampling_probability` must match the batch of `inputs`; got sizes"
             _arguments.require_sizes(dims(chance), dims(self.sequence_length), message)
         return tf.random.uniform(tf.shape(self.sequence_length), seed=seed) < chance

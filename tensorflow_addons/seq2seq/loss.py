@@ -102,7 +102,11 @@ def _step_losses(logits: tf.Tensor, targets: Any, ignored: tf.Tensor, function: 
     """The loss of each step, `[batch, time]`."""
     batch, time, classes = dims(logits)
     labels = checks.as_real_tensor(targets, "targets")
-    if labels.shape.rank == 3 and labels.shape[-1] == 1 and logits.shape[-1] != 1:
+    if (
+        labels.shape.rank == 3
+        and checks.known_size(labels, -1) == 1
+        and checks.known_size(logits, -1) != 1
+    ):
         labels = labels[..., 0]
     is_dense = labels.shape.rank == 3
     labels = labels if is_dense else checks.with_rank(labels, 2, "targets")

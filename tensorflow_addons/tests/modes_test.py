@@ -39,6 +39,30 @@ def test_every_op_is_right_after(switch):
     support.run_python(EVERY_OP_AGREES.format(switch))
 
 
+@no_keras
+def test_gradients_for_unknown_sizes_with_tensorflow_1_behaviour():
+    support.run_python("""
+        import numpy as np, tensorflow as tf
+        tf.compat.v1.disable_v2_behavior()
+        import tensorflow_addons as tfa
+        from tensorflow_addons.tests.contract import row
+
+        def gradients(each, in_python):
+            tfa.options.TF_ADDONS_PY_OPS = in_python
+            with tf.Graph().as_default(), tf.compat.v1.Session() as session:
+                feed = tf.compat.v1.placeholder_with_default
+                inputs = [feed(x, [None] * x.shape.rank) for x in each.tensors()]
+                ys = [tf.sin(y) for y in tf.nest.flatten(each.call(*inputs)) if y.dtype.is_floating]
+                found = tf.gradients(ys, [inputs[i] for i in each.differentiable])
+                return session.run([*map(tf.convert_to_tensor, found)])
+
+        for each in row.first_row_of_each_op():
+            if each.differentiable:
+                for a, b in zip(gradients(each, False), gradients(each, True)):
+                    np.testing.assert_allclose(a, b, rtol=1e-3, atol=1e-4, err_msg=str(each))
+    """)
+
+
 @pytest.mark.skipif(not KERAS_3, reason="tf_keras has one backend")
 def test_another_keras_backend_is_refused_at_import():
     program = """

@@ -38,7 +38,7 @@ def as_paths(value: object) -> tf.Tensor:
 def as_lengths(value: object, name: str, sequences: tf.Tensor) -> tf.Tensor:
     """Converts the lengths of `[batch, ...]`, of which one may stand for all."""
     lengths = tensors.as_int64(value, name, 1)
-    is_shared = lengths.shape[0] == 1 and sequences.shape[0] != 1
+    is_shared = checks.known_size(lengths, 0) == 1 and checks.known_size(sequences, 0) != 1
     return tf.broadcast_to(lengths, dims(sequences)[:1]) if is_shared else lengths
 
 

@@ -157,7 +157,7 @@ def crf_forward(
 
 
 def _new_transitions(inputs: tf.Tensor) -> tf.Variable:
-    tags = inputs.shape[2]
+    tags = checks.known_size(inputs, 2)
     if not tags:
         raise ValueError(
             "Without `transition_params`, `inputs` must have a known, positive number of tags; "

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 import tensorflow as tf
 
+from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import dims
 from tensorflow_addons._runtime.ops import loops
 
@@ -27,7 +28,7 @@ def over_tiles(
     The tags are the last axis but one, of the operands and of the output. The last tile is filled
     up with zeros.
     """
-    tags = operands[0].shape[-2]
+    tags = checks.known_size(operands[0], -2)
     if tags is None or tags <= _UNTILED:
         return step(state, *operands)
     count = -(-tags // _TILE)

@@ -10,7 +10,7 @@ from tensorflow_addons._runtime.checks.conversions import (
     cast_like,
     widen,
 )
-from tensorflow_addons._runtime.checks.shapes import Size, dims, with_rank
+from tensorflow_addons._runtime.checks.shapes import Size, dims, known_size, with_rank
 
 __all__ = [
     "FLOATS",
@@ -23,6 +23,7 @@ __all__ = [
     "cast_like",
     "checked_scope",
     "dims",
+    "known_size",
     "require",
     "widen",
     "with_rank",

@@ -24,6 +24,11 @@ def with_rank(tensor: tf.Tensor, rank: int, name: str) -> tf.Tensor:
     return tf.ensure_shape(tensor, [None] * rank, name=f"rank_of_{name}")
 
 
+def known_size(tensor: tf.Tensor, axis: int) -> int | None:
+    """`tensor.shape[axis]` as an int or None, where TensorFlow 1's shapes give a `Dimension`."""
+    return tf.compat.dimension_value(tensor.shape[axis])
+
+
 def dims(tensor: tf.Tensor) -> list[Size]:
     """The size of each axis: an int where it is known, and otherwise a scalar tensor."""
     known = tensor.shape.as_list()

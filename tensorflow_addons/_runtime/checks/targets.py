@@ -21,9 +21,9 @@ def match_column(y_true: tf.Tensor, y_pred: tf.Tensor) -> tuple[tf.Tensor, tf.Te
     """Makes a column of the flat one of a pair, which would else broadcast to a square."""
     true_rank, pred_rank = y_true.shape.rank, y_pred.shape.rank
     if true_rank and pred_rank:
-        if pred_rank == true_rank + 1 and y_pred.shape[-1] == 1:
+        if pred_rank == true_rank + 1 and checks.known_size(y_pred, -1) == 1:
             return tf.expand_dims(y_true, -1), y_pred
-        if true_rank == pred_rank + 1 and y_true.shape[-1] == 1:
+        if true_rank == pred_rank + 1 and checks.known_size(y_true, -1) == 1:
             return y_true, tf.expand_dims(y_pred, -1)
     return y_true, y_pred
 
@@ -35,7 +35,7 @@ def reshape_like(value: tf.Tensor, name: str, like: tf.Tensor, like_name: str) -
         rank = tf.maximum(tf.rank(value), tf.rank(like))
     else:
         rank = max(value.shape.rank, like.shape.rank)
-        mine, theirs = ([*x.shape, *[1] * (rank - x.shape.rank)] for x in (value, like))
+        mine, theirs = ([*x.shape.as_list(), *[1] * (rank - x.shape.rank)] for x in (value, like))
         if not tf.TensorShape(mine).is_compatible_with(theirs):
             raise ValueError(f"{message} {value.shape} and {like.shape}.")
         if None not in (*mine, *theirs):
@@ -51,12 +51,12 @@ def align_weights(weights: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
         return weights
     message = "`sample_weight` must be a scalar or match the leading axes of what it weights; got"
     if weights.shape.rank is not None and values.shape.rank is not None:
-        sizes = [*values.shape, *[1] * weights.shape.rank]
-        pairs = list(zip(weights.shape, sizes, strict=False))
+        sizes = [*values.shape.as_list(), *[1] * weights.shape.rank]
+        pairs = list(zip(weights.shape.as_list(), sizes, strict=False))
         if any(None not in pair and pair[0] not in (1, pair[1]) for pair in pairs):
             raise ValueError(f"{message} {weights.shape} and {values.shape}.")
         if all(None not in pair for pair in pairs):
-            padded = [*weights.shape, *[1] * values.shape.rank]
+            padded = [*weights.shape.as_list(), *[1] * values.shape.rank]
             return tf.reshape(weights, padded[: values.shape.rank])
     rank = tf.maximum(tf.rank(weights), tf.rank(values))
     shape = _padded_shape(weights, rank)
@@ -97,19 +97,23 @@ def as_one_hot(labels: tf.Tensor, scores: tf.Tensor, dtype: tf.DType) -> tf.Tens
         return tf.cast(reshape_like(labels, "y_true", scores, "`y_pred`"), dtype)
 
     def of_ids(labels: tf.Tensor) -> tf.Tensor:
-        depth = scores.shape[-1] or tf.shape(scores)[-1]
+        depth = checks.known_size(scores, -1) or tf.shape(scores)[-1]
         flat = reshape_like(labels, "y_true", scores[..., 0], "the examples of `y_pred`")
         message = "`y_true` has one value per example, so it must hold ids of the classes."
         ids, valid = class_ids(flat, depth, message)
         return nan_unless(valid, tf.one_hot(ids, depth, dtype=dtype))
 
     rank = scores.shape.rank
-    if not rank or scores.shape[-1] == 1 or labels.shape.rank not in (None, rank - 1, rank):
+    if (
+        not rank
+        or checks.known_size(scores, -1) == 1
+        or labels.shape.rank not in (None, rank - 1, rank)
+    ):
         return of_rows(labels)
     if labels.shape.rank == rank - 1:
         return of_ids(labels)
-    if labels.shape.rank is not None and labels.shape[-1] is not None:
-        return of_ids(labels) if labels.shape[-1] == 1 else of_rows(labels)
+    if labels.shape.rank is not None and checks.known_size(labels, -1) is not None:
+        return of_ids(labels) if checks.known_size(labels, -1) == 1 else of_rows(labels)
     shape = _padded_shape(labels, tf.maximum(tf.rank(labels), rank))
     labels, classes = tf.reshape(labels, shape), tf.shape(scores)[-1]
     is_column = tf.equal(shape[-1], 1) & tf.not_equal(classes, 1)

@@ -5,7 +5,10 @@ from typing import Any
 
 import tensorflow as tf
 
+from tensorflow_addons._runtime.ops import loops
 
+
+@loops.with_v2_control_flow
 def pull_back(
     function: Callable[..., Any], inputs: Sequence[tf.Tensor], upstream: Sequence[Any]
 ) -> list[Any]:

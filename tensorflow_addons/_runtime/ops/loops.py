@@ -1,15 +1,31 @@
 """A loop over the steps of sequences that XLA and TFLite take."""
 
+import functools
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import ParamSpec, TypeVar
 
 import tensorflow as tf
 
 from tensorflow_addons._runtime.checks import dims
 
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
 _State = TypeVar("_State")
 
 
+def with_v2_control_flow(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """A tape cannot follow TensorFlow 1's loops, and their lists take one write at each index."""
+
+    @functools.wraps(function)
+    def call(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
+        if tf.compat.v1.control_flow_v2_enabled() or tf.executing_eagerly():
+            return function(*args, **kwargs)
+        return tf.function(lambda: function(*args, **kwargs), autograph=False)()
+
+    return call
+
+
+@with_v2_control_flow
 def scan(
     step: Callable[..., tuple[_State, list[tf.Tensor]]],
     state: _State,
@@ -42,15 +58,9 @@ def scan(
         )
         return index + 1, new_state, [a.write(at, y) for a, y in zip(arrays, outputs, strict=True)]
 
-    def blank_list(x: tf.Tensor) -> tf.TensorArray:
-        # TFLite cannot make an empty list for a batch of unknown size, but it can start from zeros.
-        if tf.compat.v1.control_flow_v2_enabled() or tf.inside_function():
-            return as_list(tf.zeros([count + spare, *dims(x)], x.dtype))
-        # TensorFlow 1's lists take one write at each index.
-        blank = tf.TensorArray(x.dtype, count + spare, element_shape=x.shape)
-        return blank.write(count, tf.zeros_like(x)) if spare else blank
-
-    sources, arrays = [as_list(padded(x)) for x in sequences], list(map(blank_list, outputs_like))
+    sources = [as_list(padded(x)) for x in sequences]
+    # TFLite cannot make an empty list for a batch of unknown size, but it can start from zeros.
+    arrays = [as_list(tf.zeros([count + spare, *dims(x)], x.dtype)) for x in outputs_like]
     _, state, arrays = tf.while_loop(
         lambda index, *_: index < count,
         body,
