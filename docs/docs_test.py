@@ -30,7 +30,13 @@ def installed_wheel(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def notebook_case(path):
+    """The others train for up to a minute each, which CI has no time for."""
+    marks = () if path.stem == "image_ops" else pytest.mark.exhaustive
+    return pytest.param(path, marks=marks, id=path.stem)
+
+
+@pytest.mark.parametrize("path", [notebook_case(path) for path in NOTEBOOKS])
 def test_notebook_runs_on_the_installed_wheel(path, installed_wheel, tmp_path, monkeypatch):
     notebook = nbformat.read(path, as_version=4)
     proof = f"""import tensorflow_addons as tfa

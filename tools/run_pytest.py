@@ -1,5 +1,6 @@
 """The entry point of every Python test under Bazel."""
 
+import gc
 import os
 import sys
 
@@ -19,4 +20,8 @@ if __name__ == "__main__":
         "--durations=5",
         f"--basetemp={scratch}/pytest",
     ]
-    sys.exit(pytest.main([*options, report, *selection, *sys.argv[1:]]))
+    # Searching TensorFlow's many objects for cycles, also at exit, would take a tenth of the time.
+    gc.set_threshold(200_000)
+    status = pytest.main([*options, report, *selection, *sys.argv[1:]])
+    gc.freeze()
+    sys.exit(status)

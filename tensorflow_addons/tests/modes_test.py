@@ -40,6 +40,7 @@ def test_every_op_is_right_after(switch):
 
 
 @no_keras
+@pytest.mark.exhaustive
 def test_gradients_for_unknown_sizes_with_tensorflow_1_behaviour():
     support.run_python("""
         import numpy as np, tensorflow as tf

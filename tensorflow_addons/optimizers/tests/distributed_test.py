@@ -78,7 +78,10 @@ def test_two_logical_cpus(mirrored, name):
 
 
 # Keras 3's `fit` does not run on several workers, whatever the optimizer.
-@cases.over([job for job in JOBS if not (KERAS_3 and job.startswith(("fit", "batch_norm")))], IN_CI)
+@pytest.mark.parametrize(
+    "name", [job for job in JOBS if not (KERAS_3 and job.startswith(("fit", "batch_norm")))]
+)
+@pytest.mark.exhaustive
 def test_two_worker_processes(workers, name):
     for results in workers:
         assert_as_on_one_device(results, name)

@@ -17,6 +17,12 @@ from tensorflow_addons.tests.contract.row import all_rows
 ROWS = all_rows()
 DIFFERENTIABLE = [row for row in ROWS if row.differentiable]
 no_keras = pytest.mark.keras_independent
+# These trace the Python implementations' loops several times over, for which CI has no time.
+native_in_ci = pytest.mark.parametrize(
+    "implementation",
+    ["native", pytest.param("python", marks=pytest.mark.exhaustive)],
+    indirect=True,
+)
 
 
 def each(rows):
@@ -85,6 +91,7 @@ def test_unknown_sizes(row, implementation):
 
 @no_keras
 @each(ROWS)
+@native_in_ci
 def test_in_a_dataset(row, implementation):
     inputs = row.tensors()
     dataset = tf.data.Dataset.from_tensors(tuple(inputs)).map(lambda *args: row.call(*args))
@@ -92,6 +99,7 @@ def test_in_a_dataset(row, implementation):
 
 
 @each([row for row in ROWS if row.batched])
+@native_in_ci
 def test_symbolic_keras_tensors(row, implementation):
     inputs = row.tensors()
     symbolic = {
@@ -154,6 +162,7 @@ def test_gradients_agree(row, dtype):
 
 @no_keras
 @each(DIFFERENTIABLE)
+@native_in_ci
 def test_jacobian(row, implementation):
     inputs = row.tensors()
     x = inputs[row.differentiable[0]]
@@ -168,6 +177,7 @@ def test_jacobian(row, implementation):
 
 @no_keras
 @each([row for row in ROWS if row.static_shape])
+@native_in_ci
 def test_vectorized_map(row, implementation):
     first, *rest = row.tensors()
     batch = [first, tf.reverse(first, [0])]

@@ -147,7 +147,9 @@ def test_a_batch_whose_size_depends_on_the_data(row):
 
 
 @pytest.mark.parametrize("policy", ["float32", "mixed_float16"])
-@each([row for row in KERNELS if row.op_name in ("activations.mish", "image.median_filter2d")])
+@each_but_few_in_ci(
+    [row for row in KERNELS if row.op_name in ("activations.mish", "image.median_filter2d")]
+)
 def test_keras_fit_evaluate_and_predict(row, policy):
     first, *rest = row.tensors()
     keras.mixed_precision.set_global_policy(policy)
