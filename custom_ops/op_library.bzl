@@ -189,4 +189,4 @@ def cuda_probe(name):
     native.filegroup(name = name, srcs = [library] if CUDA_ENABLED else [])
     if CUDA_ENABLED:
         cuda_objects(name = name + "_objects", srcs = [name + ".cu"], defines = DEFINES, deps = [":headers"])
-        _shared_object(library, [name + "_objects"], [], CUDA_LINKOPTS + ["-s"])
+        _shared_object(library, [name + "_objects"], [_RUNTIME + "/core"], CUDA_LINKOPTS + ["-s"])
