@@ -54,7 +54,7 @@ def _works_here(wheel: Path, *options: str) -> bool:
 
 def _works_emulated(wheel: Path) -> bool:
     """Runs the Arm wheel inside Arm TensorFlow, under QEMU."""
-    qemu = toolchain.fetch("qemu-execve-aarch64", "10") / "bin/qemu-aarch64"
+    qemu = toolchain.fetch("qemu-execve-aarch64", "10") / "bin/qemu-execve-aarch64"
     arm = toolchain.fetch("python", "3.12", "sysroot_linux-aarch64 2.34", subdir="linux-aarch64")
     with tempfile.TemporaryDirectory() as packages:
         install = [sys.executable, "-m", "uv", "pip", "install", "--quiet", f"--target={packages}"]
