@@ -55,8 +55,8 @@ def main(argv: list[str]) -> str | None:
         print(f"{name:8}  loss {loss:.4f}  accuracy {accuracy:.4f}  native ops: {ops}")
     kernels = _kernels_under_xla(data[0].reshape(-1, 8, 8, 1))
     print(f"under XLA: {kernels or 'Python'}")
-    if bool(kernels) != (_NATIVE.value and int(tf.__version__.split(".")[1]) >= 19):
-        return "XLA must call the kernel from TensorFlow 2.19 on, and not before."
+    if bool(kernels) != (_NATIVE.value and 19 <= int(tf.__version__.split(".")[1]) <= 22):
+        return "XLA must call the kernel on TensorFlow 2.19 to 2.22, and on no other."
     if bool(native[2]) != _NATIVE.value or fallback[2]:
         return "A run used the wrong implementation."
     if native[1] < 0.9 or abs(native[0] - fallback[0]) > 1e-3:
