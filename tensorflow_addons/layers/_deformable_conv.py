@@ -119,6 +119,8 @@ class DeformableConv2D(keras.layers.Layer):
         """What the layer passes to `tfa.image.deform_conv2d` for a batch of images."""
         images = checks.with_rank(checks.as_real_tensor(inputs, "inputs"), 4, "inputs")
         layer_compat.build_child(self, images.shape)
+        # Refuses images smaller than the kernel, where TensorFlow would name no argument.
+        self.compute_output_shape(images.shape)
         images, kernel, bias = (
             tf.cast(tf.convert_to_tensor(x), self.compute_dtype)
             for x in (images, self.offset_kernel, self.offset_bias)
