@@ -115,19 +115,29 @@ class DeformableConv2D(keras.layers.Layer):
     def _taps(self) -> int:
         return self.offset_groups * self.kernel_size[0] * self.kernel_size[1]
 
+    def _places(self, side: checks.Size, axis: int) -> checks.Size:
+        """The size of the output along the rows (0) or the columns (1)."""
+        reach = (self.kernel_size[axis] - 1) * self.dilation_rate[axis]
+        places = side if self.padding == "same" else side - reach
+        if not tf.is_tensor(side) and places <= 0 < side:
+            raise ValueError(f"`inputs` must span `kernel_size`, got a side of {side}.")
+        return (places + self.strides[axis] - 1) // self.strides[axis]
+
     def offsets_and_mask(self, inputs: TensorLike) -> tuple[tf.Tensor, tf.Tensor | None]:
         """What the layer passes to `tfa.image.deform_conv2d` for a batch of images."""
         images = checks.with_rank(checks.as_real_tensor(inputs, "inputs"), 4, "inputs")
         layer_compat.build_child(self, images.shape)
-        # Refuses images smaller than the kernel, where TensorFlow would name no argument.
-        self.compute_output_shape(images.shape)
+        batch, *sides, _ = checks.dims(images)
+        shape = [batch, self._places(sides[0], 0), self._places(sides[1], 1)]
         images, kernel, bias = (
             tf.cast(tf.convert_to_tensor(x), self.compute_dtype)
             for x in (images, self.offset_kernel, self.offset_bias)
         )
-        predicted = bias + tf.nn.convolution(
+        sums = tf.nn.convolution(
             images, kernel, self.strides, self.padding.upper(), dilations=self.dilation_rate
         )
+        # With oneDNN, the convolution of an empty batch has the shape of its input.
+        predicted = tf.reshape(sums, [*shape, checks.dims(bias)[0]]) + bias
         if not self.use_mask:
             return predicted, None
         offsets, scores = tf.split(predicted, [2 * self._taps(), self._taps()], axis=3)
@@ -144,14 +154,8 @@ class DeformableConv2D(keras.layers.Layer):
 
     def compute_output_shape(self, input_shape: Shapes) -> Shapes:
         batch, *sides, _ = layer_checks.shape(input_shape, rank=4)
-        for axis, side in enumerate(sides):
-            if side is not None:
-                reach = (self.kernel_size[axis] - 1) * self.dilation_rate[axis]
-                places = side if self.padding == "same" else side - reach
-                if places <= 0 < side:
-                    raise ValueError(f"`inputs` must span `kernel_size`, got shape {input_shape}.")
-                sides[axis] = -(-places // self.strides[axis])
-        return layer_compat.output_shape([batch, *sides, self.filters])
+        places = [None if n is None else self._places(n, axis) for axis, n in enumerate(sides)]
+        return layer_compat.output_shape([batch, *places, self.filters])
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), **layer_config.config_of(self, *_OPTIONS)}
