@@ -44,17 +44,18 @@ def run_tflite(flatbuffer, *inputs):
 @pytest.mark.keras_independent
 def test_every_op_runs_from_a_saved_model_without_the_package(tmp_path):
     expected = {}
-    for row in ONE_ROW_PER_OP:
+    # Folders are numbered, since TensorFlow takes the brackets in an op's name for a pattern.
+    for number, row in enumerate(ONE_ROW_PER_OP):
         module = as_module(row)
         with support.preferring("native"):
-            tf.saved_model.save(module, str(tmp_path / row.op_name))
+            tf.saved_model.save(module, str(tmp_path / str(number)))
             expected[row.op_name] = tf.nest.flatten(module.run())
             assert row.op.op_type in support.op_types(module.run.get_concrete_function())
     support.run_python(SERVE, str(tmp_path))
-    for row in ONE_ROW_PER_OP:
+    for number, row in enumerate(ONE_ROW_PER_OP):
         for i, y in enumerate(expected[row.op_name]):
             served = tf.io.parse_tensor(
-                (tmp_path / row.op_name / f"output_{i}").read_bytes(), y.dtype
+                (tmp_path / f"{number}/output_{i}").read_bytes(), y.dtype
             )
             compare.assert_close(row, served, y, slack=2)
 
