@@ -131,13 +131,16 @@ def _backward(alphas: tf.Tensor, transitions: tf.Tensor, upstream: tf.Tensor) ->
     def in_logs(*inputs: tf.Tensor) -> list[tf.Tensor]:
         return _retreat(_InLogs(inputs[1]), *inputs)
 
-    # `tape.jacobian` cannot vectorize TensorFlow's own gradient of a loop inside a branch.
-    @tf.custom_gradient
-    def quickest(*inputs: tf.Tensor) -> tuple[list[tf.Tensor], Callable[..., list[tf.Tensor]]]:
-        results = _with_step(lambda step: _retreat(step, *inputs), inputs[1])
-        return results, lambda *more: gradients.pull_back(in_logs, inputs, more)
+    def quickest(*inputs: tf.Tensor) -> list[tf.Tensor]:
+        return _with_step(lambda step: _retreat(step, *inputs), inputs[1])
 
-    return (in_logs if _needs_logs() else quickest)(alphas, transitions, upstream)
+    # `tape.jacobian` cannot vectorize TensorFlow's own gradient of a loop inside a graph's branch.
+    @tf.custom_gradient
+    def branching(*inputs: tf.Tensor) -> tuple[list[tf.Tensor], Callable[..., list[tf.Tensor]]]:
+        return quickest(*inputs), lambda *more: gradients.pull_back(in_logs, inputs, more)
+
+    has_branch = not (tf.executing_eagerly() or _needs_logs())
+    return (branching if has_branch else quickest)(alphas, transitions, upstream)
 
 
 @tf.autograph.experimental.do_not_convert

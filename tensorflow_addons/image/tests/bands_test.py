@@ -58,6 +58,20 @@ def test_second_derivative_through_bands(mode, narrow):
     assert_allclose(in_mode(second, mode, PHOTOS), expected, atol=1e-3)
 
 
+@pytest.mark.parametrize("name", ["interpolate_spline", "rotate"])
+def test_forward_mode_through_bands(name, narrow):
+    x = tf.constant(PHOTOS[:, :5])
+
+    def slope():
+        with tf.autodiff.ForwardAccumulator(x, tf.cos(x)) as accumulator:
+            return accumulator.jvp(CALLS[name](x))
+
+    expected = slope()
+    assert np.any(expected)
+    narrow()
+    assert_allclose(slope(), expected, atol=1e-4)
+
+
 @slow
 @pytest.mark.parametrize("how", ["compiled", "saved"])
 def test_gradient_from_outside_a_function_of_bands(how, narrow, tmp_path):

@@ -176,6 +176,18 @@ def test_jacobian(row, implementation):
 
 
 @no_keras
+@each(DIFFERENTIABLE)
+@pytest.mark.exhaustive
+def test_forward_mode(row, implementation):
+    inputs = row.tensors()
+    x = inputs[row.differentiable[0]]
+    with tf.autodiff.ForwardAccumulator(x, tangent := tf.cos(x)) as accumulator:
+        value = compare.projection(row.call(*inputs))
+    expected = tf.reduce_sum(compare.first_derivatives(row, inputs)[0] * tangent)
+    compare.assert_close(row, tf.cast(accumulator.jvp(value), x.dtype), expected, slack=10)
+
+
+@no_keras
 @each([row for row in ROWS if row.static_shape])
 @native_in_ci
 def test_vectorized_map(row, implementation):
