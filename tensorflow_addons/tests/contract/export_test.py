@@ -54,9 +54,7 @@ def test_every_op_runs_from_a_saved_model_without_the_package(tmp_path):
     support.run_python(SERVE, str(tmp_path))
     for number, row in enumerate(ONE_ROW_PER_OP):
         for i, y in enumerate(expected[row.op_name]):
-            served = tf.io.parse_tensor(
-                (tmp_path / f"{number}/output_{i}").read_bytes(), y.dtype
-            )
+            served = tf.io.parse_tensor((tmp_path / f"{number}/output_{i}").read_bytes(), y.dtype)
             compare.assert_close(row, served, y, slack=2)
 
 
