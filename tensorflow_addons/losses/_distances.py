@@ -13,7 +13,7 @@ def squared_euclidean(points: tf.Tensor) -> tf.Tensor:
     products = _products.gram(points)
     norms = tf.linalg.diag_part(products)
     sums = tf.expand_dims(norms, 1) + norms
-    squares = sums - 2 * products
+    squares = tf.add_n([sums, -2 * products])  # Of `-`, a tape would keep both sides.
     # Equal points leave a rounding error, which the square root would magnify.
     noise = 2 * float(np.finfo(points.dtype.as_numpy_dtype).eps)
     return _zero_where(squares < noise * tf.stop_gradient(sums), squares)

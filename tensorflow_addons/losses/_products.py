@@ -29,6 +29,7 @@ def _gram_in_two_parts(rows: tf.Tensor) -> tuple[tf.Tensor, Callable[[tf.Tensor]
         return tf.cast(tf.matmul(both + tf.transpose(both), tf.cast(rows, tf.float64)), tf.float32)
 
     high = leading_bits(rows)
-    low = rows - high
+    # An eager tape would hold on to each of the matrices below.
+    low = (tf.stop_gradient(rows) if tf.executing_eagerly() else rows) - high
     mixed = tf.matmul(high + 0.5 * low, low, transpose_b=True)
     return tf.matmul(high, high, transpose_b=True) + (mixed + tf.transpose(mixed)), gradient

@@ -8,7 +8,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks, extremes
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
-from tensorflow_addons._runtime.ops import tf_private
+from tensorflow_addons._runtime.ops import devices, tf_private
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
 from tensorflow_addons.losses import _distances, _inputs
 from tensorflow_addons.losses._batch_loss import BatchLoss, reduction_from
@@ -187,14 +187,16 @@ def _semihard(
 
 def _semihard_negatives(distances: tf.Tensor, negative: tf.Tensor) -> tf.Tensor:
     """For each pair, the flat index of the distance from its anchor to its semi-hard negative."""
-    # In int64, since a GPU leaves arithmetic on int32 to the host.
-    size = tf.shape(distances, tf.int64)[0]
-    last = tf.maximum(tf.math.count_nonzero(negative, 1, keepdims=True) - 1, 0)
+    # int32 takes half the memory, but a GPU leaves its arithmetic to the host.
+    is_short = tf.executing_eagerly() and distances.shape.num_elements() <= tf.int32.max
+    index = tf.int32 if is_short and not devices.gpu_is_visible() else tf.int64
+    size = tf.shape(distances, index)[0]
+    last = tf.maximum(tf.math.count_nonzero(negative, 1, keepdims=True, dtype=index) - 1, 0)
     starts = tf.expand_dims(tf.range(size) * size, 1)
     ascending, order = _sorted_negatives(distances, negative)
-    places = starts + tf.minimum(_count_up_to(ascending, distances), last)
+    places = starts + tf.minimum(_count_up_to(ascending, distances, index), last)
     del ascending  # In eager mode, the peak of memory is here.
-    return starts + tf.cast(tf.gather(tf.reshape(order, [-1]), places), tf.int64)
+    return starts + tf.cast(tf.gather(tf.reshape(order, [-1]), places), index)
 
 
 def _sorted_negatives(distances: tf.Tensor, negative: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
@@ -207,10 +209,10 @@ def _sorted_negatives(distances: tf.Tensor, negative: tf.Tensor) -> tuple[tf.Ten
     return -descending, order
 
 
-def _count_up_to(ascending: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
+def _count_up_to(ascending: tf.Tensor, values: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
     """For each value, the number of entries in its row of `ascending` that do not exceed it."""
     if not tf_private.in_xla():
-        return tf.searchsorted(ascending, values, "right", tf.int64)
+        return tf.searchsorted(ascending, values, "right", dtype)
 
     # XLA's `searchsorted` compares every value with every entry, which is cubic here.
     size = tf.shape(ascending)[1]
@@ -221,7 +223,7 @@ def _count_up_to(ascending: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
         return tf.where(reached, ahead, counts), span // 2
 
     start = tf.zeros(tf.shape(values), tf.int32), size
-    return tf.cast(tf.while_loop(lambda _, span: span > 0, bisect, start)[0], tf.int64)
+    return tf.cast(tf.while_loop(lambda _, span: span > 0, bisect, start)[0], dtype)
 
 
 @register

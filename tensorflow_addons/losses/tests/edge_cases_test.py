@@ -228,7 +228,9 @@ def test_semihard_batch_of_4096_fits_in_2_gb(mode):
             gradient = tf.function(gradient, jit_compile="{mode}" == "xla", autograph=False)
         assert tf.norm(gradient(tf.random.normal((4096, 128)))) > 0
         print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
-        """
+        """,
+        # Some processors turn oneDNN on, whose allocator keeps the memory that is freed.
+        TF_ENABLE_ONEDNN_OPTS="0",
     )
     kilobytes = int(done.stdout.split()[-1])
     assert kilobytes * 1024 < 2e9
