@@ -42,6 +42,11 @@ ROWS = [
         inputs=lambda rng, large: [*photos(rng, large), np.float32([0.8, 1.7])],
         differentiable=(0, 1),
         exact_integers=False,
+        # TensorFlow's own ops turn a tensor `sigma` into weights.
+        native_part={
+            "call": lambda x, _: image.gaussian_filter2d(x, (3, 4), (0.8, 1.7)),
+            "differentiable": (0,),
+        },
         bad_calls=[
             *bad_filter_calls(image.gaussian_filter2d),
             ("`sigma`.*-1", lambda: image.gaussian_filter2d(GREY, 3, -1)),

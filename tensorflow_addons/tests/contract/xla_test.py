@@ -137,10 +137,12 @@ def test_a_tape_outside_and_a_second_derivative(row):
 @each_but_few_in_ci([row for row in ONE_PER_OP if row.batched])
 def test_a_batch_whose_size_depends_on_the_data(row):
     inputs = row.tensors()
-    keep = tf.range(len(inputs[row.batched[0]])) > 0
+    keep = tf.range(len(inputs[row.batched[-1]])) > 0
+    # The batch of `crop_and_resize` is that of its boxes, and not of its images.
+    batched = [i for i in row.batched if len(inputs[i]) == len(keep)]
 
     def masked(keep, *args):
-        kept = [tf.boolean_mask(x, keep) if i in row.batched else x for i, x in enumerate(args)]
+        kept = [tf.boolean_mask(x, keep) if i in batched else x for i, x in enumerate(args)]
         return row.call(*kept)
 
     compare.assert_close(row, compiled(masked)(keep, *inputs), masked(keep, *inputs), slack=10)
