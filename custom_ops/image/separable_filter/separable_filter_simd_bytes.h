@@ -115,15 +115,15 @@ class ByteMeans {
   // Rounds to the nearest, and ties to even.
   TFA_INLINE void Divide(const Sum* __restrict sums, Sum area, uint8_t* __restrict means) const {
     if constexpr (sizeof(Sum) == 2) {
-      const Sum reciprocal = reciprocal_, has_ties = 1 - area % 2;
+      const Sum reciprocal = reciprocal_, half = area / 2, has_ties = 1 - area % 2;
       const int shift = shift_ + 1;
       // Apart, the compiler keeps each of these loops in 16 bits.
       Sum quotients[kChunk];
       for (int i = 0; i < kChunk; ++i)
-        quotients[i] = uint32_t{static_cast<Sum>(2 * (sums[i] + area / 2))} * reciprocal >> 16;
+        quotients[i] = uint32_t{static_cast<Sum>(2 * (sums[i] + half))} * reciprocal >> 16;
       for (int i = 0; i < kChunk; i += kStep) {
         const auto mean = LoadRaw<Vec<Sum>>(quotients + i) >> shift;
-        const auto raised = LoadRaw<Vec<Sum>>(sums + i) + static_cast<Sum>(area / 2);
+        const auto raised = LoadRaw<Vec<Sum>>(sums + i) + half;
         StoreRaw(mean & ~(BitCast<Vec<Sum>>(mean * area == raised) & has_ties), quotients + i);
       }
       std::copy_n(quotients, kChunk, means);
