@@ -1,10 +1,9 @@
 """The sparsemax activation."""
 
-import numbers
-
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras.compat import register_activation
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.utils.types import TensorLike
@@ -30,8 +29,7 @@ def sparsemax(logits: TensorLike, axis: int = -1) -> tf.Tensor:
     """
     logits = checks.as_float_tensor(logits, "logits")
     rank = logits.shape.rank
-    if not isinstance(axis, numbers.Integral):
-        raise TypeError(f"`axis` must be an integer, got {axis!r}.")
+    axis = layer_checks.integer(axis, "axis", None)
     if rank is not None and not -rank <= axis < rank:
         raise ValueError(f"`axis` is {axis}, but `logits` has shape {logits.shape}.")
 

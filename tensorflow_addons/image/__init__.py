@@ -1,10 +1,10 @@
 """Image operations."""
 
 from tensorflow_addons.image import utils as utils
-from tensorflow_addons.image._clahe import clahe
-from tensorflow_addons.image._crop_and_resize import crop_and_resize
-from tensorflow_addons.image._deform_conv import deform_conv2d
-from tensorflow_addons.image._grid_sample import affine_grid, grid_sample
+from tensorflow_addons.image._boxes.crop_and_resize import crop_and_resize
+from tensorflow_addons.image._color.clahe import clahe
+from tensorflow_addons.image._geometry.deform_conv import deform_conv2d
+from tensorflow_addons.image._geometry.grid_sample import affine_grid, grid_sample
 from tensorflow_addons.image.color_ops import equalize, sharpness
 from tensorflow_addons.image.compose_ops import blend
 from tensorflow_addons.image.connected_components import connected_components

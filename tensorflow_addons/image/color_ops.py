@@ -5,7 +5,8 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops import dispatch, tf_private
-from tensorflow_addons.image import _intensity, _ranks, _separable_filter_op
+from tensorflow_addons.image import _intensity, _ranks
+from tensorflow_addons.image._filters import separable_filter_op
 from tensorflow_addons.image._select import select
 from tensorflow_addons.image.compose_ops import blend
 from tensorflow_addons.image.utils import from_4D_image, to_4D_image
@@ -132,7 +133,7 @@ def sharpness(image: TensorLike, factor: TensorLike, name: str | None = None) ->
         values = _intensity.to_float(_ranks.to_batch(pixels, "image"))
         weight = _intensity.as_scalar(factor, "factor", values.dtype)
         ones = tf.ones([3], values.dtype)
-        sums = _separable_filter_op.separable_filter(values, ones, ones, ones[0], "REFLECT")
+        sums = separable_filter_op.separable_filter(values, ones, ones, ones[0], "REFLECT")
         shape = tf.shape(values)
         inside = _is_inner(shape[1])[:, None, None] & _is_inner(shape[2])[:, None]
         smoothed = select(inside, (sums + 4 * values) / 13, values)

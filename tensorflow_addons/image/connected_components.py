@@ -4,7 +4,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
-from tensorflow_addons.image import _connected_components_op
+from tensorflow_addons.image._masks import connected_components_op
 from tensorflow_addons.utils.types import TensorLike
 
 __all__ = ["connected_components"]
@@ -39,12 +39,12 @@ def connected_components(images: TensorLike, name: str | None = None) -> tf.Tens
             pixels = checks.as_real_tensor(pixels, "images")
         message = "`images` must have rank 2 or 3, got shape"
         if pixels.shape.rank == 3:
-            return _connected_components_op.OP(pixels)
+            return connected_components_op.OP(pixels)
         if pixels.shape.rank == 2:
-            return tf.squeeze(_connected_components_op.OP(tf.expand_dims(pixels, 0)), 0)
+            return tf.squeeze(connected_components_op.OP(tf.expand_dims(pixels, 0)), 0)
         if pixels.shape.rank is not None:
             raise _RankError(f"{message} {pixels.shape}.")
         shape = tf.shape(pixels)
         checks.require((tf.size(shape) >= 2) & (tf.size(shape) <= 3), message, shape)
         batch = tf.reshape(pixels, tf.concat([[1, 1, 1], shape], 0)[-3:])
-        return tf.reshape(_connected_components_op.OP(tf.ensure_shape(batch, [None] * 3)), shape)
+        return tf.reshape(connected_components_op.OP(tf.ensure_shape(batch, [None] * 3)), shape)

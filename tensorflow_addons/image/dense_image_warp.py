@@ -6,7 +6,7 @@ from tensorflow_addons import options
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _geometry_arguments as arguments
-from tensorflow_addons.image import _resampler_op
+from tensorflow_addons.image._geometry import resampler_op
 from tensorflow_addons.utils.types import TensorLike
 
 
@@ -34,7 +34,7 @@ def interpolate_bilinear(
     """
     if not isinstance(indexing, str) or indexing not in ("ij", "xy"):
         raise ValueError(f"`indexing` must be 'ij' or 'xy', got {indexing!r}.")
-    with checks.checked_scope(name or "interpolate_bilinear"):
+    with tf.name_scope(name or "interpolate_bilinear"):
         images = checks.with_rank(checks.as_real_tensor(grid, "grid", booleans=False), 4, "grid")
         dtype = arguments.coordinate_dtype(images)
         points = arguments.as_coordinates(query_points, "query_points", dtype)
@@ -45,7 +45,7 @@ def interpolate_bilinear(
             points, 0, [batch, 1], "`query_points` must have the batch size of `grid`, or 1"
         )
         arguments.require_pixels(images, count, "grid")
-        return _resampler_op.INTERPOLATE_BILINEAR(
+        return resampler_op.INTERPOLATE_BILINEAR(
             images, arguments.broadcast(points, [batch, count, 2]), indexing
         )
 
@@ -71,7 +71,7 @@ def dense_image_warp(image: TensorLike, flow: TensorLike, name: str | None = Non
     Returns:
         A tensor with the shape and dtype of `image`.
     """
-    with checks.checked_scope(name or "dense_image_warp"):
+    with tf.name_scope(name or "dense_image_warp"):
         images = checks.with_rank(checks.as_real_tensor(image, "image", booleans=False), 4, "image")
         field = arguments.as_coordinates(flow, "flow", arguments.coordinate_dtype(images))
         if field.shape.rank not in (1, 2, 3):
@@ -82,7 +82,7 @@ def dense_image_warp(image: TensorLike, flow: TensorLike, name: str | None = Non
         for axis in range(-field.shape.rank, -1):
             arguments.require_size(field, axis, [shape[axis], 1], message)
         arguments.require_pixels(images, 0, "image")
-        return _resampler_op.INTERPOLATE_BILINEAR(images, arguments.broadcast(field, shape), "flow")
+        return resampler_op.INTERPOLATE_BILINEAR(images, arguments.broadcast(field, shape), "flow")
 
 
 @tf.function(experimental_implements="addons:DenseImageWarp", autograph=False)

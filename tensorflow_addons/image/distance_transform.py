@@ -4,7 +4,8 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
-from tensorflow_addons.image import _distance_transform_op, _ranks
+from tensorflow_addons.image import _ranks
+from tensorflow_addons.image._masks import distance_transform_op
 from tensorflow_addons.utils.types import AcceptableDTypes, TensorLike
 
 __all__ = ["euclidean_dist_transform"]
@@ -34,7 +35,7 @@ def euclidean_dist_transform(
         if masks.dtype not in (tf.uint8, tf.bool):
             raise TypeError(f"`images` must be uint8 or bool, got {masks.dtype.name}.")
         batch = _ranks.to_batch(tf.cast(masks, tf.uint8), "images")
-        distances = _distance_transform_op.OP(batch, _as_float_dtype(dtype))
+        distances = distance_transform_op.OP(batch, _as_float_dtype(dtype))
         return _ranks.from_batch(distances, _ranks.rank_of(masks))
 
 

@@ -4,7 +4,8 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
-from tensorflow_addons.image import _hsv_in_yiq_op, _intensity
+from tensorflow_addons.image import _intensity
+from tensorflow_addons.image._color import hsv_in_yiq_op
 from tensorflow_addons.utils.types import TensorLike
 
 __all__ = ["adjust_hsv_in_yiq", "random_hsv_in_yiq"]
@@ -44,7 +45,7 @@ def adjust_hsv_in_yiq(
             _intensity.as_scalar(scale_saturation, "scale_saturation", tf.float32),
             _intensity.as_scalar(scale_value, "scale_value", tf.float32),
         )
-        return _hsv_in_yiq_op.OP(pixels, *adjustments)
+        return hsv_in_yiq_op.OP(pixels, *adjustments)
 
 
 @accepts_keras_tensors
@@ -82,7 +83,7 @@ def random_hsv_in_yiq(
         )
         # One op, because three with the same seed would draw the same number.
         draws = lower + (upper - lower) * tf.random.uniform([3], seed=seed)
-        return _hsv_in_yiq_op.OP(_as_rgb(image), *tf.unstack(draws))
+        return hsv_in_yiq_op.OP(_as_rgb(image), *tf.unstack(draws))
 
 
 def _as_rgb(image: TensorLike) -> tf.Tensor:

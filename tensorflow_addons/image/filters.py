@@ -7,13 +7,8 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
-from tensorflow_addons.image import (
-    _intensity,
-    _median_filter_op,
-    _ranks,
-    _separable_filter_op,
-    _window,
-)
+from tensorflow_addons.image import _intensity, _ranks
+from tensorflow_addons.image._filters import filter_window, median_filter_op, separable_filter_op
 from tensorflow_addons.utils.types import TensorLike
 
 __all__ = ["gaussian_filter2d", "mean_filter2d", "median_filter2d"]
@@ -124,14 +119,14 @@ def median_filter2d(
         pixels = checks.as_real_tensor(image, "image")
         if pixels.dtype == tf.uint64:
             raise TypeError("`image` must not be uint64; cast it to int64 or float64.")
-        sizes = _window.as_filter_shape(filter_shape)
+        sizes = filter_window.as_filter_shape(filter_shape)
         if sizes[0] * sizes[1] > _LARGEST_MEDIAN_AREA:
             raise ValueError(
                 f"`filter_shape` must cover at most {_LARGEST_MEDIAN_AREA} pixels, got {sizes}."
             )
         constant = _intensity.as_scalar(constant_values, "constant_values", pixels.dtype)
-        medians = _median_filter_op.median_filter(
-            _ranks.to_batch(pixels, "image"), constant, sizes, _window.as_padding(padding)
+        medians = median_filter_op.median_filter(
+            _ranks.to_batch(pixels, "image"), constant, sizes, filter_window.as_padding(padding)
         )
         return _ranks.from_batch(medians, _ranks.rank_of(pixels))
 
@@ -151,14 +146,14 @@ def _linear_filter(
         )
     pixels = checks.as_real_tensor(pixels, "image")
     dtype = _intensity.float_dtype(pixels.dtype)
-    vertical, horizontal = weights(_window.as_filter_shape(filter_shape), dtype)
+    vertical, horizontal = weights(filter_window.as_filter_shape(filter_shape), dtype)
     constant = _intensity.as_scalar(constant_values, "constant_values", dtype)
-    filtered = _separable_filter_op.separable_filter(
+    filtered = separable_filter_op.separable_filter(
         _ranks.to_batch(pixels, "image"),
         vertical,
         horizontal,
         constant,
-        _window.as_padding(padding),
+        filter_window.as_padding(padding),
     )
     return _ranks.from_batch(filtered, _ranks.rank_of(pixels))
 

@@ -5,13 +5,13 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _geometry_arguments as arguments
-from tensorflow_addons.image import _spline
+from tensorflow_addons.image._geometry import spline
 from tensorflow_addons.utils.types import FloatTensorLike, TensorLike
 
 # Only for programs that import it: the floor that 0.23 put under squared distances.
 EPSILON = 1e-10
 # The first release had these here.
-as_order, fit_and_evaluate = _spline.as_order, _spline.fit_and_evaluate
+as_order, fit_and_evaluate = spline.as_order, spline.fit_and_evaluate
 
 
 @arguments.without_autograph
@@ -48,7 +48,7 @@ def interpolate_spline(
     Returns:
         A tensor of shape `[batch, m, k]`, with the dtype of `train_values` if that is a float.
     """
-    with checks.checked_scope(name or "interpolate_spline"):
+    with tf.name_scope(name or "interpolate_spline"):
         wide = [train_points, train_values, query_points]
         values = _as_batch(train_values, "train_values", arguments.matrix_dtype(*wide))
         result_dtype = values.dtype if values.dtype.is_floating else arguments.matrix_dtype(*wide)
@@ -62,11 +62,11 @@ def interpolate_spline(
         arguments.require_size(queries, 2, [dimensions], message)
         arguments.require_batches_agree(centres, queries, "`train_points` and `query_points`")
         dtype = tf.float64 if result_dtype == tf.float64 else tf.float32
-        power = _spline.as_order(order, "order")
-        spline = _spline.fit_and_evaluate(
+        power = spline.as_order(order, "order")
+        values = spline.fit_and_evaluate(
             centres, values, queries, power, regularization_weight, dtype, "train_points"
         )
-        return tf.cast(spline, result_dtype)
+        return tf.cast(values, result_dtype)
 
 
 def _as_batch(value: TensorLike, name: str, hint: tf.DType) -> tf.Tensor:
@@ -86,10 +86,10 @@ def _solve_interpolation(
     """`w`, of shape `[batch, n, k]`, and `v` with `b` as its last row, `[batch, d + 1, k]`."""
     centres = _as_batch(train_points, "train_points", tf.float32)
     values = _as_batch(train_values, "train_values", tf.float32)
-    power, count = _spline.as_order(order, "order"), arguments.size(centres, 1)
-    weights = _spline.fit(centres, values, power, regularization_weight, "train_points")
+    power, count = spline.as_order(order, "order"), arguments.size(centres, 1)
+    weights = spline.fit(centres, values, power, regularization_weight, "train_points")
     slopes = weights[:, count:-1]
-    linear = tf.concat([slopes, weights[:, -1:] - _spline.origin_of(centres) @ slopes], 1)
+    linear = tf.concat([slopes, weights[:, -1:] - spline.origin_of(centres) @ slopes], 1)
     dtype = values.dtype if values.dtype.is_floating else tf.float32
     return tf.cast(weights[:, :count], dtype), tf.cast(linear, dtype)
 
@@ -105,8 +105,6 @@ def _apply_interpolation(
         tf.cast(_as_batch(v, "v", tf.float32), tf.float64),
     )
     slopes = linear[:, :-1]
-    offsets = linear[:, -1:] + _spline.origin_of(centres) @ slopes
+    offsets = linear[:, -1:] + spline.origin_of(centres) @ slopes
     weights = tf.concat([tf.cast(radial, tf.float64), slopes, offsets], 1)
-    return _spline.evaluate(
-        queries, centres, weights, _spline.as_order(order, "order"), radial.dtype
-    )
+    return spline.evaluate(queries, centres, weights, spline.as_order(order, "order"), radial.dtype)

@@ -5,7 +5,8 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _geometry_arguments as arguments
-from tensorflow_addons.image import _intensity, _resampler_op
+from tensorflow_addons.image import _intensity
+from tensorflow_addons.image._geometry import resampler_op
 from tensorflow_addons.utils.types import TensorLike
 
 
@@ -29,7 +30,7 @@ def resampler(data: TensorLike, warp: TensorLike, name: str | None = None) -> tf
     Returns:
         A tensor of shape `[batch, ..., channels]` and the dtype of `data`.
     """
-    with checks.checked_scope(name or "resampler"):
+    with tf.name_scope(name or "resampler"):
         images = checks.with_rank(checks.as_real_tensor(data, "data", booleans=False), 4, "data")
         dtype = arguments.coordinate_dtype(images)
         points = checks.as_real_tensor(warp, "warp", hint=dtype, booleans=False)
@@ -41,9 +42,9 @@ def resampler(data: TensorLike, warp: TensorLike, name: str | None = None) -> tf
         count = points.shape.num_elements()
         arguments.require_pixels(images, tf.size(points) if count is None else count, "data")
         if images.dtype == points.dtype and images.dtype.is_floating:
-            return _resampler_op.RESAMPLER(images, points)
+            return resampler_op.RESAMPLER(images, points)
         # The op takes one dtype, which must lose the digits of neither argument.
         dtype = _intensity.float_dtype(images.dtype)
         return _intensity.narrow(
-            _resampler_op.RESAMPLER(tf.cast(images, dtype), tf.cast(points, dtype)), images.dtype
+            resampler_op.RESAMPLER(tf.cast(images, dtype), tf.cast(points, dtype)), images.dtype
         )

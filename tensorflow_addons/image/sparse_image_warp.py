@@ -1,15 +1,15 @@
 """Warping by a few control points."""
 
-import numbers
-
 import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _geometry_arguments as arguments
-from tensorflow_addons.image import _ranks, _sampling
-from tensorflow_addons.image._spline import as_order, fit_and_evaluate
+from tensorflow_addons.image import _ranks
+from tensorflow_addons.image._geometry import sampling
+from tensorflow_addons.image._geometry.spline import as_order, fit_and_evaluate
 from tensorflow_addons.image.dense_image_warp import dense_image_warp
 from tensorflow_addons.image.interpolate_spline import interpolate_spline
 from tensorflow_addons.utils.types import FloatTensorLike, TensorLike
@@ -59,12 +59,8 @@ def sparse_image_warp(
         `[batch, height, width, 2]`: float64 for a float64 image, and otherwise float32.
     """
     order = as_order(interpolation_order, "interpolation_order")
-    per_side = tf.get_static_value(num_boundary_points)
-    if not isinstance(per_side, numbers.Integral) or per_side < 0:
-        raise ValueError(
-            f"`num_boundary_points` must be a constant integer from 0, got {num_boundary_points!r}."
-        )
-    with checks.checked_scope(name or "sparse_image_warp"):
+    per_side = layer_checks.integer(num_boundary_points, "num_boundary_points", 0)
+    with tf.name_scope(name or "sparse_image_warp"):
         given = checks.as_real_tensor(image, "image", booleans=False)
         images = _ranks.to_batch(given, "image")
         batch, height, width, _ = checks.dims(images)
@@ -105,7 +101,7 @@ def _as_control_points(
 
 
 def _pixels(height: checks.Size, width: checks.Size, dtype: tf.DType) -> tf.Tensor:
-    rows, columns = _sampling.pixel_grid(height, width, dtype)
+    rows, columns = sampling.pixel_grid(height, width, dtype)
     return tf.stack([rows + 0 * columns, columns + 0 * rows], -1)
 
 

@@ -5,8 +5,8 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _geometry_arguments as arguments
-from tensorflow_addons.image._projective import project
-from tensorflow_addons.image._transform_matrices import (
+from tensorflow_addons.image._geometry.projective import project
+from tensorflow_addons.image._geometry.transform_matrices import (
     angles_to_projective_transforms,
     compose_transforms,
     flat_transforms_to_matrices,
@@ -70,7 +70,7 @@ def transform(
         return arguments.as_rows(flat, 8, "transforms")
 
     names = ("images", "transforms", "fill_value")
-    with checks.checked_scope(name or "transform"):
+    with tf.name_scope(name or "transform"):
         return project(
             images, make_transforms, names, fill_value, interpolation, fill_mode, output_shape
         )
@@ -107,7 +107,7 @@ def rotate(
         return rotations(arguments.as_parameters(angles, "angles", dtype), *size)
 
     names = ("images", "angles", "fill_value")
-    with checks.checked_scope(name or "rotate"):
+    with tf.name_scope(name or "rotate"):
         return project(images, make_transforms, names, fill_value, interpolation, fill_mode)
 
 
@@ -127,7 +127,7 @@ def shear_x(image: TensorLike, level: TensorLike, replace: TensorLike) -> tf.Ten
     Returns:
         A tensor with the shape and dtype of `image`.
     """
-    with checks.checked_scope("shear_x"):
+    with tf.name_scope("shear_x"):
         return _shear(image, level, replace, position=1)
 
 
@@ -144,7 +144,7 @@ def shear_y(image: TensorLike, level: TensorLike, replace: TensorLike) -> tf.Ten
     Returns:
         A tensor with the shape and dtype of `image`.
     """
-    with checks.checked_scope("shear_y"):
+    with tf.name_scope("shear_y"):
         return _shear(image, level, replace, position=3)
 
 

@@ -5,7 +5,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _geometry_arguments as arguments
-from tensorflow_addons.image._projective import project
+from tensorflow_addons.image._geometry.projective import project
 from tensorflow_addons.image.transform_ops import transform
 from tensorflow_addons.image.utils import unwrap, wrap
 from tensorflow_addons.utils.types import TensorLike
@@ -34,7 +34,7 @@ def translations_to_projective_transforms(
     Returns:
         A tensor of shape `[count, 8]`, differentiable in `translations`.
     """
-    with checks.checked_scope(name or "translations_to_projective_transforms"):
+    with tf.name_scope(name or "translations_to_projective_transforms"):
         dtype = arguments.matrix_dtype(translations)
         shifts = arguments.as_coordinates(translations, "translations", dtype)
         return _to_transforms(shifts, "translations")
@@ -67,7 +67,7 @@ def translate(
         A tensor with the shape and dtype of `images`.
     """
     names = ("images", "translations", "fill_value")
-    with checks.checked_scope(name or "translate"):
+    with tf.name_scope(name or "translate"):
         return _translate(images, translations, names, fill_value, interpolation, fill_mode)
 
 
@@ -84,7 +84,7 @@ def translate_xy(image: TensorLike, translate_to: TensorLike, replace: TensorLik
     Returns:
         A tensor with the shape and dtype of `image`.
     """
-    with checks.checked_scope("translate_xy"):
+    with tf.name_scope("translate_xy"):
         return _translate(image, translate_to, ("image", "translate_to", "replace"), replace)
 
 

@@ -93,7 +93,7 @@ def unwrap(image: TensorLike, replace: TensorLike) -> tf.Tensor:
     """
     tensor = _with_channels(image)
     colours = tensor[..., :-1]
-    with checks.checked_scope("unwrap"):
+    with tf.name_scope("unwrap"):
         paint = arguments.as_colour(replace, "replace", tensor.dtype, arguments.size(colours, -1))
         kept = tf.equal(tensor[..., -1:], tf.ones([], tensor.dtype))
         return select(kept, colours, paint)

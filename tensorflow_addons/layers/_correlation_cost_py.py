@@ -142,7 +142,7 @@ def _gradients(
 
 
 def correlation_cost(a: tf.Tensor, b: tf.Tensor, settings: Settings) -> tf.Tensor:
-    with checks.checked_scope("correlation_cost"):
+    with tf.name_scope("correlation_cost"):
         return _checked_costs(a, b, settings)
 
 

@@ -49,7 +49,7 @@ def linear_sum_assignment(
             raise these, and gives -1 for every row of that problem.
     """
     maximize = layer_checks.flag(maximize, "maximize")
-    with checks.checked_scope(name or "linear_sum_assignment"):
+    with tf.name_scope(name or "linear_sum_assignment"):
         costs = checks.as_real_tensor(cost, "cost", tf.float64)
         costs = checks.widen(costs) if costs.dtype.is_floating else tf.cast(costs, tf.float64)
         leading, batch, rows, columns = _sizes(costs)

@@ -40,7 +40,7 @@ def linear_sum_assignment(
 ) -> tf.Tensor:
     """Solves `[batch, rows, columns]`. Where XLA drops the checks, a bad problem is all -1."""
     _, rows, columns = checks.dims(cost)
-    with checks.checked_scope("solve"):
+    with tf.name_scope("solve"):
         sized = _check_counts(num_rows, rows, "num_rows")
         sized &= _check_counts(num_columns, columns, "num_columns")
         transposed = (num_rows > num_columns)[:, None]

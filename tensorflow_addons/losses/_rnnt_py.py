@@ -20,7 +20,7 @@ def rnnt_loss(
 ) -> tf.Tensor:
     """Where XLA drops the checks, an example with a bad length or label gets NaN."""
     batch, frames, columns, words = dims(logits)
-    with checks.checked_scope("lattice"):
+    with tf.name_scope("lattice"):
         message = "`logits` must be [batch, time, labels + 1, vocabulary], with a word, got"
         checks.require((columns > 0) & (words > 0), message, tf.shape(logits))
         message = "`blank` must be the index of one of"

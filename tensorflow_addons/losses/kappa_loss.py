@@ -1,10 +1,9 @@
 """The weighted kappa loss."""
 
-import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.checks import targets
+from tensorflow_addons._runtime.checks import layer_checks, targets
 from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
@@ -43,8 +42,7 @@ class WeightedKappaLoss(BatchLoss):
         epsilon: float | None = 1e-6,
         reduction: str | None = "none",
     ) -> None:
-        if not isinstance(num_classes, (int, np.integer)) or num_classes < 2:
-            raise ValueError(f"`num_classes` must be an integer above 1, got {num_classes!r}.")
+        num_classes = layer_checks.integer(num_classes, "num_classes", 2)
         if weightage not in _WEIGHTAGES:
             raise ValueError(f"`weightage` must be one of {_WEIGHTAGES}, got {weightage!r}.")
         epsilon = keras.backend.epsilon() if epsilon is None else epsilon

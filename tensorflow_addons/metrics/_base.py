@@ -166,16 +166,6 @@ class AveragingMetric(SummingMetric):
         return tf.cast(self._read()[1], self.dtype)
 
 
-def check_count(value: object, name: str, minimum: int) -> int:
-    """Returns `value`, which must be a whole number of at least `minimum`."""
-    known = tf.get_static_value(value) if tf.is_tensor(value) else value
-    if not isinstance(known, numbers.Real) or not float(known).is_integer():
-        raise TypeError(f"`{name}` must be an integer, got {value!r}.")
-    if known < minimum:
-        raise ValueError(f"`{name}` must be at least {minimum}, got {value!r}.")
-    return int(float(known))
-
-
 def check_number(value: object, name: str) -> float:
     """Returns `value`, which must be a finite number."""
     known = tf.get_static_value(value) if tf.is_tensor(value) else value

@@ -5,6 +5,7 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons.metrics import _base, _classification, _tables
 from tensorflow_addons.utils.types import AcceptableDTypes, FloatTensorLike, TensorLike
@@ -44,7 +45,7 @@ class CohenKappa(_classification.ConfusionMetric):
         regression: bool = False,
         dtype: AcceptableDTypes = None,
     ) -> None:
-        num_classes = _base.check_count(num_classes, "num_classes", 2)
+        num_classes = layer_checks.integer(num_classes, "num_classes", 2)
         if weightage not in _WEIGHTAGES:
             raise ValueError(f"`weightage` must be one of {_WEIGHTAGES}, got {weightage!r}.")
         super().__init__(num_classes, name, dtype)

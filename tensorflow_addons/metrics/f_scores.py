@@ -5,6 +5,7 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons.metrics import _base, _classification
 from tensorflow_addons.utils.types import AcceptableDTypes, FloatTensorLike, TensorLike
@@ -49,7 +50,7 @@ class FBetaScore(_classification.LabelCountingMetric):
         dtype: AcceptableDTypes = None,
         **kwargs: Any,
     ) -> None:
-        num_classes = _base.check_count(num_classes, "num_classes", 1)
+        num_classes = layer_checks.integer(num_classes, "num_classes", 1)
         if average not in _AVERAGES:
             raise ValueError(f"`average` must be one of {_AVERAGES}, got {average!r}.")
         beta = _base.check_number(beta, "beta")

@@ -4,6 +4,7 @@ from typing import Any
 
 import tensorflow as tf
 
+from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons.metrics import _base, _classification
 from tensorflow_addons.utils.types import AcceptableDTypes, FloatTensorLike, TensorLike
@@ -34,7 +35,7 @@ class MultiLabelConfusionMatrix(_classification.LabelCountingMetric):
         dtype: AcceptableDTypes = None,
         **kwargs: Any,
     ) -> None:
-        num_classes = _base.check_count(num_classes, "num_classes", 1)
+        num_classes = layer_checks.integer(num_classes, "num_classes", 1)
         super().__init__((4, num_classes), name, dtype, **kwargs)
         self.num_classes = num_classes
 

@@ -10,7 +10,7 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.checks import targets
+from tensorflow_addons._runtime.checks import layer_checks, targets
 from tensorflow_addons._runtime.keras import keras_training
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
@@ -67,7 +67,7 @@ class RSquare(_base.SummingMetric):
             warnings.warn(message, DeprecationWarning, stacklevel=2)
         super().__init__(None, name, dtype, **kwargs)
         self.multioutput = multioutput
-        self.num_regressors = _base.check_count(num_regressors, "num_regressors", 0)
+        self.num_regressors = layer_checks.integer(num_regressors, "num_regressors", 0)
         self._strategy = tf.distribute.get_strategy() if tf.distribute.has_strategy() else None
 
     def _prepare_state(self, outputs: tf.TensorShape, name: str) -> None:

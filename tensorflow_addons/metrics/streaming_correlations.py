@@ -6,7 +6,7 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.checks import targets
+from tensorflow_addons._runtime.checks import layer_checks, targets
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
 from tensorflow_addons.metrics import _base
@@ -120,7 +120,7 @@ def _check_bins(side: str, low: float, high: float, cutpoints: int) -> _Bins:
     low, high = _base.check_number(low, f"{side}_min"), _base.check_number(high, f"{side}_max")
     if low >= high:
         raise ValueError(f"`{side}_min` must be below `{side}_max`, got {low} and {high}.")
-    return low, high, _base.check_count(cutpoints, f"{side}_cutpoints", 3)
+    return low, high, layer_checks.integer(cutpoints, f"{side}_cutpoints", 3)
 
 
 def _bin(values: tf.Tensor, bins: _Bins) -> tuple[tf.Tensor, tf.Tensor]:

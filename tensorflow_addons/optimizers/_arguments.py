@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_addons._runtime.checks import as_real_tensor
+from tensorflow_addons._runtime.checks import as_real_tensor, layer_checks
 from tensorflow_addons._runtime.keras.annotations import Variable
 from tensorflow_addons._runtime.keras.optimizer.gradients import CLIPPING
 from tensorflow_addons._runtime.keras.variables import backing, path_of
@@ -55,11 +55,7 @@ def count(value: Any, name: str, low: float = -math.inf) -> Any:
     """Returns a number of steps, or a tensor that holds one."""
     if tf.is_tensor(value):
         return scalar(value, name)
-    if not isinstance(value, numbers.Real) or not float(value).is_integer():
-        raise TypeError(f"`{name}` must be an integer, got {value!r:.200}.")
-    if float(value) < low:
-        raise ValueError(f"`{name}` must be at least {low}, got {value}.")
-    return int(float(value))
+    return layer_checks.integer(value, name, low)
 
 
 def choice(value: Any, name: str, choices: Sequence[str]) -> str:

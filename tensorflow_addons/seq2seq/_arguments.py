@@ -6,7 +6,6 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.checks import layer_checks
 
 
 def with_min_rank(tensor: tf.Tensor, rank: int, name: str) -> tf.Tensor:
@@ -20,27 +19,14 @@ def with_min_rank(tensor: tf.Tensor, rank: int, name: str) -> tf.Tensor:
 
 def integers(value: object, name: str, rank: int, dtype: tf.DType | None = tf.int32) -> tf.Tensor:
     """Converts integers of any width to `dtype`. With None, tensors and arrays keep theirs."""
-    tensor = checks.as_tensor(value, name, hint=tf.int32)
-    if not tensor.dtype.is_integer:
-        raise TypeError(f"`{name}` must hold integers, got {tensor.dtype.name}.")
-    tensor = checks.with_rank(tensor, rank, name)
-    if dtype is None or dtype == tensor.dtype:
-        return tensor
-    narrow = tf.cast(tensor, dtype)
-    fits = tf.equal(tf.cast(narrow, tensor.dtype), tensor)
-    checks.require(fits, f"`{name}` must fit in {dtype.name}, got", tensor)
-    return narrow
+    tensor = checks.as_integer_tensor(value, name, *([dtype] if dtype else []))
+    return checks.with_rank(tensor, rank, name)
 
 
 def lengths(value: object, name: str) -> tf.Tensor:
     """Converts a vector of lengths, which may be whole floats such as the sums of a mask."""
-    tensor = checks.as_tensor(value, name, hint=tf.int32)
-    if tensor.dtype.is_floating:
-        whole = tf.cast(tensor, tf.int32)
-        is_whole = tf.equal(tf.cast(whole, tensor.dtype), tensor)
-        checks.require(is_whole, f"`{name}` must hold whole numbers, got", tensor)
-        tensor = whole
-    return integers(tensor, name, 1)
+    tensor = checks.as_integer_tensor(value, name, tf.int32, whole_floats=True)
+    return checks.with_rank(tensor, 1, name)
 
 
 def for_batch(vector: tf.Tensor, batch_size: checks.Size, message: str) -> tf.Tensor:
@@ -49,14 +35,6 @@ def for_batch(vector: tf.Tensor, batch_size: checks.Size, message: str) -> tf.Te
         return tf.broadcast_to(vector, [batch_size])
     require_sizes(checks.dims(vector), [batch_size], message)
     return vector
-
-
-def units(value: object, name: str) -> int:
-    """Checks the size of a projection, which may be a constant tensor or a whole float."""
-    known = tf.get_static_value(value) if tf.is_tensor(value) else value
-    if isinstance(known, float) and known.is_integer():
-        known = int(known)
-    return layer_checks.integer(value if known is None else known, name)
 
 
 def require_sizes(

@@ -10,7 +10,6 @@ from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import layer_config
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes
 from tensorflow_addons._runtime.keras.compat import keras
-from tensorflow_addons.seq2seq import _arguments
 from tensorflow_addons.seq2seq._mechanism import AttentionMechanism
 from tensorflow_addons.utils.types import Initializer, TensorLike
 
@@ -42,7 +41,7 @@ class ScoredAttention(AttentionMechanism):
     """A mechanism whose state is its previous alignments."""
 
     def __init__(self, units: int, projections: tuple[str, ...], **kwargs: Any) -> None:
-        self.units = _arguments.units(units, "units")
+        self.units = layer_checks.integer(units, "units")
         for name in projections:
             if kwargs.get(name) is None:
                 kwargs[name] = keras.layers.Dense(

@@ -107,7 +107,7 @@ class AttentionWrapper(_memory.MemoryReader):
             return [_arguments.function(item, name, False) for item in items]
         return [
             keras.layers.Dense(
-                _arguments.units(size, name),
+                layer_checks.integer(size, name),
                 use_bias=False,
                 name=f"attention_layer_{index}" if index else "attention_layer",
                 dtype=self.dtype_policy,

@@ -95,9 +95,11 @@ def test_a_native_op_is_declared_in_the_module_named_after_its_library():
     homes = set()
     for op in dispatch.OPS.values():
         _, area, library = op.library.relative_path.removesuffix("_ops.so").split("/")
-        module = importlib.import_module(f"tensorflow_addons.{area}.{library}_op")
+        pattern = rf"{area}/(_\w+/|_){library[1:]}_op.py"
+        (home,) = [path for path in SOURCES if re.fullmatch(pattern, str(path))]
+        module = importlib.import_module(".".join([tfa.__name__, *home.with_suffix("").parts]))
         assert any(value is op for value in vars(module).values()), op.name
-        homes.add(f"{area}/{library}_op.py")
+        homes.add(str(home))
     declaring = files_with(r"\b(Op|Library)\(|RegisterGradient|\.ops\.addons_")
     assert {name for name in declaring if not name.startswith("_runtime/")} == homes
 

@@ -13,21 +13,25 @@ and of the transitions between them. The functions share these arguments:
 A score of minus infinity forbids a tag or a transition.
 """
 
-from tensorflow_addons.text._crf_decode import crf_constrained_decode, crf_decode, crf_decode_top_k
-from tensorflow_addons.text._crf_forward import (
+from tensorflow_addons.text._crf.crf_decode import (
+    crf_constrained_decode,
+    crf_decode,
+    crf_decode_top_k,
+)
+from tensorflow_addons.text._crf.crf_forward import (
     crf_forward,
     crf_log_likelihood,
     crf_log_norm,
     crf_marginals,
     crf_multitag_sequence_score,
 )
-from tensorflow_addons.text._crf_scores import (
+from tensorflow_addons.text._crf.crf_scores import (
     crf_binary_score,
     crf_filtered_inputs,
     crf_sequence_score,
     crf_unary_score,
 )
-from tensorflow_addons.text._viterbi_steps import (
+from tensorflow_addons.text._crf.viterbi_steps import (
     CrfDecodeForwardRnnCell,
     crf_decode_backward,
     crf_decode_forward,

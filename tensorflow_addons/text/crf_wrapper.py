@@ -10,8 +10,8 @@ from tensorflow_addons._runtime.keras import keras_training, layer_compat
 from tensorflow_addons._runtime.keras.annotations import Nest, Training
 from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons._runtime.keras.masks import mask_of
-from tensorflow_addons.text import _crf_layer
-from tensorflow_addons.text._crf_forward import crf_log_likelihood
+from tensorflow_addons.text._crf import crf_layer
+from tensorflow_addons.text._crf.crf_forward import crf_log_likelihood
 from tensorflow_addons.utils.types import Initializer, TensorLike
 
 
@@ -59,7 +59,7 @@ class CRFModelWrapper(keras.Model):
             raise TypeError(f"`base_model` must be a Keras model, got {base_model!r:.200}.")
         # The inputs belong to the base model, and may be token ids that half precision would round.
         super().__init__(**{**kwargs, "autocast": False})
-        self.crf_layer = _crf_layer.CRF(
+        self.crf_layer = crf_layer.CRF(
             units,
             chain_initializer,
             use_boundary,

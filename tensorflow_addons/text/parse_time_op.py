@@ -4,7 +4,8 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
-from tensorflow_addons.text import _parse_time_op, _time_format
+from tensorflow_addons.text._time import parse_time_op
+from tensorflow_addons.text._time.time_format import compile_format
 from tensorflow_addons.utils.types import TensorLike
 
 
@@ -37,12 +38,12 @@ def parse_time(time_string: TensorLike, time_format: str, output_unit: str) -> t
     strings = checks.as_tensor(time_string, "time_string", tf.string)
     pattern = _as_bytes(time_format, "time_format")
     unit = _as_bytes(output_unit, "output_unit").decode(errors="replace")
-    if unit not in _parse_time_op.PER_SECOND:
+    if unit not in parse_time_op.PER_SECOND:
         raise ValueError(
-            f"`output_unit` must be one of {list(_parse_time_op.PER_SECOND)}, got {output_unit!r}."
+            f"`output_unit` must be one of {list(parse_time_op.PER_SECOND)}, got {output_unit!r}."
         )
-    _time_format.compile_format(pattern)
-    return _parse_time_op.OP(strings, pattern, unit)
+    compile_format(pattern)
+    return parse_time_op.OP(strings, pattern, unit)
 
 
 def _as_bytes(value: str | bytes, name: str) -> bytes:

@@ -8,7 +8,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import layer_checks, tensors
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
-from tensorflow_addons.text import _skip_gram_op, _vocabulary_file
+from tensorflow_addons.text._skip_gram import skip_gram_op, vocabulary_file
 from tensorflow_addons.utils.types import AcceptableDTypes, FloatTensorLike, TensorLike
 
 
@@ -72,7 +72,7 @@ def skip_gram_sample(
             if vocab_subsampling is not None:
                 keep &= _subsample(counts, vocab_subsampling, corpus_size, seed)
             tokens = tf.boolean_mask(tokens, keep)
-        return _skip_gram_op.generate(
+        return skip_gram_op.generate(
             tokens, min_skips, max_skips, start, limit, emit_self_as_target, seed
         )
 
@@ -126,14 +126,14 @@ def skip_gram_sample_with_text_vocab(
     Raises:
         ValueError: If a row is bad. The message gives its line number.
     """
-    layout = _vocabulary_file.Layout(
+    layout = vocabulary_file.Layout(
         layer_checks.integer(vocab_token_index, "vocab_token_index", 0),
         _as_dtype(vocab_token_dtype, "vocab_token_dtype"),
         layer_checks.integer(vocab_freq_index, "vocab_freq_index", 0),
         _as_dtype(vocab_freq_dtype, "vocab_freq_dtype"),
         vocab_delimiter,
     )
-    table, total = _vocabulary_file.load(vocab_freq_file, layout)
+    table, total = vocabulary_file.load(vocab_freq_file, layout)
     if corpus_size is None:
         corpus_size = total
     else:

@@ -41,7 +41,7 @@ def builds(tmp_path, monkeypatch):
 
 def test_auditwheel_accepts_the_tag(wheel, tmp_path):
     tag = wheel.stem.split("-")[-1]
-    assert wheel.name == f"tensorflow_addons-1.0.0-py3-none-manylinux_2_17_{MACHINE}.whl"
+    assert wheel.name == f"tensorflow_addons-1.1.0-py3-none-manylinux_2_17_{MACHINE}.whl"
     command = [sys.executable, "-m", "auditwheel", "repair", "--plat", tag, "-w", tmp_path, wheel]
     # The instruction set is chosen at run time, and TensorFlow supplies its own library.
     command += ["--disable-isa-ext-check", "--exclude", "libtensorflow_framework.so.2"]
@@ -117,10 +117,10 @@ def test_a_python_only_wheel_says_so(reason, wheel, tmp_path, monkeypatch, capsy
 def test_metadata_and_source_distribution(tmp_path, monkeypatch):
     monkeypatch.setattr(backend, "_SOURCES", "configure.py tools")
     with tarfile.open(tmp_path / backend.build_sdist(str(tmp_path))) as archive:
-        assert "tensorflow_addons-1.0.0/tools/packaging/backend.py" in archive.getnames()
-        metadata = archive.extractfile("tensorflow_addons-1.0.0/PKG-INFO").read().decode()
+        assert "tensorflow_addons-1.1.0/tools/packaging/backend.py" in archive.getnames()
+        metadata = archive.extractfile("tensorflow_addons-1.1.0/PKG-INFO").read().decode()
     lines = metadata.partition("\n\n")[0].splitlines()
-    assert {"Name: tensorflow-addons", "Version: 1.0.0", "License-Expression: Apache-2.0"} <= {
+    assert {"Name: tensorflow-addons", "Version: 1.1.0", "License-Expression: Apache-2.0"} <= {
         *lines
     }
     assert "Classifier: Typing :: Typed" in lines

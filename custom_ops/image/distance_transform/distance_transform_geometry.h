@@ -6,7 +6,7 @@
 namespace tfa {
 
 // Up to this a float holds every index, and a double every sum of squares. The same limit is in
-// tensorflow_addons/image/_distance_transform_py.py.
+// tensorflow_addons/image/_masks/distance_transform_py.py.
 constexpr int64_t kLongestSide = 1 << 24;
 
 struct Planes {

@@ -28,7 +28,7 @@ struct ColourMatrix {
 // arguments give the identity without rounding errors off the diagonal.
 template <typename W>
 ColourMatrix<W> HsvMatrix(double hue, double saturation, double value) {
-  // NTSC's weights. The same are in tensorflow_addons/image/_hsv_in_yiq_op.py.
+  // NTSC's weights. The same are in tensorflow_addons/image/_color/hsv_in_yiq_op.py.
   constexpr double kY[] = {0.299, 0.587, 0.114};
   constexpr double kI[] = {0.596, -0.274, -0.322};
   constexpr double kQ[] = {0.211, -0.523, 0.312};

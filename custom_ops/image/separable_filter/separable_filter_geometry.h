@@ -7,7 +7,7 @@
 
 namespace tfa {
 
-// The same limit is in tensorflow_addons/image/_window.py.
+// The same limit is in tensorflow_addons/image/_filters/filter_window.py.
 constexpr int64_t kMostTaps = 1 << 16;
 
 enum class Padding { kConstant, kReflect, kSymmetric };

@@ -1,5 +1,5 @@
 // What a time string says, and the moment that it means.
-// tensorflow_addons/text/_time_fields.py follows the same rules.
+// tensorflow_addons/text/_time/time_fields.py follows the same rules.
 #pragma once
 
 #include <array>

@@ -7,7 +7,7 @@
 
 namespace tfa {
 
-// The same limit is in tensorflow_addons/text/_skip_gram_op.py.
+// The same limit is in tensorflow_addons/text/_skip_gram/skip_gram_op.py.
 constexpr int64_t kMostSkipGramPairs = int64_t{1} << 28;
 
 // The tokens from `start` up to, but not including, `start + count` take part.

@@ -1,10 +1,11 @@
 """The one copy of each argument conversion and check. Errors name the argument."""
 
-from tensorflow_addons._runtime.checks.conditions import after, checked_scope, require
+from tensorflow_addons._runtime.checks.conditions import after, guarded, require, spoilt_unless
 from tensorflow_addons._runtime.checks.conversions import (
     FLOATS,
     HALVES,
     as_float_tensor,
+    as_integer_tensor,
     as_real_tensor,
     as_tensor,
     cast_like,
@@ -18,13 +19,15 @@ __all__ = [
     "Size",
     "after",
     "as_float_tensor",
+    "as_integer_tensor",
     "as_real_tensor",
     "as_tensor",
     "cast_like",
-    "checked_scope",
     "dims",
+    "guarded",
     "known_size",
     "require",
+    "spoilt_unless",
     "widen",
     "with_rank",
 ]

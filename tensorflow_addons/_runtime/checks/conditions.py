@@ -1,43 +1,93 @@
-"""Checks of values: at once where they are known, and otherwise when the graph runs."""
+"""Checks of values: at once where they are known, and otherwise when the graph runs.
+
+XLA and TFLite drop a graph's assertions. So each check also reports to the `guarded` function
+around it, whose results turn to NaN if it failed.
+"""
 
 import contextlib
+import functools
+import operator
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import ParamSpec, TypeVar
 
 import numpy as np
 import tensorflow as tf
 
-
-class _Scopes(threading.local):
-    innermost: contextlib.ExitStack | None = None
-    graph: tf.Graph | None = None
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
 
 
-_scopes = _Scopes()
+class _Guard:
+    """The checks that one call has put into its graph."""
+
+    def __init__(self, waits: contextlib.ExitStack) -> None:
+        self.graph = tf.compat.v1.get_default_graph()
+        self.waits = waits
+        self.verdicts: list[tf.Tensor] = []
+
+
+class _Guards(threading.local):
+    innermost: _Guard | None = None
+
+
+_guards = _Guards()
+
+
+def guarded(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """Decorates a function whose results are `spoilt_unless` every `require` in it holds.
+
+    Its ops also wait for its earlier checks, so that none fails ahead of one with a vaguer error.
+    The body of a loop or a branch is a graph of its own, and needs a guard of its own.
+    """
+
+    @functools.wraps(function)
+    def call(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
+        if tf.executing_eagerly() or _current_guard() is not None:
+            return function(*args, **kwargs)
+        with _new_guard() as guard:
+            results = function(*args, **kwargs)
+            if not guard.verdicts:
+                return results
+            return spoilt_unless(functools.reduce(operator.and_, guard.verdicts), results)
+
+    return call
+
+
+def _current_guard() -> _Guard | None:
+    guard = _guards.innermost
+    return guard if guard and guard.graph is tf.compat.v1.get_default_graph() else None
 
 
 @contextlib.contextmanager
-def checked_scope(name: str) -> Iterator[None]:
-    """A name scope whose ops wait for its earlier `require`s, so none fails ahead of a check."""
-    with tf.name_scope(name), _waiting_for_checks():
-        yield
-
-
-def checked_in_sessions() -> contextlib.AbstractContextManager[None]:
-    """TensorFlow 1's sessions run only the checks that a result waits for; this makes it wait."""
-    runs_all = tf.executing_eagerly() or tf.inside_function()
-    return contextlib.nullcontext() if runs_all else _waiting_for_checks()
-
-
-@contextlib.contextmanager
-def _waiting_for_checks() -> Iterator[None]:
-    outer = _scopes.innermost, _scopes.graph
-    with contextlib.ExitStack() as stack:
-        _scopes.innermost, _scopes.graph = stack, tf.compat.v1.get_default_graph()
+def _new_guard() -> Iterator[_Guard]:
+    outer = _guards.innermost
+    with contextlib.ExitStack() as waits:
+        _guards.innermost = _Guard(waits)
         try:
-            yield
+            yield _guards.innermost
         finally:
-            _scopes.innermost, _scopes.graph = outer
+            _guards.innermost = outer
+
+
+def spoilt_unless(passed: tf.Tensor, results: _Result) -> _Result:
+    """`results` if the scalar `passed` holds. If not, floats and their gradients are NaN, integers
+    are -1 or, without a sign, their largest value, and booleans are False.
+    """
+
+    def spoil(result: object) -> object:
+        if not isinstance(result, tf.Tensor):
+            return result
+        dtype = result.dtype
+        if dtype.is_floating or dtype.is_complex:
+            return result * tf.cast(tf.where(passed, 1.0, np.nan), dtype)
+        if dtype.is_integer:
+            return tf.where(
+                passed, result, tf.constant(dtype.max if dtype.is_unsigned else -1, dtype)
+            )
+        return result & passed if dtype.is_bool else result
+
+    return tf.nest.map_structure(spoil, results)
 
 
 def require(
@@ -46,13 +96,15 @@ def require(
     """Checks that all of `condition` holds; `values` are shown after `message`.
 
     Raises `ValueError` at once where the condition is known. Otherwise it returns an op that raises
-    `InvalidArgumentError` when the graph runs, and that XLA drops.
+    `InvalidArgumentError` when the graph runs.
     """
     known = tf.get_static_value(condition) if tf.is_tensor(condition) else condition
     if known is None:
-        check = tf.debugging.Assert(tf.reduce_all(condition), [message, *values], summarize=8)
-        if _scopes.innermost is not None and getattr(check, "graph", None) is _scopes.graph:
-            _scopes.innermost.enter_context(tf.control_dependencies([check]))
+        passed = tf.reduce_all(condition)
+        check = tf.debugging.Assert(passed, [message, *values], summarize=8)
+        if guard := _current_guard():
+            guard.verdicts.append(passed)
+            guard.waits.enter_context(tf.control_dependencies([check]))
         return check
     if not (known.all() if hasattr(known, "all") else known):
         raise ValueError(" ".join([message, *map(_show, values)]))

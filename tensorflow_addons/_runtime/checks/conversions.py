@@ -5,6 +5,8 @@ import numbers
 import numpy as np
 import tensorflow as tf
 
+from tensorflow_addons._runtime.checks.conditions import require
+
 HALVES = (tf.float16, tf.bfloat16)
 FLOATS = (*HALVES, tf.float32, tf.float64)
 
@@ -76,6 +78,38 @@ def as_float_tensor(value: object, name: str) -> tf.Tensor:
     if not tensor.dtype.is_floating:
         raise TypeError(f"`{name}` must have a floating-point dtype, got {tensor.dtype.name}.")
     return tensor
+
+
+def as_integer_tensor(
+    value: object, name: str, *dtypes: tf.DType, whole_floats: bool = False
+) -> tf.Tensor:
+    """Converts integers of any width and sign, and checks that none changes.
+
+    Args:
+        value: Integers, or a list that mixes them with scalar tensors.
+        name: What the caller calls it.
+        *dtypes: Those that are kept, if not all; any other becomes the last.
+        whole_floats: Whether to take floats too, as Keras's labels and the sums of masks are.
+    """
+    if isinstance(value, (list, tuple)) and any(map(tf.is_tensor, value)):
+        common = dtypes[-1] if dtypes else tf.int64
+        parts = [as_integer_tensor(part, name, common, whole_floats=whole_floats) for part in value]
+        return tf.stack(parts)
+    tensor = as_tensor(value, name, hint=dtypes[-1] if dtypes else tf.int32)
+    given = tensor.dtype
+    if given in dtypes or (given.is_integer and not dtypes):
+        return tensor
+    if not (given.is_integer or (whole_floats and given.is_floating)):
+        raise TypeError(f"`{name}` must hold integers, got dtype {given.name}.")
+    wanted = dtypes[-1] if dtypes else tf.int64
+    result = tf.cast(tensor, wanted)
+    if given.is_floating or given.min < wanted.min or given.max > wanted.max:
+        same = tf.equal(tf.cast(result, given), tensor)
+        if given.is_unsigned:  # One that wrapped around to a negative value wraps back.
+            same &= result >= 0
+        kind = "whole numbers" if given.is_floating else "integers"
+        require(same, f"`{name}` must hold {kind} that fit in {wanted.name}, got", tensor)
+    return result
 
 
 def cast_like(value: object, name: str, like: tf.Tensor) -> tf.Tensor:

@@ -11,13 +11,16 @@ import tensorflow as tf
 Shape = tuple[int | None, ...]
 
 
-def integer(value: Any, name: str, minimum: int | None = 1) -> int:
-    """Returns `value` as a Python int that is at least `minimum`."""
-    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
-        raise TypeError(f"`{name}` must be an integer, got {value!r}.")
-    if minimum is not None and int(value) < minimum:
+def integer(value: object, name: str, minimum: float | None = 1) -> int:
+    """Returns a whole number, which may be a float or a constant tensor, as a Python int."""
+    known = tf.get_static_value(value) if tf.is_tensor(value) else value
+    known = known[()] if isinstance(known, np.ndarray) else known
+    if isinstance(known, bool) or not isinstance(known, numbers.Real) or known % 1 != 0:
+        raise TypeError(f"`{name}` must be an integer, got {value!r:.200}.")
+    result = math.floor(known)
+    if minimum is not None and result < minimum:
         raise ValueError(f"`{name}` must be at least {minimum}, got {value!r}.")
-    return int(value)
+    return result
 
 
 def sizes(value: Any, count: int, name: str, minimum: int = 1) -> tuple[int, ...]:

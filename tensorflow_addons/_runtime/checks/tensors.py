@@ -15,13 +15,8 @@ def as_real(value: object, name: str, rank: int, hint: tf.DType | None = None) -
 
 def as_int64(value: object, name: str, rank: int) -> tf.Tensor:
     """Converts whole numbers. They may be floats, as Keras's labels often are."""
-    tensor = as_real(value, name, rank, hint=tf.int64)
-    if tensor.dtype.is_floating:
-        whole = tf.logical_not(tf.reduce_any(tf.floor(tensor) < tensor))
-        checks.require(whole, f"`{name}` must hold whole numbers, got", tensor)
-        # What a cast makes of NaN depends on the machine, and could be a valid index.
-        tensor = tf.where(tf.math.is_finite(tensor), tensor, -1)
-    return tf.cast(tensor, tf.int64)
+    tensor = checks.as_integer_tensor(value, name, tf.int64, whole_floats=True)
+    return checks.with_rank(tensor, rank, name)
 
 
 def require_shape(tensor: tf.Tensor, name: str, expected: Sequence[checks.Size]) -> None:

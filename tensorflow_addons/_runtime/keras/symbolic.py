@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_addons._runtime.checks import conditions
+from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training
 from tensorflow_addons._runtime.keras.compat import KerasTensor, keras, register
 from tensorflow_addons._runtime.ops import tf_private
@@ -26,25 +26,24 @@ def accepts_keras_tensors(function: _Function) -> _Function:
     Models store it as `<subpackage>.<name>`, which therefore must never change.
     """
     key = f"{function.__module__.split('.')[1]}.{function.__name__}"
-    _FUNCTIONS[key] = function
+    guarded = _FUNCTIONS[key] = checks.guarded(function)
 
     @functools.wraps(function)
     def wrapper(*args: Any, **kwargs: Any) -> Any:
         if len(args) == 1 and isinstance(args[0], tf_private.EagerTensor) and not kwargs:
             return function(args[0])
         if not (_has_symbolic(args) or (kwargs and _has_symbolic(tuple(kwargs.values())))):
-            with conditions.checked_in_sessions():
-                return function(*args, **kwargs)
+            return guarded(*args, **kwargs)
         inputs: list[Any] = []
         given = inspect.signature(function).bind(*args, **kwargs).arguments
         arguments = {name: _take_inputs(value, inputs) for name, value in given.items()}
         return FunctionCall(key, arguments)(inputs)
 
     def get_concrete_function(*args: Any, **kwargs: Any) -> tf.types.experimental.ConcreteFunction:
-        return tf.function(function).get_concrete_function(*args, **kwargs)
+        return tf.function(guarded).get_concrete_function(*args, **kwargs)
 
     # In 0.23 many of these were a `tf.function`.
-    vars(wrapper).update(get_concrete_function=get_concrete_function, python_function=function)
+    vars(wrapper).update(get_concrete_function=get_concrete_function, python_function=guarded)
     return cast(_Function, wrapper)
 
 

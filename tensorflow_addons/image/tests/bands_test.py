@@ -6,7 +6,8 @@ import tensorflow as tf
 from numpy.testing import assert_allclose, assert_array_equal
 
 from tensorflow_addons import image, options
-from tensorflow_addons.image import _bands, _sampling
+from tensorflow_addons.image import _bands
+from tensorflow_addons.image._geometry import sampling
 from tensorflow_addons.image.tests import pixel_oracles as oracles
 from tensorflow_addons.image.tests.every_function import CALLS, PHOTOS, value_and_gradient
 from tensorflow_addons.tests import support
@@ -23,8 +24,8 @@ def narrow(monkeypatch):
 
     def apply(scratch=2100):
         monkeypatch.setattr(_bands, "_SCRATCH", scratch)
-        monkeypatch.setattr(_sampling, "_MANY_POINTS", 1)
-        monkeypatch.setattr(_sampling, "_BANDS", 2)
+        monkeypatch.setattr(sampling, "_MANY_POINTS", 1)
+        monkeypatch.setattr(sampling, "_BANDS", 2)
 
     return apply
 

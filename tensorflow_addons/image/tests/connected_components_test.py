@@ -11,7 +11,7 @@ from tensorflow_addons import image
 pytestmark = pytest.mark.keras_independent
 
 # The function hides its module's name.
-module = importlib.import_module("tensorflow_addons.image._connected_components_op")
+module = importlib.import_module("tensorflow_addons.image._masks.connected_components_op")
 
 
 def spiral(side):

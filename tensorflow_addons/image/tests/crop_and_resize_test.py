@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tensorflow.python.framework.config import disable_op_determinism
 
 from tensorflow_addons.image import crop_and_resize
-from tensorflow_addons.image._crop_and_resize_op import _LIBRARY
+from tensorflow_addons.image._boxes.crop_and_resize_op import _LIBRARY
 from tensorflow_addons.tests import support
 
 pytestmark = pytest.mark.keras_independent

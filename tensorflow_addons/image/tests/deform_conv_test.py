@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 
 from tensorflow_addons import image, layers
 from tensorflow_addons._runtime.keras.compat import keras
-from tensorflow_addons.image import _deform_conv
+from tensorflow_addons.image._geometry import deform_conv
 from tensorflow_addons.tests import support
 
 no_keras = pytest.mark.keras_independent
@@ -51,10 +51,10 @@ def test_offsets_that_are_whole_far_or_not_numbers(implementation):
 @pytest.mark.parametrize("mode", ["eager", "graph", "xla"])
 def test_a_large_batch_is_sampled_in_parts(mode, monkeypatch):
     inputs, batches = five_images(), []
-    expected, multiply = with_gradients(*inputs), _deform_conv._multiply
-    monkeypatch.setattr(_deform_conv, "_COLUMNS", 2 * 4 * 6 * 9 * 2)
+    expected, multiply = with_gradients(*inputs), deform_conv._multiply
+    monkeypatch.setattr(deform_conv, "_COLUMNS", 2 * 4 * 6 * 9 * 2)
     monkeypatch.setattr(
-        _deform_conv, "_multiply", lambda x, w: batches.append(x.shape[0]) or multiply(x, w)
+        deform_conv, "_multiply", lambda x, w: batches.append(x.shape[0]) or multiply(x, w)
     )
     traced = tf.function(with_gradients, jit_compile=mode == "xla", autograph=False)
     with support.preferring("native"):

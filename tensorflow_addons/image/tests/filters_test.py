@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import ndimage
 
 from tensorflow_addons import image
-from tensorflow_addons.image import _order_statistics, _separable_filter_py
+from tensorflow_addons.image._filters import order_statistics, separable_filter_py
 from tensorflow_addons.tests import support
 
 pytestmark = pytest.mark.keras_independent
@@ -80,7 +80,7 @@ def test_sigma_from_a_dataset(implementation):
 
 
 def test_the_kernel_alone_differentiates_for_the_image(monkeypatch):
-    monkeypatch.delattr(_separable_filter_py, "separable_filter")
+    monkeypatch.delattr(separable_filter_py, "separable_filter")
     x = tf.constant(noise(4, 5))
     with support.only("native"), tf.GradientTape() as tape:
         tape.watch(x)
@@ -101,10 +101,10 @@ def test_the_first_of_equal_pixels_gets_the_medians_gradient(implementation):
     assert_array_equal(tape.gradient(y, x), [[1, 1, 1, 0]])
 
 
-@pytest.mark.parametrize("size", range(1, _order_statistics.LARGEST_NETWORK + 1))
+@pytest.mark.parametrize("size", range(1, order_statistics.LARGEST_NETWORK + 1))
 def test_python_networks_select(size):
     ranks = (size - 1) // 2, size // 2
-    steps, outputs = _order_statistics._selection_network(size, ranks)
+    steps, outputs = order_statistics._selection_network(size, ranks)
     wires = np.argsort(noise(size, 500), 0)
     for low, high, _, _ in steps:
         wires[[low, high]] = np.sort(wires[[low, high]], 0)

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tensorflow_addons import image
-from tensorflow_addons.image._resampler_op import _LIBRARY as LIBRARY
+from tensorflow_addons.image._geometry.resampler_op import _LIBRARY as LIBRARY
 from tensorflow_addons.tests import support
 
 pytestmark = pytest.mark.keras_independent

@@ -13,7 +13,7 @@ from scipy import special
 
 from tensorflow_addons import text
 from tensorflow_addons.tests import support
-from tensorflow_addons.text._crf_op import _LIBRARY as LIBRARY
+from tensorflow_addons.text._crf.crf_op import _LIBRARY as LIBRARY
 
 pytestmark = pytest.mark.keras_independent
 

@@ -145,9 +145,9 @@ def test_implementations_agree_on_any_format(examples):
 def test_fields_are_read_with_numpy_behaviour():
     support.run_python("""
         import tensorflow as tf
-        from tensorflow_addons.text import _time_reader
+        from tensorflow_addons.text._time import time_reader
         tf.experimental.numpy.experimental_enable_numpy_behavior()
-        fields, _ = _time_reader.read(tf.constant(["07.5+01"]), ["seconds", "z"])
+        fields, _ = time_reader.read(tf.constant(["07.5+01"]), ["seconds", "z"])
         found = {name: int(value[0]) for name, value in fields.items()}
         assert found == {"second": 7, "nanosecond": 5 * 10**8, "utc_offset": 3600}, found
     """)

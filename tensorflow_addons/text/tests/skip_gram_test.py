@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tensorflow_addons.tests import support
 from tensorflow_addons.text import skip_gram_sample, skip_gram_sample_with_text_vocab
-from tensorflow_addons.text._skip_gram_op import _LIBRARY
+from tensorflow_addons.text._skip_gram.skip_gram_op import _LIBRARY
 
 pytestmark = pytest.mark.keras_independent
 

@@ -1,0 +1,1 @@
+"""Ops on boxes of an image."""

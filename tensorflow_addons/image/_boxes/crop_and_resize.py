@@ -1,0 +1,104 @@
+"""Crops of a batch of images, resized to one size, with repeatable gradients."""
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
+from tensorflow_addons._runtime.ops import memory
+from tensorflow_addons.image._boxes import crop_and_resize_op
+from tensorflow_addons.utils.keras_utils import is_tensor_or_variable
+from tensorflow_addons.utils.types import TensorLike
+
+
+@accepts_keras_tensors
+def crop_and_resize(
+    image: TensorLike,
+    boxes: TensorLike,
+    box_indices: TensorLike,
+    crop_size: TensorLike,
+    method: str = "bilinear",
+    extrapolation_value: TensorLike = 0.0,
+    name: str | None = None,
+) -> tf.Tensor:
+    """Extracts boxes from images and resizes them, as `tf.image.crop_and_resize` does.
+
+    The gradients for `image` and `boxes` are the same bits on every run and for any number of
+    threads, whether or not op determinism is enabled.
+
+    >>> image = np.arange(9.0).reshape(1, 3, 3, 1)
+    >>> crops = tfa.image.crop_and_resize(image, [[0, 0, 0.5, 1]], [0], (2, 2))
+    >>> print(crops[0, :, :, 0].numpy())
+    [[0. 2.]
+     [3. 5.]]
+
+    Args:
+        image: Real numbers of shape `[batch, height, width, channels]`.
+        boxes: `[num_boxes, 4]`, each a finite `[y1, x1, y2, x2]`, where 0 is the centre of the
+            first pixel and 1 that of the last. A box with `y1 > y2` or `x1 > x2` is flipped.
+        box_indices: `[num_boxes]` integers that say which image each box is in.
+        crop_size: The positive height and width of the crops.
+        method: "bilinear" or "nearest".
+        extrapolation_value: The value of samples outside the image. It gets no gradient.
+        name: A name for the operation.
+
+    Returns:
+        `[num_boxes, crop_height, crop_width, channels]` in float32, or in float64 if `image` is
+        float64 and `boxes` is a float64 tensor or variable.
+    """
+    if not (isinstance(method, str) and method in ("bilinear", "nearest")):
+        raise ValueError(f'`method` must be "bilinear" or "nearest", got {method!r}.')
+    with tf.name_scope(name or "crop_and_resize"):
+        image = _as_image(image)
+        # TensorFlow takes NumPy's float64 boxes as float32, and refuses a float64 tensor.
+        may_be_wide = is_tensor_or_variable(boxes) and image.dtype == tf.float64
+        boxes = checks.as_real_tensor(boxes, "boxes", tf.float32, booleans=False)
+        dtype = tf.float64 if may_be_wide and boxes.dtype == tf.float64 else tf.float32
+        if image.dtype not in crop_and_resize_op.OP.dtypes or image.dtype == tf.float64:
+            image = tf.cast(image, dtype)
+        boxes = tf.cast(tf.reshape(boxes, [0, 4]) if boxes.shape == [0] else boxes, dtype)
+        _check_shape(boxes, [None, 4], "boxes")
+        box_indices = _as_int32(box_indices, "box_indices")
+        _check_shape(box_indices, boxes.shape[:1], "box_indices")
+        crop_size, known_size = _as_crop_size(crop_size)
+        fill = checks.cast_like(extrapolation_value, "extrapolation_value", boxes)
+        _check_shape(fill, [], "extrapolation_value")
+
+        shape = [*boxes.shape[:1].with_rank(1).as_list(), *known_size, checks.known_size(image, 3)]
+        memory.require_fits([size or 1 for size in shape], dtype, "`crop_size`")
+        crops = crop_and_resize_op.OP(
+            image, boxes, box_indices, crop_size, tf.stop_gradient(fill), method
+        )
+        crops.set_shape(shape)
+        return crops
+
+
+def _as_image(value: TensorLike) -> tf.Tensor:
+    image = checks.with_rank(checks.as_real_tensor(value, "image", booleans=False), 4, "image")
+    if 0 in image.shape.as_list()[1:3]:
+        raise ValueError(f"`image` must have a positive height and width, got {image.shape}.")
+    return image
+
+
+def _as_int32(value: TensorLike, name: str) -> tf.Tensor:
+    tensor = checks.as_tensor(value, name)
+    if not (tensor.dtype.is_integer or tensor.shape == [0]):
+        raise TypeError(f"`{name}` must hold integers, got {tensor.dtype.name}.")
+    # Saturated, a value that is out of range stays so.
+    return tensor if tensor.dtype == tf.int32 else tf.saturate_cast(tensor, tf.int32)
+
+
+def _as_crop_size(value: TensorLike) -> tuple[tf.Tensor, list[int | None]]:
+    """The size as a tensor, and what is known of it."""
+    tensor = checks.as_tensor(value, "crop_size")
+    _check_shape(tensor, [2], "crop_size")
+    size = _as_int32(tensor, "crop_size")
+    static = tf.get_static_value(tensor, partial=True)
+    known = [None if n is None else int(n) for n in ([None, None] if static is None else static)]
+    if any(n is not None and not 0 < n < 2**31 for n in known):
+        raise ValueError(f"`crop_size` must be two positive 32-bit integers, got {known}.")
+    return size, known
+
+
+def _check_shape(tensor: tf.Tensor, shape: tf.TensorShape | list[int | None], name: str) -> None:
+    if not tensor.shape.is_compatible_with(shape):
+        raise ValueError(f"`{name}` must have shape {tf.TensorShape(shape)}, got {tensor.shape}.")

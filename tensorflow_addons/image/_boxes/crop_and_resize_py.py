@@ -1,0 +1,115 @@
+"""The Python implementation of `crop_and_resize`."""
+
+from typing import NamedTuple
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import dims
+from tensorflow_addons._runtime.ops import memory
+from tensorflow_addons.image import _geometry_arguments as arguments
+from tensorflow_addons.image import _intensity
+from tensorflow_addons.image._geometry import sampling
+
+
+class _Taps(NamedTuple):
+    """For each box and sample along one axis: the pixels around it, and where it is between."""
+
+    low: tf.Tensor
+    high: tf.Tensor
+    fraction: tf.Tensor
+    inside: tf.Tensor
+
+
+def _positions(
+    start: tf.Tensor, end: tf.Tensor, last: checks.Size, samples: checks.Size
+) -> tf.Tensor:
+    """Rounds as TensorFlow's kernel does: the last bit decides if a sample on the edge is in."""
+    last, gaps = tf.cast(last, start.dtype), tf.cast(samples - 1, start.dtype)
+    is_number = tf.equal(start, start)
+
+    def opaque(value: tf.Tensor) -> tf.Tensor:
+        # Keeps compilers from dividing by a reciprocal, regrouping, or fusing a product and a sum.
+        return tf.where(is_number, value, start)
+
+    step = opaque((end - start) * last) / opaque(tf.maximum(gaps, 1))
+    first = tf.where(gaps > 0, start, (start + end) / 2)
+    offsets = tf.cast(tf.range(samples), start.dtype) * tf.where(gaps > 0, step, 0)
+    return opaque(opaque(first) * last) + tf.where(tf.equal(offsets, offsets), offsets, step)
+
+
+def _taps(
+    start: tf.Tensor, end: tf.Tensor, pixels: checks.Size, samples: checks.Size, method: str
+) -> _Taps:
+    last = tf.cast(pixels, tf.int64) - 1
+    position = _positions(start, end, last, samples)
+    inside = (position >= 0) & (position <= tf.cast(last, position.dtype))
+    position = tf.where(inside, position, 0)
+    whole = tf.stop_gradient(tf.floor(position))
+    low, fraction = tf.minimum(tf.cast(whole, tf.int64), last), position - whole
+    rounds_up = fraction >= 0.5 if method == "nearest" else fraction > 0
+    return _Taps(low, tf.minimum(low + tf.cast(rounds_up, tf.int64), last), fraction, inside)
+
+
+def _lerp(start: tf.Tensor, end: tf.Tensor, fraction: tf.Tensor) -> tf.Tensor:
+    return start + (end - start) * fraction
+
+
+def crop_and_resize(
+    image: tf.Tensor,
+    boxes: tf.Tensor,
+    box_indices: tf.Tensor,
+    crop_size: tf.Tensor,
+    fill: tf.Tensor,
+    method: str,
+) -> tf.Tensor:
+    image = checks.with_rank(image, 4, "image")
+    boxes = checks.with_rank(boxes, 2, "boxes")
+    box_indices = checks.with_rank(box_indices, 1, "box_indices")
+    fill = checks.with_rank(fill, 0, "extrapolation_value")
+    crop_size = checks.with_rank(crop_size, 1, "crop_size")
+    for tensor, name, size in ((boxes, "boxes", 4), (crop_size, "crop_size", 2)):
+        message = f"The last axis of `{name}` must have size {size}, got"
+        checks.require(arguments.same(dims(tensor)[-1], size), message, dims(tensor)[-1])
+    batch, height, width, channels = dims(image)
+    count, known_size = dims(boxes)[0], tf.get_static_value(crop_size)
+    crop_height, crop_width = (
+        tf.unstack(crop_size, 2) if known_size is None else known_size.tolist()
+    )
+
+    finite, in_batch = tf.abs(boxes) <= boxes.dtype.max, (box_indices >= 0) & (box_indices < batch)
+    checks.require((height > 0) & (width > 0), "`image` must not be empty, got size", height, width)
+    checks.require(
+        arguments.same(dims(box_indices)[0], count), "`box_indices` must have the length", count
+    )
+    checks.require(
+        (crop_height > 0) & (crop_width > 0), "`crop_size` must be positive, got", crop_size
+    )
+    checks.require(finite, "`boxes` must be finite, got", boxes)
+    checks.require(in_batch, "`box_indices` must be from 0 to", batch - 1, "but got", box_indices)
+    memory.require_fits([count, crop_height, crop_width, channels], boxes.dtype, "`crop_size`")
+
+    y1, x1, y2, x2 = tf.split(boxes, 4, axis=1)
+    rows = _taps(y1, y2, height, crop_height, method)
+    columns = _taps(x1, x2, width, crop_width, method)
+    height, width = tf.cast(height, tf.int64), tf.cast(width, tf.int64)
+    top = tf.cast(tf.where(in_batch, box_indices, 0), tf.int64)[:, None] * height
+    pixels = sampling.as_table(_intensity.to_float(image))
+
+    def at(row: tf.Tensor, column: tf.Tensor) -> tf.Tensor:
+        places = ((top + row) * width)[:, :, None] + column[:, None, :]
+        return tf.cast(tf.gather(pixels, places), boxes.dtype)
+
+    down, right = rows.fraction[:, :, None, None], columns.fraction[:, None, :, None]
+    if method == "nearest":
+        # The boxes get a gradient of zero, not None.
+        crops = at(rows.high, columns.high) + 0 * down
+    else:
+        above, below = (
+            _lerp(at(row, columns.low), at(row, columns.high), right) for row in rows[:2]
+        )
+        crops = _lerp(above, below, down)
+    # XLA drops the checks above, so there a bad box gives a crop of NaN.
+    valid = (tf.reduce_all(finite, axis=1) & in_batch)[:, None, None, None]
+    inside = rows.inside[:, :, None, None] & columns.inside[:, None, :, None] & valid
+    return tf.where(inside, crops, tf.where(valid, fill, float("nan")))

@@ -1,0 +1,1 @@
+"""Warps, transforms and sampling at points."""

@@ -1,0 +1,162 @@
+"""The op that samples the columns of a deformable convolution.
+
+Its mask is `[batch, rows, columns, offset groups, window height, window width]`, and its offsets
+have a further axis for `(dy, dx)`. It gives `[batch, rows, columns, window height and width,
+channels]`.
+"""
+
+import itertools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import Size, dims
+from tensorflow_addons._runtime.ops import custom_calls, gradients, tf_private
+from tensorflow_addons._runtime.ops.dispatch import Op
+from tensorflow_addons._runtime.ops.library import Library
+from tensorflow_addons.image._geometry import resampler_op, sampling
+from tensorflow_addons.image._select import select
+
+# An offset from here on reaches no image, and would overflow an index.
+_FAR = 2.0**31
+
+
+class Window(NamedTuple):
+    """The op's attributes, for the rows and the columns. `same_padding` overrides `padding`."""
+
+    strides: Sequence[int]
+    dilations: Sequence[int]
+    padding: Sequence[int]
+    same_padding: bool
+
+    def outputs(self, axis: int, pixels: Size, taps: Size) -> Size:
+        """How many places the window takes along an axis."""
+        if self.same_padding:
+            return -(-pixels // self.strides[axis])
+        padded, extent = pixels + 2 * self.padding[axis], self._extent(axis, taps)
+        message = "`images` and their padding must span the window; their sizes are"
+        checks.require(padded >= extent, message, padded, "and", extent)
+        return (padded - extent) // self.strides[axis] + 1
+
+    def origins(self, axis: int, pixels: Size, outputs: Size, taps: Size) -> tf.Tensor:
+        """The `[outputs, taps]` pixels that are read if the offsets are zero."""
+        stride, before = self.strides[axis], self.padding[axis]
+        if self.same_padding:
+            before = tf.maximum((outputs - 1) * stride + self._extent(axis, taps) - pixels, 0) // 2
+        starts = tf.expand_dims(tf.range(outputs) * stride - before, 1)
+        return tf.cast(starts + tf.range(taps) * self.dilations[axis], tf.int64)
+
+    def _extent(self, axis: int, taps: Size) -> Size:
+        return (taps - 1) * self.dilations[axis] + 1
+
+
+def _columns_shape(images: tf.Tensor, mask: tf.Tensor) -> list[Size]:
+    batch, rows, columns, _, *taps = dims(mask)
+    return [batch, rows, columns, *taps, dims(images)[3]]
+
+
+_LIBRARY = Library(
+    "image",
+    "deform_conv",
+    {
+        "Addons>DeformableColumns": lambda call: [_columns_shape(*call.inputs[::2])],
+        "Addons>DeformableColumnsGradImages": custom_calls.like(0),
+        "Addons>DeformableColumnsGradOffsets": custom_calls.like(1, 2),
+    },
+)
+
+
+def _columns_py(
+    images: tf.Tensor, offsets: tf.Tensor, mask: tf.Tensor, window: Window
+) -> tf.Tensor:
+    batch, height, width, channels = dims(images)
+    _, rows, columns, groups, tall, wide = dims(mask)
+    sites = rows * columns * tall * wide
+
+    def by_site(x: tf.Tensor) -> tf.Tensor:
+        """In the order of the result: `[batch, sites, groups]`."""
+        x = tf.reshape(x, [batch, rows * columns, groups, tall * wide])
+        return tf.reshape(tf.transpose(x, [0, 1, 3, 2]), [batch, sites, groups])
+
+    def along(axis: int, offset: tf.Tensor, size: Size, shape: list[Size]) -> list[list[tf.Tensor]]:
+        origin = tf.reshape(window.origins(axis, size, shape[axis], shape[axis + 2]), shape)
+        origin = tf.reshape(tf.broadcast_to(origin, [rows, columns, tall, wide]), [sites, 1])
+        return _two_pixels(origin, by_site(offset), sampling.as_number(size, tf.int64))
+
+    dy, dx = tf.unstack(tf.reshape(offsets, [batch, sites * groups, 2]), axis=2)
+    ys, xs = along(0, dy, height, [rows, 1, tall, 1]), along(1, dx, width, [1, columns, 1, wide])
+    split = [batch, height * width, groups, channels // groups]
+    # Row 0 stands for all that lies beyond an image. The reshape makes the gradient dense.
+    table = sampling.as_table(tf.reshape(checks.widen(images), split))
+    table = sampling.as_table(tf.pad(table, [[1, 0], [0, 0]]))
+    height, width, count = (sampling.as_number(n, tf.int64) for n in (height, width, groups))
+    top = tf.reshape(tf.cast(tf.range(batch), tf.int64) * height, [-1, 1, 1])
+    group, factor = tf.cast(tf.range(groups), tf.int64) + 1, by_site(mask)
+    terms = []
+    for (y, has_y, y_weight), (x, has_x, x_weight) in itertools.product(ys, xs):
+        index = (((top + y) * width + x) * count + group) * tf.cast(has_y & has_x, tf.int64)
+        terms.append(tf.gather(table, index) * tf.expand_dims(factor * y_weight * x_weight, 3))
+    return tf.reshape(tf.cast(sum(terms[1:], terms[0]), images.dtype), _columns_shape(images, mask))
+
+
+def _two_pixels(origin: tf.Tensor, offset: tf.Tensor, size: tf.Tensor) -> list[list[tf.Tensor]]:
+    """On each side of a sample: the pixel, whether the image has it, and its weight."""
+    zero, is_near = tf.zeros([], offset.dtype), tf.abs(offset) < _FAR
+    whole = tf.floor(select(is_near, tf.stop_gradient(offset), zero))
+    # NaN stays in the weights, and so reaches the result.
+    fraction = select(~(tf.abs(offset) >= _FAR), offset - whole, zero)
+    first = origin + tf.cast(whole, tf.int64)
+    sides = (first, 1 - fraction), (first + 1, fraction)
+    return [[pixel, is_near & (pixel >= 0) & (pixel < size), weight] for pixel, weight in sides]
+
+
+def _columns_custom_op(
+    images: tf.Tensor, offsets: tf.Tensor, mask: tf.Tensor, window: Window
+) -> tf.Tensor:
+    return _LIBRARY.ops.addons_deformable_columns(images, offsets, mask, *window)
+
+
+def _window_of(op: tf.Operation) -> Window:
+    return Window(*map(op.get_attr, Window._fields))
+
+
+@tf.RegisterGradient("Addons>DeformableColumns")
+def _gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor | None]:
+    ops, given = _LIBRARY.ops, [*op.inputs, upstream, *_window_of(op)]
+    found: list[tf.Tensor | None] = [None] * 3
+    if tf_private.wants_gradient(op, 0):
+        found[0] = tf.cast(ops.addons_deformable_columns_grad_images(*given), upstream.dtype)
+    if tf_private.wants_gradient(op, 1) or tf_private.wants_gradient(op, 2):
+        found[1:] = ops.addons_deformable_columns_grad_offsets(*given)
+    return found
+
+
+def _gradients_py(op: tf.Operation, *inputs: tf.Tensor) -> list[tf.Tensor]:
+    def sample(images: tf.Tensor, offsets: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
+        return _columns_py(images, offsets, mask, _window_of(op))
+
+    return [checks.widen(x) for x in gradients.pull_back(sample, inputs[:3], inputs[3:])]
+
+
+gradients.differentiate_as("Addons>DeformableColumnsGradImages", lambda *a: _gradients_py(*a)[0])
+gradients.differentiate_as("Addons>DeformableColumnsGradOffsets", lambda *a: _gradients_py(*a)[1:])
+
+
+def _example() -> tuple[tf.Tensor, tf.Tensor, tf.Tensor, Window]:
+    images = resampler_op.example_images()
+    offsets = tf.random.stateless_normal([*images.shape[:3], 1, 3, 3, 2], [0, 0])
+    return images, offsets, tf.ones(offsets.shape[:-1]), Window((1, 1), (1, 1), (0, 0), True)
+
+
+OP = Op(
+    name="image.deform_conv2d",
+    op_type="Addons>DeformableColumns",
+    library=_LIBRARY,
+    native=_columns_custom_op,
+    python=_columns_py,
+    dtypes=checks.FLOATS,
+    example=_example,
+    cuda=True,
+)

@@ -1,0 +1,141 @@
+"""What the kernels of `grid_sample_op` compute, in TensorFlow ops."""
+
+import dataclasses
+import functools
+import operator
+from collections.abc import Sequence
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks
+from tensorflow_addons.image._geometry import sampling
+from tensorflow_addons.image._select import select, zero_nans
+
+_TAPS = {"nearest": 1, "bilinear": 2, "bicubic": 4}
+_BORDERS = {"zeros": "constant", "border": "nearest", "reflection": "reflect"}
+# Of Keys's cubic convolution, as in PyTorch and OpenCV.
+_A = -0.75
+
+
+@dataclasses.dataclass(frozen=True)
+class _Method:
+    """`border` is a `fill_mode`. The coordinates of a transform are in pixels, not from -1 to 1."""
+
+    taps: int
+    border: str
+    align_corners: bool = False
+    is_transform: bool = False
+
+
+def grid_sample(
+    images: tf.Tensor, grid: tf.Tensor, mode: str, padding_mode: str, align_corners: bool
+) -> tf.Tensor:
+    """`image.grid_sample`, for checked arguments of known rank."""
+    method = _Method(_TAPS[mode], _BORDERS[padding_mode], align_corners)
+    fill = tf.zeros([1], images.dtype) if padding_mode == "zeros" else None
+    return _sample(images, tf.unstack(grid, images.shape.rank - 2, axis=-1), fill, method)
+
+
+def transform(
+    images: tf.Tensor,
+    transforms: tf.Tensor,
+    size: Sequence[checks.Size],
+    fill: tf.Tensor,
+    interpolation: str,
+    fill_mode: str,
+) -> tf.Tensor:
+    """A projective transform with bicubic interpolation."""
+    method = _Method(_TAPS[interpolation], fill_mode, is_transform=True)
+    return _sample(images, sampling.project_pixels(transforms, size), fill, method)
+
+
+def _sample(
+    images: tf.Tensor, coordinates: list[tf.Tensor], fill: tf.Tensor | None, method: _Method
+) -> tf.Tensor:
+    read = functools.partial(_read, checks.dims(images)[:-1], method, fill is not None)
+    return sampling.read_in_bands(read, images, coordinates, fill)
+
+
+def _read(
+    sizes: list[checks.Size], method: _Method, has_fill: bool, *tensors: tf.Tensor
+) -> tf.Tensor:
+    """Indices are int64, since a GPU leaves int32 arithmetic to the host."""
+    *coordinates, table = tensors
+    stride, axes = tf.constant(1, tf.int64), []
+    for x, size in zip(coordinates, sizes[:0:-1], strict=True):
+        taps = _taps(x, sampling.as_number(size, x.dtype), method)
+        axes.append([(tf.cast(pixel, tf.int64) * stride, pixel >= 0, w) for pixel, w in taps])
+        stride *= sampling.as_number(size, tf.int64)
+    first = tf.cast(tf.range(sizes[0]), tf.int64) * stride + (2 if has_fill else 0)
+    first = tf.reshape(first, [-1] + [1] * (coordinates[0].shape.rank - 1))
+
+    def blend(axis: int, index: tf.Tensor, exists: tf.Tensor, weight: tf.Tensor) -> tf.Tensor:
+        if axis >= 0:
+            terms = (blend(axis - 1, index + i, exists & e, weight * w) for i, e, w in axes[axis])
+            return functools.reduce(operator.add, terms)
+        if has_fill:
+            # A fill of NaN must not reach a point that lies exactly on a pixel.
+            index = select(exists, index, tf.cast(tf.equal(weight, 0), tf.int64))
+        return tf.gather(table, index) * tf.expand_dims(weight, -1)
+
+    total = blend(len(axes) - 1, first, tf.constant(True), tf.ones([], table.dtype))
+    if not has_fill:
+        return total
+    reaches = (functools.reduce(operator.or_, [exists for _, exists, _ in taps]) for taps in axes)
+    return select(tf.expand_dims(functools.reduce(operator.and_, reaches), -1), total, table[0])
+
+
+def _place_near_image(x: tf.Tensor, size: tf.Tensor, method: _Method) -> tf.Tensor:
+    """Moves a coordinate to a place with the same value, at most three pixels from the image."""
+    last, margin = size - 1, 0.0 if method.align_corners else 0.5
+    span = last + 2 * margin
+    if not method.is_transform:
+        x = x * (span / 2) + last / 2
+    if method.border == "reflect":
+        x -= 2 * span * tf.floor((x + margin) / (2 * tf.maximum(span, 1)))
+        x = tf.where(x > last + margin, 2 * (last + margin) - x, x)
+    elif method.border == "wrap":
+        x -= size * tf.floor(x / size)
+    reach = tf.constant(3 if method.border == "constant" else int(method.taps == 4), x.dtype)
+    # Unlike a minimum and a maximum, this keeps NaN on every device.
+    return tf.where(x <= -reach, -reach, tf.where(x >= last + reach, last + reach, x))
+
+
+def _pixel_near_image(i: tf.Tensor, size: tf.Tensor, method: _Method) -> tf.Tensor:
+    """The pixel that stands at a whole coordinate, or -1 for the fill."""
+    last, gap = size - 1, 0 if method.align_corners else 1
+    if method.border == "constant":
+        return tf.where((i >= 0) & (i <= last), i, tf.constant(-1, i.dtype))
+    if method.border == "reflect":
+        i = tf.where(i < 0, -gap - i, tf.where(i > last, 2 * last + gap - i, i))
+    elif method.border == "wrap":
+        i = tf.where(i < 0, i + size, tf.where(i > last, i - size, i))
+    return tf.maximum(tf.minimum(i, last), 0)
+
+
+def _cubic_side(t: tf.Tensor) -> list[tf.Tensor]:
+    """The weights of a tap at distance `t`, and of the one behind it."""
+    return [((_A + 2) * t - (_A + 3)) * t * t + 1, _A * t * (1 - t) * (1 - t)]
+
+
+def _taps(
+    coordinate: tf.Tensor, size: tf.Tensor, method: _Method
+) -> list[tuple[tf.Tensor, tf.Tensor]]:
+    """The pixels along one axis that each point reads, and their weights."""
+    if method.is_transform:
+        # A transform's horizon has no place in any copy of the image.
+        is_finite = tf.abs(coordinate) <= coordinate.dtype.max
+        coordinate = select(is_finite, coordinate, tf.zeros([], coordinate.dtype))
+    x = _place_near_image(coordinate, size, method)
+    whole = (tf.round if method.taps == 1 else tf.floor)(zero_nans(tf.stop_gradient(x)))
+    t = x - whole
+    if method.taps == 4:
+        weights = [*_cubic_side(t)[::-1], *_cubic_side(1 - t)]
+    else:
+        # A nearest pixel's weight is 1 but for NaN, and gives the grid a gradient of zero.
+        weights = [1 - t, t] if method.taps == 2 else [1 + 0 * t]
+    shifts = range(-1, 3) if method.taps == 4 else range(method.taps)
+    pixels = [_pixel_near_image(whole + shift, size, method) for shift in shifts]
+    if method.is_transform:
+        pixels = [select(is_finite, pixel, tf.constant(-1, x.dtype)) for pixel in pixels]
+    return list(zip(pixels, weights, strict=True))

@@ -1,0 +1,177 @@
+"""`tfa.layers.CRF`. It is here because `CRFModelWrapper` needs it, and text imports no layers."""
+
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import layer_checks, tensors
+from tensorflow_addons._runtime.keras import layer_compat, layer_config
+from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Variable
+from tensorflow_addons._runtime.keras.compat import KerasTensor, keras, register
+from tensorflow_addons._runtime.keras.masks import mask_of
+from tensorflow_addons.text._crf import crf_padding
+from tensorflow_addons.text._crf.crf_decode import crf_decode, crf_decode_top_k
+from tensorflow_addons.text._crf.crf_forward import crf_marginals
+from tensorflow_addons.utils.types import Initializer, TensorLike
+
+_OPTIONS = ("units", "chain_initializer", "use_boundary", "boundary_initializer", "use_kernel")
+
+
+@register
+class CRF(keras.layers.Layer):
+    """A linear-chain conditional random field over `[batch, steps, features]`.
+
+    It returns the best `[batch, steps]` int32 tags, and the three things that
+    `tfa.text.crf_log_likelihood` needs to train it: the `[batch, steps, units]` potentials, the
+    `[batch]` int64 lengths and the `[units, units]` transitions.
+
+    A mask may pad on either side, and padding gets the tag 0. All outputs stay aligned with the
+    input. So a length counts any padding on the left, where the potentials allow only the tag 0
+    and add nothing to a path's score: labels must hold 0 there.
+
+    >>> tags, potentials, lengths, transitions = tfa.layers.CRF(4)(tf.ones((2, 5, 8)))
+    >>> print(tags.shape, potentials.shape, lengths.numpy(), transitions.shape)
+    (2, 5) (2, 5, 4) [5 5] (4, 4)
+
+    Args:
+        units: The number of tags.
+        chain_initializer: For the transitions.
+        use_boundary: Whether to learn a score for starting with each tag, and one for ending.
+        boundary_initializer: For those scores.
+        use_kernel: Whether a dense layer makes the potentials. If not, the input must have one
+            feature for each tag.
+        **kwargs: Arguments of a Keras layer.
+    """
+
+    def __init__(
+        self,
+        units: int,
+        chain_initializer: Initializer = "orthogonal",
+        use_boundary: bool = True,
+        boundary_initializer: Initializer = "zeros",
+        use_kernel: bool = True,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.supports_masking = True
+        self.units = layer_checks.integer(units, "units")
+        self.use_boundary = layer_checks.flag(use_boundary, "use_boundary")
+        self.use_kernel = layer_checks.flag(use_kernel, "use_kernel")
+        layer_config.set_options(
+            self, chain_initializer=chain_initializer, boundary_initializer=boundary_initializer
+        )
+        self.chain_kernel = self._add("chain_kernel", 2, self.chain_initializer)
+        if self.use_boundary:
+            self.left_boundary = self._add("left_boundary", 1, self.boundary_initializer)
+            self.right_boundary = self._add("right_boundary", 1, self.boundary_initializer)
+        if self.use_kernel:
+            # Weight files hold the projection under this attribute's name.
+            self._dense_layer = keras.layers.Dense(self.units, dtype=self.dtype_policy)
+            layer_compat.freeze_children(self, self._dense_layer)
+
+    def _add(self, name: str, rank: int, initializer: Initializer) -> Variable:
+        shape = (self.units,) * rank
+        return self.add_weight(name=name, shape=shape, initializer=layer_config.redraw(initializer))
+
+    def build(self, input_shape: Shapes) -> None:
+        shape = layer_checks.shape(input_shape, rank=3)
+        if self.use_kernel:
+            features = layer_checks.known_size(shape)
+            layer_compat.build_child(self._dense_layer, (None, None, features))
+        elif shape[2] not in (None, self.units):
+            raise ValueError(
+                f"With `use_kernel=False`, `inputs` must have `units`={self.units} features, "
+                f"got shape {shape}."
+            )
+        self._features = shape[2]
+        self.built = True
+
+    def call(self, inputs: tf.Tensor, mask: TensorLike | None = None) -> list[tf.Tensor]:
+        batch, steps, _ = checks.dims(checks.with_rank(inputs, 3, "inputs"))
+        if mask is not None:
+            mask = checks.with_rank(tf.cast(mask, tf.bool), 2, "mask")
+            tensors.require_shape(mask, "mask", [batch, steps])
+        potentials = tf.cast(inputs, self.compute_dtype)
+        if self.use_kernel:
+            potentials = self._dense_layer(potentials)
+        if self.use_boundary:
+            potentials = self.add_boundary_energy(
+                potentials, mask, self.left_boundary, self.right_boundary
+            )
+        transitions = tf.identity(tf.convert_to_tensor(self.chain_kernel))
+        if mask is None:
+            lengths = tf.fill([batch], tf.cast(steps, tf.int64))
+            tags, _ = self.get_viterbi_decoding(potentials, lengths)
+            return [tags, potentials, lengths, transitions]
+        lengths = self.mask_to_sequence_length(mask)
+        padding = crf_padding.LeftPadding(mask)
+        tags, _ = self.get_viterbi_decoding(padding.to_right(potentials), lengths)
+        potentials = padding.neutralize(potentials, transitions)
+        lengths += tf.cast(padding.sizes, lengths.dtype)
+        return [padding.to_left(tags), potentials, lengths, transitions]
+
+    def marginals(self, inputs: TensorLike, mask: TensorLike | None = None) -> tf.Tensor:
+        """The `[batch, steps, units]` probability of each tag, with zeros for padding."""
+        mask = mask_of(inputs) if mask is None else mask
+        shares = crf_marginals(*self._chain(inputs, mask))
+        if mask is None:
+            return shares
+        return tf.where(tf.expand_dims(tf.cast(mask, tf.bool), 2), shares, tf.zeros_like(shares))
+
+    def decode_top_k(
+        self, inputs: TensorLike, k: int, mask: TensorLike | None = None
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        """The `k` best paths and their scores, as `tfa.text.crf_decode_top_k` gives them."""
+        return crf_decode_top_k(*self._chain(inputs, mask_of(inputs) if mask is None else mask), k)
+
+    def _chain(
+        self, inputs: TensorLike, mask: TensorLike | None
+    ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+        options = {} if mask is None else {"mask": checks.as_tensor(mask, "mask")}
+        _, potentials, lengths, transitions = self(checks.as_tensor(inputs, "inputs"), **options)
+        return potentials, transitions, lengths
+
+    def mask_to_sequence_length(self, mask: TensorLike) -> tf.Tensor:
+        """Counts the true steps in each row of a `[batch, steps]` mask, as int64."""
+        return tf.reduce_sum(tf.cast(mask, tf.int64), axis=1)
+
+    def add_boundary_energy(
+        self, potentials: TensorLike, mask: TensorLike | None, start: TensorLike, end: TensorLike
+    ) -> tf.Tensor:
+        """Adds `start` to the potentials of each sequence's first step, and `end` to its last."""
+        potentials = checks.as_float_tensor(potentials, "potentials")
+        if mask is None:
+            mask = tf.ones([1, checks.dims(potentials)[1]], tf.bool)
+        mask = tf.cast(mask, tf.bool)
+        around = tf.pad(mask, [[0, 0], [1, 1]])
+        for name, scores, neighbour in (
+            ("start", start, around[:, :-2]),
+            ("end", end, around[:, 2:]),
+        ):
+            at_boundary = tf.expand_dims(mask & ~neighbour, 2)
+            potentials += tf.where(at_boundary, checks.cast_like(scores, name, potentials), 0)
+        return potentials
+
+    def get_viterbi_decoding(
+        self, potentials: TensorLike, sequence_length: TensorLike
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        """`tfa.text.crf_decode` with this layer's transitions."""
+        return crf_decode(potentials, self.chain_kernel, sequence_length)
+
+    def compute_mask(self, input_: Nest, mask: Nest | None = None) -> Nest | None:
+        # Keras gives it to the first output, the tags.
+        return mask
+
+    def compute_output_shape(self, input_shape: Shapes) -> list[Shapes]:
+        batch, steps, _ = layer_checks.shape(input_shape, rank=3)
+        shapes = (batch, steps), (batch, steps, self.units), (batch,), (self.units, self.units)
+        return [layer_compat.output_shape(shape) for shape in shapes]
+
+    def compute_output_spec(self, inputs: tf.Tensor, mask: Nest | None = None) -> list[KerasTensor]:
+        """The shapes and dtypes of the four outputs."""
+        dtypes = "int32", self.compute_dtype, "int64", self.compute_dtype
+        return list(map(keras.KerasTensor, self.compute_output_shape(inputs.shape), dtypes))
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), **layer_config.config_of(self, *_OPTIONS)}
