@@ -5,6 +5,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.compat import enclosing_training_flag, register_activation
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
+from tensorflow_addons._runtime.ops import seeds
 from tensorflow_addons.utils.types import Number, TensorLike
 
 
@@ -15,7 +16,7 @@ def rrelu(
     lower: Number = 0.125,
     upper: Number = 0.3333333333333333,
     training: bool | tf.Tensor | None = None,
-    seed: int | None = None,
+    seed: seeds.Seed = None,
     rng: tf.random.Generator | None = None,
 ) -> tf.Tensor:
     """A leaky ReLU whose negative slope is random in training (arXiv:1505.00853).
@@ -29,20 +30,22 @@ def rrelu(
         upper: The greatest slope.
         training: Whether to draw a slope for each element, or to use the mean slope. None
             follows the Keras layer that is being called, and is False outside one.
-        seed: The op-level seed, when there is no `rng`.
+        seed: An integer for a repeatable sequence of draws, or a pair of integers for one fixed
+            draw. It serves when there is no `rng`.
         rng: A generator to draw from.
 
     Returns:
         A tensor with the shape and dtype of `x`.
     """
     x = checks.as_float_tensor(x, "x")
+    seed = seeds.check(seed)
     wide = checks.widen(x)
     lower, upper = checks.cast_like(lower, "lower", wide), checks.cast_like(upper, "upper", wide)
     checks.require(lower <= upper, "`lower` must not exceed `upper`; got", lower, upper)
 
     def random_slope() -> tf.Tensor:
         if rng is None:
-            return tf.random.uniform(tf.shape(x), lower, upper, wide.dtype, seed)
+            return seeds.uniform(tf.shape(x), lower, upper, wide.dtype, seed)
         return rng.uniform(tf.shape(x), lower, upper, wide.dtype)
 
     def mean_slope() -> tf.Tensor:

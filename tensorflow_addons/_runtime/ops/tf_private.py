@@ -10,7 +10,7 @@ from tensorflow.python.autograph.impl import api as autograph
 from tensorflow.python.distribute import load_context
 from tensorflow.python.eager import context, record
 from tensorflow.python.framework import kernels, op_def_registry, ops, tensor_util
-from tensorflow.python.ops import control_flow_ops
+from tensorflow.python.ops import control_flow_ops, resource_variable_ops
 from tensorflow.python.ops.parallel_for import pfor
 from tensorflow.python.saved_model import save_context
 
@@ -72,6 +72,20 @@ def _graph_and_outer(graph: tf.Graph | None = None) -> Iterator[tf.Graph]:
     while getattr(graph, "building_function", False):
         yield graph
         graph = getattr(graph, "outer_graph", None)
+
+
+def outermost_graph() -> tf.Graph:
+    """The function that holds all others being traced, or the graph of a session."""
+    graphs = list(_graph_and_outer())
+    if graphs and tf.compat.v1.executing_eagerly_outside_functions():
+        return graphs[-1]
+    return graphs[-1].outer_graph if graphs else tf.compat.v1.get_default_graph()
+
+
+def unowned_resource(value: object) -> tf.Tensor:
+    """The handle of a new variable, which any trace may make, and which lives as long as it."""
+    with tf.init_scope():
+        return resource_variable_ops.ResourceVariable(value, trainable=False).handle
 
 
 def in_dataset_function() -> bool:
