@@ -33,7 +33,13 @@ class Context {
     return {Typed<T>(input), input.shape};
   }
 
-  // Scalar and Sizes read what the kernel was added with as `host_inputs`.
+  // HostInput, Scalar and Sizes read what the kernel was added with as `host_inputs`.
+  template <typename T>
+  Tensor<const T> HostInput(int index) {
+    const Buffer input = HostInputBuffer(index);
+    return {Typed<T>(input), input.shape};
+  }
+
   template <typename T>
   T Scalar(int index, const char* name) {
     const Buffer input = HostInputBuffer(index);
