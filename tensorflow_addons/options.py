@@ -37,11 +37,14 @@ TF_ADDONS_PY_OPS: bool = _initial_preference(os.environ.get("TF_ADDONS_PY_OPS", 
 """Whether the Python implementations are preferred. It starts from the environment variable."""
 
 
-class _ThreadState(threading.local):
-    python_ops = False
+# The threads that are inside `python_ops`.
+_asking: set[int] = set()
 
 
-_thread = _ThreadState()
+def _asked_for_this_replica() -> bool:
+    from tensorflow_addons._runtime.ops import tf_private
+
+    return tf_private.thread_behind_replica() in _asking
 
 
 def enable_custom_kernel() -> None:
@@ -58,22 +61,27 @@ def disable_custom_kernel() -> None:
 
 def is_custom_kernel_disabled() -> bool:
     """Returns whether the Python implementations are preferred in this thread."""
-    return bool(TF_ADDONS_PY_OPS) or _thread.python_ops
+    if TF_ADDONS_PY_OPS:
+        return True
+    return bool(_asking) and (threading.get_ident() in _asking or _asked_for_this_replica())
 
 
 @contextlib.contextmanager
 def python_ops() -> Iterator[None]:
-    """Uses the Python implementations inside a `with` block, in this thread only.
+    """Uses the Python implementations inside a `with` block, in this thread and its replicas.
 
     >>> with tfa.options.python_ops():
     ...     tfa.options.is_custom_kernel_disabled()
     True
     """
-    before, _thread.python_ops = _thread.python_ops, True
+    thread = threading.get_ident()
+    is_nested = thread in _asking
+    _asking.add(thread)
     try:
         yield
     finally:
-        _thread.python_ops = before
+        if not is_nested:
+            _asking.remove(thread)
 
 
 def warn_fallback(op_name: str) -> None:

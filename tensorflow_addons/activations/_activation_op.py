@@ -9,19 +9,14 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.ops import custom_calls, gradients, tf_private
+from tensorflow_addons._runtime.ops import gradients, tf_private
 from tensorflow_addons._runtime.ops.dispatch import Op, Xla
 from tensorflow_addons._runtime.ops.library import Library
 from tensorflow_addons.activations import _shrink
 from tensorflow_addons.activations._slope import with_slope
 from tensorflow_addons.utils.types import TensorLike
 
-_NAMES = ("Gelu", "Hardshrink", "Lisht", "Mish", "Softshrink", "Tanhshrink")
-_LIBRARY = Library(
-    "activations",
-    "activation",
-    {f"Addons>{name}{part}": custom_calls.like(0) for name in _NAMES for part in ("", "Grad")},
-)
+_LIBRARY = Library("activations", "activation")
 
 
 def _define(
@@ -32,7 +27,6 @@ def _define(
     example: Sequence[Any] = (),
     attributes: Mapping[str, Any] = {},
     to_arguments: Callable[..., Sequence[Any]] = lambda *values: values,
-    xla: Xla = Xla.KERNEL,
 ) -> Op:
     """Declares the ops `Addons>Name` and `Addons>NameGrad`, with all their derivatives.
 
@@ -43,7 +37,6 @@ def _define(
         example: Typical values of the other arguments.
         attributes: The attributes of both ops, with their defaults.
         to_arguments: Turns their values back into the other arguments.
-        xla: Whichever is faster among compiled layers: see docs/performance.md.
     """
     op_type = f"Addons>{name.capitalize()}"
 
@@ -74,7 +67,7 @@ def _define(
         dtypes=checks.FLOATS,
         example=lambda: (tf.constant(np.linspace(-6, 6, 101), tf.float32), *example),
         cuda=True,
-        xla=xla,
+        xla=Xla.FUSED,
     )
 
 
@@ -192,7 +185,6 @@ def _define_shrink(
         example=(-0.5, 0.5),
         attributes={"lower": -0.5, "upper": 0.5, "float64_bounds": ()},
         to_arguments=_bounds_of_attributes,
-        xla=Xla.FUSED,
     )
 
 

@@ -8,7 +8,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import Size
-from tensorflow_addons._runtime.ops import data_sizes, gradients, tf_private
+from tensorflow_addons._runtime.ops import gradients, tf_private
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
 from tensorflow_addons.image._geometry_arguments import known_sizes
 
@@ -53,10 +53,10 @@ def thickness(size: Size, costs: Sequence[Size], batch: Size) -> Size:
 def images_in_a_band(images: tf.Tensor, costs: Sequence[Size], scratch: int) -> Size | None:
     """Cuts a batch, of which each image takes the product of `costs`, into nearly equal bands.
 
-    XLA cannot loop over a batch whose size depends on the data, so there it gives None.
+    XLA cannot loop over a batch whose size depends on the data, so for an unknown one it is None.
     """
     batch = checks.dims(images)[0]
-    if tf.is_tensor(batch) and tf_private.in_xla() and data_sizes.depend_on_data([images], []):
+    if tf.is_tensor(batch) and tf_private.in_xla():
         return None
     most: Size = scratch
     for cost in costs:

@@ -7,7 +7,7 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.ops import custom_calls, gradients, tf_private, tracing
+from tensorflow_addons._runtime.ops import custom_calls, gradients, padded_axes, tf_private, tracing
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
 
@@ -41,25 +41,21 @@ _LIBRARY = Library(
 )
 
 
+@checks.guarded
 def embedding_bag(table: Any, indices: Any, weights: Any, combiner: str) -> tf.Tensor:
     """Combines, by "SUM" or "MEAN", the rows that the last axis of `indices` names.
 
     `table` is a matrix, as a tensor or a `tf.Variable`. Its gradient is a `tf.IndexedSlices`.
     """
-    indices = checks.as_tensor(indices, "indices")
-    if not indices.dtype.is_integer:
-        raise TypeError(f"`indices` must hold integers, got {indices.dtype.name}.")
+    indices = checks.as_integer_tensor(indices, "indices", tf.int32, tf.int64)
     if indices.shape.rank in (0, 1):
         raise ValueError(f"`indices` must have rank 2 or more, got shape {indices.shape}.")
-    if indices.dtype not in (tf.int32, tf.int64):
-        indices = tf.cast(indices, tf.int64)
     if weights is None:
         weights = tf.ones_like(indices, table.dtype)
     weights = checks.cast_like(weights, "weights", table)
     if not weights.shape.is_compatible_with(indices.shape):
         raise ValueError(f"`weights` must have shape {indices.shape}, got {weights.shape}.")
-    with checks.conditions.checked_in_sessions():
-        return OP(table, indices, weights, combiner)
+    return OP(table, indices, weights, combiner)
 
 
 def _stop_copying(handle: tf.Tensor) -> tf.Operation:
@@ -99,7 +95,7 @@ def _first_positions(indices: tf.Tensor, count: checks.Size) -> tf.Tensor:
     if not tf_private.in_xla():  # There `unique` is a loop over the indices.
         distinct, indices = tf.unique(indices)
         count = tf.size(distinct)
-    positions = tf.range(tf.size(indices, tf.int64))
+    positions = tf.range(tf.size(indices))
     return tf.gather(tf.math.unsorted_segment_min(positions, indices, count), indices)
 
 
@@ -139,6 +135,7 @@ def _embedding_bag_py(
     if not (weights.shape.is_fully_defined() and weights.shape == indices.shape):
         checks.require(tf.equal(tf.shape(weights), shape), "`weights` must have shape", shape)
     count = _row_count(table)
+    padded_axes.refuse(count, "the_table")
     indices = tf.cast(indices, tf.int64)
     valid = (indices >= 0) & (indices < count)
     extremes = tf.reduce_min(indices), "to", tf.reduce_max(indices)
@@ -146,9 +143,7 @@ def _embedding_bag_py(
 
     indices = tf.where(valid, indices, tf.zeros((), tf.int64))
     rows = _summing_repeats(checks.widen(tf.gather(table, indices)), indices, count)
-    # XLA drops the check above, so there a bad index gives a bag of NaN.
-    weights = tf.where(valid, checks.widen(weights), float("nan"))
-    sums = tf.reduce_sum(rows * weights[..., None], axis=-2)
+    sums = tf.reduce_sum(rows * checks.widen(weights)[..., None], axis=-2)
     if combiner == "MEAN":
         sums /= tf.cast(tf.maximum(shape[-1], 1), sums.dtype)
     return tf.cast(sums, table.dtype)

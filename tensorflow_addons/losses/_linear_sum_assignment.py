@@ -45,8 +45,8 @@ def linear_sum_assignment(
 
     Raises:
         InvalidArgumentError: Or `ValueError`, if a problem holds NaN or the other infinity, has
-            too many forbidden pairs to be solved, or has a count out of range. XLA on a GPU cannot
-            raise these, and gives -1 for every row of that problem.
+            too many forbidden pairs to be solved, or has a count out of range. Where XLA cannot
+            raise these, every row gets -1.
     """
     maximize = layer_checks.flag(maximize, "maximize")
     with tf.name_scope(name or "linear_sum_assignment"):
@@ -89,17 +89,16 @@ def _as_counts(
     """One int32 for each problem."""
     if value is None:
         return tf.fill([batch], default)
-    counts = checks.as_tensor(value, name, hint=tf.int32)
-    if not counts.dtype.is_integer:
-        raise TypeError(f"`{name}` must hold integers, got dtype {counts.dtype.name}.")
+    counts = checks.as_integer_tensor(value, name, tf.int32)
+    is_vector = isinstance(leading, list) and len(leading) == 1 == counts.shape.rank
+    if is_vector and checks.known_size(counts, 0) not in (None, 1):
+        return counts  # Each implementation checks its size.
     given, wanted = tf.shape(counts), tf.convert_to_tensor(leading, tf.int32)
     if counts.shape.rank != 0 and not _is_known_to_be(counts.shape, leading):
         message = f"`{name}` must broadcast to the leading sizes of `cost`; these and its shape are"
         checks.require(tf.size(given) <= tf.size(wanted), message, wanted, given)
         aligned = wanted[tf.size(wanted) - tf.size(given) :]
         checks.require(tf.equal(given, aligned) | tf.equal(given, 1), message, wanted, given)
-    # Saturating keeps a count that is out of range so.
-    counts = tf.saturate_cast(counts, tf.int32)
     return tf.reshape(tf.broadcast_to(counts, wanted), [batch])
 
 

@@ -11,6 +11,8 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import tensors
+from tensorflow_addons._runtime.ops import padded_axes
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
 
 _NONE = -1
@@ -38,11 +40,22 @@ class _Search(NamedTuple):
 def linear_sum_assignment(
     cost: tf.Tensor, num_rows: tf.Tensor, num_columns: tf.Tensor, maximize: bool
 ) -> tf.Tensor:
-    """Solves `[batch, rows, columns]`. Where XLA drops the checks, a bad problem is all -1."""
-    _, rows, columns = checks.dims(cost)
+    """Solves `[batch, rows, columns]`."""
+    batch, rows, columns = checks.dims(cost)
+    sized = _check_counts(num_rows, batch, rows, "num_rows")
+    sized &= _check_counts(num_columns, batch, columns, "num_columns")
+    # The counts keep out XLA's padding as they do the user's.
+    assignment = _assign(
+        padded_axes.with_padding(cost, [1, 2]), num_rows, num_columns, sized, maximize
+    )
+    return tf.ensure_shape(assignment[:, :rows], cost.shape[:2])
+
+
+def _assign(
+    cost: tf.Tensor, num_rows: tf.Tensor, num_columns: tf.Tensor, sized: tf.Tensor, maximize: bool
+) -> tf.Tensor:
+    rows = checks.dims(cost)[1]
     with tf.name_scope("solve"):
-        sized = _check_counts(num_rows, rows, "num_rows")
-        sized &= _check_counts(num_columns, columns, "num_columns")
         transposed = (num_rows > num_columns)[:, None]
         few = tf.where(sized, tf.minimum(num_rows, num_columns), 0)[:, None]
         many = tf.maximum(num_rows, num_columns)[:, None]
@@ -57,11 +70,11 @@ def linear_sum_assignment(
         message = "`cost` is infeasible: its infinities leave no complete assignment in problem"
         checks.require(feasible, message, _first(~feasible[:, 0]))
         row_of = tf.where(feasible, row_of, _NONE)
-        assignment = tf.where(transposed, row_of[:, :rows], _invert(row_of, rows))
-        return tf.ensure_shape(assignment, cost.shape[:2])
+        return tf.where(transposed, row_of[:, :rows], _invert(row_of, rows))
 
 
-def _check_counts(counts: tf.Tensor, most: checks.Size, name: str) -> tf.Tensor:
+def _check_counts(counts: tf.Tensor, batch: checks.Size, most: checks.Size, name: str) -> tf.Tensor:
+    tensors.require_shape(counts, name, [batch])
     fit = (counts >= 0) & (counts <= most)
     checks.require(fit, f"`{name}` must be from 0 to", most, "but is", counts)
     return fit

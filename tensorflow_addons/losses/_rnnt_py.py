@@ -18,7 +18,6 @@ def rnnt_loss(
     label_lengths: tf.Tensor,
     blank: int,
 ) -> tf.Tensor:
-    """Where XLA drops the checks, an example with a bad length or label gets NaN."""
     batch, frames, columns, words = dims(logits)
     with tf.name_scope("lattice"):
         message = "`logits` must be [batch, time, labels + 1, vocabulary], with a word, got"
@@ -28,8 +27,8 @@ def rnnt_loss(
         tensors.require_shape(labels, "labels", [batch, columns - 1])
         tensors.require_shape(logit_lengths, "logit_lengths", [batch])
         tensors.require_shape(label_lengths, "label_lengths", [batch])
-        valid = tensors.in_range(logit_lengths, "logit_lengths", frames)
-        valid &= tensors.in_range(label_lengths, "label_lengths", columns - 1)
+        tensors.in_range(logit_lengths, "logit_lengths", frames)
+        tensors.in_range(label_lengths, "label_lengths", columns - 1)
 
         blank_word = tf.cast(blank % words, tf.int64)
         has_label = tf.sequence_mask(label_lengths, columns)
@@ -37,7 +36,6 @@ def rnnt_loss(
         is_word = tensors.in_range(labels, "labels", words - 1)
         is_meant = tf.not_equal(labels, blank_word) | ~has_label
         checks.require(is_meant, "`labels` must not hold the blank, which is", blank_word)
-        valid &= tf.reduce_all(is_word & is_meant, 1)
 
         has_frame = tf.expand_dims(tf.sequence_mask(logit_lengths, frames), 2)
         by_blank = has_frame & tf.expand_dims(tf.sequence_mask(label_lengths + 1, columns), 1)
@@ -48,8 +46,7 @@ def rnnt_loss(
         scores = _log_softmax_at(checks.widen(logits), by_blank, choices)
         never = tf.constant(-math.inf, scores.dtype)
         edges = tf.where(tf.stack([by_blank, by_label], 3), scores, never)
-        total = _log_likelihood(edges, logit_lengths + label_lengths, label_lengths)
-        return tf.where(valid, 0 - total, tf.constant(math.nan, total.dtype))
+        return 0 - _log_likelihood(edges, logit_lengths + label_lengths, label_lengths)
 
 
 def _log_softmax_at(logits: tf.Tensor, is_real: tf.Tensor, choices: tf.Tensor) -> tf.Tensor:
@@ -76,13 +73,15 @@ def _log_likelihood(edges: tf.Tensor, steps: tf.Tensor, last: tf.Tensor) -> tf.T
 
 def _by_diagonal(edges: tf.Tensor) -> tf.Tensor:
     """Gives `[time + columns - 1, 2, columns, batch]`, with node (t, u) at `[t + u, :, u]`."""
-    batch, frames, columns, _ = dims(edges)
-    count = frames + columns - 1
-    # Rows that are read one shorter than they were written each start one place later.
-    rows = tf.transpose(edges, [2, 1, 3, 0])
-    rows = tf.pad(rows, [[0, 0], [0, columns], [0, 0], [0, 0]], constant_values=-math.inf)
-    flat = tf.reshape(rows, [columns * (count + 1), 2, batch])[: columns * count]
-    return tf.transpose(tf.reshape(flat, [columns, count, 2, batch]), [1, 2, 0, 3])
+    _, frames, columns, _ = dims(edges)
+    never = tf.constant(-math.inf, edges.dtype)
+    # Each column gets a first frame more, which stands for the nodes outside the lattice.
+    rows = tf.pad(
+        tf.transpose(edges, [2, 1, 3, 0]), [[0, 0], [1, 0], [0, 0], [0, 0]], "CONSTANT", never
+    )
+    frame = tf.range(frames + columns - 1) - tf.expand_dims(tf.range(columns), 1)
+    places = tf.where((frame >= 0) & (frame < frames), frame + 1, 0)
+    return tf.transpose(tf.gather(rows, places, batch_dims=1), [1, 2, 0, 3])
 
 
 def _sweep(diagonals: tf.Tensor, steps: tf.Tensor, last: tf.Tensor) -> tf.Tensor:

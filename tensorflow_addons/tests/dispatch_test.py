@@ -20,7 +20,7 @@ MISH = dispatch.OPS["activations.mish"]
         ({"reused": True}, Choice.REUSED),
         ({"xla": Xla.FUSED}, Choice.FUSED),
         ({"xla": Xla.KERNEL, "has_custom_calls": False}, Choice.NO_CUSTOM_CALL),
-        ({"xla": Xla.KERNEL, "sized_by_data": True}, Choice.SIZE),
+        ({"xla": Xla.KERNEL, "has_ranks": False}, Choice.RANK),
     ],
 )
 def test_each_reason_for_python_holds_on_any_device(facts, choice):

@@ -11,7 +11,7 @@ from unittest import mock
 import tensorflow as tf
 
 from tensorflow_addons import options
-from tensorflow_addons._runtime.ops import dispatch, tf_private, tracing
+from tensorflow_addons._runtime.ops import compiled_choice, dispatch, tf_private, tracing
 
 CLEAR_ERROR = (ValueError, TypeError, tf.errors.InvalidArgumentError)
 XLA_CALLS_KERNELS = tf_private.is_tested_version(first=tf_private.FIRST_WITH_CUSTOM_CALLS)
@@ -32,7 +32,16 @@ def recording():
 
         return mock.patch.object(op, kind, tf.autograph.experimental.do_not_convert(run))
 
+    def trace_unseen(pair, trace=compiled_choice._trace_python):
+        """Under XLA Python is traced beside every kernel; `custom_calls` shows what is compiled."""
+        count = len(calls)
+        try:
+            return trace(pair)
+        finally:
+            del calls[count:]
+
     with contextlib.ExitStack() as stack:
+        stack.enter_context(mock.patch.object(compiled_choice, "_trace_python", trace_unseen))
         for op in dispatch.OPS.values():
             stack.enter_context(spy(op, "native"))
             stack.enter_context(spy(op, "python"))

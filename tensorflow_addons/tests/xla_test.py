@@ -1,5 +1,7 @@
 """Where XLA calls a kernel, where it must not, and what becomes of errors."""
 
+import re
+
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -63,6 +65,11 @@ def test_python_serves_where_a_custom_call_cannot(module, name, value, monkeypat
     assert not support.custom_calls(function, IMAGES)
 
 
+def stated(x, shape):
+    x.set_shape(shape)
+    return x
+
+
 SIZED_BY_DATA = {
     "mask": lambda x, keep: median(tf.boolean_mask(x, keep)),
     "slice": lambda x, keep: median(x[: tf.reduce_sum(tf.cast(keep, tf.int32))]),
@@ -71,12 +78,45 @@ SIZED_BY_DATA = {
     "made in a branch": lambda x, keep: median(
         tf.cond(keep[0], lambda: tf.boolean_mask(x, keep), lambda: tf.boolean_mask(x, ~keep))
     ),
+    "branches of two sizes": lambda x, keep: median(tf.cond(keep[0], lambda: x[:2], lambda: x[:3])),
+    "after map_fn": lambda x, keep: median(tf.map_fn(tf.sin, tf.boolean_mask(x, keep))),
+    "a stated shape": lambda x, keep: median(stated(tf.boolean_mask(x, keep), [3, 6, 6, 1])),
 }
 
 
 @pytest.mark.parametrize("function", SIZED_BY_DATA.values(), ids=SIZED_BY_DATA)
 def test_a_size_that_depends_on_the_data_takes_python(function):
-    np.testing.assert_array_equal(compiled(function)(IMAGES, KEEP), function(IMAGES, KEEP))
+    np.testing.assert_allclose(compiled(function)(IMAGES, KEEP), function(IMAGES, KEEP), atol=1e-7)
+    assert not support.custom_calls(compiled(function), IMAGES, KEEP)
+
+
+def test_static_sizes_compile_to_the_kernels_and_nothing_else():
+    @compiled
+    def step(logits):
+        with tf.GradientTape() as tape:
+            tape.watch(logits)
+            loss = tfa.losses.rnnt_loss(logits, [[0]], [2], [1])
+        return loss, tape.gradient(loss, logits)
+
+    program = step.experimental_get_compiler_ir(tf.ones((1, 2, 2, 3)))("optimized_hlo")
+    assert re.findall(r'call_target="Addons>(\w+)"', program) == ["RnntLoss", "RnntLossGrad"]
+    assert not re.search(r" (conditional|while|copy|fusion)\(", program)
+
+
+def test_a_size_may_be_computed_from_a_result():
+    @compiled
+    def trimmed(scores):
+        tags, best = tfa.text.crf_decode(scores, tf.zeros((3, 3)), [3])
+        return tags[:, : tf.cast(best[0], tf.int32)]
+
+    assert trimmed(tf.one_hot([[1, 2, 1, 1]], 3)).numpy().tolist() == [[1, 2, 1]]
+
+
+def test_calls_that_are_alike_are_traced_once():
+    with support.recording() as calls:
+        found = compiled(lambda x: median(median(median(x))))(IMAGES)
+    assert calls == [("image.median_filter2d", "native")]
+    np.testing.assert_array_equal(found, median(median(median(IMAGES))))
 
 
 def test_a_mask_elsewhere_and_an_inner_function_keep_the_kernel():
@@ -117,6 +157,7 @@ def test_a_native_trace_that_is_saved_warns_with_the_remedy(tmp_path):
 
 def test_mirrored_strategy():
     support.run_python("""
+        import tempfile
         import tensorflow as tf
         (cpu,) = tf.config.list_physical_devices("CPU")
         halves = [tf.config.LogicalDeviceConfiguration()] * 2
@@ -140,4 +181,18 @@ def test_mirrored_strategy():
             found = tf.function(lambda: strategy.run(lambda: step(x, tf.identity(scale))))()
         for part in strategy.experimental_local_results(found):
             tf.debugging.assert_near(part, slope(x, tf.constant(2.0)), rtol=1e-5)
+
+        def serve(x):
+            return strategy.experimental_local_results(strategy.run(tfa.activations.mish, (x,)))
+
+        module = tf.Module()
+        module.serve = tf.function(serve, [tf.TensorSpec([4])])
+        with support.recording() as calls, tempfile.TemporaryDirectory() as folder:
+            tf.saved_model.save(module, folder)
+            tf.function(serve).get_concrete_function(x)
+            with tfa.options.python_ops():
+                serve(x), tf.function(serve)(x)
+            assert {kind for _, kind in calls} == {"python"}, calls
+            serve(x)
+            assert calls[-1][1] == "native"
     """)

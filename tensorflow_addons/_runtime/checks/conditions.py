@@ -25,6 +25,7 @@ class _Guard:
         self.graph = tf.compat.v1.get_default_graph()
         self.waits = waits
         self.verdicts: list[tf.Tensor] = []
+        self.may_be_dropped = True
 
 
 class _Guards(threading.local):
@@ -47,11 +48,17 @@ def guarded(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Re
             return function(*args, **kwargs)
         with _new_guard() as guard:
             results = function(*args, **kwargs)
-            if not guard.verdicts:
+            if not (guard.verdicts and guard.may_be_dropped):
                 return results
             return spoilt_unless(functools.reduce(operator.and_, guard.verdicts), results)
 
     return call
+
+
+def note_that_assertions_run() -> None:
+    """Spares the guard its pass over the results, in a graph that only TensorFlow can run."""
+    if guard := _current_guard():
+        guard.may_be_dropped = False
 
 
 def _current_guard() -> _Guard | None:

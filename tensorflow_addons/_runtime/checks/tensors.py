@@ -32,10 +32,7 @@ def require_shape(tensor: tf.Tensor, name: str, expected: Sequence[checks.Size])
 
 
 def in_range(values: tf.Tensor, name: str, highest: checks.Size) -> tf.Tensor:
-    """Checks that integers are from 0 to `highest`, and returns where they are.
-
-    XLA drops the check, so there the result is the only sign of a bad value.
-    """
+    """Checks that integers are from 0 to `highest`, and returns where they are."""
     valid = (values >= 0) & (values <= tf.cast(highest, values.dtype))
     # The bad value that is shown is the lowest.
     example = tf.reduce_min(tf.where(valid, values.dtype.max, values))

@@ -1,6 +1,5 @@
 """Decides, before each call, which implementation of an op runs."""
 
-import contextlib
 import dataclasses
 import enum
 import functools
@@ -11,7 +10,14 @@ from typing import Any, NamedTuple
 import tensorflow as tf
 
 from tensorflow_addons import options
-from tensorflow_addons._runtime.ops import custom_calls, data_sizes, devices, tf_private, tracing
+from tensorflow_addons._runtime.checks import conditions
+from tensorflow_addons._runtime.ops import (
+    compiled_choice,
+    custom_calls,
+    devices,
+    tf_private,
+    tracing,
+)
 from tensorflow_addons._runtime.ops.library import LIBRARIES, Library
 
 
@@ -29,7 +35,7 @@ class Choice(enum.Enum):
     NO_CUDA = ("Python", "no CUDA kernel is loaded for this op")
     FUSED = ("Python", "XLA's own fusion is faster")
     NO_CUSTOM_CALL = ("Python", "XLA cannot call the kernel on this TensorFlow or device")
-    SIZE = ("Python", "XLA cannot call a kernel on sizes that depend on the data")
+    RANK = ("Python", "XLA cannot call a kernel on a tensor of unknown rank")
 
     def __init__(self, implementation: str, reason: str) -> None:
         self.implementation = implementation
@@ -57,7 +63,7 @@ class Situation(NamedTuple):
     reused: bool = False
     xla: Xla | None = None  # None outside XLA.
     has_custom_calls: bool = True
-    sized_by_data: bool = False
+    has_ranks: bool = True
 
 
 def choose(call: Situation) -> Choice:
@@ -76,8 +82,8 @@ def choose(call: Situation) -> Choice:
         return Choice.REUSED if call.reused else Choice.CUDA if call.on_gpu else Choice.CPU
     if call.xla is Xla.REFUSED or not call.has_custom_calls:
         return Choice.NO_CUSTOM_CALL
-    if call.sized_by_data:
-        return Choice.SIZE
+    if not call.has_ranks:
+        return Choice.RANK
     return Choice.XLA_CUDA if call.on_gpu else Choice.XLA_CPU
 
 
@@ -163,8 +169,11 @@ class Op:
         if tf_private.executing_eagerly():
             return self.native(*args)
         tracing.warn_on_reuse(self.name, choice.is_custom_call)
-        with custom_calls.hosting() if choice.is_custom_call else contextlib.nullcontext():
-            return self.native(*args)
+        if not choice.is_custom_call:
+            conditions.note_that_assertions_run()
+        elif not custom_calls.is_hosting():
+            return compiled_choice.call(self.native, self.python, args, self.size_arguments)
+        return self.native(*args)
 
     def _has_cuda(self) -> bool:
         return self.cuda and self.library.load_cuda()
@@ -179,7 +188,6 @@ class Op:
         # XLA compiles a trace for whichever device later calls it, whatever the scope is now.
         on_gpu = devices.gpu_is_visible()
         tensors = [x for x in tf.nest.flatten(args) if tf.is_symbolic_tensor(x)]
-        sizes = tf.nest.flatten([args[index] for index in self.size_arguments])
         return call._replace(
             on_gpu=on_gpu,
             has_cuda=on_gpu and self._has_cuda(),
@@ -188,8 +196,7 @@ class Op:
             and tf_private.is_tested_version(first=tf_private.FIRST_WITH_CUSTOM_CALLS)
             and all(x.dtype != tf.string for x in tensors)
             and not devices.xla_may_compile_elsewhere(),
-            sized_by_data=any(x.shape.rank is None for x in tensors)
-            or data_sizes.depend_on_data(tensors, filter(tf.is_symbolic_tensor, sizes)),
+            has_ranks=all(x.shape.rank is not None for x in tensors),
         )
 
     def _register_with_xla(self) -> bool:

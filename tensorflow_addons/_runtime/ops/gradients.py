@@ -1,20 +1,22 @@
 """Derivatives of native ops that come from their Python implementations."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import tensorflow as tf
 
 from tensorflow_addons._runtime.ops import loops
 
+Gradient: TypeAlias = tf.Tensor | tf.IndexedSlices | None
+
 
 @loops.with_v2_control_flow
-def pull_back(
-    function: Callable[..., Any], inputs: Sequence[tf.Tensor], upstream: Sequence[Any]
-) -> list[Any]:
-    """The gradient of `function(*inputs)` for each input; None where it is not a float."""
+def of_function(
+    function: Callable[..., object], inputs: Sequence[tf.Tensor], upstream: Sequence[Gradient]
+) -> list[Gradient]:
+    """The gradient of `function(*inputs)` for each input, as TensorFlow gives it."""
 
-    def differentiate(inputs: list[tf.Tensor], upstream: list, by_tape: bool) -> list:
+    def differentiate(inputs: list[tf.Tensor], upstream: list, by_tape: bool) -> list[Gradient]:
         # Copies keep apart the roles of a tensor that is passed twice.
         inputs = [tf.identity(x) for x in inputs]
         floats = [x for x in inputs if x.dtype.is_floating]
@@ -27,19 +29,35 @@ def pull_back(
             if dy is not None and y.dtype.is_floating
         ]
         gradient = tape.gradient if by_tape else tf.gradients
-        return gradient([y for y, _ in used], floats, [dy for _, dy in used])
+        found = iter(gradient([y for y, _ in used], floats, [dy for _, dy in used]))
+        return [next(found) if x.dtype.is_floating else None for x in inputs]
 
-    found = differentiate(list(inputs), list(upstream), True)
-    if tf.executing_eagerly() and all(gradient is None for gradient in found):
-        # A tape records nothing while forward mode runs a custom gradient.
-        found = tf.function(differentiate, autograph=False)(list(inputs), list(upstream), False)
-    gradients = iter(found)
+    by_tape = _tapes_record()
+    if tf.executing_eagerly() and not by_tape:
+        return tf.function(differentiate, autograph=False)(list(inputs), list(upstream), False)
+    return differentiate(list(inputs), list(upstream), by_tape)
 
-    def dense(x: tf.Tensor) -> tf.Tensor:
-        gradient = next(gradients)
-        return tf.zeros_like(x) if gradient is None else tf.convert_to_tensor(gradient)
 
-    return [dense(x) if x.dtype.is_floating else None for x in inputs]
+def _tapes_record() -> bool:
+    """None does while TensorFlow works out a forward-mode slope, and its gradients are all None."""
+    x = tf.zeros([])
+    with tf.GradientTape(watch_accessed_variables=False) as tape:
+        tape.watch(x)
+        y = tf.identity(x)
+    return tape.gradient(y, x) is not None
+
+
+def dense(gradient: Gradient, x: tf.Tensor) -> tf.Tensor:
+    """The gradient for `x` as a tensor."""
+    return tf.zeros_like(x) if gradient is None else tf.convert_to_tensor(gradient)
+
+
+def pull_back(
+    function: Callable[..., object], inputs: Sequence[tf.Tensor], upstream: Sequence[Gradient]
+) -> list[tf.Tensor]:
+    """The dense gradient of `function(*inputs)` for each input; None where it is not a float."""
+    found = zip(of_function(function, inputs, upstream), inputs, strict=True)
+    return [dense(gradient, x) if x.dtype.is_floating else None for gradient, x in found]
 
 
 def differentiate_as(op_type: str, equivalent: Callable[..., Any]) -> None:

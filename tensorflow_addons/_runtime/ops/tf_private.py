@@ -2,17 +2,22 @@
 
 import contextlib
 import ctypes
+import functools
+import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
+from types import FrameType
 from typing import Any
 
 import tensorflow as tf
 from tensorflow.python.autograph.impl import api as autograph
 from tensorflow.python.distribute import load_context
 from tensorflow.python.eager import context, record
+from tensorflow.python.eager.polymorphic_function import polymorphic_function
 from tensorflow.python.framework import kernels, op_def_registry, ops, tensor_util
 from tensorflow.python.ops import control_flow_ops, resource_variable_ops
 from tensorflow.python.ops.parallel_for import pfor
-from tensorflow.python.saved_model import save_context
+from tensorflow.python.saved_model import save, save_context
 
 # The same range is in custom_ops/runtime/hosts/tensorflow/internals.cc.
 TESTED_VERSIONS = ((2, 16), (2, 22))
@@ -42,10 +47,11 @@ def in_xla() -> bool:
     return not tf.executing_eagerly() and tf.__internal__.get_enclosing_xla_context() is not None
 
 
-def is_in_xla(graph: tf.Graph) -> bool:
-    """The same, for a graph around the one being traced. Its caller's graph holds the mark."""
-    callers = [each.outer_graph for each in _graph_and_outer(graph)]
-    return any(caller._get_control_flow_context() is not None for caller in callers)
+@contextlib.contextmanager
+def xla_context() -> Iterator[None]:
+    """Makes `in_xla` true."""
+    with polymorphic_function.OptionalXlaContext(True):
+        yield
 
 
 def in_jit_compiled_function() -> bool:
@@ -57,7 +63,41 @@ def in_jit_compiled_function() -> bool:
 
 def in_export() -> bool:
     """Whether a function is being traced for a SavedModel."""
-    return save_context.in_save_context()
+    if save_context.in_save_context():
+        return True
+    # TensorFlow keeps that flag for each thread, and does not hand it on to a replica's.
+    return any(
+        frame.f_code is save._build_meta_graph.__code__ for frame in _frames_behind_replica()
+    )
+
+
+def thread_behind_replica() -> int | None:
+    """On a replica's thread, the one that waits for it in `strategy.run`."""
+    coordinator = getattr(threading.current_thread(), "coord", None)
+    if coordinator is not None:
+        for thread, innermost in sys._current_frames().items():
+            for frame in _outwards(innermost):
+                is_run = frame.f_code.co_name == "_call_for_each_replica"
+                if is_run and frame.f_locals.get("coord") is coordinator:
+                    return thread
+    return None
+
+
+def frames() -> Iterator[FrameType]:
+    """The calls that led here, from the innermost out, also across `strategy.run`."""
+    yield from _outwards(sys._getframe(1))
+    yield from _frames_behind_replica()
+
+
+def _frames_behind_replica() -> Iterator[FrameType]:
+    thread = thread_behind_replica()
+    return _outwards(None if thread is None else sys._current_frames()[thread])
+
+
+def _outwards(frame: FrameType | None) -> Iterator[FrameType]:
+    while frame is not None:
+        yield frame
+        frame = frame.f_back
 
 
 def in_load() -> bool:
@@ -65,10 +105,9 @@ def in_load() -> bool:
     return load_context.in_load_context()
 
 
-def _graph_and_outer(graph: tf.Graph | None = None) -> Iterator[tf.Graph]:
-    """The function being traced, or `graph`, and then the functions around it."""
-    if graph is None and not tf.executing_eagerly():
-        graph = tf.compat.v1.get_default_graph()
+def _graph_and_outer() -> Iterator[tf.Graph]:
+    """The function being traced, and then the functions around it."""
+    graph = None if tf.executing_eagerly() else tf.compat.v1.get_default_graph()
     while getattr(graph, "building_function", False):
         yield graph
         graph = getattr(graph, "outer_graph", None)
@@ -86,6 +125,11 @@ def unowned_resource(value: object) -> tf.Tensor:
     """The handle of a new variable, which any trace may make, and which lives as long as it."""
     with tf.init_scope():
         return resource_variable_ops.ResourceVariable(value, trainable=False).handle
+
+
+def outermost_function() -> tf.Graph:
+    """The graph of the function whose trace began the one in progress."""
+    return [tf.compat.v1.get_default_graph(), *_graph_and_outer()][-1]
 
 
 def in_dataset_function() -> bool:
@@ -124,14 +168,6 @@ def watch_uses_of_trace(key: str, listener: Callable[[], None]) -> None:
             graph._saveable = _Saveable()
         if isinstance(getattr(graph, "_saveable", None), _Saveable):
             graph._saveable.listeners[key] = listener
-
-
-def called_graphs(op: tf.Operation) -> Iterator[tf.Graph | None]:
-    """The graph of each function, branch or loop body that an op calls; None if it is not kept."""
-    for attribute in op.op_def.attr:
-        if attribute.type in ("func", "list(func)"):
-            for function in tf.nest.flatten(op.get_attr(attribute.name)):
-                yield getattr(op.graph._get_function(function.name), "_cached_graph", None)
 
 
 def with_autograph(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -206,6 +242,64 @@ def module_of(op: tf.Operation) -> bytes:
     """The text that `call_module` was given, from its op or from a tape's record of that."""
     is_real = isinstance(op, tf.Operation)
     return tf.compat.as_bytes(op.get_attr("module") if is_real else op.attrs[1])
+
+
+def at_padded_size(tensor: tf.Tensor, axis: int) -> tf.Tensor:
+    """Under XLA, `tensor` with its padding along `axis`."""
+    from tensorflow.compiler.tf2xla.python import xla
+
+    return xla.remove_dynamic_dimension_size(tensor, axis)
+
+
+def case(
+    index: tf.Tensor,
+    branches: Sequence[tf.types.experimental.ConcreteFunction],
+    inputs: Sequence[tf.Tensor],
+    gradient: str,
+) -> list[tf.Tensor]:
+    """Has XLA call one of `branches`, with the gradient that is registered under a name."""
+    graph = tf.compat.v1.get_default_graph()
+    with record.stop_recording(), graph.gradient_override_map({"StatelessCase": gradient}):
+        results = tf.raw_ops.StatelessCase(
+            branch_index=index,
+            input=list(inputs),
+            Tout=[output.dtype for output in branches[0].outputs],
+            branches=list(branches),
+        )
+    op = results[0].op
+    tf.__internal__.record_gradient(gradient, op.inputs, ("first", first_branch_of(op)), results)
+    return list(results)
+
+
+def first_branch_of(op: tf.Operation) -> str:
+    """The name of a function, from the op of a `case` or from a tape's record of that."""
+    return op.get_attr("branches")[0].name if isinstance(op, tf.Operation) else op.attrs[1]
+
+
+@functools.cache
+def vectorize_case(
+    find: Callable[[tf.Operation], Callable[[Sequence[tf.Tensor]], list[tf.Tensor]] | None],
+) -> None:
+    """Has `tf.vectorized_map` loop over each `case` for which `find` gives a function.
+
+    TensorFlow would drop the op's gradient, and make a loop whose own XLA cannot compile.
+    """
+    usual = pfor._pfor_converter_registry["StatelessCase"]
+
+    def convert(call: pfor._PforInput) -> list[pfor.WrappedTensor]:
+        run, inputs = find(call.op), call.inputs[1:]
+        if run is None:
+            return usual(call)
+
+        def one(rows: list[tf.Tensor]) -> list[tf.Tensor]:
+            given = iter(rows)
+            return run([next(given) if x.is_stacked else x.t for x in inputs])
+
+        specs = [tf.TensorSpec(output.shape, output.dtype) for output in call.outputs]
+        results = tf.map_fn(one, [x.t for x in inputs if x.is_stacked], fn_output_signature=specs)
+        return [pfor.wrap(result, True) for result in results]
+
+    pfor._pfor_converter_registry["StatelessCase"] = convert
 
 
 def placements(function: Callable[..., object], *inputs: tf.Tensor) -> dict[str, str]:

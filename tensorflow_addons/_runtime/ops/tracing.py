@@ -4,7 +4,6 @@ A `tf.function` reuses its traces, so one that holds a native op may later reach
 or TFLite, which cannot take it.
 """
 
-import inspect
 import warnings
 from collections.abc import Iterator
 
@@ -18,12 +17,10 @@ _OWN_USE = ("tensorflow.python", "tensorflow_addons._runtime")
 
 def _callers() -> Iterator[tuple[str, str]]:
     """The module and the function of each frame, from the innermost out."""
-    frame = inspect.currentframe()
-    while frame is not None:
+    for frame in tf_private.frames():
         module = frame.f_globals.get("__name__", "")
         if not module.startswith(_GO_BETWEENS):
             yield module, frame.f_code.co_name
-        frame = frame.f_back
 
 
 def is_for_concrete_function() -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.ops import data_sizes, tf_private
+from tensorflow_addons._runtime.ops import tf_private
 from tensorflow_addons.image import _bands, _intensity
 from tensorflow_addons.image._filters import filter_window
 from tensorflow_addons.image._filters.order_statistics import LARGEST_NETWORK, Slices, Stack
@@ -85,7 +85,7 @@ def _in_tiles(padded: tf.Tensor, window: tuple[int, int], of_floats: bool) -> li
     columns = _bands.thickness(width, [rows, channels, area], 1 if tf.is_tensor(batch) else batch)
 
     # XLA takes minutes to compile a network on sizes that depend on the data.
-    slow_to_compile = tf_private.in_xla() and data_sizes.depend_on_data([padded])
+    slow_to_compile = tf_private.in_xla() and not padded.shape.is_fully_defined()
     windows = (Stack if area > LARGEST_NETWORK or slow_to_compile else Slices)(window)
 
     def specs(height: checks.Size) -> list[tf.TensorSpec]:

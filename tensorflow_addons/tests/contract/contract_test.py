@@ -12,7 +12,7 @@ from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons._runtime.ops import devices, diagnosis, dispatch, tf_private
 from tensorflow_addons.tests import support
 from tensorflow_addons.tests.contract import compare
-from tensorflow_addons.tests.contract.row import all_rows
+from tensorflow_addons.tests.contract.row import WIDENED, all_rows
 
 ROWS = all_rows()
 DIFFERENTIABLE = [row for row in ROWS if row.differentiable]
@@ -63,7 +63,8 @@ def test_values_match_the_oracle(row, dtype, implementation):
     inputs = row.tensors(dtype)
     outputs = tf.nest.flatten(row.call(*inputs))
     declared = row.output_dtypes or [None] * len(outputs)
-    assert [y.dtype for y in outputs] == [fixed or dtype for fixed in declared]
+    meant = {None: dtype, WIDENED: tf.float64 if dtype == tf.float64 else tf.float32}
+    assert [y.dtype for y in outputs] == [meant.get(kind, kind) for kind in declared]
     compare.assert_matches_oracle(row, outputs, inputs)
 
 
@@ -173,18 +174,6 @@ def test_jacobian(row, implementation):
         elements = tf.unstack(some)
     expected = tf.stack([tf.convert_to_tensor(tape.gradient(element, x)) for element in elements])
     compare.assert_close(row, tape.jacobian(some, x), expected)
-
-
-@no_keras
-@each(DIFFERENTIABLE)
-@pytest.mark.exhaustive
-def test_forward_mode(row, implementation):
-    inputs = row.tensors()
-    x = inputs[row.differentiable[0]]
-    with tf.autodiff.ForwardAccumulator(x, tangent := tf.cos(x)) as accumulator:
-        value = compare.projection(row.call(*inputs))
-    expected = tf.reduce_sum(compare.first_derivatives(row, inputs)[0] * tangent)
-    compare.assert_close(row, tf.cast(accumulator.jvp(value), x.dtype), expected, slack=10)
 
 
 @no_keras

@@ -10,6 +10,8 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime.ops import dispatch
 
+WIDENED = "the dtype under test, but at least float32"  # For `output_dtypes`.
+
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Row:

@@ -6,7 +6,7 @@ import tensorflow as tf
 from scipy import special
 
 from tensorflow_addons import text
-from tensorflow_addons.tests.contract.row import Row
+from tensorflow_addons.tests.contract.row import WIDENED, Row
 
 
 def crf_inputs(rng, large):
@@ -148,12 +148,19 @@ def raw_skip_grams(tokens=(1, 2), min_skips=1, start=0):
 
 
 ROWS = [
-    crf_row("crf_log_norm", 3, lambda x, t, n: text.crf_log_norm(x, n, t), log_norm),
+    crf_row(
+        "crf_log_norm",
+        3,
+        lambda x, t, n: text.crf_log_norm(x, n, t),
+        log_norm,
+        output_dtypes=[WIDENED],
+    ),
     crf_row(
         "crf_log_likelihood",
         4,
         lambda x, t, n, y: text.crf_log_likelihood(x, y, n, t)[0],
         log_likelihood,
+        output_dtypes=[WIDENED],
     ),
     crf_row(
         "crf_decode",
@@ -161,7 +168,7 @@ ROWS = [
         lambda x, t, n: text.crf_decode(x, t, n),
         decode,
         names=("potentials", "sequence_length"),
-        output_dtypes=(tf.int32, None),
+        output_dtypes=(tf.int32, WIDENED),
     ),
     crf_row(
         "crf_decode_top_k",
@@ -169,7 +176,7 @@ ROWS = [
         lambda x, t, n: text.crf_decode_top_k(x, t, n, 2),
         top_two,
         names=("potentials", "sequence_length"),
-        output_dtypes=(tf.int32, None),
+        output_dtypes=(tf.int32, WIDENED),
     ),
     crf_row(
         "crf_marginals",

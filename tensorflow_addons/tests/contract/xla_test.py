@@ -15,7 +15,7 @@ from tensorflow_addons.tests.contract.row import all_rows, first_row_of_each_op
 ROWS = [row for row in all_rows() if row.op.xla is not Xla.REFUSED]
 ONE_PER_OP = [row for row in first_row_of_each_op() if row.op.xla is not Xla.REFUSED]
 KERNELS = [row for row in ONE_PER_OP if row.op.xla is Xla.KERNEL]
-QUICK = ("activations.mish", "image.transform", "layers.EmbeddingBag", "text.crf_log_norm")
+QUICK = ("image.transform", "layers.EmbeddingBag", "text.crf_log_norm")
 no_keras = pytest.mark.keras_independent
 
 
@@ -133,25 +133,60 @@ def test_a_tape_outside_and_a_second_derivative(row):
         np.testing.assert_allclose(got, want, rtol=1e-4, atol=1e-4 * np.abs(want).max())
 
 
+def gradient_around(way, row, x, rest):
+    def one(x):
+        return compare.projection(row.call(x, *rest))
+
+    def in_loop(x):
+        def step(i, total):
+            return i + 1, total + one(x * tf.cast(i + 1, x.dtype))
+
+        start = 0, tf.constant(0, tf.float64)
+        return tf.while_loop(lambda i, _: i < 2, step, start, maximum_iterations=2)[1]
+
+    ways = {
+        "vectorized_map": lambda x: tf.vectorized_map(one, tf.stack([x, 2 * x])),
+        "recompute_grad": tf.recompute_grad(one),
+        "a compiled function": compiled(one),
+        "a branch": lambda x: tf.cond(tf.reduce_max(x) > -9, lambda: one(x), lambda: one(-x)),
+        "a loop": in_loop,
+    }
+    with tf.GradientTape() as tape:
+        tape.watch(x)
+        value = ways[way](x)
+    return tf.convert_to_tensor(tape.gradient(value, x))
+
+
 @no_keras
-@each_but_few_in_ci([row for row in ONE_PER_OP if row.batched])
-def test_a_batch_whose_size_depends_on_the_data(row):
-    inputs = row.tensors()
-    keep = tf.range(len(inputs[row.batched[-1]])) > 0
-    # The batch of `crop_and_resize` is that of its boxes, and not of its images.
-    batched = [i for i in row.batched if len(inputs[i]) == len(keep)]
+@pytest.mark.parametrize(
+    "row, way",
+    [
+        pytest.param(
+            row,
+            way,
+            id=f"{row}-{way}",
+            marks=() if row.op_name == "image.adjust_hsv_in_yiq" else pytest.mark.exhaustive,
+        )
+        for row in KERNELS
+        for way in ("vectorized_map", "recompute_grad", "a compiled function", "a branch", "a loop")
+        if 0 in row.differentiable
+    ],
+)
+def test_gradient_around(row, way):
+    x, *rest = row.tensors()
 
-    def masked(keep, *args):
-        kept = [tf.boolean_mask(x, keep) if i in batched else x for i, x in enumerate(args)]
-        return row.call(*kept)
+    def gradient(x):
+        return gradient_around(way, row, x, rest)
 
-    compare.assert_close(row, compiled(masked)(keep, *inputs), masked(keep, *inputs), slack=10)
+    spec = tf.TensorSpec([None, *x.shape[1:]], x.dtype)
+    found = tf.function(gradient, [spec], jit_compile=way != "a compiled function", autograph=False)
+    scales = {"vectorized_map": (1, 2), "a loop": (1, 2)}.get(way, (1,))
+    expected = sum(n * compare.first_derivatives(row, [n * x, *rest])[0] for n in scales)
+    compare.assert_close(row, found(x), expected, slack=10)
 
 
 @pytest.mark.parametrize("policy", ["float32", "mixed_float16"])
-@each_but_few_in_ci(
-    [row for row in KERNELS if row.op_name in ("activations.mish", "image.median_filter2d")]
-)
+@each([row for row in KERNELS if row.op_name == "image.median_filter2d"])
 def test_keras_fit_evaluate_and_predict(row, policy):
     first, *rest = row.tensors()
     keras.mixed_precision.set_global_policy(policy)

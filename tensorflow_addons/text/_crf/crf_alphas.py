@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
+from tensorflow_addons._runtime.checks import dims
 from tensorflow_addons._runtime.ops import devices, gradients, log_space, loops, tf_private
 from tensorflow_addons.text._crf import crf_common, crf_tiles
 
@@ -119,10 +120,13 @@ def _retreat(
         return (d_alphas, d_transitions + more), [d_alphas]
 
     # The last step leads nowhere, so its gradient is what comes from upstream.
-    last = tf.reduce_sum(upstream[-1:], axis=0)
+    # XLA takes `upstream[-1:]` to be empty if the number of steps depends on the data.
+    steps = dims(upstream)[0]
+    is_last = tf.equal(tf.range(steps), steps - 1)[:, None, None]
+    last = tf.reduce_sum(tf.where(is_last, upstream, tf.zeros((), upstream.dtype)), axis=0)
     start, sequences = (last, tf.zeros_like(transitions)), [alphas[:-1], upstream[:-1]]
     (_, d_transitions), (earlier,) = loops.scan(back, start, sequences, [last], reverse=True)
-    return [tf.concat([earlier, upstream[-1:]], 0), d_transitions]
+    return [tf.concat([earlier, last[None]], 0)[:steps], d_transitions]
 
 
 def _backward(alphas: tf.Tensor, transitions: tf.Tensor, upstream: tf.Tensor) -> list[tf.Tensor]:

@@ -6,6 +6,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import dims, tensors
+from tensorflow_addons._runtime.ops import padded_axes
 
 
 def as_float_scores(value: object, name: str = "inputs") -> tf.Tensor:
@@ -45,6 +46,7 @@ def as_lengths(value: object, name: str, sequences: tf.Tensor) -> tf.Tensor:
 def count_tags(scores: tf.Tensor, name: str, transitions: tf.Tensor | None = None) -> checks.Size:
     """The size of the last axis, which must be positive and suit the transitions."""
     tags = dims(scores)[-1]
+    padded_axes.refuse(tags, f"the_last_axis_of_{name}")
     checks.require(tags > 0, f"`{name}` must have at least one tag, got", tags)
     if transitions is not None:
         tensors.require_shape(transitions, "transition_params", [tags, tags])

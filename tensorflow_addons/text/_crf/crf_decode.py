@@ -2,7 +2,8 @@
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.checks import dims, layer_checks, tensors
+from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import layer_checks, tensors
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops import memory
 from tensorflow_addons.text._crf import crf_common, crf_op, crf_scores
@@ -27,7 +28,7 @@ def crf_decode(
 
     Returns:
         The `[batch, steps]` int32 tags, with 0 for padding, and their `[batch]` scores, with the
-        dtype of `potentials`.
+        dtype of `potentials`; float32 for half precision.
     """
     potentials = tensors.as_real(potentials, "potentials", 3)
     lengths = crf_common.as_lengths(sequence_length, "sequence_length", potentials)
@@ -85,14 +86,15 @@ def crf_decode_top_k(
         name: A name scope for the ops.
 
     Returns:
-        The `[batch, k, steps]` int32 tags, with 0 for padding, and their `[batch, k]` scores, with
-        the dtype of `potentials`. Beyond the number of allowed paths, tags are 0 and scores minus
-        infinity.
+        The `[batch, k, steps]` int32 tags, with 0 for padding, and their `[batch, k]` scores, like
+        `potentials` in dtype but at least float32. Beyond the number of allowed paths, tags are 0
+        and scores minus infinity.
     """
     k = layer_checks.integer(k, "k")
     with tf.name_scope(name or "crf_decode_top_k"):
         potentials = crf_common.as_float_scores(potentials, "potentials")
-        memory.require_fits([*dims(potentials)[:2], k], tf.int32, "`k`")
+        known = [checks.known_size(potentials, axis) or 1 for axis in (0, 1)]
+        memory.require_fits([*known, k], tf.int32, "`k`")
         lengths = crf_common.as_lengths(sequence_length, "sequence_length", potentials)
         transitions = crf_common.as_transitions(transition_params, potentials)
         return crf_op.DECODE_TOP_K(potentials, lengths, transitions, k)

@@ -26,8 +26,8 @@ def crf_log_norm(
         transition_params: `[tags, tags]` scores.
 
     Returns:
-        A `[batch]` tensor with the dtype of `inputs`. It is 0 for an empty sequence, and minus
-        infinity if every path is forbidden.
+        A `[batch]` tensor like `inputs` in dtype, but at least float32. It is 0 for an empty
+        sequence, and minus infinity if every path is forbidden.
     """
     inputs = crf_common.as_float_scores(inputs)
     lengths = crf_common.as_lengths(sequence_lengths, "sequence_lengths", inputs)
@@ -56,8 +56,8 @@ def crf_log_likelihood(
             which the caller should keep and pass to later calls.
 
     Returns:
-        The `[batch]` log-likelihoods, with the dtype of `inputs`, and the transitions. A variable
-        is returned as it is.
+        The `[batch]` log-likelihoods, like `inputs` in dtype but at least float32, and the
+        transitions. A variable is returned as it is.
     """
     inputs = crf_common.as_float_scores(inputs)
     paths = crf_common.as_paths(tag_indices)
@@ -117,7 +117,7 @@ def crf_multitag_sequence_score(
         transition_params: `[tags, tags]` scores.
 
     Returns:
-        A `[batch]` tensor with the dtype of `inputs`.
+        A `[batch]` tensor like `inputs` in dtype, but at least float32.
     """
     allowed = tf.cast(checks.as_real_tensor(tag_bitmap, "tag_bitmap"), tf.bool)
     filtered = crf_scores.only_allowed(crf_common.as_float_scores(inputs), allowed)
@@ -140,7 +140,7 @@ def crf_forward(
         sequence_lengths: `[batch]` lengths, which count the step that `state` stands for.
 
     Returns:
-        The `[batch, tags]` state at each sequence's last step, with the dtype of `inputs`.
+        The `[batch, tags]` state at each sequence's last step, at least float32.
     """
     inputs = crf_common.as_float_scores(inputs)
     state = crf_common.as_operand(state, "state", inputs)
@@ -151,9 +151,7 @@ def crf_forward(
     lengths = crf_common.as_lengths(sequence_lengths, "sequence_lengths", inputs)
     mask = crf_common.step_mask(lengths, "sequence_lengths", scores)
     alphas, offsets = crf_py.forward(scores, mask, transitions)
-    return tf.cast(
-        tf.where(lengths[:, None] > 1, tf.transpose(alphas + offsets), state), inputs.dtype
-    )
+    return tf.where(lengths[:, None] > 1, tf.transpose(alphas + offsets), state)
 
 
 def _new_transitions(inputs: tf.Tensor) -> tf.Variable:

@@ -55,7 +55,7 @@ def _define(name: str, op_type: str, python: Callable[..., tf.Tensor], arguments
 
     def custom_op(inputs: tf.Tensor, *rest: tf.Tensor) -> tf.Tensor:
         kernel = getattr(_LIBRARY.ops, f"addons_{name}")
-        return tf.cast(kernel(checks.widen(inputs), *rest), inputs.dtype)
+        return kernel(checks.widen(inputs), *rest)
 
     @tf.RegisterGradient(op_type)
     def gradient(op: tf.Operation, upstream: tf.Tensor) -> list[Any]:
@@ -87,9 +87,7 @@ LOG_LIKELIHOOD = _define("crf_log_likelihood", "Addons>CrfLogLikelihood", crf_py
 def _crf_decode_custom_op(
     potentials: tf.Tensor, lengths: tf.Tensor, transitions: tf.Tensor
 ) -> tuple[tf.Tensor, tf.Tensor]:
-    kernel = _LIBRARY.ops.addons_crf_decode
-    paths, best = kernel(checks.widen(potentials), lengths, transitions)
-    return paths, tf.cast(best, potentials.dtype)
+    return tuple(_LIBRARY.ops.addons_crf_decode(checks.widen(potentials), lengths, transitions))
 
 
 @tf.RegisterGradient("Addons>CrfDecode")
@@ -139,7 +137,7 @@ def _crf_decode_top_k_custom_op(
     paths, scores = kernel(checks.widen(potentials), lengths, transitions, k)
     paths.set_shape([None, k, None])
     scores.set_shape([None, k])
-    return paths, tf.cast(scores, potentials.dtype)
+    return paths, scores
 
 
 @tf.RegisterGradient("Addons>CrfDecodeTopK")

@@ -33,7 +33,7 @@ def _total(scores: tf.Tensor, mask: tf.Tensor, transitions: tf.Tensor) -> tf.Ten
 def log_norm(inputs: tf.Tensor, lengths: tf.Tensor, transitions: tf.Tensor) -> tf.Tensor:
     crf_common.count_tags(inputs, "inputs", transitions)
     mask = crf_common.step_mask(lengths, "sequence_lengths", inputs)
-    return tf.cast(_total(checks.widen(inputs), mask, transitions), inputs.dtype)
+    return _total(checks.widen(inputs), mask, transitions)
 
 
 def log_likelihood(
@@ -41,15 +41,13 @@ def log_likelihood(
 ) -> tf.Tensor:
     tags = crf_common.count_tags(inputs, "inputs", transitions)
     mask = crf_common.step_mask(lengths, "sequence_lengths", inputs)
-    paths, flaw = crf_scores.check_paths(paths, mask, tags)
+    paths = crf_scores.check_paths(paths, mask, tags)
     # Shifting a step's scores changes no probability, and keeps the difference below accurate.
     scores = checks.widen(inputs)
     scores -= log_space.peak(scores, axis=2)[:, :, None]
     norm = _total(scores, mask, transitions)
-    score = crf_scores.path_score(scores, transitions, paths, mask) + tf.cast(flaw, scores.dtype)
-    return tf.cast(
-        score - tf.where(tf.equal(norm, -math.inf), tf.zeros_like(norm), norm), inputs.dtype
-    )
+    score = crf_scores.path_score(scores, transitions, paths, mask)
+    return score - tf.where(tf.equal(norm, -math.inf), tf.zeros_like(norm), norm)
 
 
 def marginals(potentials: tf.Tensor, lengths: tf.Tensor, transitions: tf.Tensor) -> tf.Tensor:
@@ -73,9 +71,7 @@ def decode(
     valid = crf_common.can_be_ranked(steps, lengths, transitions)
     paths = tf.where(mask & valid[:, None], tf.transpose(paths), 0)
     best = crf_scores.path_score(scores, transitions, paths, mask)
-    return paths, tf.cast(
-        best + tf.cast(tf.where(valid, 0.0, math.nan), best.dtype), potentials.dtype
-    )
+    return paths, best + tf.cast(tf.where(valid, 0.0, math.nan), best.dtype)
 
 
 def _best_paths(steps: tf.Tensor, active: tf.Tensor, transitions: tf.Tensor) -> tf.Tensor:

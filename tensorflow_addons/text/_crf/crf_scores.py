@@ -31,14 +31,14 @@ def crf_sequence_score(
         transition_params: `[tags, tags]` scores.
 
     Returns:
-        A `[batch]` tensor with the dtype of `inputs`.
+        A `[batch]` tensor like `inputs` in dtype, but at least float32.
     """
     inputs = tensors.as_real(inputs, "inputs", 3)
     transitions = crf_common.as_transitions(transition_params, inputs)
     mask = _mask(sequence_lengths, inputs)
     paths = crf_common.as_paths(tag_indices)
-    paths, flaw = check_paths(paths, mask, crf_common.count_tags(inputs, "inputs", transitions))
-    return _finish(path_score(checks.widen(inputs), transitions, paths, mask), flaw, inputs.dtype)
+    paths = check_paths(paths, mask, crf_common.count_tags(inputs, "inputs", transitions))
+    return path_score(checks.widen(inputs), transitions, paths, mask)
 
 
 @accepts_keras_tensors
@@ -53,13 +53,13 @@ def crf_unary_score(
         inputs: `[batch, steps, tags]` scores.
 
     Returns:
-        A `[batch]` tensor with the dtype of `inputs`.
+        A `[batch]` tensor like `inputs` in dtype, but at least float32.
     """
     inputs = tensors.as_real(inputs, "inputs", 3)
     mask = _mask(sequence_lengths, inputs)
     paths = crf_common.as_paths(tag_indices)
-    paths, flaw = check_paths(paths, mask, crf_common.count_tags(inputs, "inputs"))
-    return _finish(_unary(checks.widen(inputs), paths, mask), flaw, inputs.dtype)
+    paths = check_paths(paths, mask, crf_common.count_tags(inputs, "inputs"))
+    return _unary(checks.widen(inputs), paths, mask)
 
 
 @accepts_keras_tensors
@@ -74,14 +74,14 @@ def crf_binary_score(
         transition_params: `[tags, tags]` scores.
 
     Returns:
-        A `[batch]` tensor with the dtype of `transition_params`.
+        A `[batch]` tensor like `transition_params` in dtype, but at least float32.
     """
     transitions = tensors.as_real(transition_params, "transition_params", 2)
     tags = crf_common.count_tags(transitions, "transition_params", transitions)
     paths = crf_common.as_paths(tag_indices)
     mask = _mask(sequence_lengths, paths)
-    paths, flaw = check_paths(paths, mask, tags)
-    return _finish(_binary(checks.widen(transitions), paths, mask), flaw, transitions.dtype)
+    paths = check_paths(paths, mask, tags)
+    return _binary(checks.widen(transitions), paths, mask)
 
 
 @accepts_keras_tensors
@@ -110,14 +110,12 @@ def only_allowed(scores: tf.Tensor, tag_bitmap: TensorLike) -> tf.Tensor:
     return tf.ensure_shape(filtered, scores.shape)
 
 
-def check_paths(
-    paths: tf.Tensor, mask: tf.Tensor, tags: checks.Size
-) -> tuple[tf.Tensor, tf.Tensor]:
-    """Returns paths that are safe to look up, and for each 0, or under XLA NaN for a bad tag."""
+def check_paths(paths: tf.Tensor, mask: tf.Tensor, tags: checks.Size) -> tf.Tensor:
+    """Returns paths that are safe to look up."""
     tensors.require_shape(paths, "tag_indices", dims(mask))
     paths = tf.where(mask, paths, 0)
     valid = tensors.in_range(paths, "tag_indices", tags - 1)
-    return tf.where(valid, paths, 0), tf.where(tf.reduce_all(valid, axis=1), 0.0, math.nan)
+    return tf.where(valid, paths, 0)
 
 
 def path_score(
@@ -130,10 +128,6 @@ def path_score(
 def _mask(sequence_lengths: TensorLike, sequences: tf.Tensor) -> tf.Tensor:
     lengths = crf_common.as_lengths(sequence_lengths, "sequence_lengths", sequences)
     return crf_common.step_mask(lengths, "sequence_lengths", sequences)
-
-
-def _finish(score: tf.Tensor, flaw: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
-    return tf.cast(score + tf.cast(flaw, score.dtype), dtype) if dtype.is_floating else score
 
 
 # These select, since multiplying by a mask would turn an infinite score into NaN.

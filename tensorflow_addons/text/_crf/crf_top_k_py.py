@@ -10,7 +10,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import dims
-from tensorflow_addons._runtime.ops import log_space, loops
+from tensorflow_addons._runtime.ops import log_space, loops, memory
 from tensorflow_addons.text._crf import crf_common, crf_tiles
 
 
@@ -19,6 +19,7 @@ def decode_top_k(
 ) -> tuple[tf.Tensor, tf.Tensor]:
     crf_common.count_tags(potentials, "potentials", transitions)
     mask = crf_common.step_mask(lengths, "sequence_length", potentials)
+    memory.require_fits([*dims(potentials), k], tf.int32, "`k`")
     scores = checks.widen(potentials)
     steps, active = crf_common.steps_first(tf.stop_gradient(scores), mask)
     paths, exists = _rank(tf.transpose(steps, [0, 2, 1]), active, tf.stop_gradient(transitions), k)
@@ -29,7 +30,7 @@ def decode_top_k(
     # Rounding may have swapped nearly equal paths, but the scores must not rise.
     fixed = tf.stop_gradient(found)
     falling = tf.math.top_k(tf.where(exists, fixed, -math.inf), k).values + (found - fixed)
-    return paths, tf.cast(tf.where(valid, falling, math.nan), potentials.dtype)
+    return paths, tf.where(valid, falling, math.nan)
 
 
 def scores_of(
@@ -62,7 +63,7 @@ def _rank(
         arrivals, last = state
         best = arrivals + tf.gather(scores, slots // k, axis=1)
         best -= tf.expand_dims(log_space.peak(best, 1), 1)
-        pointers = crf_tiles.over_tiles(choose, (), [reaching], no_pointers)[1]
+        pointers = crf_tiles.over_tiles(choose, (), [reaching], no_pointers, ways=k)[1]
         pointers = tf.reshape(pointers, [batch, tags * k])
         taken = tf.gather(tf.reshape(transitions, [-1]), pointers // k * tags + slots // k)
         arrivals = tf.gather(best, pointers, batch_dims=1) + taken

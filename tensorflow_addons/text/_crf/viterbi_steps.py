@@ -67,6 +67,7 @@ class CrfDecodeForwardRnnCell(BaseCell):
     def build(self, input_shape: Shapes) -> None:
         self.built = True
 
+    @checks.guarded
     def call(self, inputs: tf.Tensor, state: Nest) -> tuple[tf.Tensor, tf.Tensor]:
         inputs = tensors.as_real(inputs, "inputs", 2)
         transitions = crf_common.as_transitions(self._transitions(), inputs)
@@ -98,7 +99,7 @@ def crf_decode_forward(
 
     Returns:
         The `[batch, steps, tags]` int32 backpointers, with 0 for padding, and the `[batch, tags]`
-        state at each sequence's last step.
+        state at each sequence's last step, which is float32 for half precision.
     """
     inputs = tensors.as_real(inputs, "inputs", 3)
     state = crf_common.as_operand(state, "state", inputs)
@@ -119,7 +120,7 @@ def crf_decode_forward(
     sequences = [tf.transpose(checks.widen(inputs), [1, 0, 2]), active]
     like = [tf.zeros_like(state, tf.int32)]
     state, (backpointers,) = loops.scan(step, state, sequences, like)
-    return tf.transpose(backpointers, [1, 0, 2]), tf.cast(state, inputs.dtype)
+    return tf.transpose(backpointers, [1, 0, 2]), state
 
 
 @accepts_keras_tensors

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from typing import Any
-from unittest import mock
 
 from tools.benchmarking.workload import (
     Contender,
@@ -52,30 +51,3 @@ def _optical_flow(size: Size) -> dict[str, Contender]:
         return _training_step(model, lambda *x: tf.reduce_mean(model(list(x)) ** 2), *frames)
 
     return {"addons": addons}
-
-
-def _add_stack(activation: str) -> None:
-    """Decides whether XLA should call an activation's kernel, or fuse its formula."""
-
-    @workload(f"{activation}_in_compiled_layers", headline=False)
-    def contenders(size: Size) -> dict[str, Contender]:
-        x = gaussian_noise(size.shape((8192, 128), (8191, 125)))
-
-        def prepare() -> Step:
-            function, layers = getattr(tfa.activations, activation), tf.keras.layers
-            stack = [layers.Dense(128, function) for _ in range(3)]
-            model = tf.keras.Sequential([tf.keras.Input(x.shape[1:]), *stack])
-            return _training_step(model, lambda x: tf.reduce_mean(model(x) ** 2), x)
-
-        def with_kernel() -> Step:
-            op = dispatch.OPS[f"activations.{activation}"]
-            with mock.patch.object(op, "xla", dispatch.Xla.KERNEL):
-                step = prepare()
-                step()
-            return step
-
-        return {"addons": prepare, "the kernel": with_kernel}
-
-
-for _name in ("gelu", "hardshrink", "lisht", "mish", "softshrink", "tanhshrink"):
-    _add_stack(_name)

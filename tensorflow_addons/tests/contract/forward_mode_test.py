@@ -1,0 +1,75 @@
+"""Forward mode gives the slope that reverse mode does, however it meets a `tf.function`."""
+
+import pytest
+import tensorflow as tf
+
+from tensorflow_addons.tests.contract import compare
+from tensorflow_addons.tests.contract.row import first_row_of_each_op
+
+pytestmark = pytest.mark.keras_independent
+IN_CI = {
+    ("activations.mish", "around a graph"),
+    ("activations.mish", "of a gradient"),
+    ("image.resampler", "around a graph"),
+    ("image.adjust_hsv_in_yiq", "inside XLA"),
+    ("layers.EmbeddingBag", "eagerly"),
+    ("layers.EmbeddingBag", "around a graph"),
+    ("text.crf_log_norm", "inside a graph"),
+}
+
+
+def graph(function, **options):
+    return tf.function(function, autograph=False, **options)
+
+
+def slope_of(function):
+    def slope(*inputs):
+        with tf.autodiff.ForwardAccumulator(list(inputs), list(map(tf.cos, inputs))) as accumulator:
+            value = function(*inputs)
+        return accumulator.jvp(value)
+
+    return slope
+
+
+WAYS = {
+    "eagerly": slope_of,
+    "inside a graph": lambda function: graph(slope_of(function)),
+    "around a graph": lambda function: slope_of(graph(function)),
+    "inside XLA": lambda function: graph(slope_of(function), jit_compile=True),
+    "of a gradient": lambda function: slope_of(graph(function)),
+}
+
+
+@pytest.mark.parametrize(
+    "row, way",
+    [
+        pytest.param(
+            row,
+            way,
+            id=f"{row}-{way.replace(' ', '_')}",
+            marks=() if (row.op_name, way) in IN_CI else pytest.mark.exhaustive,
+        )
+        for row in first_row_of_each_op()
+        for way in WAYS
+        if row.differentiable
+    ],
+)
+def test_slope(row, way, implementation):
+    inputs = row.tensors(tf.float64)
+
+    def with_all_inputs(sources):
+        given = dict(zip(row.differentiable, sources, strict=True))
+        return [given.get(index, x) for index, x in enumerate(inputs)]
+
+    def value(*inputs):
+        return compare.projection(row.call(*inputs))
+
+    def gradient(*inputs):
+        return compare.projection(compare.gradients(row, inputs, lambda *x: value(*x) ** 2))
+
+    scalar = gradient if way == "of a gradient" else value
+    sources = [inputs[index] for index in row.differentiable]
+    found = WAYS[way](lambda *sources: scalar(*with_all_inputs(sources)))(*sources)
+    parts = zip(compare.gradients(row, inputs, scalar), sources, strict=True)
+    expected = sum(float(tf.reduce_sum(part * tf.cos(x))) for part, x in parts)
+    assert float(found) == pytest.approx(expected, rel=1e-4, abs=1e-4)
