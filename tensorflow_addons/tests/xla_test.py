@@ -72,7 +72,7 @@ def stated(x, shape):
 
 SIZED_BY_DATA = {
     "mask": lambda x, keep: median(tf.boolean_mask(x, keep)),
-    "slice": lambda x, keep: median(x[: tf.reduce_sum(tf.cast(keep, tf.int32))]),
+    "slice": lambda x, keep: median(x[: tf.random.uniform([], 3, 4, tf.int32)]),
     "made in a function": lambda x, keep: median(tf.function(tf.boolean_mask)(x, keep)),
     "given to a function": lambda x, keep: tf.function(median)(tf.boolean_mask(x, keep)),
     "made in a branch": lambda x, keep: median(

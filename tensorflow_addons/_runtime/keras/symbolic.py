@@ -11,7 +11,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training
 from tensorflow_addons._runtime.keras.compat import KerasTensor, keras, register
-from tensorflow_addons._runtime.ops import tf_private
+from tensorflow_addons._runtime.ops import gradients, tf_private
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -30,10 +30,10 @@ def accepts_keras_tensors(function: _Function) -> _Function:
 
     @functools.wraps(function)
     def wrapper(*args: Any, **kwargs: Any) -> Any:
-        if len(args) == 1 and isinstance(args[0], tf_private.EagerTensor) and not kwargs:
-            return function(args[0])
         if not (_has_symbolic(args) or (kwargs and _has_symbolic(tuple(kwargs.values())))):
-            return guarded(*args, **kwargs)
+            if tf_private.executing_eagerly():
+                return function(*args, **kwargs)
+            return gradients.call_in_graph(guarded, *args, **kwargs)
         inputs: list[Any] = []
         given = inspect.signature(function).bind(*args, **kwargs).arguments
         arguments = {name: _take_inputs(value, inputs) for name, value in given.items()}

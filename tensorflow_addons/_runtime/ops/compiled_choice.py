@@ -142,7 +142,7 @@ def _through_idle_loop(results: object) -> object:
 
 def _trace_python(pair: _Pair) -> tf.types.experimental.ConcreteFunction:
     with options.python_ops():
-        return _trace(pair.python, pair.operands)
+        return _trace(lambda *xs: pair.python(*map(padded_axes.as_stated, xs)), pair.operands)
 
 
 def _trace(

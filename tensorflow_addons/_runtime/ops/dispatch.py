@@ -10,11 +10,13 @@ from typing import Any, NamedTuple
 import tensorflow as tf
 
 from tensorflow_addons import options
+from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import conditions
 from tensorflow_addons._runtime.ops import (
     compiled_choice,
     custom_calls,
     devices,
+    gradients,
     tf_private,
     tracing,
 )
@@ -163,11 +165,14 @@ class Op:
         return choice
 
     def __call__(self, *args: Any) -> Any:
+        if not tf_private.executing_eagerly():
+            return gradients.call_in_graph(self._trace, *args)
+        return self.native(*args) if self.choice(*args).is_native else self.python(*args)
+
+    def _trace(self, *args: object) -> object:
         choice = self.choice(*args)
         if not choice.is_native:
-            return self.python(*args)
-        if tf_private.executing_eagerly():
-            return self.native(*args)
+            return checks.guarded(self.python)(*args)
         tracing.warn_on_reuse(self.name, choice.is_custom_call)
         if not choice.is_custom_call:
             conditions.note_that_assertions_run()

@@ -1,13 +1,14 @@
 """Derivatives of native ops that come from their Python implementations."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.ops import loops
+from tensorflow_addons._runtime.ops import loops, tf_private
 
 Gradient: TypeAlias = tf.Tensor | tf.IndexedSlices | None
+_Result = TypeVar("_Result")
 
 
 @loops.with_v2_control_flow
@@ -58,6 +59,27 @@ def pull_back(
     """The dense gradient of `function(*inputs)` for each input; None where it is not a float."""
     found = zip(of_function(function, inputs, upstream), inputs, strict=True)
     return [dense(gradient, x) if x.dtype.is_floating else None for gradient, x in found]
+
+
+@tf.autograph.experimental.do_not_convert
+def call_in_graph(function: Callable[..., _Result], *args: object, **kwargs: object) -> _Result:
+    """Calls `function` while tracing, as a single step if forward mode is following an argument.
+
+    In a graph TensorFlow cannot carry a slope op by op through loops, lists or `tf.ensure_shape`,
+    but it can through a whole function.
+    """
+    leaves = tf.nest.flatten((args, kwargs))
+    tensors = {i: leaf for i, leaf in enumerate(leaves) if isinstance(leaf, tf.Tensor)}
+    floats = {i: x for i, x in tensors.items() if x.dtype.is_floating}
+    if not tf_private.has_tangents(list(floats.values())):
+        return function(*args, **kwargs)
+
+    def step(floats: dict[int, tf.Tensor]) -> _Result:
+        inner = [floats.get(i, leaf) for i, leaf in enumerate(leaves)]
+        positional, named = tf.nest.pack_sequence_as((args, kwargs), inner)
+        return function(*positional, **named)
+
+    return tf.function(step, autograph=False)(floats)
 
 
 def differentiate_as(op_type: str, equivalent: Callable[..., Any]) -> None:

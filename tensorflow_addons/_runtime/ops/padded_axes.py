@@ -26,6 +26,14 @@ def true_shape(tensor: tf.Tensor) -> tf.Tensor:
     return tf.raw_ops.Shape(input=tensor)
 
 
+def as_stated(tensor: tf.Tensor) -> tf.Tensor:
+    """Cuts the padding off the axes whose sizes were stated, as by `set_shape`."""
+    sizes = [-1 if size is None else size for size in tensor.shape.as_list()]
+    if max(sizes, default=0) <= 0 or tf.get_static_value(tensor) is not None:
+        return tensor
+    return tf.ensure_shape(tf.slice(tensor, [0] * len(sizes), sizes), tensor.shape)
+
+
 def with_padding(tensor: tf.Tensor, axes: Sequence[int]) -> tf.Tensor:
     """`tensor` with XLA's padding, which may hold anything, as part of `axes`. No gradient."""
     if not tf_private.in_xla():

@@ -12,7 +12,7 @@ from typing import Any
 import tensorflow as tf
 from tensorflow.python.autograph.impl import api as autograph
 from tensorflow.python.distribute import load_context
-from tensorflow.python.eager import context, record
+from tensorflow.python.eager import context, forwardprop_util, record
 from tensorflow.python.eager.polymorphic_function import polymorphic_function
 from tensorflow.python.framework import kernels, op_def_registry, ops, tensor_util
 from tensorflow.python.ops import control_flow_ops, resource_variable_ops
@@ -25,7 +25,6 @@ TESTED_VERSIONS = ((2, 16), (2, 22))
 FIRST_WITH_CUSTOM_CALLS = (2, 19)
 # Every trace of a `tf.function` passes through the function of this name.
 TRACING_FUNCTION = "_create_concrete_function"
-EagerTensor = ops.EagerTensor
 FORWARD_MODE = "tensorflow.python.eager.forwardprop"
 
 
@@ -66,9 +65,8 @@ def in_export() -> bool:
     if save_context.in_save_context():
         return True
     # TensorFlow keeps that flag for each thread, and does not hand it on to a replica's.
-    return any(
-        frame.f_code is save._build_meta_graph.__code__ for frame in _frames_behind_replica()
-    )
+    saving = save._build_meta_graph.__code__
+    return any(frame.f_code is saving for frame in _frames_behind_replica())
 
 
 def thread_behind_replica() -> int | None:
@@ -175,6 +173,11 @@ def with_autograph(function: Callable[..., Any]) -> Callable[..., Any]:
     if tf.executing_eagerly():
         return function
     return autograph.convert(recursive=True)(function)
+
+
+def has_tangents(tensors: Sequence[tf.Tensor]) -> bool:
+    """Whether forward mode is following one of `tensors`."""
+    return bool(forwardprop_util.pack_tangents(list(tensors))[1])
 
 
 def wants_gradient(op: tf.Operation, index: int) -> bool:

@@ -1,4 +1,4 @@
-"""Every op under XLA, with each of its axes sized by the data: it is right, or refuses by name."""
+"""Every op under XLA with each axis sized by the data: right, or named by `padded_axes.refuse`."""
 
 import collections
 

@@ -144,7 +144,9 @@ def _backward(alphas: tf.Tensor, transitions: tf.Tensor, upstream: tf.Tensor) ->
         return quickest(*inputs), lambda *more: gradients.pull_back(in_logs, inputs, more)
 
     has_branch = not (tf.executing_eagerly() or _needs_logs())
-    return (branching if has_branch else quickest)(alphas, transitions, upstream)
+    # Forward mode cannot reach into the forward function's graph, so the gradient holds copies.
+    inputs = map(tf.identity, (alphas, transitions, upstream))
+    return (branching if has_branch else quickest)(*inputs)
 
 
 @tf.autograph.experimental.do_not_convert
