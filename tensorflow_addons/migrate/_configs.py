@@ -2,12 +2,11 @@
 
 import json
 import warnings
-from collections.abc import Iterator
 from typing import Any
 
-from tensorflow_addons._runtime.keras import saved_models
+from tensorflow_addons._runtime.keras import safe_mode, saved_models
 from tensorflow_addons._runtime.keras.compat import KERAS_OBJECTS, keras
-from tensorflow_addons.migrate import _conversion, _masking
+from tensorflow_addons.migrate import _conversion, _masking, _safety
 
 _KERAS_MODULES = (
     "layers", "initializers", "regularizers", "constraints", "optimizers", "optimizers.schedules",
@@ -30,15 +29,6 @@ _OBSOLETE = {
 _HARMLESS = {"time_major": False, "decay": 0, "softmax_robust_masking": False}
 
 
-def dicts_in(value: Any) -> Iterator[dict[str, Any]]:
-    """Every dict in a nested config."""
-    if isinstance(value, dict):
-        yield value
-        value = list(value.values())
-    for item in value if isinstance(value, list) else ():
-        yield from dicts_in(item)
-
-
 def _keras_module(name: str) -> str | None:
     for module in _KERAS_MODULES:
         namespace = keras
@@ -55,7 +45,7 @@ def known_objects(model: dict[str, Any]) -> dict[str, Any]:
     classes = {key.removeprefix("Addons>"): v for key, v in KERAS_OBJECTS.items()}
     known = {k: v for k, v in classes.items() if isinstance(v, type) and not _keras_module(k)}
     known["GeLU"] = known["Addons>GeLU"] = known["GELU"]
-    for stored in dicts_in(model):
+    for stored in safe_mode.dicts_in(model):
         name, config = str(stored.get("class_name")), stored.get("config")
         # ConvNeXt has a StochasticDepth of its own, which is told from ours by its argument.
         layer = saved_models.application_layer(name.removeprefix("Custom>"))
@@ -116,7 +106,7 @@ def _translate_object(name: str, stored: dict[str, Any]) -> dict[str, Any]:
     home = stored.get("module") or ""
     ours = f"Addons>{name}" if home.startswith("tensorflow_addons") else ""
     is_keras_class = home.startswith(("keras", "tf_keras")) and ".applications." not in home
-    for key in (ours, stored.get("registered_name") or "", name):
+    for key in (stored.get("registered_name") or "", ours, name):
         if key and not is_keras_class and keras.utils.get_registered_object(key):
             return _spec(key, None, config)
     if name.startswith("LossScaleOptimizer"):
@@ -182,5 +172,11 @@ def _keras_3_arguments(name: str, config: dict[str, Any]) -> dict[str, Any]:
 
 def rebuild(stored: Any) -> Any:
     """The object that a Keras 2 config describes."""
-    safe_mode = _conversion.current().safe_mode
-    return keras.utils.deserialize_keras_object(translate(stored), safe_mode=safe_mode)
+    return deserialize(translate(stored))
+
+
+def deserialize(config: Any) -> Any:
+    """The object that a translated config describes."""
+    _safety.screen(config)
+    safe_mode.screen(config)
+    return keras.utils.deserialize_keras_object(config)

@@ -30,7 +30,6 @@ class Conversion:
     """The options of a conversion, and what it has rebuilt so far."""
 
     custom_objects: dict[str, Any]
-    safe_mode: bool
     makes_masks: bool = False
     models: dict[int, StoredModel] = dataclasses.field(default_factory=dict)
 

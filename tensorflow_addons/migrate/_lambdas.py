@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_addons._runtime.keras import layer_compat
+from tensorflow_addons._runtime.keras import layer_compat, safe_mode
 from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons.migrate import _configs, _conversion
 
@@ -21,17 +21,6 @@ _PARTS = {
     "output_shape": ("output_shape_type", "output_shape_module"),
     "mask": ("mask_type", "mask_module"),
 }
-
-
-def refuse_stored_code(stored: dict[str, Any]) -> None:
-    """Raises if a config holds Python bytecode, as Keras's safe mode does."""
-    for value in _configs.dicts_in(stored):
-        kinds = [value.get(kind) for kind, _ in _PARTS.values()]
-        if "lambda" in kinds or value.get("class_name") == "__lambda__":
-            raise ValueError(
-                "it holds the code of a Python lambda, which is unsafe to run. If you trust the "
-                "file, pass `safe_mode=False`"
-            )
 
 
 class Keras2Lambda:
@@ -76,12 +65,12 @@ def _part(config: dict[str, Any], part: str) -> Any:
 def _argument(value: Any) -> Any:
     if isinstance(value, dict) and value.get("type") == "ndarray":
         return np.array(value["value"])
-    return keras.utils.deserialize_keras_object(value, safe_mode=_conversion.current().safe_mode)
+    return _configs.deserialize(value)
 
 
 def _from_bytecode(text: str, defaults: Any, closure: Any, module: str | None) -> Any:
-    if _conversion.current().safe_mode:
-        raise ValueError("it holds the code of a Python lambda; pass `safe_mode=False` to run it")
+    if safe_mode.is_on():
+        raise safe_mode.refusal("holds the code of a Python lambda")
     try:
         code = marshal.loads(codecs.decode(text.encode("ascii"), "base64"))
     except (EOFError, TypeError, ValueError) as error:

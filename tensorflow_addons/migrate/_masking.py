@@ -1,30 +1,16 @@
-"""Keras 3's layers with Keras 2's rules for masks, and a warning where those cannot be kept."""
+"""Layers with the rules for masks of Keras 2 and 0.23, and a warning for models without them."""
 
 import functools
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.keras import layer_compat, saved_models
+from tensorflow_addons._runtime.keras import layer_compat, safe_mode, saved_models
 from tensorflow_addons._runtime.keras.annotations import Nest, Training
 from tensorflow_addons._runtime.keras.compat import keras, register
-from tensorflow_addons.layers import (
-    Maxout,
-    NetVLAD,
-    PoincareNormalize,
-    Snake,
-    SpectralNormalization,
-    StochasticDepth,
-    WeightNormalization,
-)
-
-# 0.23 dropped a mask at each of these.
-_CORRECTED = (
-    Maxout, NetVLAD, PoincareNormalize, Snake, SpectralNormalization, StochasticDepth,
-    WeightNormalization,
-)  # fmt: skip
+from tensorflow_addons.layers import Maxout, NetVLAD, PoincareNormalize, Snake, StochasticDepth
 
 
 class _Keras2Rule(keras.layers.Layer):
@@ -88,6 +74,16 @@ class _Dropping(_Keras2Rule):
         return None
 
 
+class _Unaware(_Dropping):
+    """Ends a mask, and does not heed it."""
+
+    def call(self, inputs: Nest, training: Training = None) -> Nest:  # type: ignore[override]
+        call = super(_Dropping, self).call
+        options = {"training": training} if isinstance(self, StochasticDepth) else {}
+        outputs = call(tf.nest.map_structure(tf.identity, inputs), **options)
+        return tf.identity(outputs)
+
+
 _RULES = {
     _Recurrent: "Bidirectional ConvLSTM1D ConvLSTM2D ConvLSTM3D GRU LSTM RNN SimpleRNN",
     _TimeDistributed: "TimeDistributed",
@@ -96,24 +92,41 @@ _RULES = {
 }
 
 
-def _variant(name: str, rule: type) -> type:
+def _variant(base: type, name: str, rule: type) -> type:
     """A subclass, since a setting on Keras's own class would be lost when the model is saved."""
-    bases = rule, getattr(keras.layers, name)
-    variant = register(type(f"Keras2{name}", bases, {"__module__": __name__}))
+    variant = register(type(f"Keras2{name}", (rule, base), {"__module__": __name__}))
     variant.__name__ = name  # Weight files name a layer after its class.
     return variant
 
 
 # By the name of Keras's class.
 VARIANTS = {
-    name: _variant(name, rule)
+    name: _variant(getattr(keras.layers, name), name, rule)
     for rule, names in _RULES.items()
     for name in names.split()
     if not saved_models.reads_old_h5_files()
 }
 
 
-def makes_mask(stored: dict[str, Any]) -> bool:
+# Ours that knew no masks in 0.23.
+_UNAWARE = {
+    cls.__name__: _variant(cls, cls.__name__, _Unaware)
+    for cls in (Maxout, NetVLAD, PoincareNormalize, Snake, StochasticDepth)
+}
+
+
+def keep_rules_of_0_23(config: dict[str, Any]) -> None:
+    """Edits a stored config, so that its layers of ours treat masks as they did."""
+    for stored in safe_mode.dicts_in(config):
+        name = stored.get("registered_name") or stored.get("class_name")
+        cls = keras.utils.get_registered_object(name) if isinstance(name, str) else None
+        variant = _UNAWARE.get(getattr(cls, "__name__", ""))
+        if variant and issubclass(variant, cls):  # type: ignore[arg-type]
+            key = "registered_name" if stored.get("registered_name") else "class_name"
+            stored[key] = keras.utils.get_registered_name(variant)  # type: ignore[index]
+
+
+def makes_mask(stored: Mapping[str, Any]) -> bool:
     """Whether this part of a config may stand for a layer that starts a mask."""
     name = stored.get("registered_name") or stored.get("class_name")
     if stored.get("mask_zero") or stored.get("mask_type") or name == "Masking":
@@ -151,9 +164,7 @@ def _starts_mask(layer: keras.layers.Layer) -> bool:
 
 
 def _has_changed(layer: keras.layers.Layer) -> bool:
-    if isinstance(layer, _CORRECTED):
-        return True
-    variant = VARIANTS.get(type(layer).__name__)
+    variant = {**VARIANTS, **_UNAWARE}.get(type(layer).__name__)
     if variant is None or isinstance(layer, variant):
         return False
     if issubclass(variant, (_Recurrent, _TimeDistributed)):

@@ -2,9 +2,11 @@
 
 import json
 import os
+import re
 from typing import Any
 
 from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras import safe_mode as safe_loading
 from tensorflow_addons._runtime.keras import saved_models
 from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons.migrate import (
@@ -14,6 +16,7 @@ from tensorflow_addons.migrate import (
     _lambdas,
     _masking,
     _optimizer_state,
+    _safety,
     _stored_file,
     _weights,
 )
@@ -37,15 +40,15 @@ def load_model(
 ) -> keras.Model:
     """Opens a `.keras` or HDF5 model that 0.23 stored, under either Keras.
 
-    It never changes the file. It warns if the optimizer's state cannot be restored, or if a layer
-    treats masks otherwise than it did.
+    It never changes the file. It warns if the optimizer's state cannot be restored.
 
     Args:
         path: The file, under any name.
         custom_objects: Your own classes and functions, by their stored names.
         compile: Whether to compile the model as it was, with the optimizer's state.
-        safe_mode: Whether to refuse a file that holds code, as a `Lambda` layer does. Pass False
-            only for a file that you trust, and in the version of Python that stored it.
+        safe_mode: Whether to refuse a file that holds code, as a `Lambda` layer does, or that
+            would import a module or read another file. Pass False only for a file that you trust,
+            and for code only in the version of Python that stored it.
 
     Returns:
         The model, with all of its weights.
@@ -62,23 +65,29 @@ def load_model(
         )
     file = _stored_file.read(path)
     try:
-        if safe_mode:
-            _lambdas.refuse_stored_code({"model": file.model, "training": file.training})
         objects = {**_configs.known_objects(file.model), **(custom_objects or {})}
-        if saved_models.needs_conversion(file.keras_version):
-            conversion = _conversion.Conversion(custom_objects or {}, safe_mode)
-            with (
-                keras.utils.custom_object_scope({**objects, **_BUILDERS}),
-                _conversion.running(conversion),
-            ):
-                model = _convert(file, compile)
-        else:
-            model = _load_with_keras(file, objects, compile, safe_mode)
+        with safe_loading.scope(safe_mode), keras.utils.custom_object_scope(objects):
+            _safety.screen([file.model, file.training])
+            makes_masks = any(map(_masking.makes_mask, safe_loading.dicts_in(file.model)))
+            if makes_masks and _is_from_0_23(file):
+                _masking.keep_rules_of_0_23(file.model)
+            if saved_models.needs_conversion(file.keras_version):
+                conversion = _conversion.Conversion(custom_objects or {}, makes_masks)
+                scope = keras.utils.custom_object_scope({**objects, **_BUILDERS})
+                with scope, _conversion.running(conversion):
+                    model = _convert(file, compile)
+            else:
+                model = _load_with_keras(file, objects, compile, safe_mode)
+        if not file.is_archive:
+            _weights.refuse_split_layers(model)
     except Exception as error:  # Keras raises every kind for a config that it cannot use.
         raise ValueError(f"Cannot convert {path!r}: {_cause(error)}\n{_WAY_OUT}") from error
-    if file.keras_version.startswith("2."):
-        _masking.warn_of_changed_masks(model)
     return model
+
+
+def _is_from_0_23(file: StoredFile) -> bool:
+    """It ran on TensorFlow up to 2.15, and this package runs on those after it."""
+    return re.match(r"2\.(\d|1[0-5])\.", file.keras_version) is not None
 
 
 def _cause(error: BaseException) -> str:
@@ -89,24 +98,21 @@ def _cause(error: BaseException) -> str:
 def _load_with_keras(
     file: StoredFile, objects: dict[str, Any], compile: bool, safe_mode: bool
 ) -> keras.Model:
-    import h5py
-
     def function_as_name(value: dict[str, Any]) -> Any:
         return value["config"] if value.get("class_name") == "function" else value
 
-    with file.copy() as copy:
-        if saved_models.reads_old_h5_files() and not file.is_archive:
-            # tf_keras reads a registered activation from .h5 only as a plain name.
-            config = json.loads(json.dumps(file.model), object_hook=function_as_name)
-            with h5py.File(copy, "r+") as stored:
-                stored.attrs["model_config"] = json.dumps(config)
+    config = file.model
+    if saved_models.reads_old_h5_files() and not file.is_archive:
+        # tf_keras reads a registered activation from .h5 only as a plain name.
+        config = json.loads(json.dumps(config), object_hook=function_as_name)
+    safe_loading.screen([config, file.training])
+    with file.copy(config) as copy:
         return keras.models.load_model(copy, objects, compile=compile, safe_mode=safe_mode)
 
 
 def _convert(file: StoredFile, compile: bool) -> keras.Model:
     if file.has_assets:
         raise ValueError("it holds assets, such as a vocabulary")
-    _conversion.current().makes_masks = any(map(_masking.makes_mask, _configs.dicts_in(file.model)))
     model = _configs.rebuild(file.model)
     if not model.built:
         if not file.model.get("build_config"):

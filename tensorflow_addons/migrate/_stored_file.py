@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from typing import Any
 
 WEIGHTS = "model.weights.h5"
+_CONFIG = "config.json"
 
 
 @dataclasses.dataclass
@@ -25,11 +26,18 @@ class StoredFile:
     has_assets: bool = False
 
     @contextlib.contextmanager
-    def copy(self) -> Iterator[str]:
-        """A temporary copy with the suffix by which Keras chooses its reader."""
+    def copy(self, model: dict[str, Any]) -> Iterator[str]:
+        """A temporary copy with another config, and the suffix by which Keras chooses a reader."""
+        import h5py
+
         with tempfile.TemporaryDirectory() as folder:
-            name = "model.keras" if self.is_archive else "model.h5"
-            yield shutil.copyfile(self.path, os.path.join(folder, name))
+            path = os.path.join(folder, "model.keras" if self.is_archive else "model.h5")
+            if self.is_archive:
+                _copy_archive(self.path, path, {**model, "compile_config": self.training})
+            else:
+                with h5py.File(shutil.copyfile(self.path, path), "r+") as stored:
+                    stored.attrs["model_config"] = json.dumps(model)
+            yield path
 
     @contextlib.contextmanager
     def weights(self) -> Iterator[str]:
@@ -39,6 +47,14 @@ class StoredFile:
             return
         with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(self.path) as archive:
             yield archive.extract(WEIGHTS, folder)
+
+
+def _copy_archive(source: str, target: str, config: dict[str, Any]) -> None:
+    with zipfile.ZipFile(source) as old, zipfile.ZipFile(target, "w") as new:
+        new.writestr(_CONFIG, json.dumps(config))
+        for name in set(old.namelist()) - {_CONFIG}:
+            with old.open(name) as reader, new.open(name, "w", force_zip64=True) as writer:
+                shutil.copyfileobj(reader, writer)
 
 
 def read(path: str) -> StoredFile:
@@ -62,15 +78,36 @@ def _read_archive(path: str) -> StoredFile:
         # Keras reads the weights in pieces, which skips their checksum.
         if damaged := archive.testzip():
             raise ValueError(f"{damaged} is damaged")
-        model = json.loads(archive.read("config.json"))
+        model = json.loads(archive.read(_CONFIG))
         version = json.loads(archive.read("metadata.json"))["keras_version"]
         has_assets = any(n.startswith("assets/") and n[-1] != "/" for n in archive.namelist())
-    return StoredFile(path, True, model, model.pop("compile_config", None), version, has_assets)
+    stored = StoredFile(path, True, model, model.pop("compile_config", None), version, has_assets)
+    with stored.weights() as weights:
+        _refuse_outside_data(weights)
+    return stored
+
+
+def _refuse_outside_data(path: str) -> None:
+    """HDF5 can link to other files, and take an array's bytes from one. Keras writes neither."""
+    import h5py
+
+    def check(name: str, item: h5py.HLObject) -> None:
+        if isinstance(item, h5py.Group):
+            outside = any(isinstance(item.get(x, getlink=True), h5py.ExternalLink) for x in item)
+        else:
+            outside = isinstance(item, h5py.Dataset) and (item.external or item.is_virtual)
+        if outside:
+            raise ValueError(f"{name!r} refers to another file")
+
+    with h5py.File(path, "r") as file:
+        check("/", file)
+        file.visititems(check)  # It follows no link out of the file.
 
 
 def _read_hdf5(path: str) -> StoredFile:
     import h5py
 
+    _refuse_outside_data(path)
     with h5py.File(path, "r") as stored:
         model = json.loads(stored.attrs["model_config"])
         training = json.loads(stored.attrs.get("training_config", "null"))
@@ -86,16 +123,16 @@ def text(value: str | bytes) -> str:
 
 
 def datasets(file: Any) -> dict[str, Any]:
-    """The arrays of an open HDF5 file by their paths, except any that live in other files."""
+    """The arrays of an open HDF5 file by their paths."""
     import h5py
 
     found = {}
 
     def note(name: str, item: Any) -> None:
-        if isinstance(item, h5py.Dataset) and not (item.external or item.is_virtual):
+        if isinstance(item, h5py.Dataset):
             found[name] = item
 
-    file.visititems(note)  # It follows no link out of the file.
+    file.visititems(note)
     return found
 
 

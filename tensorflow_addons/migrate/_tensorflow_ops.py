@@ -10,13 +10,18 @@ from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 
 # Pure functions of tensors only: a model file must not reach files, processes or other code.
 _NAMESPACES = ("bitwise", "image", "linalg", "math", "nn", "signal")
+# These are as harmless, but only tf_keras can rebuild them.
+_OTHER_NAMESPACES = ("__operators__", "dtypes", "ragged", "random", "sets", "sparse", "strings")
+_READS_A_FILE = "fixed_unigram_candidate_sampler"
 _TOP_LEVEL = {
-    "broadcast_to", "cast", "clip_by_norm", "clip_by_value", "complex", "concat",
-    "convert_to_tensor", "einsum", "expand_dims", "eye", "fill", "gather", "gather_nd", "identity",
-    "norm", "one_hot", "ones", "ones_like", "pad", "range", "rank", "realdiv", "repeat", "reshape",
-    "reverse", "roll", "sequence_mask", "shape", "size", "slice", "sort", "split", "squeeze",
-    "stack", "stop_gradient", "tensordot", "tile", "transpose", "unstack", "where", "zeros",
-    "zeros_like",
+    "argsort", "batch_to_space", "bitcast", "boolean_mask", "broadcast_to", "cast", "clip_by_norm",
+    "clip_by_value", "complex", "concat", "convert_to_tensor", "einsum", "ensure_shape",
+    "expand_dims", "eye", "fill", "gather", "gather_nd", "identity", "linspace", "meshgrid", "norm",
+    "one_hot", "ones", "ones_like", "pad", "range", "rank", "realdiv", "repeat", "reshape",
+    "reverse", "reverse_sequence", "roll", "scatter_nd", "searchsorted", "sequence_mask", "shape",
+    "size", "slice", "sort", "space_to_batch", "space_to_batch_nd", "split", "squeeze", "stack",
+    "stop_gradient", "strided_slice", "tensor_scatter_nd_add", "tensor_scatter_nd_update",
+    "tensordot", "tile", "transpose", "unique", "unstack", "where", "zeros", "zeros_like",
 }  # fmt: skip
 # Keras 2 stored some under their TensorFlow 1 names, whose arguments differ.
 _VERSION_1 = "compat.v1."
@@ -39,12 +44,19 @@ _OPERATORS: dict[str, Callable[..., Any]] = {
 }
 
 
-def _find(name: str) -> Callable[..., Any]:
-    root = tf.compat.v1 if name.startswith(_VERSION_1) else tf
+def is_pure(name: str, namespaces: tuple[str, ...] = (*_NAMESPACES, *_OTHER_NAMESPACES)) -> bool:
+    """Whether `tf.<name>` only computes."""
     path = name.removeprefix(_VERSION_1)
     namespace, _, leaf = path.rpartition(".")
+    is_listed = namespace in namespaces and not leaf.startswith("_") and leaf != _READS_A_FILE
+    return is_listed or path in _TOP_LEVEL
+
+
+def _find(name: str) -> Callable[..., Any]:
+    root = tf.compat.v1 if name.startswith(_VERSION_1) else tf
+    namespace, _, leaf = name.removeprefix(_VERSION_1).rpartition(".")
     function = _OPERATORS.get(name)
-    if path in _TOP_LEVEL or (namespace in _NAMESPACES and not leaf.startswith("_")):
+    if is_pure(name, _NAMESPACES):
         function = getattr(getattr(root, namespace) if namespace else root, leaf, None)
     if not callable(function):
         raise ValueError(f"`tf.{name}` is not among the TensorFlow ops that can be converted")

@@ -1,9 +1,12 @@
 """Sets the weights of a rebuilt model by Keras 2's order of layers, which its files rely on."""
 
 import collections
+import itertools
 import re
 from collections.abc import Iterator
 from typing import Any
+
+import numpy as np
 
 from tensorflow_addons._runtime.keras import layer_compat
 from tensorflow_addons._runtime.keras.annotations import Variable
@@ -61,6 +64,28 @@ def from_hdf5(model: keras.Model, path: str) -> None:
                     raise ValueError(f"{key!r} has shape {array.shape}, not {tuple(weight.shape)}")
                 weight.assign(array[()])
     layer_compat.finalize_state(model)
+
+
+def refuse_split_layers(model: keras.Model) -> None:
+    """An `.h5` file holds a layer once for each model that shares it, and does not say so.
+
+    Only the name and the weights tell such copies, which would train apart.
+    """
+    namesakes = collections.defaultdict(list)
+    for layer in layer_compat.all_layers(model):
+        if layer.built and layer.trainable_weights:
+            namesakes[type(layer), layer.name].append(layer.trainable_weights)
+    for (_, name), copies in namesakes.items():
+        if any(_are_copies(*pair) for pair in itertools.combinations(copies, 2)):
+            raise ValueError(f"the layer {name!r} is shared, and the file holds it as two layers")
+
+
+def _are_copies(first: list[Variable], second: list[Variable]) -> bool:
+    if len(first) != len(second) or first[0] is second[0]:
+        return False
+    same = all(np.array_equal(a.numpy(), b.numpy()) for a, b in zip(first, second, strict=True))
+    # Any two layers may start from the same constant.
+    return same and any(not np.isin(weight.numpy(), (0, 1)).all() for weight in first)
 
 
 def _aligned(weights: list[Variable], names: list[str]) -> list[Variable]:

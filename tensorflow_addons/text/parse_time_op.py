@@ -16,7 +16,7 @@ def parse_time(time_string: TensorLike, time_format: str, output_unit: str) -> t
     The format has the directives of `strftime`, in English whatever the locale. `%E*S` reads
     seconds with any fraction, `%E*f` a fraction's digits, `%Ez` an offset such as `+05:30` or
     `Z`, and `%E4Y` a year of exactly four characters. Missing fields are those of 1970-01-01
-    00:00 UTC. A zone's name, `%Z`, is skipped: only an offset counts.
+    00:00 UTC. A zone's name, `%Z`, must be that of UTC, unless there is an offset too.
 
     >>> text = "1970-01-02T01:00:00.25+01:00"
     >>> int(tfa.text.parse_time(text, "%Y-%m-%dT%H:%M:%E*S%Ez", "MILLISECOND"))

@@ -3,11 +3,13 @@
 import os
 from typing import Any
 
+import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import layer_checks, tensors
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
+from tensorflow_addons._runtime.ops import seeds
 from tensorflow_addons.text._skip_gram import skip_gram_op, vocabulary_file
 from tensorflow_addons.utils.types import AcceptableDTypes, FloatTensorLike, TensorLike
 
@@ -24,7 +26,7 @@ def skip_gram_sample(
     vocab_min_count: FloatTensorLike | None = None,
     vocab_subsampling: FloatTensorLike | None = None,
     corpus_size: FloatTensorLike | None = None,
-    seed: int | None = None,
+    seed: seeds.Seed = None,
     name: str | None = None,
 ) -> tuple[tf.Tensor, tf.Tensor]:
     """Pairs each token with its neighbours, in a window whose size is drawn for each token.
@@ -46,7 +48,8 @@ def skip_gram_sample(
         vocab_subsampling: A proportion `t`, such as 1e-3. A token that makes up `f` of the corpus
             is kept with probability `sqrt(t / f) + t / f`.
         corpus_size: The total of the table's counts. Give it together with `vocab_subsampling`.
-        seed: As for `tf.random.uniform`.
+        seed: An integer, as for `tf.random.uniform`, or a pair of them, which always gives the
+            same sample.
         name: A name scope.
 
     Returns:
@@ -62,11 +65,9 @@ def skip_gram_sample(
         raise ValueError(
             "`vocab_min_count`, `vocab_subsampling` and `corpus_size` need a `vocab_freq_table`."
         )
-    if seed is not None:
-        seed = layer_checks.integer(seed, "seed", None)
+    seed = seeds.check(seed)
     with tf.name_scope(name or "skip_gram_sample"):
-        tokens = checks.as_tensor(input_tensor, "input_tensor")
-        tokens = checks.with_rank(tokens, 1, "input_tensor")
+        tokens = _as_tokens(input_tensor)
         if vocab_freq_table is not None:
             counts, keep = _look_up(tokens, vocab_freq_table, vocab_min_count)
             if vocab_subsampling is not None:
@@ -94,12 +95,13 @@ def skip_gram_sample_with_text_vocab(
     start: TensorLike = 0,
     limit: TensorLike = -1,
     emit_self_as_target: bool | TensorLike = False,
-    seed: int | None = None,
+    seed: seeds.Seed = None,
     name: str | None = None,
 ) -> tuple[tf.Tensor, tf.Tensor]:
     """`skip_gram_sample` with a vocabulary from a file that has a row for each token.
 
-    The file is read at each eager call, and once when a function is traced.
+    The file is read at each eager call, and once when a function is traced. A functional model
+    keeps its content, and does not need the file again.
 
     Args:
         input_tensor: A vector of tokens.
@@ -157,6 +159,17 @@ def skip_gram_sample_with_text_vocab(
     )
 
 
+def _as_tokens(value: TensorLike) -> tf.Tensor:
+    tokens = checks.with_rank(checks.as_tensor(value, "input_tensor"), 1, "input_tensor")
+    if tokens.dtype.is_floating and isinstance(value, (list, tuple)):
+        given = [token for token in value if isinstance(token, (int, float))]
+        if len(np.unique(np.float32(given))) < len(set(given)):
+            raise ValueError(
+                "`input_tensor` holds tokens that float32 cannot tell apart. Pass integers."
+            )
+    return tokens
+
+
 def _as_dtype(value: Any, name: str) -> tf.DType:
     try:
         return tf.as_dtype(value)
@@ -175,7 +188,7 @@ def _look_up(tokens: tf.Tensor, table: Any, min_count: Any) -> tuple[tf.Tensor, 
     if not (hasattr(table, "lookup") and hasattr(table, "default_value")):
         raise TypeError(f"`vocab_freq_table` must be a static lookup table, got {table!r:.200}.")
     if tokens.dtype.is_integer and table.key_dtype == tf.int64:
-        tokens = tf.cast(tokens, tf.int64)
+        tokens = checks.as_integer_tensor(tokens, "input_tensor", tf.int64)
     if tokens.dtype != table.key_dtype:
         raise TypeError(
             f"`input_tensor` must have the dtype of the vocabulary's tokens, "
@@ -191,7 +204,7 @@ def _look_up(tokens: tf.Tensor, table: Any, min_count: Any) -> tuple[tf.Tensor, 
     return counts, keep
 
 
-def _subsample(counts: tf.Tensor, proportion: Any, corpus_size: Any, seed: int | None) -> tf.Tensor:
+def _subsample(counts: tf.Tensor, proportion: Any, corpus_size: Any, seed: seeds.Seed) -> tf.Tensor:
     threshold = 1.0
     for value, name in (proportion, "vocab_subsampling"), (corpus_size, "corpus_size"):
         number = _as_number(value, name)
@@ -199,7 +212,6 @@ def _subsample(counts: tf.Tensor, proportion: Any, corpus_size: Any, seed: int |
         threshold *= number
     rarity = threshold / counts
     # With the same seed, these draws would repeat those of the windows.
-    draws = tf.random.uniform(
-        tf.shape(counts), dtype=tf.float64, seed=None if seed is None else seed + 1
-    )
+    own = seed + 1 if isinstance(seed, int) else seeds.fold(seed, 1)
+    draws = seeds.uniform(tf.shape(counts), dtype=tf.float64, seed=own)
     return draws < tf.sqrt(rarity) + rarity

@@ -126,6 +126,7 @@ struct Scanner {
 // Fills in the fields of one string. Each method says whether the string had what it looks for.
 struct Reader : Scanner {
   TimeFields fields = {};
+  bool names_other_zone = false;
 
   bool Directive(char letter) {
     switch (letter) {
@@ -160,7 +161,7 @@ struct Reader : Scanner {
       case 'z':
         return Offset();
       case 'Z':
-        return !TakeWhile(IsVisible).empty();
+        return Zone();
       case kLetterT:
         return TakeInAnyCase("t");
       default:
@@ -212,6 +213,16 @@ struct Reader : Scanner {
     for (size_t i = digits.size(); i < 9; ++i) nanoseconds *= 10;
     fields[kNanosecond] = nanoseconds;
     return !digits.empty();
+  }
+
+  // Only the names of UTC tell an offset: "CST" and "IST" each stand for several.
+  bool Zone() {
+    const string_view name = TakeWhile(IsVisible);
+    const auto is_name = [&](string_view known) {
+      return name.size() == known.size() && Scanner{name}.TakeInAnyCase(known);
+    };
+    names_other_zone |= !(is_name("utc") || is_name("gmt") || is_name("ut") || is_name("z"));
+    return !name.empty();
   }
 
   bool Offset() {
@@ -299,6 +310,10 @@ int64_t TimeFormat::Parse(string_view text, int64_t per_second) const {
   if (!matches || !reader.rest.empty()) {
     Fail(Code::kInvalidArgument, "`time_string` holds ", Quote(text),
          ", which does not match the format ", quoted_, " or has a field out of range.");
+  }
+  if (reader.names_other_zone && !reader.fields[kUtcOffset] && !reader.fields[kUnixSeconds]) {
+    Fail(Code::kInvalidArgument, "`time_string` holds ", Quote(text),
+         ", whose zone is not UTC. %Z cannot tell its offset: give one, and read it with %z.");
   }
   if (const auto time = UnixTime(reader.fields, per_second)) return *time;
   Fail(Code::kInvalidArgument, "`time_string` holds ", Quote(text),

@@ -50,6 +50,13 @@ TFA_TEST(RejectsUnknownDirectives) {
     TFA_EXPECT(Rejects([&] { TimeFormat{pattern}; }, "`time_format`"), pattern);
 }
 
+TFA_TEST(TakesAZoneOtherThanUtcOnlyBesideAnOffset) {
+  TFA_EXPECT(TimeFormat("%H %Z").Parse("1 gmt", 1) == 3600);
+  TFA_EXPECT(TimeFormat("%Z %z").Parse("PST -08", 1) == 8 * 3600);
+  for (const char* zone : {"PST", "UTC+1", "U"})
+    TFA_EXPECT(Rejects([&] { TimeFormat("%Z").Parse(zone, 1); }, "offset"), zone);
+}
+
 TFA_TEST(QuotesAnyBytesInAscii) {
   TFA_EXPECT(Rejects([] { TimeFormat("%Y").Parse({"1\0\xff", 3}, 1); }, "\"1\\x00\\xff\""));
 }

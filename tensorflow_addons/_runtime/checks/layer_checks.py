@@ -17,7 +17,7 @@ def integer(value: object, name: str, minimum: float | None = 1) -> int:
     known = known[()] if isinstance(known, np.ndarray) else known
     if isinstance(known, bool) or not isinstance(known, numbers.Real) or known % 1 != 0:
         raise TypeError(f"`{name}` must be an integer, got {value!r:.200}.")
-    result = math.floor(known)
+    result = int(known)  # type: ignore[call-overload]
     if minimum is not None and result < minimum:
         raise ValueError(f"`{name}` must be at least {minimum}, got {value!r}.")
     return result

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.keras import private
+from tensorflow_addons._runtime.keras import private, safe_mode
 
 keras: Any = tf.keras
 KERAS_3: bool = hasattr(keras, "ops")
@@ -32,6 +32,8 @@ KERAS_OBJECTS: dict[str, Any] = {}
 
 def register(obj: _Serializable) -> _Serializable:
     """Registers a class or function with Keras as `Addons>` and its name."""
+    if isinstance(obj, type) and hasattr(obj, "from_config"):
+        safe_mode.screen_configs_of(obj)
     keras.utils.register_keras_serializable(package="Addons")(obj)
     KERAS_OBJECTS[keras.utils.get_registered_name(obj)] = obj
     return obj

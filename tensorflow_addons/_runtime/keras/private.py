@@ -15,9 +15,10 @@ class _Home(NamedTuple):
 # The module of each name, below `keras.src` or `tf_keras.src`, and what needs it.
 KERAS_3_NAMES = {
     "AutocastScope": _Home("backend.common", "Reading a weight at full precision"),
+    "SafeModeScope": _Home("saving.serialization_lib", "tfa.migrate.load_model"),
     "compute_output_spec": _Home("backend", "CustomLayer in a functional model"),
     "get_global_attribute": _Home("backend.common.global_state", "Each of rrelu and CustomLayer"),
-    "in_safe_mode": _Home("saving.serialization_lib", "Loading a CustomLayer"),
+    "in_safe_mode": _Home("saving.serialization_lib", "Loading in safe mode"),
     "in_stateless_scope": _Home("backend.common.stateless_scope", "A layer that assigns weights"),
     "scale_loss_for_distribution": _Home("losses.loss", "A loss over several replicas"),
     "set_global_attribute": _Home("backend.common.global_state", "CustomLayer"),
@@ -26,12 +27,13 @@ TF_KERAS_NAMES = {
     "LayerSavedModelSaver": _Home(
         "saving.legacy.saved_model.layer_serialization", "Saving a seq2seq layer as a SavedModel"
     ),
+    "SafeModeScope": _Home("saving.serialization_lib", "tfa.migrate.load_model"),
     "_TF_ACTIVATIONS_V2": _Home("activations", "Saving an activation in an .h5 file"),
     "call_context": _Home("engine.base_layer_utils", "rrelu"),
     "enable_auto_cast_variables": _Home(
         "mixed_precision.autocast_variable", "Reading a weight at full precision"
     ),
-    "in_safe_mode": _Home("saving.serialization_lib", "Loading a CustomLayer"),
+    "in_safe_mode": _Home("saving.serialization_lib", "Loading in safe mode"),
     "keras_option_scope": _Home("saving.legacy.saved_model.utils", "Loading a CustomLayer"),
 }
 

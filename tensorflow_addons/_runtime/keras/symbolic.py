@@ -1,5 +1,6 @@
 """Lets the package's functions take symbolic Keras tensors, by calling them in a layer."""
 
+import base64
 import functools
 import inspect
 from collections.abc import Callable
@@ -9,8 +10,10 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.keras import safe_mode
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training
 from tensorflow_addons._runtime.keras.compat import KerasTensor, keras, register
+from tensorflow_addons._runtime.keras.file_content import FileContent
 from tensorflow_addons._runtime.ops import gradients, tf_private
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -18,6 +21,8 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 # Saved models name their function by its key here, so loading can reach no other code.
 _FUNCTIONS: dict[str, Callable[..., Any]] = {}
 _NOT_UNDER_XLA = ("text.parse_time", "text.skip_gram")
+# The arguments that name a file.
+_FILES = frozenset({"vocab_freq_file"})
 
 
 def accepts_keras_tensors(function: _Function) -> _Function:
@@ -84,6 +89,8 @@ def _encode(name: str, value: Any) -> Any:
     if isinstance(value, (list, tuple)):
         items = [_encode(name, item) for item in value]
         return items if isinstance(value, list) else {"tuple": items}
+    if isinstance(value, FileContent):
+        return {"file": value.name, "base64": base64.b64encode(value.content).decode()}
     if isinstance(value, tf.TensorShape):
         return _encode(name, tuple(value.as_list()))
     if isinstance(value, np.generic):
@@ -111,6 +118,8 @@ def _decode(value: Any) -> Any:
         return _Input(value["input"])
     if "tuple" in value:
         return tuple(_decode(value["tuple"]))
+    if "file" in value:
+        return FileContent(value["file"], base64.b64decode(value["base64"]))
     if "dtype" in value:
         return tf.as_dtype(value["dtype"])
     return np.array(value["array"], tf.as_dtype(value["of"]).as_numpy_dtype).reshape(value["dims"])
@@ -126,8 +135,9 @@ class FunctionCall(keras.layers.Layer):
         super().__init__(**{**kwargs, "autocast": False})
         self._key = function
         self.supports_jit = not function.startswith(_NOT_UNDER_XLA)
+        files = {name: FileContent.of(arguments[name], name) for name in _FILES & set(arguments)}
         # Behind a partial, because Keras rewrites the containers that a layer holds.
-        self._call = functools.partial(_FUNCTIONS[function], **arguments)
+        self._call = functools.partial(_FUNCTIONS[function], **{**arguments, **files})
 
     def build(self, input_shape: Shapes) -> None:
         self.built = True
@@ -158,4 +168,7 @@ class FunctionCall(keras.layers.Layer):
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> "FunctionCall":
         arguments = {name: _decode(value) for name, value in config["arguments"]}
+        for name in _FILES & set(arguments):
+            if safe_mode.is_on() and not isinstance(arguments[name], FileContent):
+                raise safe_mode.refusal(f"would read `{name}`, a file outside it")
         return cls(**{**config, "arguments": arguments})

@@ -11,7 +11,8 @@ import pytest
 
 import tensorflow_addons as tfa
 from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
-from tensorflow_addons.migrate.tests import real_models
+from tensorflow_addons.migrate import _masking
+from tensorflow_addons.migrate.tests import real_models, wired_models
 from tensorflow_addons.migrate.tests.real_models import DATA, IMAGES, POINTS, TARGETS, WORDS
 
 pytestmark = pytest.mark.filterwarnings("error:The optimizer has", "error:For masked")
@@ -49,9 +50,29 @@ def test_masks_reach_as_far_as_they_did_even_after_saving_again(tmp_path):
     assert_as_stored(keras.models.load_model(tmp_path / "again.keras")(WORDS), "masked")
 
 
-def test_a_layer_that_dropped_the_mask_is_named():
+def test_a_layer_of_ours_drops_the_mask_as_it_did():
+    assert_as_stored(tfa.migrate.load_model(DATA / "masked_snake.h5")(WORDS), "masked_snake")
+
+
+@pytest.mark.parametrize("suffix", ["keras", "h5"])
+def test_each_layer_that_knew_no_masks_predicts_as_it_did(suffix, tmp_path):
+    model = tfa.migrate.load_model(DATA / f"unmasked.{suffix}")
+    model.save(tmp_path / "again.keras")
+    expected = np.load(DATA / "wired_outputs.npz")["unmasked"]
+    for each in model, keras.models.load_model(tmp_path / "again.keras"):
+        outputs = np.concatenate(each(wired_models.WORDS), -1)
+        np.testing.assert_allclose(outputs, expected, 1e-4, 1e-5)
+
+
+def test_a_layer_that_now_passes_the_mask_on_in_a_model_built_anew_is_named():
     with pytest.warns(UserWarning, match="masks.*'snake'"):
-        tfa.migrate.load_model(DATA / "masked_snake.h5")
+        _masking.warn_of_changed_masks(real_models.masked_snake())
+
+
+@pytest.mark.parametrize("suffix, cause", [("h5", "is shared"), ("keras", "variables")])
+def test_a_shared_layer_never_becomes_two(suffix, cause):
+    with pytest.raises(ValueError, match=cause):
+        tfa.migrate.load_model(DATA / f"shared.{suffix}")
 
 
 @pytest.mark.parametrize("suffix", ["keras", "h5"])

@@ -6,6 +6,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import tensors
+from tensorflow_addons._runtime.ops import seeds
 from tensorflow_addons._runtime.ops.dispatch import Op, Xla
 from tensorflow_addons._runtime.ops.library import Library
 
@@ -21,18 +22,20 @@ def generate(
     start: Any,
     limit: Any,
     emit_self_as_target: Any,
-    seed: int | None,
+    seed: seeds.Seed,
 ) -> tuple[tf.Tensor, tf.Tensor]:
     """Converts the arguments of `skip_gram_sample`, and returns its tokens and labels."""
     emit_self = checks.as_tensor(emit_self_as_target, "emit_self_as_target", tf.bool)
-    return OP(
+    own = seeds.resolve(seed)
+    # The kernel has 0.23's signature, whose seed is that of a stateful op.
+    return (_skip_gram_py if tf.is_tensor(own) else OP)(
         tokens,
         _as_count(min_skips, "min_skips"),
         _as_count(max_skips, "max_skips"),
         _as_count(start, "start"),
         _as_count(limit, "limit"),
         checks.with_rank(emit_self, 0, "emit_self_as_target"),
-        seed,
+        own,
     )
 
 
@@ -56,7 +59,7 @@ def _skip_gram_py(
     start: tf.Tensor,
     limit: tf.Tensor,
     emit_self: tf.Tensor,
-    seed: int | None,
+    seed: int | tf.Tensor | None,
 ) -> tuple[tf.Tensor, tf.Tensor]:
     checks.require(
         (min_skips >= 0) & (min_skips <= max_skips),
@@ -69,7 +72,9 @@ def _skip_gram_py(
     tokens = tokens[start:][: tf.where(limit < 0, tf.int32.max, limit)]
     count = tf.size(tokens, tf.int64)
     low, high = tf.cast(min_skips, tf.int64), tf.cast(max_skips, tf.int64)
-    skips = tf.random.uniform([count], low, tf.maximum(low, high) + 1, tf.int64, seed=seed)
+    uniform = tf.random.stateless_uniform if tf.is_tensor(seed) else tf.random.uniform
+    end = tf.maximum(low, high) + 1
+    skips = uniform([count], minval=low, maxval=end, dtype=tf.int64, seed=seed)
     centres = tf.range(count)
     firsts, lasts = tf.maximum(centres - skips, 0), tf.minimum(centres + skips, count - 1)
     sizes = lasts - firsts + tf.cast(emit_self, tf.int64)

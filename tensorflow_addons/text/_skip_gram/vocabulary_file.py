@@ -1,23 +1,19 @@
 """Reads a file of tokens and their counts, as editors and spreadsheets save it."""
 
-import codecs
 import csv
 import dataclasses
+import decimal
+import json
 import math
-import os
 import re
 from typing import Any
 
 import tensorflow as tf
 
-# UTF-32's little-endian mark starts with UTF-16's.
-_MARKS = (
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-)
+from tensorflow_addons._runtime.keras.file_content import FileContent
+
 # Not `splitlines`, which also breaks at characters that can be part of a token.
 _LINE_END = re.compile(r"\r*\n|\r")
-_INTEGER = re.compile(r"[-+]?[0-9]{1,30}")
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 
 
@@ -55,14 +51,11 @@ class Layout:
 @tf.autograph.experimental.do_not_convert
 def load(path: Any, layout: Layout) -> tuple[tf.lookup.StaticHashTable, float]:
     """Returns a table of counts that gives -1 for other tokens, and the counts' total."""
-    if not isinstance(path, (str, bytes, os.PathLike)):
-        raise TypeError(f"`vocab_freq_file` must be a path, got {path!r:.200}.")
-    with tf.io.gfile.GFile(os.fspath(path), "rb") as file:
-        content = file.read()
+    file = FileContent.of(path, "vocab_freq_file")
     try:
-        counts = _parse(_decode(content), layout)
+        counts = _parse(_decode(file.content), layout)
     except ValueError as error:
-        raise ValueError(f"`vocab_freq_file` {os.fsdecode(path)}, {error}") from None
+        raise ValueError(f"`vocab_freq_file` {file.name}, {error}") from None
     with tf.init_scope():
         key_dtype = tf.string if layout.token_dtype == tf.string else tf.int64
         pairs = tf.lookup.KeyValueTensorInitializer(
@@ -75,12 +68,12 @@ def load(path: Any, layout: Layout) -> tuple[tf.lookup.StaticHashTable, float]:
 
 
 def _decode(content: bytes) -> list[str]:
-    encoding = next((name for marks, name in _MARKS if content.startswith(marks)), "utf-8")
     try:
-        return _LINE_END.split(content.decode(encoding))
+        # JSON's encodings are ours: UTF-8, UTF-16 and UTF-32.
+        return _LINE_END.split(content.decode(json.detect_encoding(content)))
     except UnicodeDecodeError as error:
-        line = len(_LINE_END.split(content[: error.start].decode(encoding, "replace")))
-        raise ValueError(f"line {line}: not {encoding.upper()}. Save the file as UTF-8.") from None
+        line = len(_LINE_END.split(error.object[: error.start].decode(error.encoding, "replace")))
+        raise ValueError(f"line {line}: unreadable text. Save the file as UTF-8.") from None
 
 
 def _split(line: str, delimiter: str) -> list[str]:
@@ -135,10 +128,11 @@ def _number(cell: str, dtype: tf.DType, role: str) -> int | float:
     text = cell.strip()
     if not _NUMBER.fullmatch(text):
         raise ValueError(f"the {role} {cell!r:.50} is not a plain number (there must be no header)")
-    value = int(text) if _INTEGER.fullmatch(text) else float(text)
-    if not dtype.is_integer:
-        if math.isfinite(value):
-            return value
-    elif dtype.min <= value <= min(dtype.max, tf.int64.max) and value == int(value):
-        return int(value)
+    if math.isfinite(float(text)):
+        if not dtype.is_integer:
+            return float(text)
+        # A float would merge large ids.
+        value = decimal.Decimal(text) if float(text) else 0
+        if int(dtype.min) <= value <= int(min(dtype.max, tf.int64.max)) and value == int(value):
+            return int(value)
     raise ValueError(f"the {role} {cell!r:.50} does not fit in {dtype.name}")

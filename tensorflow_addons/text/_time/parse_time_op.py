@@ -21,16 +21,23 @@ def _parse_time_py(strings: tf.Tensor, time_format: bytes, unit: str) -> tf.Tens
     flat = tf.reshape(strings, [-1])
     fields, matches = time_reader.read(flat, compile_format(time_format))
     times, exists = time_fields.unix_time(fields, PER_SECOND[unit], tf.zeros_like(flat, tf.int64))
-    refused = tf.boolean_mask(flat, ~(matches & exists))[:1]
-    # TensorFlow cannot hand Python a message that is not UTF-8.
-    quoted = tf.strings.unicode_transcode(tf.strings.substr(refused, 0, 200), "UTF-8", "UTF-8")
-    problem = f"which does not match the format {time_format.decode(errors='replace')}"
-    message = tf.strings.join(
-        ['`time_string` holds "', quoted, f'", {problem} or is out of range.']
-    )
-    check = tf.debugging.Assert(tf.equal(tf.size(refused), 0), [message])
+    shown = time_format.decode(errors="replace")
+    problem = f"which does not match the format {shown} or is out of range."
+    check = _require(flat, matches & exists, problem)
+    if "other_zones" in fields and not {"utc_offset", "unix_seconds"} & fields.keys():
+        problem = "whose zone is not UTC. %Z cannot tell its offset: give one, and read it with %z."
+        with tf.control_dependencies([check]):
+            check = _require(flat, tf.equal(fields["other_zones"], 0), problem)
     with tf.control_dependencies([check]):
         return tf.ensure_shape(tf.reshape(times, tf.shape(strings)), strings.shape)
+
+
+def _require(strings: tf.Tensor, valid: tf.Tensor, problem: str) -> tf.Operation | None:
+    refused = tf.boolean_mask(strings, ~valid)[:1]
+    # TensorFlow cannot hand Python a message that is not UTF-8.
+    quoted = tf.strings.unicode_transcode(tf.strings.substr(refused, 0, 200), "UTF-8", "UTF-8")
+    message = tf.strings.join(['`time_string` holds "', quoted, f'", {problem}'])
+    return tf.debugging.Assert(tf.equal(tf.size(refused), 0), [message])
 
 
 tf.no_gradient("Addons>ParseTime")

@@ -14,6 +14,8 @@ _NAMES = {
     "b": ("month", _MONTHS, 1),
     "p": ("afternoon", "am pm", 0),
 }
+# Only these tell an offset: "CST" and "IST" each stand for several.
+_NAMES_OF_UTC = ("utc", "gmt", "ut", "z")
 _YEARS = {"Y": "year", "G": "iso_year"}
 
 
@@ -84,8 +86,10 @@ class _Reader:
             self._offset()
         elif name == "space":
             self._skip(_SPACE)
+        elif name == "Z":
+            self._zone()
         else:
-            self._take({"Z": "[!-~]+", "letter_t": "[tT]"}[name])
+            self._take("[tT]")
 
     def _skip(self, pattern: str) -> None:
         self.rest = tf.strings.regex_replace(self.rest, f"^(?:{pattern})", "", replace_global=False)
@@ -127,6 +131,12 @@ class _Reader:
         self.rest = tf.where(present, self.rest, before)
         self.fields["nanosecond"] = _to_int_padded(digits, 9)
         return digits
+
+    def _zone(self) -> None:
+        name = tf.strings.lower(self._take("[!-~]+"))
+        is_other = tf.reduce_all(tf.not_equal(name[:, None], _NAMES_OF_UTC), axis=1)
+        earlier = self.fields.get("other_zones", 0)
+        self.fields["other_zones"] = earlier + tf.cast(is_other, tf.int64)
 
     def _offset(self) -> None:
         text = self._take(r"[zZ]|[-+]\d\d(:?\d\d){0,2}")

@@ -58,7 +58,9 @@ def test_reads_back_what_datetime_writes(written, implementation):
         ("12 am", "%I %p", 0),
         ("PM 930", "%p %I%M", 77400_000),
         ("FEBRUARY tue", "%b %A", 31 * 86400_000),
-        ("1970年t5% PST", "%Y年%ET%H%%%t%Z", 5 * 3600_000),
+        ("1970年t5% gmt", "%Y年%ET%H%%%t%Z", 5 * 3600_000),
+        ("PST -08", "%Z %z", 8 * 3600_000),
+        ("7 PST", "%s %Z", 7000),
     ],
 )
 def test_known_values(string, time_format, milliseconds, implementation):
@@ -96,6 +98,12 @@ def test_errors_quote_the_string(string, time_format, implementation):
         parse_time([string], time_format, "NANOSECOND")
 
 
+@pytest.mark.parametrize("zones", ["PST UTC", "UTC UTC+1", "Z +03"])
+def test_a_zone_whose_offset_is_unknown_is_refused(zones, implementation):
+    with pytest.raises(tf.errors.InvalidArgumentError, match=re.escape(f'"{zones}", whose zone')):
+        parse_time(["UTC UT", zones], "%Z %Z", "SECOND")
+
+
 def test_a_graph_reports_bytes_that_are_not_utf8_and_takes_empty_input(implementation):
     spec = [tf.TensorSpec(None, tf.string)]
     traced = tf.function(lambda x: parse_time(x, "%b", "SECOND"), spec, autograph=False)
@@ -112,7 +120,7 @@ PIECES = {
     "%b": ("feb", "May", "DECEMBER"),
     "%p": ("am", "PM"),
     "%z": ("z", "-01", "+0130", "+01:30:15", "+0:1"),
-    "%Z": ("UTC", "\xe9"),
+    "%Z": ("UTC", "z", "PST", "\xe9"),
     **{literal: (literal,) for literal in (" ", "-", ":", "\xe9", "%", "%E")},
 }
 PAIRS = st.sampled_from([(key, text) for key, texts in PIECES.items() for text in texts])

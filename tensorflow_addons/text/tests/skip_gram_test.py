@@ -65,6 +65,41 @@ def test_without_a_seed_each_kernel_draws_its_own(implementation):
     assert sample() != sample()
 
 
+def test_a_pair_is_a_stateless_seed():
+    def sample(seed):
+        options = {"vocab_subsampling": 0.1, "corpus_size": 9, "seed": seed}
+        counts = table(dict.fromkeys(range(50), 5))
+        return skip_gram_sample(tf.range(50), vocab_freq_table=counts, **options)
+
+    first = pairs(sample((1, 2)))
+    assert first == pairs(sample([1, 2])) != pairs(sample((1, 3)))
+    assert first == pairs(tf.function(sample, autograph=False)(tf.constant([1, 2])))
+
+
+@pytest.mark.parametrize("seed", [None, 5])
+def test_branches_draw_apart_and_repeat_from_run_to_run(seed, implementation):
+    def run():
+        def sample(flag):
+            draw, skip = lambda: skip_gram_sample(tf.range(99), seed=seed)[0], lambda: tf.range(0)
+            return [tf.cond(flag, draw, skip) for _ in range(2)]
+
+        tf.random.set_seed(1)
+        return [x.numpy().tolist() for x in tf.function(sample, autograph=False)(tf.constant(True))]
+
+    first = run()
+    assert first[0] != first[1]
+    assert first == run()
+
+
+def test_ids_are_never_merged(kept):
+    with pytest.raises(ValueError, match="`input_tensor`"):
+        skip_gram_sample(np.uint64([2**64 - 1]), vocab_freq_table=table({-1: 2}))
+    with pytest.raises(ValueError, match="`input_tensor`"):
+        skip_gram_sample([2.0**24, 2.0**24 + 1])
+    odd = 2**53 + 1
+    assert kept(f"{odd}.0,1", [odd - 1, odd], vocab_token_dtype=tf.int64) == [odd]
+
+
 def test_a_graph_checks_tensors(implementation):
     specs = [tf.TensorSpec([], tf.int32)] * 2
     traced = tf.function(

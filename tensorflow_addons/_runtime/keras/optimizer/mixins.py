@@ -7,7 +7,7 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime.checks import as_real_tensor
-from tensorflow_addons._runtime.keras import private
+from tensorflow_addons._runtime.keras import private, safe_mode
 from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, CustomObjects, Variable
 from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 from tensorflow_addons._runtime.keras.variables import backing, container
@@ -74,6 +74,7 @@ def registered_class(config: dict[str, Any], custom_objects: CustomObjects) -> A
 
 def with_schedules(config: dict[str, Any], custom_objects: CustomObjects) -> dict[str, Any]:
     """A copy of a config in which serialized schedules are objects again."""
+    safe_mode.screen(config, custom_objects)
 
     def revived(value: Any) -> Any:
         if not (isinstance(value, dict) and "class_name" in value):

@@ -6,6 +6,7 @@ from typing import Any
 
 import tensorflow as tf
 
+from tensorflow_addons._runtime.keras import safe_mode
 from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, CustomObjects
 from tensorflow_addons._runtime.keras.compat import KERAS_3, BaseOptimizer, keras
 from tensorflow_addons._runtime.keras.optimizer import gradients
@@ -53,6 +54,7 @@ def deserialize(config: Any, custom_objects: CustomObjects) -> Any:
     """Rebuilds an optimizer; on Keras 3, a stock legacy one becomes its namesake."""
     if not isinstance(config, dict):
         return config
+    safe_mode.screen(config, custom_objects)
     config = copy.deepcopy(config)
     if cls := registered_class(config, custom_objects):
         with keras.utils.custom_object_scope(custom_objects or {}):
