@@ -69,7 +69,7 @@ def _current_guard() -> _Guard | None:
 @contextlib.contextmanager
 def _new_guard() -> Iterator[_Guard]:
     outer = _guards.innermost
-    with contextlib.ExitStack() as waits:
+    with tf.variable_creator_scope(_create_without_waiting), contextlib.ExitStack() as waits:
         _guards.innermost = _Guard(waits)
         try:
             yield _guards.innermost
@@ -116,6 +116,12 @@ def require(
     if not (known.all() if hasattr(known, "all") else known):
         raise ValueError(" ".join([message, *map(_show, values)]))
     return None
+
+
+def _create_without_waiting(create: Callable[..., tf.Variable], **options: object) -> tf.Variable:
+    """A layer may be built inside a guard, and its first values are computed outside the graph."""
+    with tf.control_dependencies(None):
+        return create(**options)
 
 
 def after(check: tf.Operation | None, tensor: tf.Tensor) -> tf.Tensor:
