@@ -32,20 +32,5 @@ def spoilt_by(sources: tf.Tensor, results: tf.Tensor) -> tf.Tensor:
     return targets.nan_unless(~tf.reduce_any(_is_nan(sources)), results)
 
 
-def masked_maximum(data: tf.Tensor, mask: tf.Tensor, dim: int = 1) -> tf.Tensor:
-    """The maximum along `dim`, which is kept, where `mask` is set; if nowhere, the minimum."""
-    data = tf.convert_to_tensor(data)
-    candidates = tf.where(tf.cast(mask, tf.bool), data, tf.reduce_min(data, dim, keepdims=True))
-    largest = tf.reduce_max(candidates, dim, keepdims=True)
-    if not data.dtype.is_floating:
-        return largest
-    return targets.nan_unless(~tf.reduce_any(_is_nan(data), dim, keepdims=True), largest)
-
-
-def masked_minimum(data: tf.Tensor, mask: tf.Tensor, dim: int = 1) -> tf.Tensor:
-    """The minimum along `dim`, which is kept, where `mask` is set; if nowhere, the maximum."""
-    return -masked_maximum(tf.negative(data), mask, dim)
-
-
 def _is_nan(values: tf.Tensor) -> tf.Tensor:
     return tf.not_equal(values, values)  # TFLite has no built-in `is_nan`.

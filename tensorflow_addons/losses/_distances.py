@@ -54,6 +54,6 @@ def _central_point(points: tf.Tensor) -> tf.Tensor:
     return tf.reduce_max(tf.where(nearest, points, tf.constant(-np.inf, points.dtype)), 0)
 
 
-def pair_masks(same: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+def pair_masks(same: tf.Tensor, not_negative: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     """Which pairs are positive (of one class, but not one example), and which are negative."""
-    return tf.linalg.set_diag(same, tf.zeros(tf.shape(same)[:1], tf.bool)), ~same
+    return tf.linalg.set_diag(same, tf.zeros(tf.shape(same)[:1], tf.bool)), ~not_negative

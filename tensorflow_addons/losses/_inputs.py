@@ -1,5 +1,7 @@
 """Converts and checks the arguments of the loss functions."""
 
+from typing import NamedTuple
+
 import numpy as np
 import tensorflow as tf
 
@@ -37,9 +39,15 @@ def as_operand(value: object, name: str, predictions: tf.Tensor) -> tf.Tensor:
 
 
 def check_range(value: object, name: str, low: float, high: float = np.inf) -> None:
-    """Checks an option, unless it is a variable or is known only at run time."""
-    known = tf.get_static_value(value) if tf.is_tensor(value) else value
-    if known is None:
+    """Checks an option, which may be None or a variable."""
+    if value is None:
+        return
+    known = tf.get_static_value(value) if isinstance(value, tf.Tensor) else value
+    if known is None or tf.is_tensor(known):
+        wide = tf.cast(checks.as_real_tensor(value, name), tf.float64)
+        checks.require(
+            (wide >= low) & (wide <= high), f"`{name}` must be in [{low}, {high}], got", wide
+        )
         return
     array = np.asarray(known)
     if array.dtype.kind in "OSU":
@@ -79,12 +87,45 @@ def check_broadcast(y_true: tf.Tensor, y_pred: tf.Tensor) -> None:
             ) from None
 
 
-def same_class(labels: tf.Tensor, rows: tf.Tensor, name: str) -> tf.Tensor:
-    """Whether each two rows have the same label, compared in the labels' own dtype."""
-    one_per_row = tf.zeros(tf.shape(rows)[:1], tf.bool)
-    one_per_row.set_shape(rows.shape[:1])
-    labels = targets.reshape_like(labels, name, one_per_row, "the batch, one id per example,")
-    return tf.equal(tf.expand_dims(labels, 1), labels)
+def _column_of(rows: tf.Tensor) -> tf.Tensor:
+    column = tf.zeros(tf.shape(rows)[:1], tf.bool)
+    column.set_shape(rows.shape[:1])
+    return column
+
+
+def kept_rows(weights: tf.Tensor | None, rows: tf.Tensor) -> tf.Tensor | None:
+    """Which examples have weight, or None without weights. The others are padding."""
+    if weights is None:
+        return None
+    return tf.not_equal(targets.broadcast_weights(weights, _column_of(rows), tf.float64), 0)
+
+
+def without_padding(rows: tf.Tensor, kept: tf.Tensor | None) -> tf.Tensor:
+    """Zeroes the rows of the padding, which may hold NaN."""
+    return rows if kept is None else tf.where(kept[:, None], rows, tf.zeros((), rows.dtype))
+
+
+def count_kept(kept: tf.Tensor | None, rows: tf.Tensor) -> tf.Tensor:
+    """The number of examples that are not padding."""
+    return tf.shape(rows)[0] if kept is None else tf.reduce_sum(tf.cast(kept, tf.int32))
+
+
+class Pairs(NamedTuple):
+    """How each two examples relate. Without padding, both masks are one tensor."""
+
+    same: tf.Tensor
+    not_negative: tf.Tensor
+
+
+def class_pairs(labels: tf.Tensor, rows: tf.Tensor, name: str, kept: tf.Tensor | None) -> Pairs:
+    """Compares labels in their own dtype. Padding is no example's positive or negative."""
+    labels = targets.reshape_like(labels, name, _column_of(rows), "the batch, one id per example,")
+    targets.require_unmerged(labels, name, False if kept is None else ~kept)
+    same = tf.equal(tf.expand_dims(labels, 1), labels)
+    if kept is None:
+        return Pairs(same, same)
+    both = kept[:, None] & kept
+    return Pairs(same & both, same | ~both)
 
 
 def total_over_anchors(

@@ -5,10 +5,9 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.checks import layer_checks, tensors
+from tensorflow_addons._runtime.checks import layer_checks, targets, tensors
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.keras.loss import Loss
-from tensorflow_addons._runtime.keras.masks import example_weights
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.losses import _rnnt_op
 from tensorflow_addons.utils.types import TensorLike
@@ -70,13 +69,15 @@ def _wide_loss(
 class RNNTLoss(Loss):
     """`rnnt_loss` as a Keras loss. `y_pred` is the logits, and `pack` makes `y_true`.
 
-    The lengths in `y_true` say what is padding, so a Keras mask on `y_pred` is not used. The loss
-    of half-precision logits is float32.
+    The lengths in `y_true` say what is padding, so a Keras mask on `y_pred` is not used. An
+    example of weight zero may hold anything. The loss of half-precision logits is float32.
 
     >>> y_true = tfa.losses.RNNTLoss.pack(labels=[[0]], logit_lengths=[2], label_lengths=[1])
     >>> print(tfa.losses.RNNTLoss()(y_true, tf.zeros((1, 2, 2, 2))).numpy().round(3))
     1.386
     """
+
+    _ignores_mask = True
 
     def __init__(
         self, blank: int = -1, reduction: str | None = "auto", name: str | None = "rnnt_loss"
@@ -85,6 +86,7 @@ class RNNTLoss(Loss):
         self.blank = layer_checks.integer(blank, "blank", None)
 
     @staticmethod
+    @checks.guarded
     def pack(labels: TensorLike, logit_lengths: TensorLike, label_lengths: TensorLike) -> tf.Tensor:
         """Gives `[batch, 2 + labels]` int64: each example's two lengths, and then its labels."""
         labels = tensors.as_int64(labels, "labels", 2)
@@ -95,14 +97,25 @@ class RNNTLoss(Loss):
             columns.append(tf.expand_dims(lengths, 1))
         return tf.concat([*columns, labels], 1)
 
+    @checks.guarded
     def __call__(
         self, y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike | None = None
     ) -> tf.Tensor:
         # The identity has no mask. The base class would copy half-precision logits to float32.
         logits = tf.identity(checks.as_float_tensor(y_pred, "y_pred"))
-        return self._weighted_loss(y_true, logits, example_weights(y_pred, sample_weight))
+        if sample_weight is not None:
+            # Emptied, since zero times the infinite loss of an impossible example would be NaN.
+            y_true = tensors.as_real(y_true, "y_true", 2)
+            weights = checks.as_real_tensor(sample_weight, "sample_weight", tf.float64)
+            weights = targets.broadcast_weights(weights, y_true[:, 0], tf.float64)
+            y_true = tf.where(tf.equal(weights, 0)[:, None], tf.zeros((), y_true.dtype), y_true)
+        return self._for_trainer(self._weighted_loss(y_true, logits, sample_weight))
 
+    @checks.guarded
     def call(self, y_true: TensorLike, y_pred: tf.Tensor) -> tf.Tensor:
+        y_true = checks.as_tensor(y_true, "y_true")
+        if y_true.dtype in checks.HALVES:  # As tf_keras casts floats under mixed precision.
+            targets.require_unmerged(y_true, "y_true")
         packed, logits = (
             tensors.as_int64(y_true, "y_true", 2),
             checks.with_rank(y_pred, 4, "y_pred"),

@@ -43,11 +43,6 @@ def giou_loss(y_true: TensorLike, y_pred: TensorLike, mode: str = "giou") -> tf.
     return _giou(y_true, y_pred, mode)
 
 
-def _calculate_giou(b1: TensorLike, b2: TensorLike, mode: str = "giou") -> tf.Tensor:
-    """The score of which `giou_loss` is the complement. Published code imports it."""
-    return 1 - giou_loss(b1, b2, mode)
-
-
 def _check_mode(mode: str) -> None:
     if mode not in _MODES:
         raise ValueError(f"`mode` must be one of {_MODES}, got {mode!r}.")

@@ -31,7 +31,7 @@ class WeightedKappaLoss(BatchLoss):
             or "quadratic".
         name: The name of the loss.
         epsilon: Keeps the loss finite when the agreement is complete. None is Keras's epsilon.
-        reduction: The loss is one scalar, so this matters only across replicas.
+        reduction: The loss is one scalar, so this matters only in a direct call on replicas.
     """
 
     def __init__(
@@ -85,11 +85,15 @@ def _kappa(
     predicted = tf.ensure_shape(
         checks.widen(checks.with_rank(y_pred, 2, "y_pred")), [None, num_classes]
     )
+    kept = _inputs.kept_rows(weights, predicted)
+    if kept is not None:
+        predicted = _inputs.without_padding(predicted, kept)
+        y_true = tf.where(targets.align_weights(kept, y_true), y_true, tf.zeros((), y_true.dtype))
     true = targets.as_one_hot(y_true, predicted, predicted.dtype)
     classes = tf.range(num_classes, dtype=predicted.dtype)
     penalty = tf.abs if weightage == "linear" else tf.square
     costs = penalty(tf.reduce_sum(true * classes, 1, keepdims=True) - classes)
-    total = size = tf.cast(tf.shape(predicted)[0], predicted.dtype)
+    total = size = tf.cast(_inputs.count_kept(kept, predicted), predicted.dtype)
     if weights is not None:
         weights = targets.broadcast_weights(weights, predicted[:, 0], predicted.dtype)[:, None]
         true, predicted, total = true * weights, predicted * weights, tf.reduce_sum(weights)

@@ -5,6 +5,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks, extremes
 from tensorflow_addons._runtime.keras.compat import register
+from tensorflow_addons._runtime.keras.loss_replicas import of_whole_batch
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
 from tensorflow_addons.losses import _distances, _inputs
@@ -14,6 +15,7 @@ from tensorflow_addons.utils.types import FloatTensorLike, TensorLike
 
 @register
 @accepts_keras_tensors
+@of_whole_batch
 def lifted_struct_loss(
     labels: TensorLike, embeddings: TensorLike, margin: FloatTensorLike = 1.0
 ) -> tf.Tensor:
@@ -45,10 +47,12 @@ def _convert(
 def _lifted(
     labels: tf.Tensor, embeddings: tf.Tensor, margin: tf.Tensor, weights: tf.Tensor | None
 ) -> tf.Tensor:
-    distances = _distances.euclidean(checks.widen(embeddings))
-    positive, negative = _distances.pair_masks(_inputs.same_class(labels, distances, "labels"))
-    # With one class the diagonal stands in for the negatives, and no pair counts.
-    any_negative = tf.reduce_any(negative)
+    kept = _inputs.kept_rows(weights, embeddings)
+    distances = _distances.euclidean(_inputs.without_padding(checks.widen(embeddings), kept))
+    classes = _inputs.class_pairs(labels, distances, "labels", kept)
+    positive, negative = _distances.pair_masks(*classes)
+    # For an example without negatives all others stand in, and none of its pairs counts.
+    any_negative = tf.reduce_any(negative, 1, keepdims=True)
     candidates = tf.where(negative | ~any_negative, -distances, tf.constant(-np.inf, margin.dtype))
     crowding = margin + tf.reduce_logsumexp(candidates, 1)
     both = crowding + tf.nn.softplus(tf.expand_dims(crowding, 1) - crowding)

@@ -7,6 +7,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks, extremes
 from tensorflow_addons._runtime.keras.compat import register
+from tensorflow_addons._runtime.keras.loss_replicas import of_whole_batch
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops import devices, tf_private
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
@@ -16,14 +17,13 @@ from tensorflow_addons.utils.types import FloatTensorLike, TensorLike
 
 _DistanceMetric = str | Callable[[tf.Tensor], TensorLike]
 _Finish = Callable[[tf.Tensor], tf.Tensor]
-_Rule = Callable[[tf.Tensor, _Finish, tf.Tensor, tf.Tensor], tuple[tf.Tensor, tf.Tensor]]
-
-# Published variants of these losses import both.
-_masked_maximum, _masked_minimum = extremes.masked_maximum, extremes.masked_minimum
+# Gives each anchor's loss, and the number of terms unless that is one for each anchor.
+_Rule = Callable[[tf.Tensor, _Finish, _inputs.Pairs, tf.Tensor], tuple[tf.Tensor, tf.Tensor | None]]
 
 
 @register
 @accepts_keras_tensors
+@of_whole_batch
 def triplet_semihard_loss(
     y_true: TensorLike,
     y_pred: TensorLike,
@@ -53,6 +53,7 @@ def triplet_semihard_loss(
 
 @register
 @accepts_keras_tensors
+@of_whole_batch
 def triplet_hard_loss(
     y_true: TensorLike,
     y_pred: TensorLike,
@@ -130,11 +131,17 @@ def _triplet(
 ) -> tf.Tensor:
     # Squares rank pairs as distances do, so a rule takes only the roots that it needs.
     finish = _distances.root if metric == "L2" else tf.identity
+    kept = _inputs.kept_rows(weights, values)
+    values = _inputs.without_padding(values, kept)
     if metric:
         values = _distances.BY_NAME["squared-L2" if metric == "L2" else metric](
             checks.widen(values)
         )
-    losses, count = rule(values, finish, _inputs.same_class(labels, values, "y_true"), margin)
+    elif kept is not None:
+        values = tf.where(kept, values, tf.zeros((), values.dtype))
+    pairs = _inputs.class_pairs(labels, values, "y_true", kept)
+    losses, count = rule(values, finish, pairs, margin)
+    count = _inputs.count_kept(kept, values) if count is None else count
     losses = extremes.spoilt_by(tf.reduce_sum(values) + margin, losses)
     return _inputs.total_over_anchors(losses, count, weights, dtype)
 
@@ -143,15 +150,17 @@ _triplet_as_graph = graph_when_eager(_triplet)
 
 
 def _hardest_gaps(
-    distances: tf.Tensor, finish: _Finish, same: tf.Tensor
+    distances: tf.Tensor, finish: _Finish, pairs: _inputs.Pairs
 ) -> tuple[tf.Tensor, tf.Tensor]:
     """How much farther the farthest positive is than the nearest negative, and 1 if that exists."""
     # Adding a huge number rules a pair out, and unlike `tf.where` costs the gradient nothing.
     huge, zero = distances.dtype.max / 4, tf.zeros((), distances.dtype)
+    same, not_negative = pairs
     of_same = huge * tf.cast(same, distances.dtype)
     of_others = tf.linalg.set_diag(of_same - huge, tf.fill(tf.shape(same)[:1], zero - huge))
     farthest = tf.reduce_max(distances + of_others, 1)
-    nearest = tf.reduce_min(distances + of_same, 1)
+    ruled_out = of_same if not_negative is same else huge * tf.cast(not_negative, distances.dtype)
+    nearest = tf.reduce_min(distances + ruled_out, 1)
     no_positive, no_negative = farthest < -huge / 2, nearest > huge / 2
     gaps = finish(tf.where(no_positive, zero, farthest)) - finish(
         tf.where(no_negative, zero, nearest)
@@ -160,29 +169,29 @@ def _hardest_gaps(
 
 
 def _hard(
-    distances: tf.Tensor, finish: _Finish, same: tf.Tensor, margin: tf.Tensor
-) -> tuple[tf.Tensor, tf.Tensor]:
-    gaps, exists = _hardest_gaps(distances, finish, same)
-    return tf.nn.relu(gaps + margin) * exists, tf.size(gaps)
+    distances: tf.Tensor, finish: _Finish, pairs: _inputs.Pairs, margin: tf.Tensor
+) -> tuple[tf.Tensor, None]:
+    gaps, exists = _hardest_gaps(distances, finish, pairs)
+    return tf.nn.relu(gaps + margin) * exists, None
 
 
 def _soft_hard(
-    distances: tf.Tensor, finish: _Finish, same: tf.Tensor, margin: tf.Tensor
-) -> tuple[tf.Tensor, tf.Tensor]:
-    gaps, exists = _hardest_gaps(distances, finish, same)
-    return tf.nn.softplus(gaps) * exists, tf.size(gaps)
+    distances: tf.Tensor, finish: _Finish, pairs: _inputs.Pairs, margin: tf.Tensor
+) -> tuple[tf.Tensor, None]:
+    gaps, exists = _hardest_gaps(distances, finish, pairs)
+    return tf.nn.softplus(gaps) * exists, None
 
 
 def _semihard(
-    distances: tf.Tensor, finish: _Finish, same: tf.Tensor, margin: tf.Tensor
+    distances: tf.Tensor, finish: _Finish, pairs: _inputs.Pairs, margin: tf.Tensor
 ) -> tuple[tf.Tensor, tf.Tensor]:
     distances = finish(distances)
-    positive, negative = _distances.pair_masks(same)
+    positive, negative = _distances.pair_masks(*pairs)
     chosen = _semihard_negatives(tf.stop_gradient(distances), negative)
     to_negative = tf.gather(tf.reshape(distances, [-1]), chosen)
-    pairs = tf.cast(positive & tf.reduce_any(negative), distances.dtype)
-    losses = tf.reduce_sum(tf.nn.relu(distances - to_negative + margin) * pairs, 1)
-    return losses, tf.reduce_sum(pairs)
+    terms = tf.cast(positive & tf.reduce_any(negative), distances.dtype)
+    losses = tf.reduce_sum(tf.nn.relu(distances - to_negative + margin) * terms, 1)
+    return losses, tf.reduce_sum(terms)
 
 
 def _semihard_negatives(distances: tf.Tensor, negative: tf.Tensor) -> tf.Tensor:

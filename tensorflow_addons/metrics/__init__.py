@@ -5,7 +5,6 @@ from tensorflow_addons.metrics.f_scores import F1Score, FBetaScore
 from tensorflow_addons.metrics.geometric_mean import GeometricMean
 from tensorflow_addons.metrics.hamming import HammingLoss, hamming_distance, hamming_loss_fn
 from tensorflow_addons.metrics.harmonic_mean import HarmonicMean
-from tensorflow_addons.metrics.kendalls_tau import KendallsTau as KendallsTau
 from tensorflow_addons.metrics.matthews_correlation_coefficient import (
     MatthewsCorrelationCoefficient,
 )

@@ -9,16 +9,18 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import targets
-from tensorflow_addons._runtime.keras import keras_training, masks
+from tensorflow_addons._runtime.keras import masks, metric, subclasses
+from tensorflow_addons._runtime.keras.annotations import Variable
 from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
+from tensorflow_addons.metrics._sums import Sum
 from tensorflow_addons.utils.types import AcceptableDTypes, TensorLike
 
 # tf_keras sends `update_state` and `result` through AutoGraph even when it runs eagerly.
 without_autograph = tf.autograph.experimental.do_not_convert
 
 
-class SummingMetric(keras_training.Metric):
+class SummingMetric(metric.Metric):
     """A metric that is a function of sums.
 
     The sums are float64 whatever `dtype` is, because a float32 count stops at 2**24.
@@ -35,15 +37,15 @@ class SummingMetric(keras_training.Metric):
     ) -> None:
         dtype = keras.backend.floatx() if dtype is None else tf.as_dtype(dtype).name
         super().__init__(name=name, dtype=dtype, **kwargs)
+        subclasses.refuse_uncalled(self, ["reset_states"], "reset_state")
         if self._higher_is_better is not None:
-            keras_training.set_direction(self, self._higher_is_better)
-        self._state: Any = None
+            self._set_direction(self._higher_is_better)
         if state_shape is not None:
-            self._state = keras_training.add_metric_state(self, state_shape)
+            self._create_state(state_shape)
 
     def _add(self, increment: tf.Tensor) -> None:
-        keras_training.refuse_session_graph("update_state")
-        keras_training.accumulate(self._state, increment)
+        metric.refuse_session_graph("update_state")
+        metric.accumulate(self._state, increment)
 
     def _read(self) -> tf.Tensor:
         return tf.convert_to_tensor(self._state)
@@ -66,7 +68,7 @@ class SummingMetric(keras_training.Metric):
         Args:
             metrics: The metrics to add. They are left unchanged.
         """
-        keras_training.refuse_session_graph("merge_state")
+        metric.refuse_session_graph("merge_state")
         metrics = list(metrics)
         for other in metrics:
             if type(other) is not type(self) or other._options() != self._options():
@@ -77,10 +79,16 @@ class SummingMetric(keras_training.Metric):
         for other in metrics:
             if other._state is not None:
                 self._merge(other._read())
+            for mine, theirs in zip(self._others(), other._others(), strict=True):
+                mine.assign(tf.add(mine, theirs))
+
+    def _others(self) -> list[Variable]:
+        """The variables that a subclass has added."""
+        return [variable for variable in self.variables if variable is not self._state]
 
     def reset_state(self) -> None:
-        if self._state is not None:
-            keras_training.clear(self._state)
+        for variable in self.variables:
+            metric.clear(variable)
 
     def reset_states(self) -> None:
         """The older name of `reset_state`."""
@@ -93,9 +101,12 @@ class SummingMetric(keras_training.Metric):
 @graph_when_eager
 def _evaluate(formula: Callable[..., tf.Tensor], dtype: str, *args: Any) -> tf.Tensor:
     result = formula(*args)
-    return tf.cast(tf.round(result) if tf.as_dtype(dtype).is_integer else result, dtype)
+    if tf.as_dtype(dtype).is_integer:
+        result = tf.where(tf.math.is_nan(result), -tf.ones((), result.dtype), tf.round(result))
+    return tf.cast(result, dtype)
 
 
+@checks.guarded
 def as_weights(sample_weight: TensorLike | None, output: object) -> tf.Tensor | None:
     """The sample weights, zero where the model masked its `output`."""
     if sample_weight is None:
@@ -137,6 +148,7 @@ def as_entries(
 
 
 @graph_when_eager
+@checks.guarded
 def weighted_sums(
     values: tf.Tensor, weights: tf.Tensor | None, transform: Callable[..., tf.Tensor]
 ) -> tf.Tensor:
@@ -156,14 +168,14 @@ class AveragingMetric(SummingMetric):
         super().__init__((2,), name, dtype, **kwargs)
 
     @property
-    def total(self) -> tf.Tensor:
+    def total(self) -> Sum:
         """The weighted sum of the terms that are averaged."""
-        return tf.cast(self._read()[0], self.dtype)
+        return Sum(self, 0)
 
     @property
-    def count(self) -> tf.Tensor:
+    def count(self) -> Sum:
         """The sum of the weights."""
-        return tf.cast(self._read()[1], self.dtype)
+        return Sum(self, 1)
 
 
 def check_number(value: object, name: str) -> float:

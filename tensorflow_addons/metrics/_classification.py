@@ -8,13 +8,13 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import targets
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
+from tensorflow_addons.metrics import _steps
 from tensorflow_addons.metrics._base import SummingMetric
+from tensorflow_addons.metrics._sums import Sum
 from tensorflow_addons.metrics._tables import check_fits, count_pairs
 from tensorflow_addons.utils.types import AcceptableDTypes
 
-# What was read, and whether it was valid.
-_Checked: TypeAlias = tuple[tf.Tensor, tf.Tensor]
-_Reader: TypeAlias = Callable[[tf.Tensor], _Checked]
+_Reader: TypeAlias = Callable[[tf.Tensor], tf.Tensor]
 
 
 def above(scores: tf.Tensor, threshold: float) -> tf.Tensor:
@@ -96,26 +96,32 @@ def width(tensor: tf.Tensor) -> int | None:
 
 def _by_width(
     tensor: tf.Tensor, num_classes: int, of_column: _Reader, of_rows: _Reader
-) -> _Checked:
+) -> tf.Tensor:
     """Reads `tensor` as one value per example or as one per class, whichever it holds."""
-    if width(tensor) is None:
-        is_column = tf.equal(tf.shape(tensor)[-1], 1)
-        rows = targets.widen_column(tensor, num_classes)
-        return tf.cond(is_column, lambda: of_column(tensor[..., 0]), lambda: of_rows(rows))
-    return of_column(tensor[..., 0]) if width(tensor) == 1 else of_rows(tensor)
+    if width(tensor) is not None:
+        return of_column(tensor[..., 0]) if width(tensor) == 1 else of_rows(tensor)
+    rows = targets.widen_column(tensor, num_classes)
+    result = tf.cond(
+        tf.equal(tf.shape(tensor)[-1], 1),
+        lambda: checks.guarded(of_column)(tensor[..., 0]),
+        lambda: checks.guarded(of_rows)(rows),
+    )
+    if result.dtype.is_integer:  # Hands a branch's verdict on to the guard around it.
+        checks.require(result >= 0, "`y_true` and `y_pred` must hold class ids.")
+    return result
 
 
-def _true_ids(labels: tf.Tensor, num_classes: int, ignored: tf.Tensor) -> _Checked:
+def _true_ids(labels: tf.Tensor, num_classes: int, ignored: tf.Tensor) -> tf.Tensor:
     message = f"`y_true` has one value per example, so it must hold class ids below {num_classes}."
     return targets.class_ids(labels, num_classes, message, ignored)
 
 
 def _predicted_ids(
     values: tf.Tensor, num_classes: int, threshold: float | None, ignored: tf.Tensor
-) -> _Checked:
+) -> tf.Tensor:
     if num_classes == 2 and values.dtype.is_floating:
         positive = above(values, 0.5 if threshold is None else threshold)
-        return tf.cast(positive, tf.int32), tf.constant(True)
+        return tf.cast(positive, tf.int32)
     message = (
         f"The layout of `y_pred` is ambiguous: one value per example, with `num_classes`="
         f"{num_classes}, must be a class id below {num_classes}. Pass a score for every class."
@@ -144,9 +150,7 @@ def _add_unused_classes(
         f"The layout of `y_true` is ambiguous: with `num_classes`={num_classes} and {columns} "
         "columns, it must be one-hot. Give class ids a last axis of size 1."
     )
-    passed = tf.reduce_all(one_hot)
-    ids = checks.after(checks.require(passed, message), tf.cast(best_class(labels), tf.float64))
-    return targets.nan_unless(passed, ids), best_class(y_pred)
+    return checks.after(checks.require(one_hot, message), best_class(labels)), best_class(y_pred)
 
 
 @graph_when_eager
@@ -158,29 +162,43 @@ def confusion_matrix(
     regression: bool,
 ) -> tf.Tensor:
     """The weight of each pair of a true class (row) and a predicted class (column)."""
+
+    def count(labels: tf.Tensor, predictions: tf.Tensor, weights: tf.Tensor | None) -> tf.Tensor:
+        *ids, weights = _class_pairs(labels, predictions, weights, num_classes, regression)
+        # Spoilt weights still have to land in the table.
+        rows, columns = (tf.maximum(x, 0) for x in ids)
+        return count_pairs(rows, columns, weights, (num_classes, num_classes))
+
+    return _steps.count_either(count, y_true, y_pred, sample_weight, num_classes, False)
+
+
+@checks.guarded
+def _class_pairs(
+    y_true: tf.Tensor,
+    y_pred: tf.Tensor,
+    sample_weight: tf.Tensor | None,
+    num_classes: int,
+    regression: bool,
+) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+    """The true class, the predicted class and the weight of each example."""
     y_true, y_pred = _add_unused_classes(y_true, y_pred, num_classes)
     labels, predictions = _read_layout(y_true, y_pred, num_classes)
     weights = targets.broadcast_weights(sample_weight, predictions[..., 0], tf.float64)
     ignored = tf.equal(weights, 0)
 
-    def of_rows(scores: tf.Tensor) -> _Checked:
-        return best_class(scores), tf.constant(True)
-
-    def of_predictions(values: tf.Tensor) -> _Checked:
+    def of_predictions(values: tf.Tensor) -> tf.Tensor:
         if not regression:
             return _predicted_ids(values, num_classes, None, ignored)
         ratings = tf.cast(values, tf.float64)
-        missing = tf.math.is_nan(ratings)
-        ratings = tf.where(missing, tf.zeros((), tf.float64), tf.round(ratings))
-        ids = tf.cast(tf.clip_by_value(ratings, 0, num_classes - 1), tf.int32)
-        return ids, tf.reduce_all(~missing | ignored)
+        ratings = tf.where(tf.math.is_nan(ratings), tf.zeros((), tf.float64), tf.round(ratings))
+        return tf.cast(tf.clip_by_value(ratings, 0, num_classes - 1), tf.int32)
 
-    true, true_valid = _by_width(
-        labels, num_classes, lambda x: _true_ids(x, num_classes, ignored), of_rows
-    )
-    predicted, predicted_valid = _by_width(predictions, num_classes, of_predictions, of_rows)
-    weights = targets.nan_unless(true_valid & predicted_valid, weights)
-    return count_pairs(true, predicted, weights, (num_classes, num_classes))
+    true = _by_width(labels, num_classes, lambda x: _true_ids(x, num_classes, ignored), best_class)
+    predicted = _by_width(predictions, num_classes, of_predictions, best_class)
+    if regression:
+        is_rated = ~tf.math.is_nan(tf.cast(predictions[..., 0], tf.float64))
+        weights = targets.nan_unless(is_rated | ignored, weights)
+    return true, predicted, weights
 
 
 @graph_when_eager
@@ -192,6 +210,21 @@ def label_counts(
     threshold: float | None,
 ) -> tf.Tensor:
     """True positives, false positives, false negatives and true negatives: (4, num_classes)."""
+
+    def count(labels: tf.Tensor, predictions: tf.Tensor, weights: tf.Tensor | None) -> tf.Tensor:
+        return _label_counts(labels, predictions, weights, num_classes, threshold)
+
+    return _steps.count_either(count, y_true, y_pred, sample_weight, num_classes, True)
+
+
+@checks.guarded
+def _label_counts(
+    y_true: tf.Tensor,
+    y_pred: tf.Tensor,
+    sample_weight: tf.Tensor | None,
+    num_classes: int,
+    threshold: float | None,
+) -> tf.Tensor:
     labels, predictions = _read_layout(y_true, y_pred, num_classes)
     if (
         num_classes > 1
@@ -209,37 +242,30 @@ def label_counts(
         weights = weights if weights.shape.rank != 0 else weights[None]
     ignored = False if weights is None else tf.reduce_all(tf.equal(weights, 0), -1)
 
-    def one_hot(checked: _Checked) -> _Checked:
-        return tf.one_hot(checked[0], num_classes, dtype=tf.float64), checked[1]
+    def one_hot(ids: tf.Tensor) -> tf.Tensor:
+        return tf.one_hot(ids, num_classes, dtype=tf.float64)
 
-    def of_label_rows(rows: tf.Tensor) -> _Checked:
+    def of_label_rows(rows: tf.Tensor) -> tf.Tensor:
         rows = rows if rows.dtype.is_floating else tf.cast(rows, tf.float32)
         valid = (rows >= 0) & (rows <= 1)  # Under XLA the extremes would hide a NaN.
-        passed = tf.reduce_all(valid if weights is None else valid | tf.equal(weights, 0))
-        checks.require(passed, "`y_true` has one value per class, so each must be in [0, 1].")
-        return tf.cast(rows, tf.float64), passed
+        valid = valid if weights is None else valid | tf.equal(weights, 0)
+        checks.require(valid, "`y_true` has one value per class, so each must be in [0, 1].")
+        return tf.cast(rows, tf.float64)
 
-    def of_score_rows(scores: tf.Tensor) -> _Checked:
-        return chosen_labels(scores, threshold), tf.constant(True)
+    def of_score_rows(scores: tf.Tensor) -> tf.Tensor:
+        return chosen_labels(scores, threshold)
+
+    def of_label_ids(ids: tf.Tensor) -> tf.Tensor:
+        return one_hot(_true_ids(ids, num_classes, ignored))
+
+    def of_predicted_ids(ids: tf.Tensor) -> tf.Tensor:
+        return one_hot(_predicted_ids(ids, num_classes, threshold, ignored))
 
     if num_classes == 1:
-        (true, true_valid), (chosen, chosen_valid) = (
-            of_label_rows(labels),
-            of_score_rows(predictions),
-        )
+        true, chosen = of_label_rows(labels), of_score_rows(predictions)
     else:
-        true, true_valid = _by_width(
-            labels,
-            num_classes,
-            lambda x: one_hot(_true_ids(x, num_classes, ignored)),
-            of_label_rows,
-        )
-        chosen, chosen_valid = _by_width(
-            predictions,
-            num_classes,
-            lambda x: one_hot(_predicted_ids(x, num_classes, threshold, ignored)),
-            of_score_rows,
-        )
+        true = _by_width(labels, num_classes, of_label_ids, of_label_rows)
+        chosen = _by_width(predictions, num_classes, of_predicted_ids, of_score_rows)
 
     def per_class(values: tf.Tensor) -> tf.Tensor:
         return tf.reduce_sum(tf.reshape(values, [-1, num_classes]), 0)
@@ -251,8 +277,7 @@ def label_counts(
         total = per_class(tf.broadcast_to(weights, shape))
         true, positive = tf.math.multiply_no_nan(true, weights), per_class(chosen * weights)
     hits, actual = per_class(true * chosen), per_class(true)
-    counts = tf.stack([hits, positive - hits, actual - hits, total - positive - actual + hits])
-    return targets.nan_unless(true_valid & chosen_valid, counts)
+    return tf.stack([hits, positive - hits, actual - hits, total - positive - actual + hits])
 
 
 def _weighs_examples(weights: tf.Tensor | None, predictions: tf.Tensor) -> bool:
@@ -273,40 +298,39 @@ def _counts_of_ids(
     """`label_counts` of two columns, without a row of all classes for each example."""
     weights = targets.broadcast_weights(sample_weight, predictions[..., 0], tf.float64)
     ignored = tf.equal(weights, 0)
-    true, true_valid = _true_ids(labels[..., 0], num_classes, ignored)
-    chosen, chosen_valid = _predicted_ids(predictions[..., 0], num_classes, threshold, ignored)
+    true = _true_ids(labels[..., 0], num_classes, ignored)
+    chosen = _predicted_ids(predictions[..., 0], num_classes, threshold, ignored)
     right = weights * tf.cast(tf.equal(true, chosen), tf.float64)
     hits, false_alarms, misses = (
         tf.math.unsorted_segment_sum(terms, ids, num_classes)
         for terms, ids in [(right, true), (weights - right, chosen), (weights - right, true)]
     )
     rejections = tf.reduce_sum(weights) - hits - false_alarms - misses
-    counts = tf.stack([hits, false_alarms, misses, rejections])
-    return targets.nan_unless(true_valid & chosen_valid, counts)
+    return tf.stack([hits, false_alarms, misses, rejections])
 
 
 class LabelCountingMetric(SummingMetric):
     """A metric whose state is the result of `label_counts`."""
 
     @property
-    def true_positives(self) -> tf.Tensor:
+    def true_positives(self) -> Sum:
         """The weight of labels that were present and predicted."""
-        return tf.cast(self._read()[0], self.dtype)
+        return Sum(self, 0)
 
     @property
-    def false_positives(self) -> tf.Tensor:
+    def false_positives(self) -> Sum:
         """The weight of labels that were absent but predicted."""
-        return tf.cast(self._read()[1], self.dtype)
+        return Sum(self, 1)
 
     @property
-    def false_negatives(self) -> tf.Tensor:
+    def false_negatives(self) -> Sum:
         """The weight of labels that were present but not predicted."""
-        return tf.cast(self._read()[2], self.dtype)
+        return Sum(self, 2)
 
     @property
-    def true_negatives(self) -> tf.Tensor:
+    def true_negatives(self) -> Sum:
         """The weight of labels that were absent and not predicted."""
-        return tf.cast(self._read()[3], self.dtype)
+        return Sum(self, 3)
 
 
 class ConfusionMetric(SummingMetric):
@@ -319,6 +343,6 @@ class ConfusionMetric(SummingMetric):
         super().__init__((classes, classes), name, dtype, **kwargs)
 
     @property
-    def conf_mtx(self) -> tf.Tensor:
+    def conf_mtx(self) -> Sum:
         """The weight of each pair of a true class (row) and a predicted class (column)."""
-        return tf.cast(self._read(), self.dtype)
+        return Sum(self)

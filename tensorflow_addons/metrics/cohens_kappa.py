@@ -6,11 +6,17 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras import subclasses
 from tensorflow_addons._runtime.keras.compat import register
-from tensorflow_addons.metrics import _base, _classification, _tables
+from tensorflow_addons.metrics import _base, _classification, _steps, _tables
 from tensorflow_addons.utils.types import AcceptableDTypes, FloatTensorLike, TensorLike
 
 _WEIGHTAGES = (None, "linear", "quadratic")
+_UPDATES_OF_0_23 = (
+    "_update_binary_class_model",
+    "_update_confusion_matrix",
+    "_update_multi_class_model",
+)
 
 
 @register
@@ -49,6 +55,7 @@ class CohenKappa(_classification.ConfusionMetric):
         if weightage not in _WEIGHTAGES:
             raise ValueError(f"`weightage` must be one of {_WEIGHTAGES}, got {weightage!r}.")
         super().__init__(num_classes, name, dtype)
+        subclasses.refuse_uncalled(self, _UPDATES_OF_0_23, "update_state")
         self.num_classes = num_classes
         self.weightage = weightage
         self.sparse_labels = sparse_labels
@@ -58,7 +65,7 @@ class CohenKappa(_classification.ConfusionMetric):
     def update_state(
         self, y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike | None = None
     ) -> None:
-        y_true, y_pred, weights = _base.as_batch(y_true, y_pred, sample_weight)
+        y_true, y_pred, weights = _steps.as_batch(y_true, y_pred, sample_weight)
         if self._rates_each_entry(y_true, y_pred):
             y_true, y_pred = y_true[..., None], y_pred[..., None]
         if self.regression and _has_columns(y_pred):
@@ -79,7 +86,7 @@ class CohenKappa(_classification.ConfusionMetric):
         if not (_has_columns(y_true) and y_true.shape.is_compatible_with(y_pred.shape)):
             return False
         if checks.known_size(y_true, -1) == self.num_classes:
-            return self.sparse_labels and self.regression
+            return self.sparse_labels and (self.regression or y_pred.dtype.is_integer)
         return self.sparse_labels or self.num_classes == 2
 
     @_base.without_autograph

@@ -7,7 +7,8 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras.compat import register
-from tensorflow_addons.metrics import _base, _classification
+from tensorflow_addons.metrics import _base, _classification, _steps
+from tensorflow_addons.metrics._sums import Sum
 from tensorflow_addons.utils.types import AcceptableDTypes, FloatTensorLike, TensorLike
 
 _AVERAGES = (None, "micro", "macro", "weighted")
@@ -17,8 +18,8 @@ _AVERAGES = (None, "micro", "macro", "weighted")
 class FBetaScore(_classification.LabelCountingMetric):
     """The harmonic mean of precision and recall, in which recall counts `beta` times as much.
 
-    Takes one-hot, multi-hot or integer labels, and scores, class ids or one sigmoid column.
-    A class that is neither present nor predicted scores 0.
+    Takes one-hot, multi-hot or integer labels, and scores, class ids or one sigmoid column,
+    with or without a time axis. A class that is neither present nor predicted scores 0.
 
     >>> metric = tfa.metrics.FBetaScore(num_classes=2, beta=2.0)
     >>> metric.update_state([0, 1, 1], [[0.9, 0.1], [0.2, 0.8], [0.6, 0.4]])
@@ -60,26 +61,50 @@ class FBetaScore(_classification.LabelCountingMetric):
             threshold = _base.check_number(threshold, "threshold")
             if not 0 <= threshold <= 1:
                 raise ValueError(f"`threshold` must be in [0, 1], got {threshold}.")
-        super().__init__((4,) if average == "micro" else (4, num_classes), name, dtype, **kwargs)
+        # A subclass may weight the classes as it likes, so it gets a row for that.
+        is_subclass = type(self) not in (FBetaScore, F1Score)
+        shape = [] if average == "micro" else [num_classes]
+        super().__init__((5 if is_subclass else 4, *shape), name, dtype, **kwargs)
+        self._converts_states = is_subclass
         self.num_classes = num_classes
         self.average = average
         self.beta = beta
         self.threshold = threshold
 
     @property
-    def weights_intermediate(self) -> tf.Tensor:
-        """The weight of the true instances."""
-        return self.true_positives + self.false_negatives
+    def axis(self) -> int | None:
+        """The axis over which a subclass sums `(batch, num_classes)` terms to add to a count."""
+        return None if self.average == "micro" else 0
+
+    @property
+    def init_shape(self) -> list[int]:
+        """The shape of each count."""
+        return list(self._state.shape[1:])
+
+    @property
+    def weights_intermediate(self) -> Sum | tf.Tensor:
+        """The weight of the true instances, by which "weighted" averages the classes."""
+        if self._converts_states:
+            return Sum(self, 4)
+        return self.true_positives.value() + self.false_negatives.value()
+
+    def _as_state(self, counts: tf.Tensor) -> tf.Tensor:
+        if checks.known_size(counts, 0) == checks.known_size(self._state, 0):
+            return counts
+        return tf.concat([counts[:4], (counts[0] + counts[2])[None]], 0)[: self._state.shape[0]]
+
+    def _merge(self, state: tf.Tensor) -> None:
+        super()._merge(self._as_state(state))
 
     @_base.without_autograph
     def update_state(
         self, y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike | None = None
     ) -> None:
-        y_true, y_pred, weights = _base.as_batch(y_true, y_pred, sample_weight)
+        y_true, y_pred, weights = _steps.as_batch(y_true, y_pred, sample_weight)
         pooled = self.average == "micro"
         columns = self._pooled_columns(y_true, y_pred) if pooled else self.num_classes
         counts = _classification.label_counts(y_true, y_pred, weights, columns, self.threshold)
-        self._add(tf.reduce_sum(counts, 1) if pooled else counts)
+        self._add(self._as_state(tf.reduce_sum(counts, 1) if pooled else counts))
 
     def _pooled_columns(self, y_true: tf.Tensor, y_pred: tf.Tensor) -> int:
         """As in 0.23, a micro average pools the columns that it gets, however many they are."""
@@ -126,9 +151,11 @@ class F1Score(FBetaScore):
 
 
 def _f_score(counts: tf.Tensor, beta: float, average: str | None) -> tf.Tensor:
-    hits, false_alarms, misses, _ = tf.unstack(counts, 4)
+    hits, false_alarms, misses = tf.unstack(counts[:3], 3)
     support = hits + misses
     scores = tf.math.divide_no_nan((1 + beta**2) * hits, beta**2 * support + hits + false_alarms)
     if average == "weighted":
+        given = tf.reduce_sum(counts[4:], 0)  # By a subclass.
+        support = tf.where(tf.reduce_any(tf.not_equal(given, 0)), given, support)
         return tf.math.divide_no_nan(tf.reduce_sum(scores * support), tf.reduce_sum(support))
     return tf.reduce_mean(scores) if average == "macro" else scores

@@ -10,7 +10,7 @@ from tensorflow_addons._runtime.checks import targets
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
-from tensorflow_addons.metrics import _base, _classification
+from tensorflow_addons.metrics import _base, _classification, _steps
 from tensorflow_addons.metrics.utils import MeanMetricWrapper
 from tensorflow_addons.utils.types import AcceptableDTypes, TensorLike
 
@@ -38,8 +38,11 @@ def hamming_distance(actuals: TensorLike, predictions: TensorLike) -> tf.Tensor:
     if actuals.shape.rank == 0:
         raise ValueError("`actuals` must be a vector, got a scalar.")
     if actuals.dtype != predictions.dtype:
-        actuals = tf.cast(checks.as_real_tensor(actuals, "actuals"), tf.float64)
-        predictions = tf.cast(checks.as_real_tensor(predictions, "predictions"), tf.float64)
+        actuals = checks.as_real_tensor(actuals, "actuals")
+        predictions = checks.as_real_tensor(predictions, "predictions")
+        are_ids = actuals.dtype.is_integer and predictions.dtype.is_integer
+        common = tf.int64 if are_ids else tf.float64  # float64 would merge large ids.
+        actuals, predictions = tf.cast(actuals, common), tf.cast(predictions, common)
     if predictions.shape.rank != 0:
         predictions = targets.reshape_like(predictions, "predictions", actuals, "`actuals`")
     differences = tf.math.count_nonzero(tf.not_equal(actuals, predictions), dtype=tf.float32)
@@ -60,8 +63,8 @@ def hamming_loss_fn(
     Args:
         y_true: Indicators with the shape of `y_pred`, or class ids in "multiclass" mode.
         y_pred: Scores, with the classes on the last axis.
-        threshold: Scores above it are predictions; it may differ by class. With None the best
-            class is the prediction, and a single column is cut at 0.5.
+        threshold: Scores above it are predictions; it may differ by class. None means 0.5,
+            except that "multiclass" then predicts the best of several classes.
         mode: "multiclass" gives 0 if the true class is predicted, and 1 if not. "multilabel"
             gives the share of the labels on which truth and prediction differ.
 
@@ -85,6 +88,7 @@ def hamming_loss_fn(
 
 
 @graph_when_eager
+@checks.guarded
 def _hamming_loss(
     y_true: tf.Tensor, y_pred: tf.Tensor, threshold: float | None, mode: str
 ) -> tf.Tensor:
@@ -92,10 +96,14 @@ def _hamming_loss(
     dtype = tf.float64 if y_pred.dtype == tf.float64 else tf.float32
     if mode == "multilabel" or _classification.width(y_pred) == 1:
         y_true = targets.reshape_like(y_true, "y_true", y_pred, "`y_pred`")
-        predicted = _classification.chosen_labels(y_pred, threshold) > 0
+        predicted = _classification.above(y_pred, 0.5 if threshold is None else threshold)
         wrong = tf.not_equal(_classification.above(y_true, 0.5), predicted)
         return tf.reduce_mean(tf.cast(wrong, dtype), -1)
     true = targets.as_one_hot(y_true, y_pred, dtype)
+    checks.require(
+        (true <= 1) | tf.not_equal(true, true),
+        "`y_true` has the shape of `y_pred`, so it must hold indicators, and `y_pred` scores.",
+    )
     if threshold is None:
         chosen = tf.one_hot(_classification.best_class(y_pred), tf.shape(y_pred)[-1], dtype=dtype)
     else:
@@ -103,6 +111,19 @@ def _hamming_loss(
     # The sum keeps the NaN that stands for an invalid class id under XLA.
     hits = tf.reduce_sum(tf.round(true) * chosen, -1)
     return 1 - tf.sign(hits)
+
+
+@checks.guarded
+def _wrong_ids(y_true: tf.Tensor, y_pred: tf.Tensor) -> tf.Tensor:
+    y_true = targets.reshape_like(y_true, "y_true", y_pred, "`y_pred`")
+    return tf.cast(tf.not_equal(tf.cast(y_true, tf.int64), tf.cast(y_pred, tf.int64)), tf.float32)
+
+
+@checks.guarded
+def _without_padding(y_true: tf.Tensor, weights: tf.Tensor) -> tf.Tensor:
+    """Zeroes the labels that have no weight, which need not be valid."""
+    ignored = tf.equal(tf.cast(targets.align_weights(weights, y_true), tf.float64), 0)
+    return tf.where(ignored, tf.zeros((), y_true.dtype), y_true)
 
 
 def _is_array(threshold: object) -> bool:
@@ -121,9 +142,10 @@ class HammingLoss(MeanMetricWrapper):
     Args:
         mode: "multiclass" or "multilabel".
         name: The name of the metric.
-        threshold: Scores above it are predictions. With None the best class is the prediction.
+        threshold: Scores above it are predictions. None means 0.5, except that "multiclass" then
+            predicts the best of several classes.
         dtype: The dtype of the result.
-        **kwargs: Accepted for compatibility with 0.23, and unused.
+        **kwargs: Any other argument is an error.
     """
 
     def __init__(
@@ -134,6 +156,8 @@ class HammingLoss(MeanMetricWrapper):
         dtype: AcceptableDTypes = None,
         **kwargs: Any,
     ) -> None:
+        if kwargs:
+            raise TypeError(f"HammingLoss has no argument `{next(iter(kwargs))}`.")
         _check_mode(mode)
         if threshold is not None and not _is_array(threshold):
             threshold = _base.check_number(threshold, "threshold")
@@ -143,7 +167,13 @@ class HammingLoss(MeanMetricWrapper):
     def update_state(
         self, y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike | None = None
     ) -> None:
+        has_steps = _steps.are_masked(y_pred)
         y_true, y_pred, weights = _base.as_batch(y_true, y_pred, sample_weight)
+        if has_steps and y_pred.dtype.is_integer:
+            self._add_values(_wrong_ids(y_true, y_pred), weights)
+            return
+        if weights is not None and y_true.shape.rank:
+            y_true = _without_padding(y_true, weights)
         if y_pred.shape.rank == 1 and self._fn_kwargs["mode"] == "multilabel":
             y_pred = y_pred[:, None]
         self._add_values(hamming_loss_fn(y_true, y_pred, **self._fn_kwargs), weights)

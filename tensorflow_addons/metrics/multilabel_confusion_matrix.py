@@ -6,7 +6,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras.compat import register
-from tensorflow_addons.metrics import _base, _classification
+from tensorflow_addons.metrics import _base, _classification, _steps
 from tensorflow_addons.utils.types import AcceptableDTypes, FloatTensorLike, TensorLike
 
 
@@ -43,7 +43,7 @@ class MultiLabelConfusionMatrix(_classification.LabelCountingMetric):
     def update_state(
         self, y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike | None = None
     ) -> None:
-        batch = _base.as_batch(y_true, y_pred, sample_weight)
+        batch = _steps.as_batch(y_true, y_pred, sample_weight)
         self._add(_classification.label_counts(*batch, self.num_classes, 0.5))
 
     @_base.without_autograph

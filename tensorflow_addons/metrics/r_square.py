@@ -2,7 +2,6 @@
 
 import contextlib
 import math
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,10 +10,11 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import layer_checks, targets
-from tensorflow_addons._runtime.keras import keras_training
+from tensorflow_addons._runtime.keras import metric
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
-from tensorflow_addons.metrics import _base
+from tensorflow_addons.metrics import _base, _replica_rows
+from tensorflow_addons.metrics._comoments import ROUNDING
 from tensorflow_addons.utils.types import AcceptableDTypes, TensorLike
 
 _MULTIOUTPUTS = ("raw_values", "uniform_average", "variance_weighted")
@@ -22,11 +22,7 @@ _MULTIOUTPUTS = ("raw_values", "uniform_average", "variance_weighted")
 # The state has shape (replicas, _MOMENTS, *outputs). Its moments are the sums of the weights,
 # the targets, their squared deviations from the mean, the squared errors, and the examples.
 # Sums of plain squares would add up across replicas, but cancel for targets with a large mean.
-# Deviations do not add up, so each replica writes a row of its own and leaves the others zero.
 _MOMENTS = 5
-
-# Targets whose spread is below this share of their mean differ by float64 rounding alone.
-_ROUNDING = 2.0**-46
 
 
 @register
@@ -47,7 +43,7 @@ class RSquare(_base.SummingMetric):
             each, "uniform_average" their mean, and "variance_weighted" their mean by variance.
         num_regressors: If positive, the score is adjusted for this many regressors, as soon
             as the examples outnumber them by two.
-        **kwargs: Passed to Keras's `Metric`, except for the deprecated `y_shape`.
+        **kwargs: Passed to Keras's `Metric`.
     """
 
     _higher_is_better = True
@@ -62,9 +58,6 @@ class RSquare(_base.SummingMetric):
     ) -> None:
         if multioutput not in _MULTIOUTPUTS:
             raise ValueError(f"`multioutput` must be one of {_MULTIOUTPUTS}, got {multioutput!r}.")
-        if kwargs.pop("y_shape", None) is not None:
-            message = "`y_shape` is deprecated and unused: the first batch decides the shape."
-            warnings.warn(message, DeprecationWarning, stacklevel=2)
         super().__init__(None, name, dtype, **kwargs)
         self.multioutput = multioutput
         self.num_regressors = layer_checks.integer(num_regressors, "num_regressors", 0)
@@ -82,29 +75,20 @@ class RSquare(_base.SummingMetric):
         with contextlib.ExitStack() as stack:
             if self._strategy is not None and not tf.distribute.has_strategy():
                 stack.enter_context(self._strategy.scope())
-            replicas = tf.distribute.get_strategy().num_replicas_in_sync
-            self._state = keras_training.add_metric_state(self, (replicas, _MOMENTS, *outputs))
+            self._create_state((_replica_rows.count(), _MOMENTS, *outputs))
 
     @_base.without_autograph
     def update_state(
         self, y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike | None = None
     ) -> None:
-        keras_training.refuse_session_graph("update_state")
+        metric.refuse_session_graph("update_state")
         y_true, y_pred, weights = _base.as_batch(y_true, y_pred, sample_weight)
         if y_pred.shape.rank == 0:
             y_pred = y_pred[None]
         if not y_pred.shape[1:].is_fully_defined() and y_true.shape[1:].is_fully_defined():
-            y_pred = targets.reshape_like(y_pred, "y_pred", y_true, "`y_true`")
+            y_pred = checks.guarded(targets.reshape_like)(y_pred, "y_pred", y_true, "`y_true`")
         self._prepare_state(y_pred.shape[1:], "y_pred")
-        self._state.assign(_updated(self._read(), y_true, y_pred, weights, self._own_row()))
-
-    def _own_row(self) -> int | tf.Tensor:
-        context = tf.distribute.get_replica_context()
-        if context is None or context.num_replicas_in_sync == 1:
-            return 0
-        if context.num_replicas_in_sync != checks.known_size(self._state, 0):
-            raise ValueError(f"Create the metric `{self.name}` in the scope of its strategy.")
-        return context.replica_id_in_sync_group
+        self._state.assign(_updated(self._read(), y_true, y_pred, weights, _replica_rows.own(self)))
 
     def set_weights(self, weights: Sequence[np.ndarray]) -> None:
         """Sets the state, creating it if no batch has. This is how tf_keras copies a metric."""
@@ -116,7 +100,7 @@ class RSquare(_base.SummingMetric):
 
     def _merge(self, state: tf.Tensor) -> None:
         self._prepare_state(state.shape[2:], "metrics")
-        self._state.assign(_absorb(self._read(), state, self._own_row()))
+        self._state.assign(_absorb(self._read(), state, _replica_rows.own(self)))
 
     @_base.without_autograph
     def result(self) -> tf.Tensor:
@@ -126,6 +110,11 @@ class RSquare(_base.SummingMetric):
 
     def _options(self) -> dict[str, Any]:
         return {"multioutput": self.multioutput, "num_regressors": self.num_regressors}
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> "RSquare":
+        # Files from before 0.23 hold the shape, which the first batch now decides.
+        return cls(**{name: value for name, value in config.items() if name != "y_shape"})
 
 
 def _pool(rows: tf.Tensor) -> tf.Tensor:
@@ -140,16 +129,14 @@ def _pool(rows: tf.Tensor) -> tf.Tensor:
 
 
 def _absorb(state: tf.Tensor, rows: tf.Tensor, own_row: int | tf.Tensor) -> tf.Tensor:
-    """Pools `rows` with all rows of `state`: after a restore, each replica has a share of each."""
+    """Pools `rows` with all rows of `state`."""
     shape = tf.shape(state)
     pooled = _pool(tf.concat([state, tf.reshape(rows, tf.concat([[-1], shape[1:]], 0))], 0))
-    if checks.known_size(state, 0) == 1:
-        return pooled[None]
-    mine = tf.reshape(tf.equal(tf.range(shape[0]), own_row), [-1] + [1] * (state.shape.rank - 1))
-    return tf.where(mine, pooled, tf.zeros((), tf.float64))
+    return _replica_rows.only(own_row, pooled, state)
 
 
 @graph_when_eager
+@checks.guarded
 def _updated(
     state: tf.Tensor,
     y_true: tf.Tensor,
@@ -179,7 +166,7 @@ def _updated(
 
 def _r_square(state: tf.Tensor, multioutput: str, num_regressors: int) -> tf.Tensor:
     weight, total, deviation, error, examples = tf.unstack(_pool(state), _MOMENTS)
-    constant = deviation * weight <= tf.square(_ROUNDING * total)
+    constant = deviation * weight <= tf.square(ROUNDING * total)
     exact = tf.cast(tf.equal(error, 0) & tf.not_equal(weight, 0), tf.float64)
     scores = tf.where(constant, exact + 0 * error, 1 - error / deviation)
     if num_regressors:

@@ -1,65 +1,108 @@
-"""Correlations of a stream of pairs, from a two-dimensional histogram."""
+"""Correlations of a stream of pairs, in bounded memory."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.checks import layer_checks, targets
-from tensorflow_addons._runtime.keras.compat import register
+from tensorflow_addons._runtime.checks import targets
+from tensorflow_addons._runtime.keras import metric
+from tensorflow_addons._runtime.keras.compat import register, register_former_name
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
-from tensorflow_addons.metrics import _base
+from tensorflow_addons.metrics import _base, _comoments, _rank_table, _replica_rows
+from tensorflow_addons.metrics._scales import Scale
 from tensorflow_addons.metrics._tables import check_fits, count_pairs, fold_bands, unequal_pairs
 from tensorflow_addons.utils.types import AcceptableDTypes, TensorLike
 
+_Pool = Callable[[tf.Tensor, tf.Tensor, tf.Tensor, tf.Tensor], tf.Tensor]
+
 
 class CorrelationBase(_base.SummingMetric):
-    """Counts pairs of a target and a prediction in equal bins, in constant memory.
+    """A correlation of targets and predictions, in memory that does not grow with their number.
 
-    Values beyond a range count in its first or last bin, and values in one bin are tied.
-    Sample weights count as frequencies. As in SciPy, the result is NaN if a value was NaN or
-    if either side is constant.
+    Without a range, Pearson's correlation is exact. The others count pairs in bins that follow
+    the data: exactly while a side has no more distinct values than bins, and then in bins of about
+    equal weight. With both ends of a range, a side has equal bins between them. Values in one bin
+    are tied, and sample weights count as frequencies. As in SciPy, the result is NaN if a value was
+    NaN or if either side is constant.
 
     Args:
-        actual_min: The lower end of the targets' range.
-        actual_max: The upper end of the targets' range.
-        preds_min: The lower end of the predictions' range.
-        preds_max: The upper end of the predictions' range.
-        actual_cutpoints: The number of bin edges for the targets, both ends included.
-        preds_cutpoints: The number of bin edges for the predictions, both ends included.
+        actual_min: Lower targets count as this one.
+        actual_max: Higher targets count as this one.
+        preds_min: Lower predictions count as this one.
+        preds_max: Higher predictions count as this one.
+        actual_cutpoints: One more than the number of bins for the targets. The default is 100
+            with a range, and 257 without.
+        preds_cutpoints: The same for the predictions.
         name: The name of the metric.
         dtype: The dtype of the result.
     """
 
     _higher_is_better = True
+    _is_linear = False
 
     def __init__(
         self,
-        actual_min: float = 0.0,
-        actual_max: float = 1.0,
-        preds_min: float = 0.0,
-        preds_max: float = 1.0,
-        actual_cutpoints: int = 100,
-        preds_cutpoints: int = 100,
+        actual_min: float | None = None,
+        actual_max: float | None = None,
+        preds_min: float | None = None,
+        preds_max: float | None = None,
+        actual_cutpoints: int | None = None,
+        preds_cutpoints: int | None = None,
         name: str | None = None,
         dtype: AcceptableDTypes = None,
     ) -> None:
-        actual = _check_bins("actual", actual_min, actual_max, actual_cutpoints)
-        preds = _check_bins("preds", preds_min, preds_max, preds_cutpoints)
-        shape = actual[2] - 1, preds[2] - 1
-        check_fits(shape, "`actual_cutpoints` or `preds_cutpoints`")
+        actual = Scale.checked("actual", actual_min, actual_max, actual_cutpoints)
+        preds = Scale.checked("preds", preds_min, preds_max, preds_cutpoints)
+        check_fits((actual.size, preds.size), "`actual_cutpoints` or `preds_cutpoints`")
+        # With two ranges the state is a table of counts. Otherwise each replica has a summary.
+        follows_data = not (actual.has_range and preds.has_range)
+        summary = _comoments.SHAPE if self._is_linear else (actual.size + 1, preds.size + 1)
+        shape = (_replica_rows.count(), *summary) if follows_data else (actual.size, preds.size)
         super().__init__(shape, name, dtype)
+        self._follows_data = self._converts_states = follows_data
         self.actual_min, self.actual_max, self.actual_cutpoints = actual
         self.preds_min, self.preds_max, self.preds_cutpoints = preds
+
+    def _scales(self) -> tuple[Scale, Scale]:
+        return (
+            Scale(self.actual_min, self.actual_max, self.actual_cutpoints),
+            Scale(self.preds_min, self.preds_max, self.preds_cutpoints),
+        )
 
     @_base.without_autograph
     def update_state(
         self, y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike | None = None
     ) -> None:
-        actual = self.actual_min, self.actual_max, self.actual_cutpoints
-        preds = self.preds_min, self.preds_max, self.preds_cutpoints
-        self._add(_histogram(*_base.as_batch(y_true, y_pred, sample_weight), actual, preds))
+        batch = _base.as_batch(y_true, y_pred, sample_weight)
+        if self._follows_data:
+            metric.refuse_session_graph("update_state")
+            self._absorb(self._read(), *_pairs(*batch, *self._scales()))
+        else:
+            self._add(_histogram(*batch, *self._scales()))
+
+    def _absorb(self, summaries: tf.Tensor, x: tf.Tensor, y: tf.Tensor, weights: tf.Tensor) -> None:
+        pool = _comoments.pooled if self._is_linear else _rank_table.pooled
+        pooled = _pooled(pool, tuple(summaries.shape), summaries, x, y, weights)
+        self._state.assign(_replica_rows.only(_replica_rows.own(self), pooled, self._state))
+
+    def _merge(self, state: tf.Tensor) -> None:
+        if not self._follows_data:
+            super()._merge(state)
+        elif state.shape.rank == 3:
+            self._absorb(tf.concat([self._read(), state], 0), *[tf.zeros([0], tf.float64)] * 3)
+        else:  # Version 1.0 stored a table of equal bins, with a range or without.
+            actual, preds = self._scales()
+            centres = actual.stored_centres(state.shape[0]), preds.stored_centres(state.shape[1])
+            x, y = map(tf.constant, np.meshgrid(*centres, indexing="ij"))
+            self._absorb(self._read(), *_pairs(x, y, state, actual, preds))
+
+    def _of_table(self, formula: Callable[[tf.Tensor], tf.Tensor]) -> tf.Tensor:
+        if not self._follows_data:
+            return self._evaluate(formula)
+        return self._evaluate(_of_summaries, tuple(self._state.shape), formula)
 
     def _options(self) -> dict[str, Any]:
         ends = ("min", "max", "cutpoints")
@@ -83,7 +126,10 @@ class KendallsTauB(KendallsTauBase):
 
     @_base.without_autograph
     def result(self) -> tf.Tensor:
-        return self._evaluate(_tau_b)
+        return self._of_table(_tau_b)
+
+
+register_former_name("KendallsTau", KendallsTauB)
 
 
 @register
@@ -92,7 +138,7 @@ class KendallsTauC(KendallsTauBase):
 
     @_base.without_autograph
     def result(self) -> tf.Tensor:
-        return self._evaluate(_tau_c)
+        return self._of_table(_tau_c)
 
 
 @register
@@ -101,53 +147,57 @@ class SpearmansRank(CorrelationBase):
 
     @_base.without_autograph
     def result(self) -> tf.Tensor:
-        return self._evaluate(_spearman)
+        return self._of_table(_spearman)
 
 
 @register
 class PearsonsCorrelation(CorrelationBase):
-    """The linear correlation of the centres of the values' bins. See `CorrelationBase`."""
+    """The linear correlation of the values, or of the centres of their bins if a range is given.
+
+    See `CorrelationBase`.
+    """
+
+    _is_linear = True
 
     @_base.without_autograph
     def result(self) -> tf.Tensor:
-        return self._evaluate(_pearson)
+        return self._evaluate(_comoments.correlation if self._follows_data else _pearson)
 
 
-_Bins = tuple[float, float, int]
-
-
-def _check_bins(side: str, low: float, high: float, cutpoints: int) -> _Bins:
-    low, high = _base.check_number(low, f"{side}_min"), _base.check_number(high, f"{side}_max")
-    if low >= high:
-        raise ValueError(f"`{side}_min` must be below `{side}_max`, got {low} and {high}.")
-    return low, high, layer_checks.integer(cutpoints, f"{side}_cutpoints", 3)
-
-
-def _bin(values: tf.Tensor, bins: _Bins) -> tuple[tf.Tensor, tf.Tensor]:
-    """The bin of each value, and whether the value is a number."""
-    low, high, cutpoints = bins
-    edges = low + (high - low) * np.arange(1, cutpoints - 1) / (cutpoints - 1)
-    # Edges round as the values did, so that 0.7 is not below the edge at 0.7.
-    dtype = values.dtype if values.dtype == tf.float32 else tf.float64
-    values = tf.cast(tf.reshape(values, [-1]), dtype)
-    is_number = ~tf.math.is_nan(values)
-    # Only the nearest edge is compared. XLA's `searchsorted` would compare all at once.
-    place = (tf.cast(values, tf.float64) - low) * ((cutpoints - 1) / (high - low))
-    place = tf.where(is_number, tf.round(place), tf.zeros((), tf.float64))
-    nearest = tf.cast(tf.clip_by_value(place - 1, 0, len(edges) - 1), tf.int64)
-    reached = values >= tf.gather(tf.constant(edges, dtype), nearest)
-    return nearest + tf.cast(reached, tf.int64), is_number
+@graph_when_eager
+@checks.guarded
+def _pairs(
+    y_true: tf.Tensor, y_pred: tf.Tensor, weights: tf.Tensor | None, actual: Scale, preds: Scale
+) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+    """The values of both sides and their weights, as float64 vectors."""
+    x = actual.read(targets.reshape_like(y_true, "y_true", y_pred, "`y_pred`"))
+    weights = tf.reshape(targets.broadcast_weights(weights, y_pred, tf.float64), [-1])
+    return x, preds.read(y_pred), weights
 
 
 @graph_when_eager
 def _histogram(
-    y_true: tf.Tensor, y_pred: tf.Tensor, weights: tf.Tensor | None, actual: _Bins, preds: _Bins
+    y_true: tf.Tensor, y_pred: tf.Tensor, weights: tf.Tensor | None, actual: Scale, preds: Scale
 ) -> tf.Tensor:
-    rows, true_valid = _bin(targets.reshape_like(y_true, "y_true", y_pred, "`y_pred`"), actual)
-    columns, pred_valid = _bin(y_pred, preds)
-    weights = tf.reshape(targets.broadcast_weights(weights, y_pred, tf.float64), [-1])
-    weights = targets.nan_unless((true_valid & pred_valid) | tf.equal(weights, 0), weights)
-    return count_pairs(rows, columns, weights, (actual[2] - 1, preds[2] - 1))
+    x, y, weights = _pairs(y_true, y_pred, weights, actual, preds)
+    are_numbers = ~tf.math.is_nan(x + y)
+    rows, columns = (tf.where(are_numbers, bins, tf.zeros((), tf.float64)) for bins in (x, y))
+    weights = targets.nan_unless(are_numbers | tf.equal(weights, 0), weights)
+    return count_pairs(rows, columns, weights, (actual.size, preds.size))
+
+
+# An eager call's trace would forget the shape of the summaries, so these two are told it.
+@graph_when_eager
+def _pooled(
+    pool: _Pool, shape: tuple[int, ...], summaries: tf.Tensor, *pairs: tf.Tensor
+) -> tf.Tensor:
+    return pool(tf.ensure_shape(summaries, shape), *pairs)
+
+
+def _of_summaries(
+    summaries: tf.Tensor, shape: tuple[int, ...], formula: Callable[[tf.Tensor], tf.Tensor]
+) -> tf.Tensor:
+    return formula(_rank_table.table_of(tf.ensure_shape(summaries, shape)))
 
 
 def _margins(table: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:

@@ -41,7 +41,7 @@ class MeanMetricWrapper(_base.AveragingMetric):
             raise TypeError(f"`fn` must be callable, got {fn!r}.")
         super().__init__(name, dtype)
         if _is_loss(fn):
-            keras_training.set_direction(self, higher_is_better=False)
+            self._set_direction(higher_is_better=False)
         self._fn = fn
         self._fn_kwargs = kwargs
 

@@ -125,16 +125,9 @@ def monotonic_attention(
 
 
 def monotonic_probabilities(
-    score: tf.Tensor,
-    previous_alignments: tf.Tensor,
-    sigmoid_noise: FloatTensorLike,
-    mode: str,
-    seed: int | None = None,
+    score: tf.Tensor, previous_alignments: tf.Tensor, mode: str
 ) -> tf.Tensor:
-    """`monotonic_attention` for scores, which get noise and then go through a sigmoid."""
-    if tf.is_tensor(sigmoid_noise) or sigmoid_noise > 0:
-        noise = tf.random.normal(tf.shape(score), dtype=score.dtype, seed=seed)
-        score += noise * checks.cast_like(sigmoid_noise, "sigmoid_noise", score)
+    """`monotonic_attention` for scores, which go through a sigmoid."""
     if mode == "hard":
         stop = tf.stop_gradient(
             tf.where(tf.math.is_nan(score), score, tf.cast(score > 0, score.dtype))

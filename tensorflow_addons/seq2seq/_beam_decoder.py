@@ -42,11 +42,8 @@ class BeamSearchDecoder(BeamSearchDecoderMixin, BaseDecoder):  # type: ignore[mi
         coverage_penalty_weight: The score of a finished beam gains this weight times the sum, over
             the memory, of `log(min(attention, 1))`, with the attention summed over its steps.
         reorder_tensor_arrays: Whether each `TensorArray` in the final state, such as an alignment
-            history, is stacked and reordered by `gather_tree_from_array`.
+            history, is stacked, with what the cell wrote for each final beam's own tokens.
         output_all_scores: Whether `scores` holds those of all tokens instead of the chosen ones.
-        exact_reordering: Whether to reorder the arrays so that each step holds what the cell
-            wrote when it produced that beam's token. The default is 0.23's order, in which a
-            step may hold what the cell wrote for another beam of the same batch entry.
         **kwargs: Arguments of `BaseDecoder`.
     """
 
@@ -61,7 +58,6 @@ class BeamSearchDecoder(BeamSearchDecoderMixin, BaseDecoder):  # type: ignore[mi
         reorder_tensor_arrays: bool = True,
         *,
         output_all_scores: bool = False,
-        exact_reordering: bool = False,
         **kwargs: Any,
     ) -> None:
         super().__init__(
@@ -72,7 +68,6 @@ class BeamSearchDecoder(BeamSearchDecoderMixin, BaseDecoder):  # type: ignore[mi
             coverage_penalty_weight,
             reorder_tensor_arrays,
             output_all_scores,
-            exact_reordering=exact_reordering,
             **kwargs,
         )
         self._embedding_fn = _arguments.function(embedding_fn, "embedding_fn")
@@ -93,6 +88,7 @@ class BeamSearchDecoder(BeamSearchDecoderMixin, BaseDecoder):  # type: ignore[mi
         kwargs.update(start_tokens=start_tokens, end_token=end_token)
         return self._decode(embedding, initial_state, training, kwargs)  # type: ignore[return-value]
 
+    @checks.guarded
     def initialize(  # type: ignore[override]
         self,
         embedding: TensorLike | None,
@@ -129,7 +125,7 @@ class BeamSearchDecoder(BeamSearchDecoderMixin, BaseDecoder):  # type: ignore[mi
                 "`initial_state` must have `beam_width` rows for each of `start_tokens`: repeat "
                 "it with `tile_batch`. Got sizes",
             )
-            return _beams.split_beams(leaf, batch, width)
+            return self._split_all(leaf)
 
         cell_state = _beams.map_beams(split, _cells.prepare_state(self._cell, initial_state))
         state = self._search().start(cell_state, [batch, width], self.output_dtype.scores)
@@ -150,7 +146,7 @@ class BeamSearchDecoder(BeamSearchDecoderMixin, BaseDecoder):  # type: ignore[mi
         if isinstance(self._embedding_fn, _sampler.Lookup):  # The matrix belongs to one call.
             layers["embedding_fn"] = None
         values = ("beam_width", "length_penalty_weight", "coverage_penalty_weight")
-        flags = ("reorder_tensor_arrays", "output_all_scores", "exact_reordering")
+        flags = ("reorder_tensor_arrays", "output_all_scores")
         return {
             **super().get_config(),
             **{name: _config.store_layer(layer, name) for name, layer in layers.items()},
@@ -160,4 +156,6 @@ class BeamSearchDecoder(BeamSearchDecoderMixin, BaseDecoder):  # type: ignore[mi
     @classmethod
     def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Any:
         names = ("cell", "embedding_fn", "output_layer")
+        # Version 1.0 stored a choice of reordering.
+        config = {name: value for name, value in config.items() if name != "exact_reordering"}
         return cls(**_config.revive(config, *names, custom_objects=custom_objects))

@@ -8,6 +8,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras import subclasses
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training
 from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons.seq2seq import _arguments, _beam_scores, _beams, _cells
@@ -40,11 +41,10 @@ class BeamSearchDecoderMixin:
         coverage_penalty_weight: FloatTensorLike = 0.0,
         reorder_tensor_arrays: bool = True,
         output_all_scores: bool = False,
-        *,
-        exact_reordering: bool = False,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
+        subclasses.refuse_uncalled(self, ["_maybe_merge_batch_beams"], "step")
         keras_utils.assert_like_rnncell("cell", cell)
         self._cell = cell
         self._output_layer = _arguments.function(output_layer, "output_layer")
@@ -59,7 +59,6 @@ class BeamSearchDecoderMixin:
             reorder_tensor_arrays, "reorder_tensor_arrays"
         )
         self._output_all_scores = layer_checks.flag(output_all_scores, "output_all_scores")
-        self._exact_reordering = layer_checks.flag(exact_reordering, "exact_reordering")
         self._batch_size: tf.Tensor | None = None
         self._start_tokens: tf.Tensor | None = None
         self._end_token: tf.Tensor | None = None
@@ -90,6 +89,7 @@ class BeamSearchDecoderMixin:
         is_double = _cells.result_dtype(self._output_layer, self._cell, self) == tf.float64
         return BeamSearchDecoderOutput(tf.float64 if is_double else tf.float32, tf.int32, tf.int32)
 
+    @checks.guarded
     def step(
         self,
         time: int | tf.Tensor,
@@ -100,12 +100,12 @@ class BeamSearchDecoderMixin:
     ) -> tuple[BeamSearchDecoderOutput, BeamSearchDecoderState, Nest, tf.Tensor]:
         """Extends the beams by a token; returns `(outputs, next_state, next_inputs, finished)`."""
         with tf.name_scope(name or "beam_search_step"):
-            batch, width = checks.dims(state.finished)
-            inputs, cell_state = _beams.map_beams(_beams.merge_beams, (inputs, state.cell_state))
-            results = _cells.step(self._cell, inputs, cell_state, training)
-            logits, cell_state = _beams.map_beams(
-                lambda leaf: _beams.split_beams(leaf, batch, width), results
+            inputs, cell_state = _beams.map_beams(
+                lambda leaf: self._merge_batch_beams(leaf, leaf.shape[2:]),
+                (inputs, state.cell_state),
             )
+            results = _cells.step(self._cell, inputs, cell_state, training)
+            logits, cell_state = self._split_all(results)
             if self._output_layer is not None:
                 logits = self._output_layer(logits)
             logits = checks.with_rank(logits, 3, "logits")
@@ -126,9 +126,8 @@ class BeamSearchDecoderMixin:
         end_token = self._search().end_token
         ids = gather_tree(outputs.predicted_ids, outputs.parent_ids, steps[:, 0], end_token)
         if self._reorder_tensor_arrays:
-            lengths = steps if self._exact_reordering else final_state.lengths
             cell_state = tf.nest.map_structure(
-                lambda leaf: self._maybe_sort_array_beams(leaf, outputs.parent_ids, lengths),
+                lambda leaf: self._maybe_sort_array_beams(leaf, outputs.parent_ids, steps),
                 final_state.cell_state,
             )
             final_state = final_state._replace(cell_state=cell_state)
@@ -141,8 +140,12 @@ class BeamSearchDecoderMixin:
     def _embed(self, ids: tf.Tensor) -> Nest:
         return self._embedding_fn(ids)
 
-    # Subclasses that were written for 0.23 call the rest. `t` brings its own shape, so `s`, that of
-    # one beam's value, is not needed.
+    def _split_all(self, nest: Nest) -> Nest:
+        return _beams.map_beams(
+            lambda leaf: self._maybe_split_batch_beams(leaf, leaf.shape[1:]), nest
+        )
+
+    # Published subclasses call the next four. `s` is the shape of one beam's value, which `t` has.
     def _rnn_output_size(self) -> Shapes:
         dtype = _cells.dtype_of(self._cell, self)
         return _cells.output_shape(self._output_layer, self._cell.output_size, dtype)
@@ -151,13 +154,10 @@ class BeamSearchDecoderMixin:
         return _beams.merge_beams(t)
 
     def _split_batch_beams(self, t: tf.Tensor, s: Shapes | None = None) -> tf.Tensor:
-        return _beams.split_beams(t, self.batch_size, self._beam_width)
-
-    def _maybe_merge_batch_beams(self, t: Nest, s: Shapes | None) -> Nest:
-        return _beams.map_beams(self._merge_batch_beams, t)
+        return _beams.split_beams(t, checks.dims(t)[0] // self._beam_width, self._beam_width)
 
     def _maybe_split_batch_beams(self, t: Nest, s: Shapes | None) -> Nest:
-        return _beams.map_beams(self._split_batch_beams, t)
+        return _beams.map_beams(lambda leaf: self._split_batch_beams(leaf, s), t)
 
     def _maybe_sort_array_beams(
         self, t: tf.Tensor | tf.TensorArray, parent_ids: tf.Tensor, sequence_length: tf.Tensor
@@ -174,7 +174,6 @@ class BeamSearchDecoderMixin:
                 stacklevel=2,
             )
             return t
-        if self._exact_reordering:
-            # The cell writes before a step chooses its beams, so in the order of their parents.
-            values = _beams.take_beams(values, parent_ids)
+        # The cell writes before a step chooses its beams, so in the order of their parents.
+        values = _beams.take_beams(values, parent_ids)
         return _beams.gather_tree_from_array(values, parent_ids, sequence_length)

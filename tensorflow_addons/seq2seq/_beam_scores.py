@@ -1,5 +1,7 @@
 """The length and coverage penalties of beam search (arXiv:1609.08144, section 7)."""
 
+import math
+
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
@@ -13,7 +15,9 @@ def check_weight(weight: FloatTensorLike, name: str) -> FloatTensorLike:
     value = checks.cast_like(weight, name, tf.constant(0.0))
     if value.shape.rank != 0:
         raise ValueError(f"`{name}` must be a scalar, got shape {value.shape}.")
-    checks.require(tf.math.is_finite(value), f"`{name}` must be finite, got", value)
+    known = tf.get_static_value(value)
+    is_finite = tf.math.is_finite(value) if known is None else math.isfinite(known)
+    checks.require(is_finite, f"`{name}` must be finite, got", value)
     return weight
 
 

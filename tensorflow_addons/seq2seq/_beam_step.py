@@ -12,7 +12,7 @@ from tensorflow_addons.seq2seq._beams import BeamSearchDecoderOutput, BeamSearch
 from tensorflow_addons.utils.types import FloatTensorLike
 
 
-def only_end_if(finished: tf.Tensor, log_probs: tf.Tensor, is_end: tf.Tensor) -> tf.Tensor:
+def _only_end_if(finished: tf.Tensor, log_probs: tf.Tensor, is_end: tf.Tensor) -> tf.Tensor:
     """Makes the end token certain for the beams that have finished."""
     dtype = log_probs.dtype
     only_end = tf.where(is_end, tf.zeros((), dtype), tf.constant(-math.inf, dtype))
@@ -30,6 +30,8 @@ class Search:
 
     def start(self, cell_state: Nest, shape: list[Size], dtype: tf.DType) -> BeamSearchDecoderState:
         """The state before the first step. Only the first beam lives, or all would be the same."""
+        _beam_scores.check_weight(self.length_weight, "length_penalty_weight")
+        _beam_scores.check_weight(self.coverage_weight, "coverage_penalty_weight")
         is_spare = tf.broadcast_to(tf.range(shape[1]) > 0, shape)
         attention = _beam_scores.get_attention_probs(cell_state, self.coverage_weight)
         return BeamSearchDecoderState(
@@ -81,7 +83,7 @@ class Search:
     def _continue(state: BeamSearchDecoderState, logits: tf.Tensor, is_end: tf.Tensor) -> tf.Tensor:
         """The log probability of each beam with each token. A finished one can only end again."""
         next_token = tf.nn.log_softmax(tf.cast(logits, state.log_probs.dtype))
-        return state.log_probs[..., None] + only_end_if(state.finished, next_token, is_end)
+        return state.log_probs[..., None] + _only_end_if(state.finished, next_token, is_end)
 
     def _accumulate_attention(
         self, state: BeamSearchDecoderState, cell_state: Nest

@@ -78,6 +78,8 @@ def tile_batch(t: Any, multiplier: int, name: str | None = None) -> Any:
 def repeat_rows(t: TensorLike, multiplier: int) -> tf.Tensor:
     """`tile_batch` for one tensor."""
     rows = _arguments.with_min_rank(checks.as_tensor(t, "t"), 1, "t")
+    if tf.is_tensor(multiplier):
+        multiplier = _arguments.integers(multiplier, "multiplier", 0)
     return merge_beams(tf.tile(rows[:, None], [1, multiplier, *[1] * (rows.shape.rank - 1)]))
 
 
@@ -128,6 +130,7 @@ def gather_tree_from_array(
     return take_beams(t, tf.where(tf.range(steps)[:, None, None] < lengths, ancestors, own))
 
 
+@checks.guarded
 def take_beams(t: TensorLike, beams: tf.Tensor) -> tf.Tensor:
     """Picks `beams[time, batch, beam]` from values laid out as for `gather_tree_from_array`."""
     values = _arguments.with_min_rank(checks.as_tensor(t, "t"), 2, "t")

@@ -1,6 +1,5 @@
 """The decoding loop."""
 
-import warnings
 from typing import Any
 
 import tensorflow as tf
@@ -49,11 +48,9 @@ def dynamic_decode(
     if not all(hasattr(decoder, name) for name in ("initialize", "step", "tracks_own_finished")):
         raise TypeError(f"`decoder` must be a Decoder or a BaseDecoder, got {decoder!r:.200}.")
     with tf.name_scope(scope or "decoder"):
-        limit = _checked_limit(maximum_iterations)
-        start = _initialize(decoder, kwargs)
-        capacity = None
-        if enable_tflite_convertible or tf_private.in_xla():
-            limit = capacity = _fixed_capacity(decoder, limit)
+        is_fixed = enable_tflite_convertible or tf_private.in_xla()
+        start, limit, passed = _start(decoder, maximum_iterations, is_fixed, kwargs)
+        capacity = limit if is_fixed else None
         loop = _Loop(decoder, capacity, impute_finished, training)
         outputs, state, lengths = loop.run(
             *start,
@@ -69,7 +66,28 @@ def dynamic_decode(
             pass
         if not output_time_major:
             outputs = tf.nest.map_structure(swap_time_and_batch, outputs)
-        return outputs, state, lengths
+        results = outputs, state, lengths
+        return results if tf.get_static_value(passed) else checks.spoilt_unless(passed, results)
+
+
+def _start(
+    decoder: Any, maximum_iterations: TensorLike | None, is_fixed: bool, arguments: dict[str, Any]
+) -> tuple[Nest, checks.Size | None, tf.Tensor]:
+    """The first loop variables, the limit on the steps, and whether all checks passed.
+
+    Only the verdict is spoilt, since XLA must still know the limit when it compiles.
+    """
+    found: list[Nest] = []
+
+    @checks.guarded
+    def verdict() -> tf.Tensor:
+        limit = _checked_limit(maximum_iterations)
+        found.append(_initialize(decoder, arguments))
+        found.append(_fixed_capacity(decoder, limit) if is_fixed else limit)
+        return tf.constant(True)
+
+    passed = verdict()
+    return found[0], found[1], passed
 
 
 def swap_time_and_batch(tensor: tf.Tensor) -> tf.Tensor:
@@ -93,12 +111,15 @@ def _checked_limit(value: Any) -> tf.Tensor | None:
 
 
 def _fixed_capacity(decoder: Any, limit: tf.Tensor | None) -> Any:
-    capacity = limit
-    if capacity is None:
-        capacity = getattr(getattr(decoder, "sampler", None), "_steps", None)
-    if capacity is None:
+    if limit is not None:
+        return limit
+    steps = getattr(getattr(decoder, "sampler", None), "_steps", None)
+    if steps is None:
         raise ValueError("`maximum_iterations` must be given under XLA and for TFLite.")
-    return capacity
+    lengths = decoder.sampler.sequence_length
+    message = "`sequence_length` must be at most the number of steps in `inputs`; got"
+    checks.require(lengths <= steps, message, lengths, "and", steps)
+    return steps
 
 
 def _initialize(decoder: Any, arguments: dict[str, Any]) -> tuple[Any, Any, Any]:
@@ -107,7 +128,7 @@ def _initialize(decoder: Any, arguments: dict[str, Any]) -> tuple[Any, Any, Any]
         arguments.pop("decoder_init_kwargs", {}),
     )
     if arguments:
-        warnings.warn(f"`dynamic_decode` ignores {sorted(arguments)}.", stacklevel=3)
+        raise TypeError(f"`dynamic_decode` has no argument `{next(iter(arguments))}`.")
     initialize = tf_private.with_autograph(decoder.initialize)
     return initialize(first, **others) if isinstance(decoder, keras.layers.Layer) else initialize()
 
@@ -173,6 +194,7 @@ class _Loop:
             self._recorder.write(arrays, time, outputs),
         )
 
+    @checks.guarded
     def _step(self, time: tf.Tensor, inputs: Nest, state: Nest) -> tuple[Any, Any, Any, Any]:
         step = tf_private.with_autograph(self._decoder.step)
         if self._capacity is None:

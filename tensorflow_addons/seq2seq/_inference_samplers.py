@@ -9,6 +9,7 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import dims
 from tensorflow_addons._runtime.keras.annotations import Nest
 from tensorflow_addons._runtime.keras.compat import register
+from tensorflow_addons._runtime.ops import seeds
 from tensorflow_addons.seq2seq import _arguments, _config, _sampler
 from tensorflow_addons.utils.types import AcceptableDTypes, FloatTensorLike, TensorLike
 
@@ -25,6 +26,7 @@ class GreedyEmbeddingSampler(_sampler.StockSampler):
     def __init__(self, embedding_fn: Callable[..., Nest] | None = None) -> None:
         self.embedding_fn = _arguments.function(embedding_fn, "embedding_fn")
 
+    @checks.guarded
     def initialize(  # type: ignore[override]
         self,
         embedding: TensorLike | None,
@@ -70,26 +72,28 @@ class SampleEmbeddingSampler(GreedyEmbeddingSampler):
     Args:
         embedding_fn: As for `GreedyEmbeddingSampler`.
         softmax_temperature: A positive scalar that divides the logits; None stands for 1.
-        seed: Seeds the draws.
+        seed: Seeds the draws: an integer, or a stateless pair.
     """
 
     def __init__(
         self,
         embedding_fn: Callable[..., Nest] | None = None,
         softmax_temperature: FloatTensorLike | None = None,
-        seed: int | None = None,
+        seed: seeds.Seed = None,
     ) -> None:
         super().__init__(embedding_fn)
         self.softmax_temperature = softmax_temperature
+        seeds.check(seed)
         self.seed = seed
         self._scaled(tf.constant(0.0))
 
+    @checks.guarded
     def sample(self, time: int | tf.Tensor, outputs: Nest, state: Nest) -> tf.Tensor:
         """Returns a drawn token for each sequence."""
         logits = checks.widen(checks.as_float_tensor(outputs, "outputs"))
         # With the largest at zero, no temperature can make a logit overflow upwards.
         logits -= tf.reduce_max(logits, -1, keepdims=True)
-        return _sampler.categorical_sample(self._scaled(logits), seed=self.seed)
+        return _sampler.categorical_sample(self._scaled(logits), seed=seeds.fold(self.seed, time))
 
     def _scaled(self, logits: tf.Tensor) -> tf.Tensor:
         if self.softmax_temperature is None:
@@ -101,7 +105,8 @@ class SampleEmbeddingSampler(GreedyEmbeddingSampler):
     def get_config(self) -> dict[str, Any]:
         """Returns the arguments of the constructor."""
         temperature = _config.store_value(self.softmax_temperature)
-        return {**super().get_config(), "softmax_temperature": temperature, "seed": self.seed}
+        seed = seeds.check(self.seed)
+        return {**super().get_config(), "softmax_temperature": temperature, "seed": seed}
 
 
 @register

@@ -1,6 +1,6 @@
 """The base of the attention mechanisms."""
 
-import warnings
+import types
 from collections.abc import Callable
 from typing import Any
 
@@ -11,7 +11,7 @@ from tensorflow_addons._runtime.keras import layer_compat, nested_layer
 from tensorflow_addons._runtime.keras.annotations import CustomObjects, Nest, Shapes
 from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons._runtime.keras.masks import mask_of
-from tensorflow_addons.seq2seq import _alignments, _arguments, _config, _memory
+from tensorflow_addons.seq2seq import _arguments, _config, _memory
 from tensorflow_addons.utils.types import AcceptableDTypes, TensorLike
 
 
@@ -29,7 +29,8 @@ class AttentionMechanism(_memory.MemoryReader):
         probability_fn: Turns `(scores, state)` into alignments.
         query_layer: Projects each query, or None.
         memory_layer: Projects the memory to `keys`, or None.
-        memory_sequence_length: The length of each entry of `memory`, `[batch]`.
+        memory_sequence_length: The length of each entry of `memory`, `[batch]`. Without `memory`,
+            of each later one that is bound with no lengths or mask of its own.
         **kwargs: Arguments of `keras.layers.Layer`.
     """
 
@@ -47,6 +48,7 @@ class AttentionMechanism(_memory.MemoryReader):
         self.memory_layer = _arguments.function(memory_layer, "memory_layer")
         self.default_probability_fn = _arguments.function(probability_fn, "probability_fn", False)
         self._memory = _memory.Memory()
+        self._early = types.SimpleNamespace(lengths=None)  # Out of Keras's tracking.
         self._stored_query_depth: int | None = None
         layer_compat.freeze_children(self)
         if memory is not None:
@@ -55,11 +57,8 @@ class AttentionMechanism(_memory.MemoryReader):
                 memory = [memory, _convert_lengths(memory_sequence_length)]
             self(memory, setup_memory=True)
         elif memory_sequence_length is not None:
-            warnings.warn(
-                "`memory_sequence_length` is ignored without `memory`. To leave out padding, pass "
-                "the lengths to `setup_memory`.",
-                stacklevel=2,
-            )
+            self._early.lengths = memory_sequence_length
+            _convert_lengths(memory_sequence_length)
 
     def build(self, input_shape: Shapes) -> None:
         """Given the shape of a memory, or those of `[memory, lengths]`, builds `memory_layer`."""
@@ -108,11 +107,6 @@ class AttentionMechanism(_memory.MemoryReader):
         """The size of the state, which by default is the previous alignments."""
         return self.alignments_size
 
-    # Subclasses that were written for 0.23 use these.
-    _memory_initialized = memory_initialized
-    _alignments_size = alignments_size
-    _process_probability_fn = staticmethod(_alignments.probability_function)
-
     def setup_memory(
         self,
         memory: TensorLike,
@@ -134,8 +128,14 @@ class AttentionMechanism(_memory.MemoryReader):
         memory = _convert_memory(memory)
         for part in tf.nest.flatten(memory):
             _arguments.with_min_rank(part, 2, "memory")
-        mask = _memory.padding_mask(memory, memory_sequence_length, memory_mask)
-        values = _memory.without_padding(memory, mask, self.compute_dtype)
+        lengths, early = memory_sequence_length, self._early.lengths
+        has_own = lengths is not None or memory_mask is not None
+        if not (has_own or early is None or nested_layer.is_symbolic(early)):
+            lengths = _memory.lengths_for(memory, early)
+        values, padding = _memory.values_and_padding(
+            memory, lengths, memory_mask, self.compute_dtype
+        )
+        mask = None if padding is None else ~padding
         self._memory = _memory.Memory(values, self._keys_of(values), mask)
 
     def probability_fn(self, score: tf.Tensor, state: Nest) -> tf.Tensor:
@@ -178,6 +178,8 @@ class AttentionMechanism(_memory.MemoryReader):
         Returns:
             The alignments and the next state. With `setup_memory`, `values`.
         """
+        if unknown := sorted(set(kwargs) - {"training", _memory.ARGUMENT}):
+            raise TypeError(f"The call of {self.name} has no argument `{unknown[0]}`.")
         if setup_memory:
             memory, lengths = _split_memory(inputs)
             mask = tf.nest.flatten(mask)[0] if isinstance(mask, (list, tuple)) else mask
@@ -192,7 +194,7 @@ class AttentionMechanism(_memory.MemoryReader):
                     f"The memory of {self.name} is a symbolic Keras tensor, but the query is not. "
                     "Call the model, or bind a real `memory` with `setup_memory`."
                 )
-            return self._calculate_attention(inputs[0], inputs[1])
+            return checks.guarded(self._calculate_attention)(inputs[0], inputs[1])
 
     def _calculate_attention(self, query: tf.Tensor, state: Nest) -> tuple[tf.Tensor, Any]:
         raise NotImplementedError(f"{type(self).__name__} must define `_calculate_attention`.")
@@ -203,7 +205,11 @@ class AttentionMechanism(_memory.MemoryReader):
             for name in ("query_layer", "memory_layer")
             if getattr(self, name) is not None
         }
-        return {**super().get_config(), **layers, "memory": None}
+        config = {**super().get_config(), **layers, "memory": None}
+        early = self._early.lengths
+        if early is not None and not nested_layer.is_symbolic(early):
+            config["memory_sequence_length"] = _config.store_value(_convert_lengths(early))
+        return config
 
     @classmethod
     def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Any:
@@ -224,11 +230,19 @@ class AttentionMechanism(_memory.MemoryReader):
         return _config.revive(config, "query_layer", "memory_layer", custom_objects=custom_objects)
 
     def _keys_of(self, values: Any) -> Any:
-        return values if self.memory_layer is None else self.memory_layer(values)
+        if self.memory_layer is None:
+            return values
+        if getattr(self.memory_layer, "built", True):
+            return self.memory_layer(values)
+        with nested_layer.name_scope(self):
+            return self.memory_layer(values)
 
     def _bind_symbolic(
         self, role: str, memory: Any, lengths: TensorLike, mask: Nest | None
     ) -> None:
+        has_own = lengths is not None or mask is not None or role == "masked_memory"
+        if not has_own and nested_layer.is_symbolic(self._early.lengths):
+            lengths = self._early.lengths
         given = {role: memory, "lengths": lengths, "mask": mask}
         sources = {
             name: value if nested_layer.is_symbolic(value) else checks.as_tensor(value, name)

@@ -6,6 +6,7 @@ memory inside the layer. When the model runs, the layer binds them for the lengt
 """
 
 import dataclasses
+import warnings
 from typing import Any
 
 import tensorflow as tf
@@ -76,33 +77,33 @@ def without_padding(memory: Any, mask: tf.Tensor | None, dtype: Any) -> Any:
     return tf.nest.map_structure(clear, memory)
 
 
-def prepare_memory(
-    memory: Nest,
-    memory_sequence_length: TensorLike | None = None,
-    memory_mask: TensorLike | None = None,
-    check_inner_dims_defined: bool = True,
-) -> Nest:
-    """The memory with zeros for padding, for a mechanism that binds it by itself."""
-    memory = _arguments.tensors(memory, "memory")
-    for part in tf.nest.flatten(memory) if check_inner_dims_defined else ():
-        if not part.shape[2:].is_fully_defined():
-            raise ValueError(f"The depth of `memory` must be known, got shape {part.shape}.")
-    mask = padding_mask(memory, memory_sequence_length, memory_mask)
-    return tf.nest.map_structure(lambda part: without_padding(part, mask, part.dtype), memory)
+@checks.guarded
+def values_and_padding(
+    memory: Nest, lengths: TensorLike | None, mask: TensorLike | None, dtype: str
+) -> tuple[Nest, tf.Tensor | None]:
+    """The memory with zeros for padding, and where that is. A spoilt one has none to hide NaN."""
+    mask = padding_mask(memory, lengths, mask)
+    return without_padding(memory, mask, dtype), None if mask is None else ~mask
 
 
-def mask_score(
-    score: tf.Tensor,
-    memory_sequence_length: TensorLike | None = None,
-    memory_mask: TensorLike | None = None,
-    score_mask_value: TensorLike | None = None,
-) -> tf.Tensor:
-    """Gives the padding of `[batch, time]` scores a value, which by default is the lowest."""
-    mask = padding_mask(score, memory_sequence_length, memory_mask)
-    if mask is None:
-        return score
-    value = float(score.dtype.min) if score_mask_value is None else score_mask_value
-    return tf.where(mask, score, checks.cast_like(value, "score_mask_value", score))
+@checks.guarded
+def lengths_for(memory: Nest, early: TensorLike) -> tf.Tensor:
+    """Applies lengths that were given before any memory, to a batch of their size or tiled from it.
+
+    They cannot describe any other batch, which therefore has no padding.
+    """
+    lengths = _arguments.lengths(early, "memory_sequence_length")
+    (batch, steps), (count,) = dims(tf.nest.flatten(memory)[0])[:2], dims(lengths)
+    repeats = tf.maximum(batch // tf.maximum(count, 1), 1)
+    fits = tf.equal(repeats * count, batch)
+    if tf.get_static_value(fits) is not None and not tf.get_static_value(fits):
+        warnings.warn(
+            f"The {count} lengths in `memory_sequence_length` are not those of a memory of {batch} "
+            "entries. If it has padding, pass its lengths to `setup_memory`.",
+            stacklevel=4,
+        )
+    rows = tf.where(fits, tf.range(batch) // repeats, count)
+    return tf.gather(tf.concat([lengths, [steps]], 0), rows)
 
 
 @accepts_keras_tensors

@@ -5,30 +5,24 @@ from typing import Any
 
 import tensorflow as tf
 
+from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras import layer_compat
 from tensorflow_addons._runtime.keras.annotations import Nest
-from tensorflow_addons._runtime.keras.compat import register
+from tensorflow_addons._runtime.keras.compat import enclosing_training_flag, register
+from tensorflow_addons._runtime.ops import seeds
 from tensorflow_addons.seq2seq import _config
 from tensorflow_addons.seq2seq._alignments import check_mode, monotonic_probabilities
-from tensorflow_addons.seq2seq._mechanism import AttentionMechanism
 from tensorflow_addons.seq2seq._scores import AdditiveScore, MultiplicativeScore, ScoredAttention
 from tensorflow_addons.utils.types import AcceptableDTypes, FloatTensorLike, Initializer, TensorLike
 
 
-class MonotonicMechanism(AttentionMechanism):
-    """A mechanism whose attention starts at the first entry of the memory."""
-
-    def initial_alignments(self, batch_size: TensorLike, dtype: AcceptableDTypes) -> tf.Tensor:
-        """The alignments before the first step, which are all on the first entry."""
-        return tf.one_hot(tf.zeros([batch_size], tf.int32), self.alignments_size, dtype=dtype)
-
-
-class _MonotonicAlignment(ScoredAttention, MonotonicMechanism):
+class _MonotonicAlignment(ScoredAttention):
     def __init__(
         self,
         *args: Any,
         noise: FloatTensorLike,
-        seed: int | None,
+        seed: seeds.Seed,
         bias: FloatTensorLike,
         mode: str,
         **kwargs: Any,
@@ -36,20 +30,36 @@ class _MonotonicAlignment(ScoredAttention, MonotonicMechanism):
         if not tf.is_tensor(noise):
             noise = layer_checks.number(noise, "sigmoid_noise")
         self.sigmoid_noise = noise
-        self.sigmoid_noise_seed = seed
+        self.sigmoid_noise_seed = seeds.check(seed, "sigmoid_noise_seed")
         bias = _config.store_value(bias)
         self.score_bias_init = layer_checks.number(bias, "score_bias_init", -math.inf)
         self.mode = check_mode(mode)
         self.attention_score_bias: Any = None
         super().__init__(*args, **kwargs)
 
+    def initial_alignments(self, batch_size: TensorLike, dtype: AcceptableDTypes) -> tf.Tensor:
+        """The alignments before the first step, which are all on the first entry."""
+        return tf.one_hot(tf.zeros([batch_size], tf.int32), self.alignments_size, dtype=dtype)
+
     def _add_alignment_weights(self) -> None:
         self.attention_score_bias = self._add_scalar("attention_score_bias", self.score_bias_init)
 
     def _align(self, score: tf.Tensor, state: Nest) -> tf.Tensor:
         score += tf.cast(self.attention_score_bias, score.dtype)
-        noise, seed = self.sigmoid_noise, self.sigmoid_noise_seed
-        return monotonic_probabilities(score, state, noise, self.mode, seed)
+        training = enclosing_training_flag()
+        if tf.is_tensor(self.sigmoid_noise) or self.sigmoid_noise > 0:
+            noisy = True if training is None else training
+            score = layer_compat.branch(noisy, lambda: score + self._noise(score), lambda: score)
+        return monotonic_probabilities(score, state, self.mode)
+
+    def _noise(self, score: tf.Tensor) -> tf.Tensor:
+        seed = self.sigmoid_noise_seed
+        if not (seed is None or isinstance(seed, int)):
+            # A mechanism is not told its step, so the scores keep a stateless seed's draws apart.
+            total = tf.stop_gradient(tf.cast(tf.reduce_sum(tf.tanh(score)), tf.float32))
+            seed = seeds.fold(seed, tf.bitcast(total, tf.int32))
+        noise = seeds.normal(tf.shape(score), score.dtype, seed)
+        return noise * checks.cast_like(self.sigmoid_noise, "sigmoid_noise", score)
 
     def get_config(self) -> dict[str, Any]:
         names = ("sigmoid_noise", "sigmoid_noise_seed", "score_bias_init", "mode")
@@ -70,8 +80,8 @@ class LuongMonotonicAttention(_MonotonicAlignment, MultiplicativeScore):
         memory_sequence_length: As for `LuongAttention`.
         scale: As for `LuongAttention`.
         sigmoid_noise: The standard deviation of the noise, which pushes training towards hard
-            choices. It is added in inference too, unless you set the attribute to 0.
-        sigmoid_noise_seed: Seeds the noise.
+            choices. A call with `training=False`, as in `predict`, adds none.
+        sigmoid_noise_seed: Seeds the noise: an integer, or a stateless pair.
         score_bias_init: The first value of the bias. Make it negative for long memories.
         mode: "recursive" and "parallel" give the expected alignments. "hard" stops at the first
             positive score.
@@ -87,7 +97,7 @@ class LuongMonotonicAttention(_MonotonicAlignment, MultiplicativeScore):
         memory_sequence_length: TensorLike | None = None,
         scale: bool = False,
         sigmoid_noise: FloatTensorLike = 0.0,
-        sigmoid_noise_seed: int | None = None,
+        sigmoid_noise_seed: seeds.Seed = None,
         score_bias_init: FloatTensorLike = 0.0,
         mode: str = "parallel",
         dtype: AcceptableDTypes = None,
@@ -114,7 +124,7 @@ class BahdanauMonotonicAttention(_MonotonicAlignment, AdditiveScore):
         memory_sequence_length: TensorLike | None = None,
         normalize: bool = False,
         sigmoid_noise: FloatTensorLike = 0.0,
-        sigmoid_noise_seed: int | None = None,
+        sigmoid_noise_seed: seeds.Seed = None,
         score_bias_init: FloatTensorLike = 0.0,
         mode: str = "parallel",
         kernel_initializer: Initializer = "glorot_uniform",

@@ -9,6 +9,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.annotations import Nest
 from tensorflow_addons._runtime.keras.variables import backing
+from tensorflow_addons._runtime.ops import seeds
 from tensorflow_addons.seq2seq import _arguments, _config
 from tensorflow_addons.utils.types import AcceptableDTypes, TensorLike
 
@@ -135,12 +136,13 @@ def most_likely(outputs: Nest) -> tf.Tensor:
     return tf.argmax(tf.nest.flatten(outputs)[0], -1, output_type=tf.int32)
 
 
+@checks.guarded
 def bernoulli_sample(
     probs: TensorLike | None = None,
     logits: TensorLike | None = None,
     dtype: AcceptableDTypes = tf.int32,
     sample_shape: Any = (),
-    seed: int | None = None,
+    seed: seeds.Seed = None,
 ) -> tf.Tensor:
     """Draws ones with the given probabilities or logits, in the shape `sample_shape + theirs`."""
     if (probs is None) == (logits is None):
@@ -149,22 +151,24 @@ def bernoulli_sample(
         probs = tf.sigmoid(checks.widen(checks.as_float_tensor(logits, "logits")))
     chance = checks.widen(checks.as_float_tensor(probs, "probs"))
     shape = tf.concat([_as_shape(sample_shape), tf.shape(chance)], 0)
-    return tf.cast(tf.random.uniform(shape, dtype=chance.dtype, seed=seed) < chance, dtype)
+    return tf.cast(seeds.uniform(shape, dtype=chance.dtype, seed=seed) < chance, dtype)
 
 
+@checks.guarded
 def categorical_sample(
     logits: TensorLike,
     dtype: AcceptableDTypes = tf.int32,
     sample_shape: Sequence[int] = (),
-    seed: int | None = None,
+    seed: seeds.Seed = None,
 ) -> tf.Tensor:
     """Draws classes along the last axis of `logits`, in the shape `sample_shape + the rest`."""
     scores = checks.widen(checks.as_float_tensor(logits, "logits"))
     count, shape = _as_shape(sample_shape), tf.shape(scores)
     rows = tf.reshape(scores, [-1, shape[-1]])
-    draws = tf.random.categorical(rows, tf.reduce_prod(count), tf.int32, seed)
+    draws = seeds.categorical(rows, tf.reduce_prod(count), tf.int32, seed)
     return tf.cast(tf.reshape(tf.transpose(draws), tf.concat([count, shape[:-1]], 0)), dtype)
 
 
 def _as_shape(shape: Any) -> tf.Tensor:
-    return tf.reshape(tf.convert_to_tensor(shape, tf.int32), [-1])
+    sizes = shape.as_list() if isinstance(shape, tf.TensorShape) else shape
+    return tf.reshape(checks.as_integer_tensor(sizes, "sample_shape", tf.int32), [-1])

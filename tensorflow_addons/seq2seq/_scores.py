@@ -14,18 +14,18 @@ from tensorflow_addons.seq2seq._mechanism import AttentionMechanism
 from tensorflow_addons.utils.types import Initializer, TensorLike
 
 
-def luong_score(query: tf.Tensor, keys: tf.Tensor, scale: TensorLike | None) -> tf.Tensor:
+def _dot_score(query: tf.Tensor, keys: tf.Tensor, scale: TensorLike | None) -> tf.Tensor:
     """Scores `[batch, time, depth]` keys by their dot product with a `[batch, depth]` query."""
     score = tf.linalg.matvec(keys, query)
     return score if scale is None else score * tf.cast(scale, score.dtype)
 
 
-def bahdanau_score(
+def _additive_score(
     processed_query: tf.Tensor,
     keys: tf.Tensor,
     attention_v: TensorLike,
-    attention_g: TensorLike | None = None,
-    attention_b: TensorLike | None = None,
+    attention_g: TensorLike | None,
+    attention_b: TensorLike | None,
 ) -> tf.Tensor:
     """Scores by `dot(v, tanh(query + key))`; given `g` and `b`, with that length and that bias."""
     direction = checks.widen(tf.cast(attention_v, keys.dtype))
@@ -104,7 +104,7 @@ class MultiplicativeScore(ScoredAttention):
         self._add_alignment_weights()
 
     def _score(self, query: tf.Tensor, keys: tf.Tensor) -> tf.Tensor:
-        return luong_score(query, keys, self.attention_g)
+        return _dot_score(query, keys, self.attention_g)
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "scale": self.scale}
@@ -133,7 +133,7 @@ class AdditiveScore(ScoredAttention):
             )
 
     def _score(self, query: tf.Tensor, keys: tf.Tensor) -> tf.Tensor:
-        return bahdanau_score(query, keys, self.attention_v, self.attention_g, self.attention_b)
+        return _additive_score(query, keys, self.attention_v, self.attention_g, self.attention_b)
 
     def get_config(self) -> dict[str, Any]:
         own = layer_config.config_of(self, "normalize", "kernel_initializer")

@@ -4,6 +4,7 @@ from typing import Any
 
 import tensorflow as tf
 
+from tensorflow_addons._runtime.keras import subclasses
 from tensorflow_addons._runtime.keras.annotations import Nest
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons.seq2seq._alignments import probability_function
@@ -13,6 +14,7 @@ from tensorflow_addons.utils.types import AcceptableDTypes, Initializer, TensorL
 
 class _GlobalAlignment(ScoredAttention):
     def __init__(self, *args: Any, probability_fn: str, **kwargs: Any) -> None:
+        subclasses.refuse_uncalled(self, ["_process_probability_fn"], "probability_fn")
         probability_function(probability_fn)
         self.probability_fn_name = probability_fn
         super().__init__(*args, **kwargs)

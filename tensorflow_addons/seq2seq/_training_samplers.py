@@ -9,6 +9,7 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import dims, layer_checks
 from tensorflow_addons._runtime.keras.annotations import Nest
 from tensorflow_addons._runtime.keras.compat import register
+from tensorflow_addons._runtime.ops import seeds
 from tensorflow_addons.seq2seq import _arguments, _config, _sampler
 from tensorflow_addons.seq2seq._dynamic_decode import swap_time_and_batch
 from tensorflow_addons.utils.types import TensorLike
@@ -25,6 +26,7 @@ class TrainingSampler(_sampler.StockSampler):
     def __init__(self, time_major: bool = False) -> None:
         self.time_major = layer_checks.flag(time_major, "time_major")
 
+    @checks.guarded
     def initialize(  # type: ignore[override]
         self,
         inputs: Nest,
@@ -88,9 +90,12 @@ class TrainingSampler(_sampler.StockSampler):
         mask = tf.cast(self._time_first(mask), tf.bool)
         message = "`mask` must have the time and batch sizes of `inputs`; got"
         _arguments.require_sizes(dims(mask), [self._steps, batch_size], message)
-        checks.require(mask[:-1] | ~mask[1:], "`mask` must have padding on the right only.")
-        return tf.reduce_sum(tf.cast(mask, tf.int32), 0)
+        lengths = tf.reduce_sum(tf.cast(mask, tf.int32), 0)
+        is_first = tf.range(self._steps)[:, None] < lengths
+        checks.require(tf.equal(mask, is_first), "`mask` must have padding on the right only.")
+        return lengths
 
+    @checks.guarded
     def _read(self, time: int | tf.Tensor) -> tuple[tf.Tensor, Nest]:
         time = tf.cast(time, tf.int32)
         finished = time >= self.sequence_length
@@ -110,11 +115,7 @@ class TrainingSampler(_sampler.StockSampler):
 
 def _unstack_with(sequence: tf.Tensor, last: tf.Tensor) -> tf.TensorArray:
     """The steps of a sequence and one more, so that reading past the end needs no branch."""
-    return unstack(tf.concat([sequence, last[None]], 0))
-
-
-def unstack(steps: tf.Tensor) -> tf.TensorArray:
-    """An array of the slices along the first axis."""
+    steps = tf.concat([sequence, last[None]], 0)
     array = tf.TensorArray(
         steps.dtype, dims(steps)[0], clear_after_read=False, element_shape=steps.shape[1:]
     )
@@ -123,10 +124,11 @@ def unstack(steps: tf.Tensor) -> tf.TensorArray:
 
 class _ScheduledSampler(TrainingSampler):
     def __init__(
-        self, sampling_probability: TensorLike, time_major: bool, seed: int | None
+        self, sampling_probability: TensorLike, time_major: bool, seed: seeds.Seed
     ) -> None:
         super().__init__(time_major)
         self.sampling_probability = sampling_probability
+        seeds.check(seed)
         self.seed = seed
         self._checked_probability()
 
@@ -139,12 +141,13 @@ class _ScheduledSampler(TrainingSampler):
         checks.require((chance >= 0) & (chance <= 1), f"`{name}` must be in [0, 1], got", chance)
         return chance
 
-    def _draw_rows(self, seed: int | None) -> tf.Tensor:
+    def _draw_rows(self, seed: seeds.Seed, time: int | tf.Tensor) -> tf.Tensor:
         chance = self._checked_probability()
         if chance.shape.rank == 1 and checks.known_size(chance, 0) != 1:
             message = "`sampling_probability` must match the batch of `inputs`; got sizes"
             _arguments.require_sizes(dims(chance), dims(self.sequence_length), message)
-        return tf.random.uniform(tf.shape(self.sequence_length), seed=seed) < chance
+        seed = seeds.fold(seed, 2 * time + 1)  # Apart from the tokens, even with their seed.
+        return seeds.uniform(tf.shape(self.sequence_length), seed=seed) < chance
 
     @staticmethod
     def _mix(use_own: tf.Tensor, finished: tf.Tensor, own: Any, true: Any) -> Any:
@@ -163,7 +166,11 @@ class _ScheduledSampler(TrainingSampler):
     def get_config(self) -> dict[str, Any]:
         """Returns the arguments of the constructor."""
         probability = _config.store_value(self.sampling_probability)
-        return {**super().get_config(), "sampling_probability": probability, "seed": self.seed}
+        return {
+            **super().get_config(),
+            "sampling_probability": probability,
+            "seed": seeds.check(self.seed),
+        }
 
 
 @register
@@ -176,7 +183,7 @@ class ScheduledEmbeddingTrainingSampler(_ScheduledSampler):
         sampling_probability: How often to draw: a scalar or `[batch]`, or a variable of either.
         embedding_fn: Embeds a vector of ids. Without it, pass `embedding=matrix` to the decoder.
         time_major: As for `TrainingSampler`.
-        seed: Seeds the draw of tokens.
+        seed: Seeds the draw of tokens: an integer, or a stateless pair.
         scheduling_seed: Seeds the choice between a drawn and a true input.
     """
 
@@ -185,13 +192,15 @@ class ScheduledEmbeddingTrainingSampler(_ScheduledSampler):
         sampling_probability: TensorLike,
         embedding_fn: Callable[..., Nest] | None = None,
         time_major: bool = False,
-        seed: int | None = None,
-        scheduling_seed: int | None = None,
+        seed: seeds.Seed = None,
+        scheduling_seed: seeds.Seed = None,
     ) -> None:
         super().__init__(sampling_probability, time_major, seed)
         self.embedding_fn = _arguments.function(embedding_fn, "embedding_fn")
+        seeds.check(scheduling_seed, "scheduling_seed")
         self.scheduling_seed = scheduling_seed
 
+    @checks.guarded
     def initialize(  # type: ignore[override]
         self,
         inputs: Nest,
@@ -203,10 +212,11 @@ class ScheduledEmbeddingTrainingSampler(_ScheduledSampler):
         self.embedding_fn = _sampler.choose_embedding(self.embedding_fn, embedding)
         return super().initialize(inputs, sequence_length, mask)
 
+    @checks.guarded
     def sample(self, time: int | tf.Tensor, outputs: Nest, state: Nest) -> tf.Tensor:
         """Returns a drawn token or -1 for each sequence."""
-        drawn = _sampler.categorical_sample(outputs, seed=self.seed)
-        return tf.where(self._draw_rows(self.scheduling_seed), drawn, -1)
+        drawn = _sampler.categorical_sample(outputs, seed=seeds.fold(self.seed, 2 * time))
+        return tf.where(self._draw_rows(self.scheduling_seed, time), drawn, -1)
 
     def next_inputs(
         self, time: int | tf.Tensor, outputs: Nest, state: Nest, sample_ids: Nest
@@ -222,7 +232,7 @@ class ScheduledEmbeddingTrainingSampler(_ScheduledSampler):
         return {
             **super().get_config(),
             "embedding_fn": _sampler.store_embedding_fn(self.embedding_fn),
-            "scheduling_seed": self.scheduling_seed,
+            "scheduling_seed": seeds.check(self.scheduling_seed),
         }
 
 
@@ -235,7 +245,7 @@ class ScheduledOutputTrainingSampler(_ScheduledSampler):
     Args:
         sampling_probability: How often to use the output: a scalar or `[batch]`, or a variable.
         time_major: As for `TrainingSampler`.
-        seed: Seeds the choice.
+        seed: Seeds the choice: an integer, or a stateless pair.
         next_inputs_fn: Turns a batch of outputs into inputs.
     """
 
@@ -243,12 +253,13 @@ class ScheduledOutputTrainingSampler(_ScheduledSampler):
         self,
         sampling_probability: TensorLike,
         time_major: bool = False,
-        seed: int | None = None,
+        seed: seeds.Seed = None,
         next_inputs_fn: Callable[..., Nest] | None = None,
     ) -> None:
         super().__init__(sampling_probability, time_major, seed)
         self.next_inputs_fn = _arguments.function(next_inputs_fn, "next_inputs_fn")
 
+    @checks.guarded
     def initialize(  # type: ignore[override]
         self,
         inputs: Nest,
@@ -265,9 +276,10 @@ class ScheduledOutputTrainingSampler(_ScheduledSampler):
             inputs = tf.nest.map_structure(_append, inputs, extra)
         return super().initialize(inputs, sequence_length, mask)
 
+    @checks.guarded
     def sample(self, time: int | tf.Tensor, outputs: Nest, state: Nest) -> tf.Tensor:
         """Returns 1 for each sequence whose output is to be fed in, and otherwise 0."""
-        return tf.cast(self._draw_rows(self.seed), tf.int32)
+        return tf.cast(self._draw_rows(self.seed, time), tf.int32)
 
     def next_inputs(
         self, time: int | tf.Tensor, outputs: Nest, state: Nest, sample_ids: Nest

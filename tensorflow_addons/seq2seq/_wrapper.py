@@ -9,7 +9,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import layer_checks
-from tensorflow_addons._runtime.keras import layer_compat, nested_layer
+from tensorflow_addons._runtime.keras import layer_compat, nested_layer, subclasses
 from tensorflow_addons._runtime.keras.annotations import CustomObjects, Nest, Training
 from tensorflow_addons._runtime.keras.compat import KerasTensor, keras, register
 from tensorflow_addons.seq2seq import _arguments, _cells, _config, _memory, _states
@@ -70,6 +70,8 @@ class AttentionWrapper(_memory.MemoryReader):
         **kwargs: Any,
     ) -> None:
         super().__init__(name=name, **kwargs)
+        uncalled = "_attention_mechanisms_checks", "_batch_size_checks"
+        subclasses.refuse_uncalled(self, uncalled, "get_initial_state")
         keras_utils.assert_like_rnncell("cell", cell)
         mechanisms = _as_list(attention_mechanism)
         if not mechanisms or not all(isinstance(item, AttentionMechanism) for item in mechanisms):
@@ -87,7 +89,7 @@ class AttentionWrapper(_memory.MemoryReader):
         self._alignment_history = layer_checks.flag(alignment_history, "alignment_history")
         self._output_attention = layer_checks.flag(output_attention, "output_attention")
         self._cell_input_fn = _function_or(cell_input_fn, "cell_input_fn", _concatenate)
-        self._attention_fn = _function_or(attention_fn, "attention_fn", compute_attention)
+        self._attention_fn = _function_or(attention_fn, "attention_fn", _attend)
         self._untracked = types.SimpleNamespace(initial_cell_state=initial_cell_state)
         nested_layer.checkpoint_lists(self, "_attention_layers", "_attention_mechanisms")
         layer_compat.freeze_children(self)
@@ -137,6 +139,7 @@ class AttentionWrapper(_memory.MemoryReader):
             attention_state=self._item_or_tuple([item.state_size for item in mechanisms]),
         )
 
+    @checks.guarded
     def get_initial_state(
         self,
         inputs: Nest | None = None,
@@ -150,7 +153,8 @@ class AttentionWrapper(_memory.MemoryReader):
             batch_size: Must be that of the memory, which is the default.
             dtype: Defaults to the compute dtype.
         """
-        self._attention_mechanisms_checks()
+        for mechanism in self._attention_mechanisms:
+            mechanism._require_memory()
         if _memory.symbolic_sources(self):
             return self._symbolic_initial_state(dtype)
         in_memory = self._attention_mechanisms[0].batch_size
@@ -162,19 +166,10 @@ class AttentionWrapper(_memory.MemoryReader):
                 dtype = first.dtype
         if batch_size is None or nested_layer.is_symbolic(batch_size):
             batch_size = in_memory
-        self._batch_size_checks(batch_size, f"The state, of `batch_size` rows, {_BATCH_MISMATCH}")
+        sizes = [mechanism.batch_size for mechanism in self._attention_mechanisms]
+        message = f"The state, of `batch_size` rows, {_BATCH_MISMATCH}"
+        _arguments.require_sizes([batch_size] * len(sizes), sizes, message)
         return self._zero_state(in_memory, tf.as_dtype(dtype or self.compute_dtype))
-
-    # Subclasses that were written for 0.23 call these three, `_item_or_tuple` and
-    # `_get_attention_layer_size`.
-    def _attention_mechanisms_checks(self) -> None:
-        for mechanism in self._attention_mechanisms:
-            mechanism._require_memory()
-
-    def _batch_size_checks(self, batch_size: checks.Size, error_message: str) -> list[tf.Operation]:
-        sizes = [item.batch_size for item in self._attention_mechanisms]
-        check = _arguments.require_sizes([batch_size] * len(sizes), sizes, error_message)
-        return [] if check is None else [check]
 
     @property
     def _initial_cell_state(self) -> Nest | None:
@@ -220,6 +215,7 @@ class AttentionWrapper(_memory.MemoryReader):
         with _memory.Rebound(self, kwargs.pop(_memory.ARGUMENT, None)):
             return self._step(inputs, AttentionWrapperState(*state), training, kwargs)
 
+    @checks.guarded
     def _step(
         self, inputs: Nest, state: AttentionWrapperState, training: Training, kwargs: dict[str, Any]
     ) -> tuple[Any, AttentionWrapperState]:
@@ -276,7 +272,7 @@ class AttentionWrapper(_memory.MemoryReader):
 
         def store_function(name: str) -> Any:
             function = getattr(self, f"_{name}")
-            is_default = function in (_concatenate, compute_attention)
+            is_default = function in (_concatenate, _attend)
             return None if is_default else _config.store_layer(function, name)
 
         layers = self._attention_layers
@@ -341,7 +337,7 @@ def _concatenate(inputs: tf.Tensor, attention: tf.Tensor) -> tf.Tensor:
     return tf.concat([tf.cast(inputs, attention.dtype), attention], -1)
 
 
-def compute_attention(
+def _attend(
     attention_mechanism: AttentionMechanism,
     cell_output: tf.Tensor,
     attention_state: Nest,

@@ -32,9 +32,4 @@ __all__ = [
 # Private in 0.23, but custom searches import them.
 _beam_search_step = _beam_parts.beam_search_step
 _get_scores = _beam_parts.get_scores
-_length_penalty = _beam_parts.length_penalty
-_mask_probs = _beam_parts.mask_probs
-_maybe_tensor_gather_helper = _beam_parts.maybe_tensor_gather_helper
-_tensor_gather_helper = _beam_parts.tensor_gather_helper
 _gather_tree = gather_tree
-_tile_batch = tile_batch

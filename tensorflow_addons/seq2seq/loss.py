@@ -8,12 +8,12 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import dims, layer_checks
 from tensorflow_addons._runtime.checks import targets as labelling
-from tensorflow_addons._runtime.keras import nested_layer
+from tensorflow_addons._runtime.keras import loss_replicas, nested_layer, subclasses
 from tensorflow_addons._runtime.keras.compat import register
+from tensorflow_addons._runtime.keras.loss import Loss
 from tensorflow_addons._runtime.keras.masks import unapplied_mask
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.seq2seq import _arguments, _config
-from tensorflow_addons.utils._loss_wrapper import Loss
 from tensorflow_addons.utils.types import TensorLike
 
 __all__ = ["SequenceLoss", "sequence_loss"]
@@ -128,8 +128,8 @@ def _step_losses(logits: tf.Tensor, targets: Any, ignored: tf.Tensor, function: 
         )
         return -tf.reduce_sum(tf.math.multiply_no_nan(tf.nn.log_softmax(logits), labels), -1)
     message = "`targets` must be class ids below the last axis of `logits` wherever they count."
-    ids, passed = labelling.class_ids(labels, classes, message, ignored)
-    return labelling.nan_unless(passed, tf.nn.sparse_softmax_cross_entropy_with_logits(ids, logits))
+    ids = labelling.class_ids(labels, classes, message, ignored)
+    return tf.nn.sparse_softmax_cross_entropy_with_logits(ids, logits)
 
 
 @register
@@ -137,7 +137,8 @@ class SequenceLoss(Loss):
     """`sequence_loss` as a Keras loss, whose `sample_weight` is the weights.
 
     The arguments are those of `sequence_loss`, but by default the loss is divided by the number
-    of steps that count. Keras applies no reduction of its own, and no division among replicas.
+    of steps that count. Keras applies no reduction of its own. In a compiled model, the steps of
+    all replicas count together.
     """
 
     def __init__(
@@ -158,7 +159,13 @@ class SequenceLoss(Loss):
             softmax_loss_function, "softmax_loss_function"
         )
         _reduction(*self._flags().values())
+        subclasses.refuse_uncalled(self, ["call"], "__call__")
 
+    @property
+    def _is_of_whole_batch(self) -> bool:  # type: ignore[override]
+        return self.average_across_batch or self.sum_over_batch
+
+    @checks.guarded
     def __call__(
         self, y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike | None = None
     ) -> tf.Tensor:
@@ -171,13 +178,18 @@ class SequenceLoss(Loss):
             weights = labelling.broadcast_weights(weights, steps, steps.dtype)
             if (mask := unapplied_mask(y_pred)) is not None:
                 weights *= tf.cast(mask, weights.dtype)
-        return sequence_loss(
+        loss = sequence_loss(
             y_pred,
             y_true,
             weights,
             softmax_loss_function=self.softmax_loss_function,
             **self._flags(),
         )
+        axes, by_count = _reduction(*self._flags().values())
+        if len(axes) == 2 and loss_replicas.in_trainer(self):
+            shares = tf.cast(tf.not_equal(weights, 0), loss.dtype) if by_count else weights
+            loss = loss_replicas.weighted_over_replicas(loss, tf.reduce_sum(shares))
+        return self._for_trainer(loss)
 
     def call(self, y_true: TensorLike, y_pred: TensorLike) -> tf.Tensor:
         """Returns the loss with all steps weighted equally."""

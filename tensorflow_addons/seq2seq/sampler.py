@@ -1,6 +1,6 @@
 """Samplers, which choose the next input of a `BasicDecoder`."""
 
-from tensorflow_addons.seq2seq import _dynamic_decode, _training_samplers
+from tensorflow_addons.seq2seq import _dynamic_decode
 from tensorflow_addons.seq2seq._inference_samplers import (
     CustomSampler,
     GreedyEmbeddingSampler,
@@ -27,6 +27,5 @@ __all__ = [
     "categorical_sample",
 ]
 
-# Private in 0.23, but custom samplers import them.
+# Private in 0.23, but custom samplers import it.
 _transpose_batch_time = _dynamic_decode.swap_time_and_batch
-_unstack_ta = _training_samplers.unstack

@@ -74,34 +74,44 @@ def broadcast_weights(weights: tf.Tensor | None, values: tf.Tensor, dtype: tf.DT
     return tf.broadcast_to(tf.cast(align_weights(weights, values), dtype), tf.shape(values))
 
 
+def require_unmerged(ids: tf.Tensor, name: str, ignored: tf.Tensor | bool = False) -> None:
+    """Refuses ids in a float dtype that cannot tell them from their neighbours."""
+    if ids.dtype.is_floating:
+        limit = 2 ** {tf.bfloat16: 8, tf.float16: 11, tf.float32: 24}.get(ids.dtype, 53)
+        sizes = tf.abs(tf.cast(ids, tf.float64))
+        checks.require(
+            (sizes < limit) | tf.not_equal(sizes, sizes) | ignored,
+            f"`{name}` holds ids of {limit} or more as {ids.dtype.name}, in which different ones "
+            "merge. Pass them as integers, and give `compile` a loss class: Keras 3 casts the "
+            "labels of a plain function.",
+        )
+
+
 def class_ids(
     values: tf.Tensor, num_classes: checks.Size, message: str, ignored: tf.Tensor | bool = False
-) -> tuple[tf.Tensor, tf.Tensor]:
-    """Checks that `values` are class ids, except where `ignored`.
-
-    Returns:
-        The ids, with 0 in place of any that is invalid, and whether the check passed. XLA
-        drops the check, so callers answer NaN when it did not.
-    """
+) -> tf.Tensor:
+    """Requires class ids, except where `ignored`, and returns them with 0 for any other value."""
     wide = tf.cast(values, tf.float64)
     valid = (wide >= 0) & (wide < tf.cast(num_classes, tf.float64)) & tf.equal(wide, tf.floor(wide))
-    passed = tf.reduce_all(valid | ignored)
+    if values.dtype in checks.HALVES:
+        require_unmerged(values, "y_true", ignored)
     ids = tf.cast(tf.where(valid, wide, tf.zeros((), tf.float64)), tf.int32)
-    return checks.after(checks.require(passed, message), ids), passed
+    return checks.after(checks.require(valid | ignored, message), ids)
 
 
 def as_one_hot(labels: tf.Tensor, scores: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
     """Labels in the shape of `scores`, from that shape or from class ids, flat or in a column."""
 
+    @checks.guarded
     def of_rows(labels: tf.Tensor) -> tf.Tensor:
         return tf.cast(reshape_like(labels, "y_true", scores, "`y_pred`"), dtype)
 
+    @checks.guarded
     def of_ids(labels: tf.Tensor) -> tf.Tensor:
         depth = checks.known_size(scores, -1) or tf.shape(scores)[-1]
         flat = reshape_like(labels, "y_true", scores[..., 0], "the examples of `y_pred`")
         message = "`y_true` has one value per example, so it must hold ids of the classes."
-        ids, valid = class_ids(flat, depth, message)
-        return nan_unless(valid, tf.one_hot(ids, depth, dtype=dtype))
+        return tf.one_hot(class_ids(flat, depth, message), depth, dtype=dtype)
 
     rank = scores.shape.rank
     if (

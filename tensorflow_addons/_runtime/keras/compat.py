@@ -39,6 +39,11 @@ def register(obj: _Serializable) -> _Serializable:
     return obj
 
 
+def register_former_name(name: str, cls: type) -> None:
+    """Lets a stored config that names `Addons>` and `name` open as `cls`."""
+    KERAS_OBJECTS[f"Addons>{name}"] = keras.utils.get_custom_objects()[f"Addons>{name}"] = cls
+
+
 def register_activation(function: _Serializable) -> _Serializable:
     """Registers an activation so that a saved layer gets it back, not Keras's namesake."""
     activation: Any = register(function)

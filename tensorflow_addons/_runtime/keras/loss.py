@@ -1,12 +1,13 @@
 """The base of the loss classes, over either Keras."""
 
+import functools
 from typing import Any
 
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import targets
-from tensorflow_addons._runtime.keras import private
+from tensorflow_addons._runtime.keras import loss_replicas, private
 from tensorflow_addons._runtime.keras.compat import KERAS_3, KerasTensor, keras
 from tensorflow_addons._runtime.keras.masks import copy_mask, mask_of
 
@@ -18,10 +19,31 @@ class Loss(keras.losses.Loss):
     would cast both to float32. Half-precision predictions are widened to float32.
     """
 
+    # Whether `call` gives a mean over the batch, which leaves nothing for `reduction` to do.
+    _is_of_whole_batch = False
+    # Whether the Keras mask of the predictions is to be kept out of the sample weights.
+    _ignores_mask = False
+
     def __init__(self, reduction: str | None = "auto", name: str | None = None) -> None:
         if reduction == "auto" and KERAS_3:
             reduction = "sum_over_batch_size"
         super().__init__(reduction=reduction or "none", name=name)
+        if self._ignores_mask and not KERAS_3:
+            _hide_masks_from_tf_keras()
+
+    @property
+    def reduction(self) -> str:
+        """How the losses of the examples are combined."""
+        # By this, tf_keras's trainer decides whether to average over replicas.
+        is_mean = self._is_of_whole_batch and loss_replicas.is_compiled_by_tf_keras(self)
+        return "sum_over_batch_size" if is_mean else self._given_reduction
+
+    @reduction.setter
+    def reduction(self, reduction: str) -> None:
+        self._given_reduction = reduction
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "reduction": self._given_reduction}
 
     def __call__(self, y_true: Any, y_pred: Any, sample_weight: Any = None) -> tf.Tensor:
         if isinstance(y_pred, (KerasTensor, tf.RaggedTensor)):
@@ -29,9 +51,18 @@ class Loss(keras.losses.Loss):
         y_true, given = _as_tensors(y_true, y_pred)
         is_half = getattr(given, "dtype", None) in checks.HALVES
         y_pred = copy_mask(given, checks.widen(given)) if is_half else given
-        loss = self._weighted_loss(y_true, y_pred, sample_weight)
+        loss = self._for_trainer(checks.guarded(self._weighted_loss)(y_true, y_pred, sample_weight))
         # Each Keras's own losses return these dtypes.
         return tf.cast(loss, given.dtype) if is_half and not KERAS_3 else loss
+
+    def _for_trainer(self, loss: tf.Tensor) -> tf.Tensor:
+        """Scales the result of a call as a model that trains on several replicas needs it."""
+        if self.reduction not in ("none", "sum") or not loss_replicas.in_trainer(self):
+            return loss
+        if self._is_of_whole_batch:
+            return loss_replicas.share(loss)
+        is_unreduced = self.reduction == "none" and loss.shape.rank != 0
+        return loss_replicas.logged_as_mean(loss) if is_unreduced else loss
 
     def _weighted_loss(self, y_true: Any, y_pred: Any, sample_weight: Any) -> tf.Tensor:
         if not KERAS_3:
@@ -92,4 +123,28 @@ def _share_of_replica(mean_loss: tf.Tensor) -> tf.Tensor:
     """Divides by the number of replicas, which Keras 3 leaves to the loss."""
     if not tf.distribute.has_strategy():
         return mean_loss
-    return private.get("scale_loss_for_distribution")(mean_loss)
+    return loss_replicas.share(mean_loss)
+
+
+@functools.cache
+def _hide_masks_from_tf_keras() -> None:
+    """Its trainer multiplies a mask into the weights before a loss sees them, with no hook."""
+    container = private.get("LossesContainer")
+    compute = container.__call__
+
+    @functools.wraps(compute)
+    def call(self: Any, y_true: Any, y_pred: Any, *args: Any, **kwargs: Any) -> Any:
+        return compute(self, y_true, _without_ignored_masks(self, y_pred), *args, **kwargs)
+
+    container.__call__ = call
+
+
+@tf.autograph.experimental.do_not_convert
+def _without_ignored_masks(container: Any, y_pred: Any) -> Any:
+    if not any(getattr(x, "_ignores_mask", False) for x in tf.nest.flatten(container._losses)):
+        return y_pred
+    if not container.built:
+        container.build(y_pred)
+    pairs = zip(container._losses, tf.nest.flatten(y_pred), strict=True)
+    outputs = [tf.identity(y) if getattr(loss, "_ignores_mask", False) else y for loss, y in pairs]
+    return tf.nest.pack_sequence_as(y_pred, outputs)

@@ -1,5 +1,6 @@
 """A base for layers that pass whole states around, and what decoding needs of Keras's insides."""
 
+import contextlib
 import dataclasses
 import functools
 from typing import Any
@@ -47,6 +48,11 @@ def takes_training(layer: keras.layers.Layer) -> bool:
 def autocasts(layer: keras.layers.Layer) -> bool:
     """Whether `layer` is a layer that has its inputs cast to its compute dtype."""
     return bool(getattr(layer, "autocast" if KERAS_3 else "_autocast", False))
+
+
+def name_scope(layer: keras.layers.Layer) -> contextlib.AbstractContextManager[object]:
+    """A context in which new weights carry the layer's name, as they do inside its call."""
+    return keras.name_scope(layer.name, caller=layer) if KERAS_3 else tf.name_scope(layer.name)
 
 
 def checkpoint_lists(layer: keras.layers.Layer, *names: str) -> None:

@@ -12,18 +12,26 @@ class _Home(NamedTuple):
     feature: str
 
 
+_HDF5, _TF_KERAS_HDF5 = "legacy.saving.legacy_h5_format", "saving.legacy.hdf5_format"
+_HELD_METRIC = "Loading .h5 weights into a layer that holds a metric"
+
 # The module of each name, below `keras.src` or `tf_keras.src`, and what needs it.
 KERAS_3_NAMES = {
     "AutocastScope": _Home("backend.common", "Reading a weight at full precision"),
     "SafeModeScope": _Home("saving.serialization_lib", "tfa.migrate.load_model"),
     "compute_output_spec": _Home("backend", "CustomLayer in a functional model"),
+    "current_path": _Home("backend.common.name_scope", "A loss over several replicas"),
     "get_global_attribute": _Home("backend.common.global_state", "Each of rrelu and CustomLayer"),
     "in_safe_mode": _Home("saving.serialization_lib", "Loading in safe mode"),
     "in_stateless_scope": _Home("backend.common.stateless_scope", "A layer that assigns weights"),
+    "load_attributes_from_hdf5_group": _Home(_HDF5, _HELD_METRIC),
+    "load_weights_from_hdf5_group": _Home(_HDF5, _HELD_METRIC),
+    "load_weights_from_hdf5_group_by_name": _Home(_HDF5, _HELD_METRIC),
     "scale_loss_for_distribution": _Home("losses.loss", "A loss over several replicas"),
     "set_global_attribute": _Home("backend.common.global_state", "CustomLayer"),
 }
 TF_KERAS_NAMES = {
+    "LossesContainer": _Home("engine.compile_utils", "RNNTLoss of masked logits"),
     "LayerSavedModelSaver": _Home(
         "saving.legacy.saved_model.layer_serialization", "Saving a seq2seq layer as a SavedModel"
     ),
@@ -35,6 +43,9 @@ TF_KERAS_NAMES = {
     ),
     "in_safe_mode": _Home("saving.serialization_lib", "Loading in safe mode"),
     "keras_option_scope": _Home("saving.legacy.saved_model.utils", "Loading a CustomLayer"),
+    "load_attributes_from_hdf5_group": _Home(_TF_KERAS_HDF5, _HELD_METRIC),
+    "load_weights_from_hdf5_group": _Home(_TF_KERAS_HDF5, _HELD_METRIC),
+    "load_weights_from_hdf5_group_by_name": _Home(_TF_KERAS_HDF5, _HELD_METRIC),
 }
 
 _PACKAGE = tf.keras.layers.Layer.__module__.partition(".")[0]

@@ -97,7 +97,17 @@ def test_float64_value_and_gradient(case):
 @over(CASES)
 def test_sample_weights(case):
     per_example = np.ndim(case.expected()) == 1
-    expected = case.expected() * WEIGHTS if per_example else case.expected(weights=WEIGHTS)
+    if per_example:
+        expected = case.expected() * WEIGHTS
+    else:
+        kept = WEIGHTS > 0
+        y_pred = case.y_pred[kept][:, kept] if case.y_pred is SQUARE else case.y_pred[kept]
+        real = case._replace(y_true=case.y_true[kept], y_pred=y_pred)
+        expected, padded = real.expected(weights=WEIGHTS[kept]), case.y_pred.copy()
+        padded[~kept] = np.nan
+        value, gradient = value_and_gradient(case.loss(), case.y_true, padded, WEIGHTS)
+        assert_allclose(value, expected, atol=1e-12)
+        assert np.isfinite(gradient).all() and not np.any(gradient[~kept])
     loss = case.loss()
     with_weights = tf.function(loss, autograph=False) if KERAS_3 else loss
     assert_allclose(with_weights(case.y_true, case.y_pred, WEIGHTS), expected, atol=1e-12)

@@ -291,11 +291,29 @@ def test_kappa_of_100_000_classes(weightage, power, jit_compile):
 
 
 @pytest.mark.keras_independent
-def test_private_helpers_that_published_code_imports():
-    from tensorflow_addons.losses.giou_loss import _calculate_giou
-    from tensorflow_addons.losses.triplet import _masked_maximum, _masked_minimum
+@pytest.mark.parametrize(("dtype", "limit"), [(tf.float32, 2**24), (tf.bfloat16, 256)])
+def test_ids_that_a_cast_may_have_merged_are_refused(dtype, limit):
+    ids, points = np.array([0, 0, 1, 1]) + limit, POINTS[:4]
+    expected = losses.triplet_hard_loss(ids, points)
+    assert losses.triplet_hard_loss(tf.cast(ids - 2, dtype), points) == expected
+    with pytest.raises(tf.errors.InvalidArgumentError, match=r"`y_true`.*merge"):
+        losses.triplet_hard_loss(tf.cast(ids, dtype), points)
 
-    data, mask = [[1.0, -2.0, 3.0], [4.0, 6.0, 5.0]], [[1.0, 1.0, 0.0], [0.0, 0.0, 0.0]]
-    assert_array_equal(_masked_maximum(data, mask), [[1], [4]])
-    assert_array_equal(_masked_minimum(data, mask), [[-2], [6]])
-    assert_array_equal(_calculate_giou([[0.0, 0, 2, 2]], [[0.0, 0, 1, 1]], "iou"), [0.25])
+
+@pytest.mark.keras_independent
+def test_a_variable_option_out_of_range_is_refused_or_spoils_the_loss():
+    tau = tf.Variable(0.5)
+    loss = losses.PinballLoss(tau)
+    tau.assign(1.5)
+    with pytest.raises(ValueError, match="`tau`"):
+        loss(POINTS, POINTS + 1)
+    assert np.isnan(tf.function(lambda: loss(POINTS, POINTS + 1), jit_compile=True)())
+
+
+def test_weights_that_would_bypass_an_overridden_call_are_refused():
+    class Doubled(losses.TripletHardLoss):
+        def call(self, y_true, y_pred):
+            return 2 * super().call(y_true, y_pred)
+
+    with pytest.raises(TypeError, match="`call`"):
+        Doubled()([0, 0, 1], POINTS[:3], [1, 2, 3])

@@ -68,6 +68,8 @@ def test_the_class_weighs_reduces_and_keeps_float32():
     weighted = losses.RNNTLoss(0, "none")(y_true, LOGITS.astype("float16"), [1, 0, 2])
     assert weighted.dtype == tf.float32
     assert_allclose(weighted, expected * [1, 0, 2], rtol=1e-3)
+    impossible = tf.tensor_scatter_nd_update(y_true, [[1, 0], [1, 1]], [0, 1])
+    assert_array_equal(losses.RNNTLoss(0, "none")(impossible, LOGITS, [1, 0, 2])[1], 0)
     with pytest.raises(ValueError, match=r"`y_true`.*pack"):
         losses.RNNTLoss()(TARGETS[0], LOGITS)
 
@@ -80,7 +82,7 @@ def test_a_model_with_a_mask_fits_saves_and_loads(jit, tmp_path):
     model.compile(keras.optimizers.SGD(1.0), losses.RNNTLoss(blank=0), jit_compile=jit)
     each = oracles.transducer(model(tokens).numpy(), *TARGETS, blank=0)
     weights = np.float32([3, 0, 0.5])
-    weighted = model.evaluate(tokens, y_true, sample_weight=weights[:, None], verbose=0)
+    weighted = model.evaluate(tokens, y_true, sample_weight=weights, verbose=0)
     assert weighted == pytest.approx((each * weights).mean(), rel=1e-5)
     history = model.fit(tokens, y_true, epochs=9, verbose=0).history["loss"]
     assert history[0] == pytest.approx(each.mean(), rel=1e-5)

@@ -55,6 +55,6 @@ def test_symbolic_tensors():
     assert_allclose(model([IDS, POINTS]), oracles.lifted(IDS, POINTS), rtol=1e-5)
 
 
-def test_unused_arguments_warn():
-    with pytest.warns(UserWarning, match="magrin"):
+def test_a_misspelt_keyword_is_refused():
+    with pytest.raises(TypeError, match="magrin"):
         losses.TripletSemiHardLoss(magrin=2.0)

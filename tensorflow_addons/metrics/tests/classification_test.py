@@ -65,6 +65,46 @@ def test_ambiguous_layouts_are_refused(cls, score):
             cls(3).update_state(y_true, SCORES)
 
 
+@each_metric
+def test_ids_with_a_time_axis(cls, score):
+    expected, metric = score(IDS, PREDICTED), cls(3)
+    unknown = [tf.TensorSpec([None, None], tf.int64)] * 2
+    for update in metric.update_state, tf.function(metric.update_state, unknown, autograph=False):
+        for steps in 2, 3, 5:
+            metric.reset_state()
+            update(IDS.reshape(-1, steps), PREDICTED.reshape(-1, steps))
+            assert_allclose(metric.result(), expected, rtol=1e-6)
+        metric.reset_state()
+        update(np.int64(ONE_HOT), np.eye(3, dtype="int64")[PREDICTED])
+        assert_allclose(metric.result(), expected, rtol=1e-6)
+    assert_allclose(cls(3)(ONE_HOT.reshape(-1, 3, 3), PREDICTED.reshape(-1, 3)), expected, 1e-6)
+
+
+def test_a_mask_shows_that_zeros_and_ones_are_ids():
+    tags = tf.constant([[0, 1, 1], [0, 0, 1]])
+    tags._keras_mask = tf.constant([[True, True, True], [True, True, False]])
+    labels = [[0, 1, 0], [0, 0, -1]]
+    assert_allclose(metrics.F1Score(3, "micro")(labels, tags), 0.8)
+    assert_allclose(metrics.HammingLoss("multiclass")(labels, tags), 0.2)
+    assert metrics.MultiLabelConfusionMatrix(3)(labels, tags)[1, 0, 1] == 1
+
+
+@pytest.mark.parametrize("cls", [metrics.CohenKappa, metrics.F1Score])
+def test_steps_of_unknown_number_under_xla(cls):
+    metric, unknown = cls(3), [tf.TensorSpec([None, None], tf.int64)] * 2
+    update = tf.function(lambda y, p: metric(y, p), unknown, autograph=False, jit_compile=True)
+    ids, predicted = IDS.reshape(-1, 5), PREDICTED.reshape(-1, 5)
+    assert_allclose(update(ids, predicted), cls(3)(IDS, PREDICTED), rtol=1e-6)
+    assert np.isnan(update(ids + 1, predicted)).all()
+
+
+def test_multilabel_hamming_cuts_at_a_half_and_ignores_padding_ids():
+    assert_allclose(
+        metrics.HammingLoss("multilabel")(BITS, SCORES), sk.hamming_loss(BITS, SCORES > 0.5)
+    )
+    assert metrics.HammingLoss("multiclass")([1, -1], [[0.2, 0.8], [0.9, 0.1]], [1, 0]) == 0
+
+
 def test_a_nan_label_spoils_every_class_under_xla():
     metric, labels = metrics.F1Score(3), np.tile(np.eye(3, dtype="float32"), (3, 1))
     scores = tf.constant(labels)
@@ -158,8 +198,10 @@ def test_hamming_distance():
         ("mode", lambda: metrics.HammingLoss("binary")),
         ("multioutput", lambda: metrics.RSquare(multioutput="mean")),
         ("num_regressors", lambda: metrics.RSquare(num_regressors=-1)),
-        ("preds_min", lambda: metrics.SpearmansRank(preds_min=1)),
+        ("preds_min", lambda: metrics.SpearmansRank(preds_min=1, preds_max=1)),
         ("actual_cutpoints", lambda: metrics.KendallsTauB(actual_cutpoints=1)),
+        ("treshold", lambda: metrics.HammingLoss("multilabel", treshold=0.3)),
+        ("y_true", lambda: metrics.HammingLoss("multiclass")(IDS[None], PREDICTED[None])),
         ("values", lambda: metrics.GeometricMean()(["a"])),
     ],
 )
@@ -190,7 +232,7 @@ def test_layouts_that_0_23_read_rightly():
     matthews = metrics.MatthewsCorrelationCoefficient(5)(ONE_HOT, SCORES)
     assert_allclose(matthews, sk.matthews_corrcoef(IDS, PREDICTED), rtol=1e-6)
     with pytest.raises(CLEAR_ERROR, match="ambiguous"):
-        metrics.CohenKappa(5)(IDS.reshape(-1, 4), PREDICTED.reshape(-1, 4))
+        metrics.CohenKappa(5)(IDS.reshape(-1, 4), 1.0 * PREDICTED.reshape(-1, 4))
     for regression in False, True:
         metric = metrics.CohenKappa(3, sparse_labels=True, regression=regression)
         assert_allclose(metric(IDS[None], PREDICTED[None]), kappa, rtol=1e-6)

@@ -27,7 +27,8 @@ TARGETS = rng.normal(size=(N, 3))
 LEVELS = rng.integers(6, size=N)
 GRADES = np.clip(LEVELS + rng.integers(-2, 3, size=N), 0, 4)
 WEIGHTS = rng.integers(4, size=N)
-BINS = {"actual_max": 6, "actual_cutpoints": 7, "preds_max": 9, "preds_cutpoints": 10}
+RANGES = {"actual_min": 0, "actual_max": 6, "preds_min": 0, "preds_max": 9}
+BINS = {**RANGES, "actual_cutpoints": 7, "preds_cutpoints": 10}
 
 
 def of_classes(score, **options):
@@ -79,12 +80,13 @@ CASES = [
     Case(metrics.GeometricMean, {}, partial(stats.gmean, axis=None), (SCORES,)),
     Case(metrics.HarmonicMean, {}, partial(stats.hmean, axis=None), (SCORES,)),
     Case(metrics.MeanMetricWrapper, {"fn": keras.losses.MSE}, sk.mean_squared_error, OUTPUTS),
-    Case(metrics.KendallsTauB, BINS, statistic(stats.kendalltau), PAIRS),
+    Case(metrics.KendallsTauB, {}, statistic(stats.kendalltau), PAIRS),
     Case(metrics.KendallsTauC, BINS, statistic(stats.kendalltau, variant="c"), PAIRS),
     Case(metrics.SpearmansRank, BINS, statistic(stats.spearmanr), PAIRS),
-    Case(metrics.PearsonsCorrelation, BINS, statistic(stats.pearsonr), PAIRS),
+    Case(metrics.PearsonsCorrelation, {}, statistic(stats.pearsonr), PAIRS),
 ]
 VARIANTS = [
+    Case(metrics.PearsonsCorrelation, BINS, statistic(stats.pearsonr), PAIRS),
     *[
         Case(metrics.F1Score, {**THREE, "average": a}, of_classes(sk.f1_score, average=a), CLASSES)
         for a in ("micro", "macro")

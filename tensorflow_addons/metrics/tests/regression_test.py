@@ -75,10 +75,7 @@ def test_r_square_on_two_replicas_with_a_large_mean_and_a_restore(tmp_path):
         p = y + np.random.default_rng(0).normal(size=21)
         data = tf.data.Dataset.from_tensor_slices((y, p)).batch(4)
 
-        def update(*batch):  # tf_keras's wrapper returns an op, which a replica cannot.
-            metric.update_state(*batch)
-
-        step = tf.function(lambda batch: strategy.run(update, batch))
+        step = tf.function(lambda batch: strategy.run(metric.update_state, batch))
         for index, batch in enumerate(strategy.experimental_distribute_dataset(data)):
             step(batch)
             if index == 2:
@@ -102,7 +99,7 @@ def test_undefined_correlations_are_nan(cls):
 def test_values_on_and_beyond_the_edges():
     values = np.float32([-np.inf, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 1.0])
     order = np.random.default_rng(0).permutation(10)
-    metric = metrics.PearsonsCorrelation(actual_cutpoints=11, preds_cutpoints=11)
+    metric = metrics.PearsonsCorrelation(0, 1, 0, 1, 11, 11)
     assert_allclose(metric(values, values[order]), stats.pearsonr(range(10), order)[0], rtol=1e-6)
 
 
@@ -146,14 +143,11 @@ def test_saved_model_whose_metric_has_other_variables(tmp_path):
     assert restored.evaluate(x, x, verbose=0) == [0, 1, 1, 1]
 
 
-def test_older_spellings_warn_and_work():
-    with pytest.warns(DeprecationWarning, match="y_shape"):
-        r_square = metrics.RSquare.from_config({"name": "r_square", "y_shape": [3]})
+def test_a_stored_y_shape_is_dropped():
+    r_square = metrics.RSquare.from_config({"name": "r_square", "y_shape": [3]})
     assert_allclose(r_square(*OUTPUTS), r2_score(*OUTPUTS), rtol=1e-6)
-    with pytest.warns(DeprecationWarning, match="KendallsTauB"):
-        tau = metrics.KendallsTau()
-    assert tau.name == "kendalls_tau"
-    assert_allclose(tau([0.1, 0.4, 0.8], [0.2, 0.9, 0.6]), 1 / 3, rtol=1e-6)
+    with pytest.raises(TypeError, match="y_shape"):
+        metrics.RSquare(y_shape=(3,))
 
 
 def test_ragged_and_sparse_values():

@@ -93,14 +93,20 @@ def test_narrow_search_keeps_the_best_prefixes(model):
     assert_same(outputs.predicted_ids[0], np.array(beams).T)
 
 
-def test_exact_reordering_gives_each_beam_its_own_alignments(model):
-    outputs, state, _ = model.search(4, exact_reordering=True)
+def test_each_beam_has_its_own_alignments(model):
+    outputs, state, _ = model.search(4)
     history = state.cell_state.alignment_history.numpy().reshape(STEPS, 2, 4, -1)
     for example in range(2):
         _, expected = model.force(example, outputs.predicted_ids[example].numpy().T)
         assert_same(history[:, example], expected.transpose(1, 0, 2))
     _, state, _ = model.search(4, reorder_tensor_arrays=False)
     assert isinstance(state.cell_state.alignment_history, tf.TensorArray)
+
+
+def test_a_stored_choice_of_reordering_is_dropped():
+    config = seq2seq.BeamSearchDecoder(L.GRUCell(2), 3).get_config()
+    opened = seq2seq.BeamSearchDecoder.from_config({**config, "exact_reordering": False})
+    assert opened.get_config().keys() == config.keys()
 
 
 def test_beams_that_change_places_after_finishing_stay_with_their_scores():

@@ -10,6 +10,7 @@ from numpy.testing import assert_array_equal
 
 from tensorflow_addons import seq2seq
 from tensorflow_addons.seq2seq import beam_search_decoder
+from tensorflow_addons.seq2seq._alignments import monotonic_probabilities
 from tensorflow_addons.seq2seq.tests.parts import L, assert_same, normal
 
 
@@ -39,7 +40,7 @@ def test_nan_does_not_vanish_under_xla(sign):
             seq2seq.safe_cumprod(x, axis=1),
             first_step(tf.tile(x[:, None], [1, 3, 1])).scores[:, 0],
             beam_search_decoder._get_scores(first[None], [[[1]]], 0.0, 1.0, done, x[None]),
-            seq2seq.attention_wrapper._monotonic_probability_fn(x, first, 0.0, "hard"),
+            monotonic_probabilities(x, first, "hard"),
             seq2seq.sequence_loss(x[None], [[1]], [[1.0]]),
         ]
 

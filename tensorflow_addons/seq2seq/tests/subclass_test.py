@@ -3,11 +3,12 @@
 import numpy as np
 import pytest
 import tensorflow as tf
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_array_equal
 from scipy import special
 
 from tensorflow_addons import seq2seq
-from tensorflow_addons.seq2seq import attention_wrapper, beam_search_decoder, decoder, sampler
+from tensorflow_addons._runtime.keras.variables import path_of
+from tensorflow_addons.seq2seq import beam_search_decoder, decoder, sampler
 from tensorflow_addons.seq2seq.tests.parts import L, assert_same, normal, randomize
 
 MECHANISMS = [
@@ -17,14 +18,68 @@ MECHANISMS = [
     seq2seq.BahdanauMonotonicAttention,
 ]
 MEMORY, QUERY, FIRST = normal(2, 3, 5), normal(2, 4, seed=1), tf.one_hot([0, 0], 3)
+ANY_BATCH = tf.TensorSpec([None, 3, 5])
 
 
 @pytest.mark.parametrize("mechanism", MECHANISMS)
-def test_lengths_without_a_memory_are_ignored_with_a_warning(mechanism):
-    with pytest.warns(UserWarning, match="`memory_sequence_length`"):
-        attention = mechanism(4, None, [1, 1, 1])
+def test_lengths_given_before_the_memory_apply_to_it(mechanism):
+    attention = mechanism.from_config(mechanism(4, None, [1, 2]).get_config())
+    traced = tf.function(lambda x: (attention.setup_memory(x), attention.values)[1], [ANY_BATCH])
     attention.setup_memory(MEMORY)
-    assert np.all(attention([QUERY, FIRST])[0] > 0)
+    assert_array_equal(attention([QUERY, FIRST])[0] > 0, np.tri(2, 3))
+    assert np.count_nonzero(traced(seq2seq.tile_batch(MEMORY, 2))[..., 0], 1).tolist() == [
+        1,
+        1,
+        2,
+        2,
+    ]
+    assert np.all(traced(MEMORY[:1]))
+    attention.setup_memory(MEMORY, [3, 3])
+    assert np.all(attention.values)
+    with pytest.warns(UserWarning, match="`memory_sequence_length`"):
+        attention.setup_memory(MEMORY[:1])
+
+
+@pytest.mark.parametrize("mechanism", MECHANISMS)
+def test_weights_carry_the_name_of_their_mechanism(mechanism):
+    attention = mechanism(4, name="text")
+    attention.setup_memory(MEMORY)
+    attention([QUERY, FIRST])
+    assert {path_of(weight).split("/")[0] for weight in attention.weights} == {"text"}
+
+
+def test_monotonic_noise_is_for_training_and_takes_a_pair():
+    attention = seq2seq.LuongMonotonicAttention(4, MEMORY, None, False, 1.0, (1, 2))
+    cell = seq2seq.AttentionWrapper(L.GRUCell(4), attention)
+    state = cell.get_initial_state()
+    noisy, again, clean = (cell(QUERY, state, training=flag)[0] for flag in (True, True, False))
+    attention.sigmoid_noise = 0
+    assert_same(clean, cell(QUERY, state, training=True)[0])
+    assert_array_equal(noisy, again)
+    assert not np.allclose(noisy, clean)
+
+
+@pytest.mark.parametrize(
+    ("base", "method", "arguments"),
+    [
+        (seq2seq.LuongAttention, "_process_probability_fn", [4]),
+        (seq2seq.AttentionWrapper, "_batch_size_checks", [None, None]),
+        (seq2seq.BeamSearchDecoder, "_maybe_merge_batch_beams", [None, 2]),
+        (seq2seq.SequenceLoss, "call", []),
+    ],
+)
+def test_an_override_that_is_never_called_is_refused(base, method, arguments):
+    with pytest.raises(TypeError, match=f"`{method}`"):
+        type("Own", (base,), {method: lambda *_: None, "__module__": __name__})(*arguments)
+
+
+def test_a_misspelt_keyword_is_refused():
+    with pytest.raises(TypeError, match="`maximum_iteration`"):
+        seq2seq.dynamic_decode(
+            seq2seq.BasicDecoder(L.GRUCell(2), seq2seq.TrainingSampler()), maximum_iteration=3
+        )
+    with pytest.raises(TypeError, match="`lengths`"):
+        seq2seq.LuongAttention(4)(MEMORY, setup_memory=True, lengths=[1, 1])
 
 
 @pytest.mark.parametrize("queried", [False, True])
@@ -66,41 +121,14 @@ def test_a_length_beyond_the_inputs_matters_only_if_decoding_gets_there():
         traced(tf.constant([4, 1]))
 
 
-def test_the_functions_of_a_custom_mechanism():
-    keys, query, v = MEMORY[..., :4].numpy(), QUERY.numpy(), np.float32([3, 0, 4, 0])
-    luong = attention_wrapper._luong_score(QUERY, MEMORY[..., :4], 2.0)
-    assert_same(luong, 2 * np.einsum("btd,bd->bt", keys, query))
-    bahdanau = attention_wrapper._bahdanau_score(QUERY, MEMORY[..., :4], v, 10.0, v)
-    assert_same(bahdanau, np.tanh(keys + query[:, None] + v) @ (2 * v))
-    mask = np.arange(3) < [[1], [2]]
-    assert_same(attention_wrapper._prepare_memory(MEMORY, [1, 2]), MEMORY * mask[..., None])
-    masked = attention_wrapper._maybe_mask_score(luong, None, mask, -9.0)
-    assert_same(masked, np.where(mask, luong, -9))
-    halves = attention_wrapper._monotonic_probability_fn(tf.zeros((2, 3)), FIRST, 0.0, "parallel")
-    assert_same(halves, np.array([[0.5, 0.25, 0.125]] * 2))
-
-
-def test_a_custom_mechanism_in_a_custom_wrapper():
-    class Uniform(attention_wrapper._BaseMonotonicAttentionMechanism):
-        def __init__(self, memory):
-            softmax = self._process_probability_fn("softmax")
-            super().__init__(memory, lambda score, _: softmax(score))
-
+def test_a_mechanism_of_ones_own():
+    class Uniform(seq2seq.AttentionMechanism):
         def _calculate_attention(self, query, state):
-            alignments = self.probability_fn(tf.zeros([2, self._alignments_size]), state)
+            alignments = self.probability_fn(tf.zeros([2, self.alignments_size]), state)
             return alignments, alignments
 
-    mechanism = Uniform(MEMORY)
-    assert isinstance(mechanism, attention_wrapper._BaseAttentionMechanism)
-    cell = seq2seq.AttentionWrapper(L.GRUCell(4), mechanism)
-    state = cell.get_initial_state()
-    assert_array_equal(state.alignments, FIRST)
-    assert cell._cell_input_fn(QUERY, state.attention).shape == (2, 9)
-    assert cell._attention_fn is attention_wrapper._compute_attention
-    context, *_ = cell._attention_fn(mechanism, QUERY, state.attention_state, None)
-    assert_same(context, np.mean(MEMORY, 1))
-    with pytest.raises(ValueError, match="wrong batch"):
-        cell._batch_size_checks(3, "wrong batch")
+    cell = seq2seq.AttentionWrapper(L.GRUCell(4), Uniform(MEMORY, lambda x, _: tf.nn.softmax(x)))
+    assert_same(cell(QUERY, cell.get_initial_state())[0], np.mean(MEMORY, 1))
 
 
 def test_the_functions_of_a_custom_loop():
@@ -112,7 +140,6 @@ def test_the_functions_of_a_custom_loop():
     assert [size.numpy().tolist() for size in traced(tf.constant(2))] == [[2], [2, 3], [2, 8]]
     for module in decoder, sampler:
         assert_array_equal(module._transpose_batch_time(MEMORY), np.swapaxes(MEMORY, 0, 1))
-    assert_array_equal(sampler._unstack_ta(MEMORY).read(1), MEMORY[1])
 
 
 def test_a_basic_decoder_describes_its_cell():
@@ -148,11 +175,9 @@ def test_a_search_of_ones_own_from_the_mixin(base):
 def test_the_parts_of_a_step_of_beam_search():
     parts, logits = beam_search_decoder, normal(2, 3, 5)
     finished, lengths = tf.constant([[True, False, False]] * 2), tf.fill([2, 3], np.int64(7))
-    log_probs = parts._mask_probs(tf.nn.log_softmax(logits), 1, finished)
     expected = special.log_softmax(logits, -1)
     expected[:, 0] = [-np.inf, 0, -np.inf, -np.inf, -np.inf]
-    assert_same(log_probs, expected)
-    assert_allclose(parts._length_penalty(lengths, 2.0), 4)
+    log_probs = tf.constant(expected)
     attention = tf.fill([2, 3, 2], 0.5)
     scores = parts._get_scores(log_probs, lengths[..., None], 1.0, 3.0, finished, attention)
     assert_same(scores, expected / 2 + np.log(0.25) * np.array([[3], [0], [0]]))
@@ -163,5 +188,3 @@ def test_the_parts_of_a_step_of_beam_search():
     assert_same(outputs[1:], (best // 5, best % 5)[::-1])
     moved = np.take_along_axis(logits.numpy(), best[..., None] // 5, 1)
     assert_same(after.cell_state, moved)
-    assert_same(parts._maybe_tensor_gather_helper(outputs.parent_ids, logits, 2, 3, [6, -1]), moved)
-    assert_same(parts._tensor_gather_helper(outputs.parent_ids, lengths, 2, 3, [-1]), lengths)
