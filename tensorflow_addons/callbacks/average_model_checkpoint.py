@@ -10,7 +10,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime.keras.annotations import AnyOptimizer
 from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons._runtime.keras.model_hooks import ScopedModelCheckpoint
-from tensorflow_addons._runtime.keras.optimizer import stock
+from tensorflow_addons._runtime.keras.optimizer import settings
 from tensorflow_addons._runtime.keras.variables import backing
 from tensorflow_addons.optimizers.average_wrapper import AveragedOptimizerWrapper
 
@@ -40,6 +40,10 @@ class AverageModelCheckpoint(ScopedModelCheckpoint):
     ) -> None:
         if update_weights not in (True, False):
             raise TypeError(f"`update_weights` must be a bool, got {update_weights!r:.200}.")
+        if mode not in ("auto", "min", "max"):
+            raise ValueError(f'`mode` must be "auto", "min" or "max", got {mode!r:.200}.')
+        for name in kwargs.keys() - self.keywords():
+            raise TypeError(f"AverageModelCheckpoint has no argument `{name}`.")
         super().__init__(
             os.fspath(filepath),
             monitor,
@@ -77,4 +81,4 @@ class AverageModelCheckpoint(ScopedModelCheckpoint):
 def _averaging_wrappers(optimizer: AnyOptimizer) -> list[AveragedOptimizerWrapper]:
     if isinstance(optimizer, AveragedOptimizerWrapper):
         return [optimizer]
-    return [found for inner in stock.wrapped_by(optimizer) for found in _averaging_wrappers(inner)]
+    return [found for inner in settings.inside(optimizer) for found in _averaging_wrappers(inner)]

@@ -22,8 +22,8 @@ def betas(beta_1: Hyper, beta_2: Hyper) -> dict[str, Any]:
 
 
 def checked_epsilon(epsilon: Any) -> Any:
-    """`epsilon`, or Keras's own for `None` and 0, as in the legacy Adam."""
-    return _arguments.scalar(epsilon or keras.backend.epsilon(), "epsilon", 0)
+    """`epsilon`, or Keras's own for `None`."""
+    return _arguments.scalar(keras.backend.epsilon() if epsilon is None else epsilon, "epsilon", 0)
 
 
 class TwoMoments(Rule):

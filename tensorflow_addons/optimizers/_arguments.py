@@ -31,6 +31,11 @@ def scalar(value: Any, name: str, low: float = -math.inf, high: float = math.inf
     return value
 
 
+def is_zero(value: object) -> bool:
+    """Whether a `Hyper` is the plain number 0."""
+    return isinstance(value, numbers.Real) and value == 0
+
+
 def limit(value: Hyper, name: str, low: float = -math.inf) -> Hyper:
     """Returns a `Hyper` for which infinity means that there is no limit."""
     return value if isinstance(value, float) and value == math.inf else scalar(value, name, low)

@@ -9,9 +9,9 @@ import tensorflow as tf
 from tensorflow_addons._runtime.keras.annotations import CustomObjects, Gradient, Variable
 from tensorflow_addons._runtime.keras.optimizer import WrapperBase, gradients, overrides, stock
 from tensorflow_addons._runtime.keras.optimizer.mixins import (
-    BeforeUpdate,
     Hyperparameters,
     as_float64,
+    is_legacy,
     with_schedules,
 )
 from tensorflow_addons._runtime.keras.variables import key_of, variables_among
@@ -22,7 +22,7 @@ from tensorflow_addons.optimizers._rule import Rule
 from tensorflow_addons.optimizers._view import View, compute_dtype
 
 
-class DecoupledWeightDecayExtension(Excluding, BeforeUpdate, Hyperparameters):
+class DecoupledWeightDecayExtension(Excluding, Hyperparameters):
     """A mixin that takes `weight_decay * variable` off each variable before its update.
 
     Unlike Keras's `weight_decay`, this is not multiplied by the learning rate: give both a
@@ -49,8 +49,9 @@ class DecoupledWeightDecayExtension(Excluding, BeforeUpdate, Hyperparameters):
         overrides.refuse_uncalled(self)
         if "lr" in kwargs:
             kwargs["learning_rate"] = kwargs.pop("lr")
+        if kwargs.get("decay") and not (isinstance(self, Rule) or is_legacy(self)):
+            raise TypeError("This optimizer class has no argument `decay`. Use a schedule.")
         super().__init__(**kwargs)
-        self._require_hook()
         self._add_hyper("weight_decay", _arguments.scalar(weight_decay, "weight_decay"))
         self._start_exclusions(exclude_from_weight_decay)
 
@@ -85,7 +86,7 @@ class DecoupledWeightDecayExtension(Excluding, BeforeUpdate, Hyperparameters):
         Args:
             grads_and_vars: Pairs of a gradient and its variable.
             name: A name for the ops, under tf_keras.
-            decay_var_list: The variables to decay. Unless it is empty, it takes the place of
+            decay_var_list: The variables to decay. If it is given, it takes the place of
                 `exclude_from_weight_decay`.
             **kwargs: Passed to the optimizer class.
         """
@@ -94,7 +95,8 @@ class DecoupledWeightDecayExtension(Excluding, BeforeUpdate, Hyperparameters):
             kwargs["name"] = name
         else:
             pairs, kwargs = stock.arguments_of_step(pairs, {**kwargs, "name": name})
-        self._decay_only = frozenset(map(key_of, variables_among(decay_var_list or ()))) or None
+        if decay_var_list is not None:
+            self._decay_only = frozenset(map(key_of, variables_among(decay_var_list)))
         try:
             return super().apply_gradients(pairs, **kwargs)
         finally:
@@ -107,6 +109,8 @@ class DecoupledWeightDecayExtension(Excluding, BeforeUpdate, Hyperparameters):
 
     @tf.autograph.experimental.do_not_convert
     def _before_update(self, strategy: tf.distribute.Strategy, pairs: Any) -> None:
+        super()._before_update(strategy, pairs)
+
         @functools.cache
         def rate(dtype: tf.DType) -> tf.Tensor:
             return tf.cast(as_float64(self._decayed_wd(dtype)), dtype)

@@ -102,6 +102,11 @@ class Forwarding(OptimizerMixin):
         if any(inspect.ismethod(getattr(holder, name)) for holder in holders):
             raise AttributeError(f"`{name}` is a method of an optimizer inside. Call it.")
         for holder in holders:
+            # A wrapper inside looks after its own settings.
+            follows = isinstance(holder, Forwarding) or settings.is_assignable(holder, name, value)
+            if not (follows or _is_same(getattr(holder, name), value)):
+                self._outdate_traced_steps(name)
+        for holder in holders:
             settings.assign(holder, name, value)
 
     def _lacking(self, name: str) -> AttributeError:
@@ -126,4 +131,4 @@ def _holders(optimizer: AnyOptimizer, name: str) -> list[AnyOptimizer]:
 
 
 def _is_same(first: object, second: object) -> bool:
-    return first is second or (isinstance(first, (int, float, str)) and first == second)
+    return first is second or (isinstance(first, (int, float, str)) and bool(first == second))

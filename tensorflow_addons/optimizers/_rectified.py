@@ -74,7 +74,8 @@ class Rectified(Excluding, _adam.TwoMoments):
 
     def get_config(self) -> dict[str, Any]:
         config = super().get_config()
-        return {**config, "total_steps": int(config["total_steps"])}
+        steps = config["total_steps"]
+        return {**config, "total_steps": int(steps) if isinstance(steps, float) else steps}
 
 
 def _warmup_and_decline(c: Scalars) -> tf.Tensor:

@@ -1,9 +1,10 @@
 """Which optimizer of a `MultiOptimizer` each variable belongs to."""
 
 import collections
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from tensorflow_addons._runtime.keras.optimizer import order
 from tensorflow_addons._runtime.keras.variables import key_of, path_of, variables_among
 
 
@@ -11,14 +12,14 @@ class Routing:
     """Finds the specs that a variable belongs to, by the best evidence that they hold.
 
     That is identity, where a spec has "layers". A spec from a config has none. It has "positions"
-    among the `count` variables that the optimizer first met, if it had met any, and the paths in
+    among the "paths" that the optimizer first met, if it had met any, and the paths in
     "weights", which may be ambiguous, or change when a model is loaded.
     """
 
     def __init__(self, specs: list[dict[str, Any]]) -> None:
         self.specs = specs
         self._routes: dict[str, list[int]] = {}
-        self._first_met: list[str] = []
+        self._first_met: dict[str, str] = {}
 
     def members(self, variables: Sequence[Any]) -> list[list[bool]]:
         """For each spec, whether each of `variables` belongs to it."""
@@ -34,7 +35,7 @@ class Routing:
     def adopt(self, variables: Sequence[Any], members: Any) -> None:
         """Takes a result of `members` as settled, for the variables that are new."""
         keys = [key_of(variable) for variable in variables]
-        self._first_met = self._first_met or keys
+        self._first_met = self._first_met or dict(zip(keys, map(path_of, variables), strict=True))
         for position, key in enumerate(keys):
             self._routes.setdefault(key, [i for i, row in enumerate(members) if row[position]])
 
@@ -48,6 +49,7 @@ class Routing:
             stored["weights"] = [path_of(weight) for weight in weights_of(spec["layers"])]
         if self._first_met:
             stored["count"] = len(self._first_met)
+            stored["paths"] = list(self._first_met.values())
             stored["positions"] = [
                 position
                 for position, key in enumerate(self._first_met)
@@ -59,10 +61,15 @@ class Routing:
         if "layers" in spec:
             own = {key_of(weight) for weight in weights_of(spec["layers"])}
             return [key_of(variable) in own for variable in variables]
-        if not self._routes and spec.get("count") == len(variables):
-            positions = set(spec["positions"])
-            return [position in positions for position in range(len(variables))]
-        return _find_by_path(spec["weights"], [path_of(variable) for variable in variables])
+        return find_stored(spec, [*map(path_of, variables)], is_first=not self._routes)
+
+
+def find_stored(spec: Mapping[str, Any], paths: Sequence[str], is_first: bool) -> list[bool]:
+    """Which of `paths` a spec from a config names. Its positions are those of the first step."""
+    if is_first and spec.get("count") == len(paths):
+        positions = set(spec["positions"])
+        return [each in positions for each in order.stored_positions(spec.get("paths", ()), paths)]
+    return _find_by_path(spec["weights"], paths)
 
 
 def weights_of(layers: Sequence[Any]) -> list[Any]:
@@ -75,18 +82,12 @@ def _find_by_path(stored: Sequence[str], paths: Sequence[str]) -> list[bool]:
     present = collections.Counter(paths)
     for name, count in collections.Counter(name.removesuffix(":0") for name in stored).items():
         matches = (
-            [name] if name in present else [path for path in present if _ends_alike(name, path)]
+            [name] if name in present else [path for path in present if order.alike(name, path)]
         )
         if sum(present[path] for path in matches) > count:
             raise ValueError(
-                f"`optimizer_specs` names the weight {name!r}, which several variables match. "
-                "Give the layers distinct names, or pass `optimizers_and_layers`."
+                f"`optimizer_specs` or a stored exclusion names the weight {name!r}, which several "
+                "variables match. Give the layers distinct names, or set up the optimizer anew."
             )
         found.update(matches)
     return [path in found for path in paths]
-
-
-def _ends_alike(first: str, second: str) -> bool:
-    """Whether two paths differ only in the enclosing models that one of them names."""
-    short, long = sorted([first, second], key=len)
-    return "/" in short and long.endswith(f"/{short}")

@@ -10,7 +10,7 @@ from tensorflow_addons._runtime.keras.optimizer import RuleBase, overrides
 from tensorflow_addons._runtime.keras.optimizer.mixins import (
     as_float64,
     present_rate,
-    serialized,
+    stored,
     with_schedules,
 )
 from tensorflow_addons.optimizers import _arguments
@@ -19,6 +19,8 @@ from tensorflow_addons.optimizers._view import View, compute_dtype
 # The scalars of one step: `lr`, `step` (from 1), `zero`, `epsilon`, each hyperparameter, and what
 # `_derive` adds.
 Scalars: TypeAlias = SimpleNamespace
+# About the root of the least float32. With it, a gradient of 0 moves nothing even at `epsilon=0`.
+_LEAST_EPSILON = 1e-19
 
 
 class Rule(RuleBase):
@@ -35,6 +37,9 @@ class Rule(RuleBase):
     _HAS_LEARNING_RATE = True
     # Whether 0.23's checkpoints hold `decay` as a variable.
     _DECAY_IS_HYPER = True
+    # The hyperparameter, if any, at whose first value of 0 the rule keeps no slot for momentum.
+    _MOMENTUM: str | None = None
+    _has_momentum = True
 
     def __init__(
         self,
@@ -63,6 +68,11 @@ class Rule(RuleBase):
         self._rule_hypers = frozenset(hypers)
         self._rule_settings = frozenset(settings)
 
+    def __setattr__(self, name: str, value: object) -> None:
+        if name == self._MOMENTUM and not self._has_momentum and not _arguments.is_zero(value):
+            raise ValueError(f"`{name}` was 0 at the start, so this optimizer keeps no momentum.")
+        super().__setattr__(name, value)
+
     def _derive(self, c: Scalars) -> dict[str, tf.Tensor]:
         """More scalars, or replacements, computed once a step from the others in float64."""
         return {}
@@ -74,6 +84,8 @@ class Rule(RuleBase):
         dtype = compute_dtype(dtype)
         names = self._rule_hypers | (self._rule_settings & {"epsilon", "decay"})
         values = {name: self._hyper_value(name, dtype) for name in sorted(names)}
+        if "epsilon" in self._rule_settings:
+            values["epsilon"] = tf.maximum(values["epsilon"], _LEAST_EPSILON)
         done = as_float64(self.iterations)
         values.update(
             zero=tf.zeros_like(done),
@@ -100,7 +112,7 @@ class Rule(RuleBase):
             config["learning_rate"] = self._learning_rate_config()
         config.update({name: self._hyper_config(name) for name in sorted(self._rule_hypers)})
         config.update(
-            {name: serialized(getattr(self, name)) for name in sorted(self._rule_settings)}
+            {name: stored(getattr(self, name), name) for name in sorted(self._rule_settings)}
         )
         return config
 

@@ -1,8 +1,12 @@
 """Slots for weights that no step averages, such as the statistics of batch normalization."""
 
+import contextlib
+
+import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime.keras.annotations import Variable
+from tensorflow_addons._runtime.keras.optimizer.slots import SlotHolder
 from tensorflow_addons._runtime.keras.variables import backing, key_of
 
 
@@ -15,15 +19,19 @@ class Spare:
         self.slot = tf.Variable(self._first_value, trainable=False, name="average")
         self._assigned = tf.Variable(False, trainable=False, name="assigned")
 
-    def _is_assigned(self) -> tf.Tensor:
+    def is_assigned(self) -> tf.Tensor:
         changed = tf.reduce_any(tf.not_equal(self.slot, self._first_value))
         # It is remembered, since a swap may put the first value back.
         self._assigned.assign(tf.logical_or(self._assigned, changed))
         return tf.identity(self._assigned)
 
+    def mark_assigned(self) -> None:
+        """Makes the slot count, whatever it holds."""
+        self._assigned.assign(True)
+
     def average(self) -> tf.Tensor:
         """What was assigned, or else the weight as it is now."""
-        return tf.where(self._is_assigned(), self.slot, backing(self.variable))
+        return tf.where(self.is_assigned(), self.slot, backing(self.variable))
 
     def swap(self) -> None:
         """Exchanges the weight with what was assigned, if anything was."""
@@ -32,8 +40,8 @@ class Spare:
         self.slot.assign(tf.where(self._assigned, weights, self.slot))
 
 
-class SpareSlots:
-    """Holds them where Keras and checkpoints do not look."""
+class SpareSlots(SlotHolder):
+    """Holds them apart from the optimizer's weights. Checkpoints get those that count."""
 
     def __init__(self) -> None:
         self._spares: dict[str, Spare] = {}
@@ -41,7 +49,10 @@ class SpareSlots:
     def add(self, variable: Variable) -> None:
         """Gives the variable a slot, unless it has one."""
         if key_of(variable) not in self._spares:
-            self._spares[key_of(variable)] = Spare(variable)
+            strategy = getattr(backing(variable), "distribute_strategy", None)
+            is_ready = strategy is None or tf.distribute.has_strategy()
+            with contextlib.nullcontext() if is_ready else strategy.scope():  # type: ignore[union-attr]
+                self._spares[key_of(variable)] = Spare(variable)
 
     def get(self, variable: Variable) -> Spare | None:
         """The variable's slot, if it has one."""
@@ -50,3 +61,28 @@ class SpareSlots:
     def all(self) -> list[Spare]:
         """Every slot."""
         return list(self._spares.values())
+
+    def differ_from_weights(self) -> bool:
+        """Whether the weights alone would not tell all of these averages."""
+        with tf.init_scope():
+            return not all(
+                np.array_equal(spare.average(), tf.identity(backing(spare.variable)))
+                for spare in self.all()
+            )
+
+    def get_slot_names(self) -> list[str]:
+        """For TensorFlow."""
+        return ["average"] if self._spares else []
+
+    def get_slot(self, variable: object, name: str) -> tf.Variable | None:
+        """For TensorFlow, which asks about every object in the checkpoint."""
+        spare = self.get(variable) if isinstance(backing(variable), tf.Variable) else None
+        with tf.init_scope():
+            return spare.slot if spare and spare.is_assigned() else None
+
+    def _create_or_restore_slot_variable(self, variable: Variable, **_: object) -> tf.Variable:
+        with tf.init_scope():
+            self.add(variable)
+            spare = self._spares[key_of(variable)]
+            spare.mark_assigned()
+        return spare.slot

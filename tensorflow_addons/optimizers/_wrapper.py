@@ -1,14 +1,11 @@
 """The bases of optimizers that leave the update to others."""
 
-import numbers
-import warnings
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
 import tensorflow as tf
 
 from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, CustomObjects, Variable
-from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons._runtime.keras.optimizer import (
     WrapperBase,
     gradients,
@@ -17,7 +14,7 @@ from tensorflow_addons._runtime.keras.optimizer import (
     stock,
 )
 from tensorflow_addons._runtime.keras.optimizer.gradients import Pairs
-from tensorflow_addons._runtime.keras.optimizer.mixins import serialized
+from tensorflow_addons._runtime.keras.optimizer.mixins import stored, with_schedules
 from tensorflow_addons._runtime.keras.optimizer.slots import Slot, has_value
 from tensorflow_addons._runtime.keras.variables import (
     across_replicas,
@@ -26,13 +23,15 @@ from tensorflow_addons._runtime.keras.variables import (
     variables_among,
 )
 from tensorflow_addons.optimizers import _arguments
+from tensorflow_addons.optimizers._first_values import FirstValues
 from tensorflow_addons.optimizers._forwarding import Forwarding
+from tensorflow_addons.optimizers._live_settings import LiveSettings
 
 # Passes pairs of a gradient and a variable to one of the wrapped optimizers.
 Delegate: TypeAlias = Callable[[Any, Pairs], Any]
 
 
-class Wrapper(Forwarding, WrapperBase):
+class Wrapper(Forwarding, LiveSettings, WrapperBase):
     """Clips if asked to, and hands gradients on with the loss scale that each optimizer expects.
 
     Args:
@@ -47,7 +46,7 @@ class Wrapper(Forwarding, WrapperBase):
         learning_rate, decay = kwargs.pop("lr", None), kwargs.pop("decay", None)
         options = _arguments.known_options(kwargs, self._OPTIONS, type(self).__name__)
         super().__init__(name, optimizers, **options)
-        if decay:
+        if decay is not None:
             self._set_inside("decay", _arguments.scalar(decay, "decay", 0))
         if learning_rate is not None:
             self.learning_rate = _arguments.scalar(learning_rate, "lr")
@@ -88,6 +87,8 @@ class Wrapper(Forwarding, WrapperBase):
         if tf.distribute.in_cross_replica_context():
             raise RuntimeError("Under a strategy, call `apply_gradients` inside `strategy.run`.")
         self._prepare_step(pairs)
+        if not tf.executing_eagerly():
+            self._begin_traced_step()
         aggregated, scale = gradients.pop_aggregated(kwargs), self._incoming_scale()
         if self._treats_gradients():
             pairs, aggregated = self._summed_and_clipped(pairs, aggregated, scale), True
@@ -105,7 +106,8 @@ class Wrapper(Forwarding, WrapperBase):
         if stock.holds_loss_scaler(self):
             # Clipping by value would hide an overflow from the scaler, but it keeps a NaN.
             given = [gradients.map_values(_nan_for_infinity, gradient) for gradient in given]
-        clipped = iter(gradients.clipped(given, gradients.clipping_of(self), scale))
+        limits = {name: self._setting(name) for name in gradients.clipping_of(self)}
+        clipped = iter(gradients.clipped(given, limits, scale))
         return self._transformed([(g if g is None else next(clipped), v) for g, v in pairs])
 
     def finalize_variable_values(self, var_list: Sequence[Any]) -> None:
@@ -125,26 +127,10 @@ class Follower(Wrapper):
     # The slot that holds the copy, and the wrapped optimizer's name in a checkpoint.
     _SLOT: str
     _CHECKPOINT_NAME: str
-    # The wrapper's own arguments. A traced step holds them as constants, unless they are variables.
-    _SETTINGS: tuple[str, ...] = ()
-    _was_traced = False
 
     def __init__(self, optimizer: AnyOptimizer, name: str, **kwargs: Any) -> None:
         super().__init__(name, {self._CHECKPOINT_NAME: stock.get(optimizer)}, **kwargs)
-
-    def __setattr__(self, name: str, value: object) -> None:
-        current = vars(self).get(name, value) if name in self._SETTINGS else value
-        if isinstance(current, tf.Variable) and isinstance(value, numbers.Real):
-            current.assign(value)
-            return
-        is_same = current is value or (isinstance(value, numbers.Real) and current == value)
-        if self._was_traced and not is_same:
-            warnings.warn(
-                f"A step that is already traced keeps the old `{name}`. To change it in training, "
-                "pass a `tf.Variable` to the constructor.",
-                stacklevel=2,
-            )
-        super().__setattr__(name, value)
+        self._first_values = FirstValues()
 
     def _is_due(self, step: tf.Tensor) -> Any:
         """Whether `_follow` runs after the step of this number, counted from 0."""
@@ -167,7 +153,12 @@ class Follower(Wrapper):
 
     @learning_rate.setter
     def learning_rate(self, value: Any) -> None:
-        self._optimizer.learning_rate = settings.plain_rate(value)
+        value, current = settings.plain_rate(value), settings.plain_rate(self.learning_rate)
+        if not (
+            value is current or settings.is_assignable(self._optimizer, "learning_rate", value)
+        ):
+            self._outdate_traced_steps("learning_rate")
+        self._optimizer.learning_rate = value
 
     def _decayed_lr(self, var_dtype: tf.DType) -> tf.Tensor:
         return stock.decayed_rate(self._optimizer, var_dtype)
@@ -183,13 +174,37 @@ class Follower(Wrapper):
 
     def _create_slots(self, var_list: Iterable[Variable]) -> None:
         variables, known = list(var_list), self._untracked.variables
-        blank = [v for v in variables if key_of(v) not in known and not has_value(v)]
+        new = [variable for variable in variables if key_of(variable) not in known]
         super()._create_slots(variables)
         with tf.init_scope():
-            # The first step starts all copies, but it has already been taken.
-            if blank and self._steps_taken() > 0:
-                floats = [v for v in blank if backing(v).dtype.is_floating]
-                self._untracked.unstarted.update({key_of(v): v for v in floats})
+            if not new or self._steps_taken() == 0:
+                for variable in new:
+                    self._first_values.note(variable)
+                return
+        # The first step starts all copies, but it has already been taken.
+        blank = [v for v in new if backing(v).dtype.is_floating and not has_value(v)]
+        self._untracked.unstarted.update({key_of(v): v for v in blank})
+
+    def _untouched(self) -> list[Variable]:
+        """Before the first step, the variables into whose copies nothing has been put."""
+        if not self._first_values:
+            return []
+        with tf.init_scope():
+            if self._steps_taken() > 0:
+                self._first_values.clear()
+            return self._first_values.untouched(lambda v: self.get_slot(v, self._SLOT))
+
+    def _settle(self, distrust: bool = False) -> None:
+        if not (self._first_values and tf.executing_eagerly()):
+            return
+        is_stale = distrust and self._steps_taken() == 0
+        for variable in self._first_values.all() if is_stale else self._untouched():
+            self.get_slot(variable, self._SLOT).assign(backing(variable))
+            self._first_values.note(variable)
+
+    def _trackable_children(self, save_type: str = "checkpoint", **kwargs: Any) -> dict[str, Any]:
+        self._settle()
+        return super()._trackable_children(save_type, **kwargs)
 
     def _steps_taken(self) -> tf.Tensor:
         return tf.identity(tf.cast(tf.convert_to_tensor(self.iterations), tf.int64))
@@ -205,8 +220,9 @@ class Follower(Wrapper):
     def _step(self, pairs: Pairs, delegate: Delegate) -> None:
         def before(strategy: tf.distribute.Strategy) -> tf.Tensor:
             # Weights may have been loaded or set since the copies were made.
-            step, variables = self._steps_taken(), self._untracked.variables.values()
-            _when(tf.equal(step, 0), lambda: self._update_each(strategy, variables, _start_copy))
+            step, fresh = self._steps_taken(), self._untouched()
+            if fresh:
+                _when(tf.equal(step, 0), lambda: self._update_each(strategy, fresh, _start_copy))
             self._update_each(strategy, self._untracked.unstarted.values(), _start_blank_copy)
             return step
 
@@ -216,22 +232,23 @@ class Follower(Wrapper):
             variables = [variable for gradient, variable in pairs if gradient is not None]
             _when(due, lambda: self._follow(strategy, variables, step))
 
-        self._was_traced |= not tf.executing_eagerly()
         step = across_replicas(before)
         delegate(self._optimizer, pairs)
         across_replicas(after)
 
     def get_config(self) -> dict[str, Any]:
+        self._settle()  # An `.h5` file takes the slots as they are.
         return {
             **super().get_config(),
-            "optimizer": keras.optimizers.serialize(self._optimizer),
-            **{name: serialized(getattr(self, name)) for name in self._SETTINGS},
+            "optimizer": stock.serialize(self._optimizer),
+            **{name: stored(getattr(self, name), name) for name in self._SETTINGS},
         }
 
     @classmethod
     def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Any:
         config = dict(config)
-        wrapper = cls(stock.deserialize(config.pop("optimizer"), custom_objects), **config)
+        inner = stock.deserialize(config.pop("optimizer"), custom_objects)
+        wrapper = cls(inner, **with_schedules(config, custom_objects))
         wrapper._expects_stored_state = True
         return wrapper
 

@@ -1,17 +1,19 @@
 """The base of wrappers that keep an average of the weights."""
 
-import inspect
-import warnings
 from collections.abc import Iterable
 from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.keras.annotations import Variable
+from tensorflow_addons._runtime.keras.annotations import CustomObjects, Variable
+from tensorflow_addons._runtime.keras.optimizer.links import Link
+from tensorflow_addons._runtime.keras.optimizer.slots import StoredSlotName
 from tensorflow_addons._runtime.keras.variables import backing, key_of, variables_among
 from tensorflow_addons.optimizers._spare_slots import SpareSlots
 from tensorflow_addons.optimizers._wrapper import Follower
 from tensorflow_addons.utils import types
+
+_SPARES = "spare_averages"
 
 
 class AveragedOptimizerWrapper(Follower):
@@ -29,16 +31,13 @@ class AveragedOptimizerWrapper(Follower):
     def __init__(
         self, optimizer: types.Optimizer, name: str = "AverageOptimizer", **kwargs: Any
     ) -> None:
-        if "sequential_update" in kwargs:
-            del kwargs["sequential_update"]
-            message = "`sequential_update` has no effect: averages are always taken after the step."
-            warnings.warn(message, DeprecationWarning, stacklevel=_level_of_caller())
         super().__init__(optimizer, name, **kwargs)
         self._spares = SpareSlots()
 
     def get_slot(self, var: Variable, slot_name: str) -> tf.Variable:
         """The named state for `var`."""
-        spare = self._spares.get(var)
+        # A checkpoint finds the spares by itself, and asks about objects of every kind.
+        spare = None if isinstance(slot_name, StoredSlotName) else self._spares.get(var)
         if spare and slot_name == self._SLOT and key_of(var) not in self._untracked.variables:
             return spare.slot
         return super().get_slot(var, slot_name)
@@ -70,9 +69,11 @@ class AveragedOptimizerWrapper(Follower):
 
     def assign_average_vars(self, var_list: Iterable[Variable]) -> None:
         """Sets variables to their averages. Those that have none stay as they are."""
-        for variable in variables_among(var_list):
+        variables = variables_among(var_list)
+        untouched = self._prepare_averages(variables)
+        for variable in variables:
             if self._is_averaged(variable):
-                backing(variable).assign(self._average_of(variable))
+                backing(variable).assign(self._average_of(variable, untouched))
             elif spare := self._spares.get(variable):
                 backing(variable).assign(spare.average())
 
@@ -82,15 +83,36 @@ class AveragedOptimizerWrapper(Follower):
             return False
         return backing(variable).dtype.is_floating or backing(variable).dtype.is_complex
 
-    def _average_of(self, variable: Variable) -> tf.Tensor:
-        # Before the first step the slot may be older than weights that were loaded.
-        average = self.get_slot(variable, self._SLOT)
+    def _prepare_averages(self, variables: list[Variable]) -> set[str]:
+        """Takes up restored averages, and returns the keys of the variables that have none yet."""
+        with tf.init_scope():
+            self._claim_stored_slots(variables)
+        self._settle()
+        return set(map(key_of, self._untouched()))
+
+    def _average_of(self, variable: Variable, untouched: set[str]) -> tf.Tensor:
+        average = tf.identity(self.get_slot(variable, self._SLOT))
+        if key_of(variable) not in untouched:
+            return average
         return tf.where(self._steps_taken() > 0, average, backing(variable))
 
+    def _trackable_children(self, save_type: str = "checkpoint", **kwargs: Any) -> dict[str, Any]:
+        children = super()._trackable_children(save_type, **kwargs)
+        children.pop("_spares", None)  # Keras 3 tracks it unasked, also for a SavedModel.
+        return {**children, "_spares": self._spares} if save_type == "checkpoint" else children
 
-def _level_of_caller() -> int:
-    """The `stacklevel` of the code that makes an optimizer, above however many constructors."""
-    frame, level = inspect.currentframe(), 0
-    while frame and (level == 0 or frame.f_code.co_name == "__init__"):
-        frame, level = frame.f_back, level + 1
-    return level
+    def get_config(self) -> dict[str, Any]:
+        config = super().get_config()
+        if self._spares.differ_from_weights():
+            problem = (
+                "it has averages of weights that are not trainable, which only a checkpoint holds. "
+                "Call `assign_average_vars` first."
+            )
+            config[_SPARES] = Link(self._spares, problem)
+        return config
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Any:
+        # `sequential_update` is from before 0.23, and had no effect there.
+        config = {k: v for k, v in config.items() if k not in ("sequential_update", _SPARES)}
+        return super().from_config(config, custom_objects)

@@ -1,6 +1,5 @@
 """Learning rates that rise and fall in triangles."""
 
-import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -88,6 +87,9 @@ class CyclicalLearningRate(keras.optimizers.schedules.LearningRateSchedule):
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> Any:
+        if config.get("scale_mode", "cycle") != "cycle":
+            # Before 1.1, any other word meant this.
+            config = {**config, "scale_mode": "iterations"}
         if not callable(config.get("scale_fn", abs)):
             config = {
                 **config,
@@ -164,9 +166,7 @@ class ExponentialCyclicalLearningRate(CyclicalLearningRate):
 def _checked_mode(scale_mode: str) -> str:
     if not isinstance(scale_mode, str):
         raise TypeError(f"`scale_mode` must be a string, got {scale_mode!r:.200}.")
-    if scale_mode not in ("cycle", "iterations"):
-        warnings.warn(f'`scale_mode` {scale_mode!r} is taken for "iterations".', stacklevel=3)
-    return scale_mode
+    return _arguments.choice(scale_mode, "scale_mode", ["cycle", "iterations"])
 
 
 def _halving(count: tf.Tensor) -> tf.Tensor:

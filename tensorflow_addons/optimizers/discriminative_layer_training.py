@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, CustomObjects
+from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, CustomObjects, Variable
 from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons._runtime.keras.optimizer import settings, stock
 from tensorflow_addons._runtime.keras.optimizer.gradients import Pairs
-from tensorflow_addons._runtime.keras.optimizer.mixins import serialized
-from tensorflow_addons._runtime.keras.variables import path_of
+from tensorflow_addons._runtime.keras.optimizer.mixins import serialized, with_schedules
+from tensorflow_addons._runtime.keras.variables import key_of, path_of
 from tensorflow_addons.optimizers._routing import Routing, weights_of
 from tensorflow_addons.optimizers._wrapper import Delegate, Wrapper
 
@@ -33,6 +33,7 @@ class MultiOptimizer(Wrapper):
 
     Args:
         optimizers_and_layers: Pairs of an optimizer and a layer, a model or a list of layers.
+            No variable may belong to two optimizers.
         optimizer_specs: In place of those, a list of results of `create_optimizer_spec`.
         name: The wrapper's name.
         **kwargs: `clipnorm`, `clipvalue`, `global_clipnorm` or `lr`.
@@ -60,6 +61,10 @@ class MultiOptimizer(Wrapper):
         learning_rate = kwargs.pop("lr", None)
         super().__init__(name, {f"optimizer_{i}": o for i, o in enumerate(optimizers)}, **kwargs)
         self._routing = Routing(_merged(specs))
+        layers = [spec.get("layers", ()) for spec in self.optimizer_specs]
+        _refuse_overlap(
+            [[w for x in own if x.built for w in x.trainable_weights] for own in layers]
+        )
         if learning_rate is not None:
             self.learning_rate = learning_rate
 
@@ -153,7 +158,9 @@ class MultiOptimizer(Wrapper):
             self._routing.adopt(variables, members)
 
     def _step(self, pairs: Pairs, delegate: Delegate) -> None:
-        for optimizer, own in self._split(pairs, [variable for _, variable in pairs]):
+        shares = self._split(pairs, [variable for _, variable in pairs])
+        _refuse_overlap([[v for gradient, v in own if gradient is not None] for _, own in shares])
+        for optimizer, own in shares:
             if any(gradient is not None for gradient, _ in own):
                 delegate(optimizer, own)
         self.iterations.assign_add(1)
@@ -161,7 +168,7 @@ class MultiOptimizer(Wrapper):
     def get_config(self) -> dict[str, Any]:
         specs = [
             {
-                "optimizer": keras.optimizers.serialize(spec["optimizer"]),
+                "optimizer": stock.serialize(spec["optimizer"]),
                 **self._routing.stored_form(i),
             }
             for i, spec in enumerate(self.optimizer_specs)
@@ -174,9 +181,20 @@ class MultiOptimizer(Wrapper):
             {**spec, "optimizer": stock.deserialize(spec["optimizer"], custom_objects)}
             for spec in config["optimizer_specs"]
         ]
-        optimizer = cls(**{**config, "optimizer_specs": specs})
+        optimizer = cls(**{**with_schedules(config, custom_objects), "optimizer_specs": specs})
         optimizer._expects_stored_state = True
         return optimizer
+
+
+def _refuse_overlap(shares: list[list[Variable]]) -> None:
+    owners: dict[str, int] = {}
+    for index, variables in enumerate(shares):
+        for variable in variables:
+            if owners.setdefault(key_of(variable), index) != index:
+                raise ValueError(
+                    f"`optimizers_and_layers` pairs {path_of(variable)!r} with two optimizers, and "
+                    "each would take a step. List its layer once."
+                )
 
 
 def _merged(specs: list[dict[str, Any]]) -> list[dict[str, Any]]:

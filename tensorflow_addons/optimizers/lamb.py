@@ -44,7 +44,7 @@ class LAMB(Excluding, _adam.TwoMoments):
         exclude_from_weight_decay: Regular expressions. A variable does not decay if one is found
             in its path, such as `dense/bias`.
         exclude_from_layer_adaptation: Likewise for variables whose direction is not scaled by
-            their norm. If it is empty or `None`, `exclude_from_weight_decay` serves.
+            their norm. If it is `None`, `exclude_from_weight_decay` serves.
         name: The optimizer's name.
         **kwargs: `clipnorm`, `clipvalue`, `global_clipnorm`, `lr` or `decay`.
     """
@@ -72,7 +72,7 @@ class LAMB(Excluding, _adam.TwoMoments):
         hypers = {**_adam.betas(beta_1, beta_2), "weight_decay": weight_decay}
         settings = {
             "epsilon": _adam.checked_epsilon(epsilon),
-            "exclude_from_layer_adaptation": unscaled or undecayed,
+            "exclude_from_layer_adaptation": undecayed if unscaled is None else unscaled,
         }
         super().__init__(name, learning_rate, hypers, settings, **kwargs)
         self._start_exclusions(undecayed)

@@ -1,13 +1,13 @@
 """Slow weights that follow an optimizer's fast ones."""
 
+import functools
+from types import MappingProxyType
 from typing import Any
 
 import tensorflow as tf
 
 from tensorflow_addons._runtime.keras.annotations import Variable
 from tensorflow_addons._runtime.keras.compat import register
-from tensorflow_addons._runtime.keras.optimizer.mixins import as_float64
-from tensorflow_addons._runtime.keras.variables import backing
 from tensorflow_addons.optimizers import _arguments, _pieces
 from tensorflow_addons.optimizers._wrapper import Follower
 from tensorflow_addons.utils import types
@@ -45,7 +45,12 @@ class Lookahead(Follower):
 
     _SLOT = "slow"
     _CHECKPOINT_NAME = "lh_base_optimizer"
-    _SETTINGS = ("sync_period", "slow_step_size")
+    _SETTINGS = MappingProxyType(
+        {
+            "sync_period": functools.partial(_arguments.count, low=1),
+            "slow_step_size": functools.partial(_arguments.scalar, low=0),
+        }
+    )
 
     def __init__(
         self,
@@ -56,16 +61,16 @@ class Lookahead(Follower):
         **kwargs: Any,
     ) -> None:
         super().__init__(optimizer, name, **kwargs)
-        self.sync_period = backing(_arguments.count(sync_period, "sync_period", 1))
-        self.slow_step_size = backing(_arguments.scalar(slow_step_size, "slow_step_size", 0))
+        self.sync_period = sync_period
+        self.slow_step_size = slow_step_size
 
     def _is_due(self, step: tf.Tensor) -> tf.Tensor:
-        return tf.equal((step + 1) % tf.cast(self.sync_period, step.dtype), 0)
+        return tf.equal((step + 1) % tf.cast(self._setting("sync_period"), step.dtype), 0)
 
     def _follow(
         self, strategy: tf.distribute.Strategy, variables: list[Any], step: tf.Tensor
     ) -> None:
-        retreat = 1 - as_float64(self.slow_step_size)
+        retreat = 1 - self._setting("slow_step_size")
 
         def synchronize(fast: Any, slow: Variable) -> None:
             point = _pieces.towards(fast, slow, retreat)

@@ -1,5 +1,7 @@
 """A plain average of snapshots of the weights."""
 
+import functools
+from types import MappingProxyType
 from typing import Any
 
 import tensorflow as tf
@@ -7,7 +9,6 @@ import tensorflow as tf
 from tensorflow_addons._runtime.keras.annotations import Variable
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.keras.optimizer.mixins import as_float64
-from tensorflow_addons._runtime.keras.variables import backing
 from tensorflow_addons.optimizers import _arguments, _pieces
 from tensorflow_addons.optimizers.average_wrapper import AveragedOptimizerWrapper
 from tensorflow_addons.utils import types
@@ -43,7 +44,12 @@ class SWA(AveragedOptimizerWrapper):
         **kwargs: `clipnorm`, `clipvalue`, `global_clipnorm` or `lr`.
     """
 
-    _SETTINGS = ("start_averaging", "average_period")
+    _SETTINGS = MappingProxyType(
+        {
+            "start_averaging": functools.partial(_arguments.count, low=0),
+            "average_period": functools.partial(_arguments.count, low=1),
+        }
+    )
 
     def __init__(
         self,
@@ -54,12 +60,12 @@ class SWA(AveragedOptimizerWrapper):
         **kwargs: Any,
     ) -> None:
         super().__init__(optimizer, name, **kwargs)
-        self.start_averaging = backing(_arguments.count(start_averaging, "start_averaging", 0))
-        self.average_period = backing(_arguments.count(average_period, "average_period", 1))
+        self.start_averaging = start_averaging
+        self.average_period = average_period
 
     def _snapshots_and_offset(self, step: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        elapsed = tf.maximum(step - tf.cast(self.start_averaging, step.dtype), 0)
-        period = tf.cast(self.average_period, step.dtype)
+        elapsed = tf.maximum(step - tf.cast(self._setting("start_averaging"), step.dtype), 0)
+        period = tf.cast(self._setting("average_period"), step.dtype)
         return elapsed // period, elapsed % period
 
     def _is_due(self, step: tf.Tensor) -> tf.Tensor:

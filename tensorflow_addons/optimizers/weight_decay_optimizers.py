@@ -1,6 +1,5 @@
 """Adam and SGD with decoupled weight decay."""
 
-import numbers
 from collections.abc import Sequence
 from typing import Any
 
@@ -78,12 +77,14 @@ class AdamW(DecoupledWeightDecayExtension, Adam):
 
 
 class _SGD(Rule):
+    _MOMENTUM = "momentum"
+
     def __init__(
         self, learning_rate: Hyper, momentum: Hyper, nesterov: bool, name: str, **kwargs: Any
     ) -> None:
         hypers = {"momentum": _arguments.scalar(momentum, "momentum", 0, 1)}
         super().__init__(name, learning_rate, hypers, {"nesterov": bool(nesterov)}, **kwargs)
-        self._has_momentum = not (isinstance(momentum, numbers.Real) and momentum == 0)
+        self._has_momentum = not _arguments.is_zero(momentum)
 
     def _slot_layout(self) -> Sequence[Slot]:
         return [Slot("momentum")] * self._has_momentum

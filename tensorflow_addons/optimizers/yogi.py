@@ -1,6 +1,5 @@
 """Adam with a second moment that changes additively."""
 
-import numbers
 from collections.abc import Sequence
 from typing import Any
 
@@ -49,6 +48,7 @@ class Yogi(Rule):
     """
 
     _SLOTS_GROUPED_BY_VARIABLE = True
+    _MOMENTUM = "beta_1"
 
     def __init__(
         self,
@@ -76,7 +76,7 @@ class Yogi(Rule):
             "activation": _arguments.choice(activation, "activation", ["sign", "tanh"]),
         }
         super().__init__(name, learning_rate, hypers, settings, **kwargs)
-        self._has_momentum = not (isinstance(beta1, numbers.Real) and beta1 == 0)
+        self._has_momentum = not _arguments.is_zero(beta1)
 
     def _slot_layout(self) -> Sequence[Slot]:
         return [Slot("v", float(self.initial_accumulator_value)), *[Slot("m")] * self._has_momentum]

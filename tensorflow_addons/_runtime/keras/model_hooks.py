@@ -1,10 +1,11 @@
 """The private hooks of Keras's models and callbacks that weight averaging needs."""
 
 import contextlib
+import inspect
 from typing import Any
 
 from tensorflow_addons._runtime.keras import private
-from tensorflow_addons._runtime.keras.compat import keras
+from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 
 
 def all_layers(model: keras.Model) -> list[Any]:
@@ -14,6 +15,12 @@ def all_layers(model: keras.Model) -> list[Any]:
 
 class ScopedModelCheckpoint(keras.callbacks.ModelCheckpoint):
     """A `ModelCheckpoint` that saves inside the context that `_while_saving` returns."""
+
+    @staticmethod
+    def keywords() -> set[str]:
+        """Those that the constructor heeds. tf_keras's ignores any other."""
+        unlisted = () if KERAS_3 else ("load_weights_on_restart", "period")
+        return {*inspect.signature(keras.callbacks.ModelCheckpoint).parameters, *unlisted}
 
     def set_model(self, model: keras.Model) -> None:
         private.require_hooks(self, "_save_model")

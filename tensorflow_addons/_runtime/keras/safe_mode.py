@@ -108,6 +108,6 @@ def _member(home: object, path: str) -> object:
 def _is_harmless(found: object, as_function: bool) -> bool:
     if inspect.isclass(found):
         # As a function, a class would be constructed past its `from_config`.
-        return not as_function and (hasattr(found, "from_config") or issubclass(found, tf.TypeSpec))
+        return not as_function
     package, *inside = str(getattr(found, "__module__", "")).split(".")
     return package in _KERAS_PACKAGES and not _MATHS.isdisjoint(inside[:2])

@@ -122,8 +122,9 @@ def test_values_in_place_of_variables_are_refused():
 
 
 @pytest.mark.parametrize("cls", [optimizers.MovingAverage, optimizers.SWA])
-def test_sequential_update_is_deprecated(cls):
-    with pytest.warns(DeprecationWarning, match="`sequential_update`") as caught:
-        optimizer = cls("sgd", sequential_update=True)
-    assert [each.filename for each in caught if "sequential" in str(each.message)] == [__file__]
-    assert optimizer.get_config() == cls(optimizer._optimizer).get_config()
+def test_sequential_update_is_gone_but_for_stored_configs(cls):
+    with pytest.raises(TypeError, match="`sequential_update`"):
+        cls("sgd", sequential_update=True)
+    config = cls("sgd").get_config()
+    rebuilt = cls.from_config({**config, "sequential_update": True})
+    assert rebuilt.get_config().keys() == config.keys()

@@ -46,12 +46,6 @@ def test_an_array_of_rates():
     assert type(original).from_config(original.get_config())(1).numpy().tolist() == [2, 4]
 
 
-def test_any_other_mode_counts_iterations():
-    with pytest.warns(UserWarning, match="`scale_mode`"):
-        schedule = optimizers.CyclicalLearningRate(0.0, 1.0, 3, tf.identity, "iteration")
-    np.testing.assert_allclose(schedule(STEPS), TRIANGLE * STEPS, 1e-6)
-
-
 @pytest.mark.keras_independent
 def test_in_a_session():
     with tf.Graph().as_default(), tf.compat.v1.Session() as session:

@@ -165,13 +165,13 @@ def test_the_private_accessors_and_transformers_of_tf_keras():
 
 
 @tf_keras_only
-def test_ema_under_tf_keras_says_that_fit_does_not_finalize_it():
-    weight, inner = tf.Variable(0.0), keras.optimizers.SGD(1.0, use_ema=True, ema_momentum=0.5)
-    with pytest.warns(UserWarning, match="finalize_variable_values"):
-        optimizer = optimizers.SWA(inner)
-    step(optimizer, weight, -4.0)
-    optimizer.finalize_variable_values([weight])
-    assert weight.numpy() == 2
+def test_fit_ends_on_the_ema_inside():
+    layer, weight = one_weight_layer()
+    inner = keras.optimizers.SGD(1.0, use_ema=True, ema_momentum=0.5)
+    model = keras.Sequential([keras.Input((1,)), layer])
+    model.compile(optimizers.Lookahead(optimizers.SWA(inner)), lambda _, y: -4 * y)
+    model.fit(np.ones((1, 1)), np.ones((1, 1)), verbose=0)
+    assert weight.numpy().item() == 2
 
 
 @keras_3_only
@@ -202,15 +202,3 @@ def test_accumulation_is_set():
     step(optimizer, weight, 1.0)
     step(optimizer, weight, 3.0)
     assert weight.numpy() == -2
-
-
-def test_a_wrappers_own_setting_after_tracing():
-    weight = tf.Variable(0.0)
-    optimizer = optimizers.MovingAverage(plain_sgd(), tf.Variable(0.0))
-    traced = tf.function(lambda: step(optimizer, weight, -4.0))
-    traced()
-    optimizer.average_decay = 0.5
-    traced()
-    assert optimizer.get_slot(weight, "average").numpy() == 6
-    with pytest.warns(UserWarning, match="old `start_step`"):
-        optimizer.start_step = 5

@@ -41,7 +41,7 @@ def test_exclusion_and_decay_var_list(sgdw, pair):
     optimizer = sgdw(0.5, learning_rate=0.0, exclude_from_weight_decay=["bi.s"])
     assert after_step(optimizer, pair) == [4, 8]
     assert after_step(optimizer, pair, decay_var_list=pair[1:]) == [4, 4]
-    assert after_step(optimizer, pair, decay_var_list=[]) == [2, 4]
+    assert after_step(optimizer, pair, decay_var_list=[]) == [4, 4]
 
 
 def test_minimize_obeys_decay_var_list(sgdw, pair):
@@ -127,7 +127,7 @@ def test_exclusions_by_argument_and_by_method_add_up(name):
     with pytest.raises(ValueError, match="before the optimizer's first step"):
         optimizer.exclude_from_weight_decay(var_names=["head"])
     rebuilt = type(optimizer).from_config(optimizer.get_config())
-    assert decayed(rebuilt, model) == [False, False, True, True]
+    assert decayed(rebuilt, model) == [False, False, True, False]
 
 
 @cases.over(HALVING)

@@ -79,18 +79,28 @@ def clipped(gradients: Sequence[Any], limits: dict[str, Any], scale: Any = 1.0) 
     """Clips gradients that have no duplicate rows and carry the loss scale `scale`."""
 
     def limit(name: str, gradient: Gradient) -> tf.Tensor:
-        return cast_like(limits[name] * scale, name, gradient)
+        value = limits[name]
+        scaled = value * (cast_like(scale, "scale", value) if tf.is_tensor(value) else scale)
+        return cast_like(scaled, name, gradient)
+
+    def norm(name: str, gradient: Gradient) -> tf.Tensor:
+        # TensorFlow would divide 0 by a limit of 0, so that one is applied afterwards.
+        value = limit(name, gradient)
+        return tf.where(value > 0, value, tf.ones_like(value))
 
     gradients = [map_values(lambda values: values, gradient) for gradient in gradients]
-    if limits.get("clipvalue"):
+    if "clipvalue" in limits:
         gradients = [
             with_nan_of(g, tf.clip_by_value(g, -limit("clipvalue", g), limit("clipvalue", g)))
             for g in gradients
         ]
-    if limits.get("clipnorm"):
-        gradients = [tf.clip_by_norm(g, limit("clipnorm", g)) for g in gradients]
-    if limits.get("global_clipnorm"):
-        gradients, _ = tf.clip_by_global_norm(gradients, limit("global_clipnorm", gradients[0]))
+    if "clipnorm" in limits:
+        gradients = [tf.clip_by_norm(g, norm("clipnorm", g)) for g in gradients]
+    if "global_clipnorm" in limits:
+        gradients, _ = tf.clip_by_global_norm(gradients, norm("global_clipnorm", gradients[0]))
+    for name in sorted(limits.keys() - {"clipvalue"}):
+        factor = tf.sign(limits[name]) if tf.is_tensor(limits[name]) else float(limits[name] > 0)
+        gradients = [multiplied(gradient, factor) for gradient in gradients]
     return list(gradients)
 
 

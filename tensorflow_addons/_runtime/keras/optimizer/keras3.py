@@ -12,16 +12,25 @@ import tensorflow as tf
 from tensorflow_addons._runtime.keras import private
 from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, Gradient, Variable
 from tensorflow_addons._runtime.keras.compat import BaseOptimizer
-from tensorflow_addons._runtime.keras.optimizer import gradients, settings, stock
+from tensorflow_addons._runtime.keras.optimizer import (
+    gradients,
+    keras3_saving,
+    settings,
+    state,
+    stock,
+)
 from tensorflow_addons._runtime.keras.optimizer.mixins import (
     Hyperparameters,
     as_float64,
     require_tf2,
     serialized,
+    stored,
 )
 from tensorflow_addons._runtime.keras.optimizer.slots import Slots, Untracked
 from tensorflow_addons._runtime.keras.variables import across_replicas, backing, key_of, name_apart
 
+# The entry of a `.keras` file that says what each of the others is.
+_LAYOUT = "layout"
 _KERAS_OPTIONS = {
     "use_ema": False,
     "ema_momentum": 0.99,
@@ -41,6 +50,7 @@ class _Base(Slots, BaseOptimizer):
         super().__init__(learning_rate=learning_rate, name=name, **options)
         self.clipvalue = clipvalue
         self._untracked = Untracked()
+        self._untracked.table = keras3_saving.SlotTable(self)
 
     @property
     def lr(self) -> Any:
@@ -83,8 +93,8 @@ class _Base(Slots, BaseOptimizer):
                     slot = self.add_variable_from_reference(var, slot_name, initializer)
                 else:
                     slot = self.add_variable(shape, initializer, var.dtype, name=slot_name)
-            if (key, slot_name) in self._untracked.waiting_slots:
-                self._untracked.waiting_slots.pop((key, slot_name)).restore(slot)
+            if (key, slot_name) in self._untracked.table.waiting:
+                self._untracked.table.waiting.pop((key, slot_name))[1].restore(slot)
             slots[key, slot_name] = slot
             self._untracked.variables.setdefault(key, var)
         return backing(slots[key, slot_name])
@@ -93,22 +103,42 @@ class _Base(Slots, BaseOptimizer):
         """The named state for `var`, as a `tf.Variable`."""
         return backing(self._untracked.slots[key_of(var), slot_name])
 
-    # The next two read 0.23's checkpoints. There is no `get_slot_names`, since TensorFlow would
-    # then write slots that way too, also into SavedModels, which could not be loaded.
+    def _trackable_children(self, save_type: str = "checkpoint", **kwargs: Any) -> dict[str, Any]:
+        children = super()._trackable_children(save_type, **kwargs)
+        if save_type != "checkpoint":  # A SavedModel with slots could not be loaded.
+            return children
+        return {**self._untracked.table.without_lists(children), "slots": self._untracked.table}
 
-    def _lookup_dependency(self, name: str, *args: Any, **kwargs: Any) -> Any:
+    def _lookup_dependency(self, name: str, children: dict[str, Any] | None = None) -> Any:
+        # Checkpoints of 0.23 have other names, and those before 1.1 have Keras's lists.
         if name == "iter":
             return self.iterations
         name = "_learning_rate" if name == "learning_rate" else name
-        return super()._lookup_dependency(name, *args, **kwargs)
+        found = (children or {}).get(name)
+        return super()._lookup_dependency(name) if found is None else found
 
     def _create_or_restore_slot_variable(
         self, slot_variable_position: Any, slot_name: str, variable: Variable, **_: Any
     ) -> Any:
         key = key_of(variable), slot_name
         if key not in self._untracked.slots:
-            self._untracked.waiting_slots[key] = slot_variable_position
+            self._untracked.table.waiting[key] = variable, slot_variable_position
         return self._untracked.slots.get(key)
+
+    def _claim_stored_slots(self, variables: Sequence[Variable]) -> None:
+        """Creates the slots whose stored values are waiting for the first step."""
+        table = self._untracked.table
+        self._create_slots([variable for variable, _ in table.waiting.values()])
+        listed = self._variables._deferred_dependencies or table.by_position._deferred_dependencies
+        if self._untracked.variables or not (listed or self._untracked.waiting_weights):
+            return
+        trainable = [variable for variable in variables if variable.trainable]
+        if not trainable or (listed and len(listed) != len(trainable)):
+            raise ValueError(
+                "The stored state does not say which variables it belongs to. Call the optimizer's "
+                "`build` with those that it trained, in the same order."
+            )
+        self.build(trainable)
 
     def build(self, variables: Sequence[Any]) -> None:
         if not variables:
@@ -129,6 +159,7 @@ class _Base(Slots, BaseOptimizer):
         known.update({key: known.pop(key) for key in given if key in known})
         with tf.init_scope():  # For the reason in `add_variable`.
             self._build_wrapped(list(given.values()))
+            self._untracked.table.catch_up()
         name_apart(self.variables)
         waiting, self._untracked.waiting_weights = self._untracked.waiting_weights, None
         if waiting:
@@ -150,6 +181,7 @@ class _Base(Slots, BaseOptimizer):
 
     def get_weights(self) -> list[np.ndarray]:
         """The values of `variables`."""
+        state.settle(self)
         return [variable.numpy() for variable in self.variables]
 
     def set_weights(self, weights: Sequence[Any]) -> None:
@@ -177,11 +209,17 @@ class _Base(Slots, BaseOptimizer):
     def save_own_variables(self, store: Any) -> None:
         for position, weight in enumerate(self._untracked.waiting_weights or self.get_weights()):
             store[str(position)] = weight
+        if not self._untracked.waiting_weights:
+            store[_LAYOUT] = keras3_saving.layout_of(self)
 
     def load_own_variables(self, store: Any) -> None:
-        count = len(store.keys())
-        if count:
-            self._restore([np.asarray(store[str(position)]) for position in range(count)])
+        names = set(store.keys())
+        weights = [np.asarray(store[str(position)]) for position in range(len(names - {_LAYOUT}))]
+        if _LAYOUT in names:
+            weights = [*keras3_saving.rearranged(self, weights, np.asarray(store[_LAYOUT]))]
+        if weights:
+            self._restore(weights)
+            state.settle(self, distrust=_LAYOUT not in names)
 
     def get_config(self) -> dict[str, Any]:
         return {"name": self.name, **gradients.clipping_of(self)}
@@ -308,7 +346,7 @@ class RuleBase(Hyperparameters, _Base):
             self._apply_rule(gradient, variable, self._untracked.coefficients[variable.dtype])
 
     def _learning_rate_config(self) -> Any:
-        return serialized(self._learning_rate)
+        return stored(self._learning_rate, "learning_rate")
 
     def get_config(self) -> dict[str, Any]:
         # Defaults are left out, so that tf_keras can read the config too.

@@ -10,6 +10,7 @@ from tensorflow_addons._runtime.checks import as_real_tensor
 from tensorflow_addons._runtime.keras import private, safe_mode
 from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, CustomObjects, Variable
 from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
+from tensorflow_addons._runtime.keras.optimizer.links import Link
 from tensorflow_addons._runtime.keras.variables import backing, container
 
 if TYPE_CHECKING:
@@ -66,6 +67,13 @@ def serialized(value: Any) -> Any:
         return np.asarray(value.numpy() if hasattr(value, "numpy") else value).tolist()
 
 
+def stored(value: Any, name: str) -> Any:
+    """A setting in a config. The present value of a function would stand still after loading."""
+    if callable(value) and not isinstance(value, Schedule):
+        return Link(value, f"its `{name}` is a function. Use a `LearningRateSchedule`.")
+    return serialized(value)
+
+
 def registered_class(config: dict[str, Any], custom_objects: CustomObjects) -> Any:
     """The class that a config names in Keras's registry, which tf_keras's `.h5` loader ignores."""
     name = config.get("registered_name") or config["class_name"]
@@ -73,10 +81,12 @@ def registered_class(config: dict[str, Any], custom_objects: CustomObjects) -> A
 
 
 def with_schedules(config: dict[str, Any], custom_objects: CustomObjects) -> dict[str, Any]:
-    """A copy of a config in which serialized schedules are objects again."""
+    """A copy of a config in which serialized schedules and links are objects again."""
     safe_mode.screen(config, custom_objects)
 
     def revived(value: Any) -> Any:
+        if isinstance(value, Link):
+            return value.source
         if not (isinstance(value, dict) and "class_name" in value):
             return value
         known = (
@@ -134,7 +144,7 @@ class Hyperparameters(OptimizerMixin):
         return as_float64(value)
 
     def _hyper_config(self, name: str) -> Any:
-        return serialized(self._hyper[name] if is_legacy(self) else getattr(self, name))
+        return stored(self._hyper[name] if is_legacy(self) else getattr(self, name), name)
 
     def _decayed_lr(self, var_dtype: tf.DType) -> tf.Tensor:
         """The learning rate of the next step."""

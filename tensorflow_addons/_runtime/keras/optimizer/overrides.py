@@ -13,6 +13,13 @@ _LEGACY_UPDATE = (
     "_prepare_local",
 )
 _LEGACY_STEP = ("_distributed_apply", "_transform_gradients", "_transform_unaggregated_gradients")
+_HELPERS_OF_0_23 = (
+    "_frobenius_norm",
+    "_top_singular_vector",
+    "_resource_scatter_update",
+    "_resource_scatter_sub",
+    "_resource_scatter_operate",
+)
 _WHOLE_STEP = ("apply_gradients", "apply")
 _LIBRARIES = ("keras", "tf_keras", "tensorflow", "tensorflow_addons")
 
@@ -47,11 +54,16 @@ def _uncalled(
     """Pairs of the methods that are not called, and those that take their place."""
     table: list[tuple[tuple[str, ...], tuple[str, ...]]] = [
         (("_decay_weights_op", "_decay_weights_sparse_op"), ("_decayed_wd",)),
+        (("_set_decay_var_list", "_get_variable_name"), ("_do_use_weight_decay",)),
         (("_apply_average_op", "_get_decay"), ("average_op",)),
+        (("_swap_weights",), ("swap_weights",)),
+        (_HELPERS_OF_0_23, ("update_step", *_LEGACY_UPDATE)),
     ]
     if is_wrapper:
-        updates = (*_LEGACY_UPDATE, *_LEGACY_STEP, "update_step", "_look_ahead_op")
-        table.append((updates, ("apply_gradients", "average_op")))
+        updates = (*_LEGACY_UPDATE, *_LEGACY_STEP, "update_step", "_look_ahead_op", "_init_op")
+        # These are the business of the optimizer inside.
+        rates = ("_decayed_wd", "_do_use_weight_decay")
+        table.append(((*updates, *rates), ("apply_gradients", "average_op")))
     elif is_legacy(optimizer):
         table.append((("update_step",), _LEGACY_UPDATE))
     else:

@@ -1,7 +1,6 @@
 """Reads and sets what a stock optimizer of any kind would otherwise hide or ignore."""
 
 import operator
-import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -13,6 +12,7 @@ from tensorflow_addons._runtime.keras.compat import KERAS_3
 from tensorflow_addons._runtime.keras.optimizer import stock
 from tensorflow_addons._runtime.keras.optimizer.mixins import Schedule, is_legacy
 from tensorflow_addons._runtime.keras.optimizer.slots import Slots
+from tensorflow_addons._runtime.keras.variables import backing
 
 
 def inside(optimizer: AnyOptimizer) -> Sequence[AnyOptimizer]:
@@ -33,16 +33,18 @@ def assign(optimizer: AnyOptimizer, name: str, value: object) -> None:
     setattr(optimizer, name, value)
     if name == "decay" and is_legacy(optimizer) and not isinstance(optimizer, Slots):
         optimizer._initial_decay = value
-    if name == "use_ema" and value and not KERAS_3:
-        warn_of_unwritten_averages()
 
 
-def warn_of_unwritten_averages() -> None:
-    """tf_keras's `fit` finalizes only its current optimizers, and a wrapper is a legacy one."""
-    warnings.warn(
-        "tf_keras's `fit` does not end on the averages of `use_ema=True` inside a wrapper. After "
-        "it, call `model.optimizer.finalize_variable_values(model.trainable_variables)`.",
-        stacklevel=2,
+def is_assignable(optimizer: AnyOptimizer, name: str, value: object) -> bool:
+    """Whether a step that is already traced would obey `assign`."""
+    if callable(value) or isinstance(backing(value), tf.Variable):
+        return False
+    if name == "learning_rate":
+        return stock.has_settable_rate(optimizer)
+    if name == "decay" and not isinstance(optimizer, Slots):
+        return bool(getattr(optimizer, "_initial_decay", False))
+    return name in getattr(optimizer, "_hyper", getattr(optimizer, "_hyper_names", ())) and (
+        isinstance(getattr(optimizer, name), tf.Variable)
     )
 
 

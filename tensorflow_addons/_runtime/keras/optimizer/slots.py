@@ -11,6 +11,9 @@ from tensorflow_addons._runtime.keras.annotations import Variable
 from tensorflow_addons._runtime.keras.optimizer.mixins import OptimizerMixin
 from tensorflow_addons._runtime.keras.variables import backing
 
+# The base of an object that checkpoints follow, but not into its attributes.
+SlotHolder: Any = tf.__internal__.tracking.Trackable
+
 
 class Slot(NamedTuple):
     """A slot's name and first value.
@@ -21,6 +24,10 @@ class Slot(NamedTuple):
     name: str
     fill: float | None = 0.0
     scalar: bool = False
+
+
+class StoredSlotName(str):
+    """A name from `get_slot_names`, by which `get_slot` knows that a checkpoint is asking."""
 
 
 @dataclasses.dataclass
@@ -37,7 +44,9 @@ class Untracked:
     unstarted: dict[str, Variable] = dataclasses.field(default_factory=dict)
     # Stored state whose variables do not exist yet.
     waiting_weights: list[Any] | None = None
-    waiting_slots: dict[tuple[str, str], Any] = dataclasses.field(default_factory=dict)
+    table: Any = None
+    # Variables that hold a wrapper's settings for its traced steps.
+    settings: dict[str, tf.Variable] = dataclasses.field(default_factory=dict)
 
 
 class Slots(OptimizerMixin):
@@ -47,6 +56,13 @@ class Slots(OptimizerMixin):
 
     def _slot_layout(self) -> Sequence[Slot]:
         return ()
+
+    def _settle(self, distrust: bool = False) -> None:
+        """Brings up to date, for saving, any state that is left stale until the first step.
+
+        Args:
+            distrust: Whether state that was just loaded may be stale itself.
+        """
 
     def _slot_order(self, variables: Iterable[Any]) -> list[tuple[Any, Slot]]:
         variables, layout = list(variables), self._slot_layout()

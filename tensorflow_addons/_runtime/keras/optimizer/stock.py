@@ -1,6 +1,5 @@
 """One way to handle any optimizer of either Keras, its loss scale optimizers included."""
 
-import copy
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,6 +9,7 @@ from tensorflow_addons._runtime.keras import safe_mode
 from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, CustomObjects
 from tensorflow_addons._runtime.keras.compat import KERAS_3, BaseOptimizer, keras
 from tensorflow_addons._runtime.keras.optimizer import gradients
+from tensorflow_addons._runtime.keras.optimizer.links import Link
 from tensorflow_addons._runtime.keras.optimizer.mixins import (
     is_legacy,
     present_rate,
@@ -18,6 +18,8 @@ from tensorflow_addons._runtime.keras.optimizer.mixins import (
 from tensorflow_addons._runtime.keras.optimizer.slots import Slots
 from tensorflow_addons._runtime.keras.variables import backing
 
+_EXCLUDED = "excluded_var_names"
+_STEP_OPTIONS = {"name", "skip_gradients_aggregation", "experimental_aggregate_gradients"}
 # The stock optimizers that derive from the same class as ours.
 NAMESPACE = keras.optimizers if KERAS_3 else keras.optimizers.legacy
 
@@ -50,12 +52,36 @@ def get(optimizer: AnyOptimizer, argument: str = "optimizer") -> Any:
     return optimizer
 
 
+def serialize(optimizer: AnyOptimizer) -> dict[str, Any]:
+    """As Keras does, but with the exclusions from decay that it would forget."""
+    config, own = keras.optimizers.serialize(optimizer), vars(without_scaler(optimizer))
+    if own.get("_exclude_from_weight_decay"):
+        problem = "Keras's optimizers cannot store an excluded `var_list`. Use `var_names`."
+        config[_EXCLUDED] = Link(without_scaler(optimizer), problem)
+    elif pattern := own.get("_exclude_from_weight_decay_pattern"):
+        config[_EXCLUDED] = [pattern.pattern]
+    elif names := own.get("_exclude_from_weight_decay_names"):
+        config[_EXCLUDED] = list(names)
+    return config
+
+
 def deserialize(config: Any, custom_objects: CustomObjects) -> Any:
     """Rebuilds an optimizer; on Keras 3, a stock legacy one becomes its namesake."""
     if not isinstance(config, dict):
         return config
     safe_mode.screen(config, custom_objects)
-    config = copy.deepcopy(config)
+    optimizer = _rebuilt({k: v for k, v in config.items() if k != _EXCLUDED}, custom_objects)
+    excluded, own = config.get(_EXCLUDED), without_scaler(optimizer)
+    if isinstance(excluded, Link):
+        kept = {k: v for k, v in vars(excluded.source).items() if k.startswith("_exclude_from")}
+        vars(own).update(kept)
+    elif excluded:
+        own.exclude_from_weight_decay(var_names=list(excluded))
+    return optimizer
+
+
+def _rebuilt(config: dict[str, Any], custom_objects: CustomObjects) -> Any:
+    config = tf.nest.map_structure(lambda leaf: leaf, config)  # Keras edits what it is given.
     if cls := registered_class(config, custom_objects):
         with keras.utils.custom_object_scope(custom_objects or {}):
             return cls.from_config(config["config"])
@@ -117,6 +143,7 @@ def arguments_of_step(
 ) -> tuple[gradients.Pairs, dict[str, Any]]:
     """Turns what tf_keras's `apply_gradients` takes into what a stock one of this Keras does."""
     if not KERAS_3:
+        _refuse_unknown(options)
         return pairs, options
     options = {key: value for key, value in options.items() if key != "name"}
     return gradients.as_replica_shares(pairs) if gradients.pop_aggregated(
@@ -124,8 +151,16 @@ def arguments_of_step(
     ) else pairs, options
 
 
+def _refuse_unknown(options: dict[str, Any]) -> None:
+    """tf_keras's current optimizers would ignore them."""
+    for name in options.keys() - _STEP_OPTIONS:
+        raise TypeError(f"This optimizer's `apply_gradients` has no argument `{name}`.")
+
+
 def apply(optimizer: AnyOptimizer, pairs: gradients.Pairs, aggregated: bool, **options: Any) -> Any:
     """Calls `apply_gradients`; `aggregated` gradients are already summed over replicas."""
+    if options and type(without_scaler(optimizer)) in classes().values():
+        _refuse_unknown(options)
     if aggregated and KERAS_3:
         pairs = gradients.as_replica_shares(pairs)
     elif aggregated:

@@ -9,15 +9,15 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, Gradient, Variable
 from tensorflow_addons._runtime.keras.compat import BaseOptimizer
-from tensorflow_addons._runtime.keras.optimizer import gradients, stock
+from tensorflow_addons._runtime.keras.optimizer import gradients, stock, tf_keras_fit
+from tensorflow_addons._runtime.keras.optimizer.links import Link
 from tensorflow_addons._runtime.keras.optimizer.mixins import (
     Hyperparameters,
     as_float64,
     is_legacy,
     require_tf2,
 )
-from tensorflow_addons._runtime.keras.optimizer.settings import warn_of_unwritten_averages
-from tensorflow_addons._runtime.keras.optimizer.slots import Slots, Untracked
+from tensorflow_addons._runtime.keras.optimizer.slots import Slots, StoredSlotName, Untracked
 from tensorflow_addons._runtime.keras.variables import across_replicas, key_of, name_apart
 
 _OPTIONS = (*gradients.CLIPPING, "gradient_aggregator", "gradient_transformers")
@@ -48,6 +48,21 @@ class _Base(Slots, BaseOptimizer):
 
     def _strategy_scope(self) -> contextlib.AbstractContextManager[object]:
         return self._distribution_strategy_scope()
+
+    def get_slot_names(self) -> list[str]:
+        return [*map(StoredSlotName, super().get_slot_names())]
+
+    def _claim_stored_slots(self, variables: Sequence[Variable]) -> None:
+        """Creates the slots whose stored values are waiting for the first step."""
+        waiting = {key for keys in self._deferred_slot_restorations.values() for key in keys}
+        self._create_slots([variable for variable in variables if key_of(variable) in waiting])
+
+    def get_config(self) -> dict[str, Any]:
+        config = super().get_config()
+        if self.gradient_transformers:
+            problem = "its `gradient_transformers` are functions."
+            config["gradient_transformers"] = Link(self.gradient_transformers, problem)
+        return config
 
 
 class RuleBase(Hyperparameters, _Base):
@@ -127,9 +142,6 @@ class WrapperBase(_Base):
         for checkpoint_name, optimizer in optimizers.items():
             self._track_trackable(optimizer, checkpoint_name)
         name_apart(self.weights)
-        for optimizer in map(stock.without_scaler, optimizers.values()):
-            if vars(optimizer).get("use_ema"):
-                warn_of_unwritten_averages()
 
     def _get_hyper(self, name: str, dtype: tf.DType | None = None) -> object:
         if name in self._hyper:
@@ -189,6 +201,7 @@ class WrapperBase(_Base):
     def _finish_step(self) -> Any:
         # The optimizers inside make their state in their first step.
         name_apart(self.weights)
+        tf_keras_fit.prepare_for(self)
         # A `LossScaleOptimizer` outside needs an op, to match the other branch of its `cond`:
         # the same one in every replica.
         return self.iterations if tf.executing_eagerly() else across_replicas(lambda _: tf.no_op())

@@ -14,9 +14,10 @@ import numpy as np
 
 from tensorflow_addons._runtime.keras.annotations import AnyOptimizer
 from tensorflow_addons._runtime.keras.compat import keras
-from tensorflow_addons._runtime.keras.optimizer import stock
+from tensorflow_addons._runtime.keras.optimizer import state, stock
 from tensorflow_addons._runtime.keras.optimizer.mixins import is_legacy
 from tensorflow_addons._runtime.keras.optimizer.slots import Slots
+from tensorflow_addons._runtime.keras.variables import key_of
 
 _STAND_INS: weakref.WeakKeyDictionary[Any, Any] = weakref.WeakKeyDictionary()
 
@@ -49,7 +50,8 @@ class _OptimizerState(keras.losses.Loss):
 
     def save_own_variables(self, store: Any) -> None:
         optimizer, variables = self.contents()
-        for prefix, each in _nested(optimizer):
+        state.settle(optimizer)
+        for prefix, each in state.nested(optimizer):
             if hasattr(each, "_membership"):
                 store[f"{prefix}.members"] = each._membership(variables)
         if len(optimizer.variables()) > 0:
@@ -63,47 +65,56 @@ class _OptimizerState(keras.losses.Loss):
         if not (ours._expects_stored_state or ours._untracked.variables):
             return
         stored = {name: np.asarray(store[name]) for name in list(store.keys())}
-        for prefix, each in _nested(optimizer):
+        for prefix, each in state.nested(optimizer):
             members = stored.pop(f"{prefix}.members", None)
             if members is not None and hasattr(each, "_adopt_membership"):
                 each._adopt_membership(variables, members)
         if not stored:
             return
         ours.build(variables)
-        state = _state(optimizer, variables)
+        own = {**_state(optimizer, variables), **_by_position(optimizer)}
         # `compile` adds a loss scaler or not by the global policy, which is not in the file.
-        stored = {n: value for n, value in stored.items() if n in state or ".scaler." not in n}
-        if all(n in state and state[n].shape == value.shape for n, value in stored.items()):
+        stored = {n: value for n, value in stored.items() if n in own or ".scaler." not in n}
+        if all(n in own and own[n].shape == value.shape for n, value in stored.items()):
             for name, value in stored.items():
-                state[name].assign(value)
+                own[name].assign(value)
+            state.settle(optimizer)
         else:
             warnings.warn(
                 "The stored state does not fit the optimizer, so it is skipped.", stacklevel=2
             )
 
 
-def _nested(optimizer: AnyOptimizer, prefix: str = "0") -> Iterator[tuple[str, Any]]:
-    yield prefix, optimizer
-    for position, inner in enumerate(stock.wrapped_by(optimizer)):
-        yield from _nested(
-            inner, prefix if stock.is_loss_scaler(optimizer) else f"{prefix}.{position}"
-        )
-
-
 def _state(optimizer: AnyOptimizer, variables: Sequence[Any]) -> dict[str, Any]:
     """Every variable of an optimizer, under a name that does not depend on when it was made."""
-    state = {}
-    for prefix, each in _nested(optimizer):
+    found, positions = {}, {key_of(variable): i for i, variable in enumerate(variables)}
+    for prefix, each in state.nested(optimizer):
         if stock.is_loss_scaler(each):
             if each.dynamic:
-                state[f"{prefix}.scaler.scale"] = each._loss_scale.current_loss_scale
-                state[f"{prefix}.scaler.counter"] = each.dynamic_counter
+                found[f"{prefix}.scaler.scale"] = each._loss_scale.current_loss_scale
+                found[f"{prefix}.scaler.counter"] = each.dynamic_counter
         elif is_legacy(each):
-            state[f"{prefix}.iterations"] = each.iterations
-            state.update({f"{prefix}.{name}": slot for name, slot in _slots(each, variables)})
+            found[f"{prefix}.iterations"] = each.iterations
+            found.update({f"{prefix}.{name}": slot for name, slot in _slots(each, variables)})
         else:
-            state.update({f"{prefix}.variable.{i}": v for i, v in enumerate(each.variables)})
-    return state
+            slots = state.slots_of(each)
+            for (key, name), slot in slots.items():
+                if key in positions:
+                    found[f"{prefix}.{name}.{positions[key]}"] = slot
+            slot_ids = set(map(id, slots.values()))
+            others = [variable for variable in each.variables if id(variable) not in slot_ids]
+            found.update({f"{prefix}.other.{i}": v for i, v in enumerate(others)})
+    return found
+
+
+def _by_position(optimizer: AnyOptimizer) -> dict[str, Any]:
+    """The names under which releases before 1.1 stored the state of a current optimizer."""
+    return {
+        f"{prefix}.variable.{position}": variable
+        for prefix, each in state.nested(optimizer)
+        if not (stock.is_loss_scaler(each) or is_legacy(each))
+        for position, variable in enumerate(each.variables)
+    }
 
 
 def _slots(optimizer: AnyOptimizer, variables: Sequence[Any]) -> Iterator[tuple[str, Any]]:
