@@ -8,14 +8,8 @@ from types import ModuleType
 import tensorflow as tf
 
 from tensorflow_addons._runtime.ops import elf
-from tensorflow_addons.version import EXCLUSIVE_MAX_TF_VERSION, INCLUSIVE_MIN_TF_VERSION
 
 __all__ = ["LazySO", "get_path_to_datafile", "get_project_root"]
-
-# Names of 0.23, whose libraries fitted one TensorFlow. Ours fit all, so these decide nothing.
-INCLUSIVE_MIN_TF_VERSION_FOR_ABI_COMPATIBILITY = INCLUSIVE_MIN_TF_VERSION
-EXCLUSIVE_MAX_TF_VERSION_FOR_ABI_COMPATIBILITY = EXCLUSIVE_MAX_TF_VERSION
-SKIP_CUSTOM_OPS = abi_warning_already_raised = False
 
 # TensorFlow returns a library's wrappers to the first path that loads it, so all share them.
 _loaded: dict[str, ModuleType] = {}
