@@ -77,7 +77,7 @@ class _Dropping(_Keras2Rule):
 class _Unaware(_Dropping):
     """Ends a mask, and does not heed it."""
 
-    def call(self, inputs: Nest, training: Training = None) -> Nest:  # type: ignore[override]
+    def call(self, inputs: Nest, training: Training = None) -> Nest:
         call = super(_Dropping, self).call
         options = {"training": training} if isinstance(self, StochasticDepth) else {}
         outputs = call(tf.nest.map_structure(tf.identity, inputs), **options)

@@ -163,7 +163,7 @@ def _as_tokens(value: TensorLike) -> tf.Tensor:
     tokens = checks.with_rank(checks.as_tensor(value, "input_tensor"), 1, "input_tensor")
     if tokens.dtype.is_floating and isinstance(value, (list, tuple)):
         given = [token for token in value if isinstance(token, (int, float))]
-        if len(np.unique(np.float32(given))) < len(set(given)):
+        if len(np.unique(np.array(given, np.float32))) < len(set(given)):
             raise ValueError(
                 "`input_tensor` holds tokens that float32 cannot tell apart. Pass integers."
             )

@@ -92,7 +92,7 @@ def _screen_object(stored: Mapping[str, Any], custom_objects: dict[str, Any] | N
 def _homes(module: str) -> list[object]:
     """What is already loaded under that name. Either Keras reads `keras` as its own."""
     package, _, inside = module.partition(".")
-    homes = [sys.modules.get(module)]
+    homes: list[object] = [sys.modules.get(module)]
     if package in _KERAS_PACKAGES:
         own = f"{_KERAS_IN_USE}.{inside}".rstrip(".")
         homes = [sys.modules.get(own), _member(tf.keras, inside)]
