@@ -8,7 +8,7 @@ pytest_test(
         "//:metadata",
         "//:mkdocs.yml",
         "//custom_ops/image/hsv_in_yiq:sources",
-        "//tensorflow_addons:tests/contract/image_filters_rows.py",
+        "//tensorflow_addons:tests/contract/color_rows.py",
         "//tools:scripts",
     ],
     paths = ["docs/docs_test.py"],

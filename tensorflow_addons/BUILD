@@ -3,7 +3,7 @@ load("//tools:pytest.bzl", "pytest_on_both_kerases")
 
 package(default_visibility = ["//visibility:public"])
 
-exports_files(["tests/contract/image_filters_rows.py"])
+exports_files(["tests/contract/color_rows.py"])
 
 filegroup(
     name = "sources",

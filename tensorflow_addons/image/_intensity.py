@@ -4,15 +4,46 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.ops import constants
 from tensorflow_addons.image._select import select, zero_nans
 
+_PARAMETERS = (tf.float32, tf.float64)
+_LARGEST_FLOAT32 = float(tf.float32.max)
 
+
+def as_image(value: object, name: str, *, complex_too: bool = False) -> tf.Tensor:
+    """Converts an image of rank 2 to 4. If the rank is unknown, the implementation checks it."""
+    image = checks.as_tensor(value, name)
+    if not (complex_too and image.dtype.is_complex):
+        image = checks.as_real_tensor(image, name)
+    if image.shape.rank not in (2, 3, 4, None):
+        raise ValueError(f"`{name}` must have rank 2, 3 or 4, got shape {image.shape.as_list()}.")
+    return image
+
+
+@constants.remembered
 def as_values(value: object, name: str, dtype: tf.DType) -> tf.Tensor:
     """Converts numbers of any dtype to `dtype`, which rounds and saturates if it is an integer."""
+    if isinstance(value, tf.Tensor) and value.dtype == dtype:
+        return value
     if isinstance(value, (int, float)) and dtype.is_floating:
         return tf.constant(float(value), dtype)
     given = np.asarray(value) if isinstance(value, int) else value
-    return narrow(checks.as_real_tensor(given, name, tf.float64), dtype)
+    tensor = checks.as_real_tensor(given, name, tf.float64)
+    if holds_tensor(value):
+        return narrow(tensor, dtype)
+    return tf.constant(_narrow_array(tf.get_static_value(tensor), dtype))
+
+
+def _narrow_array(values: np.ndarray, dtype: tf.DType) -> np.ndarray:
+    """As `narrow`, without an op."""
+    if dtype.is_integer and values.dtype.kind in "iu":
+        own = np.iinfo(values.dtype)
+        values = np.clip(values, max(dtype.min, own.min), min(dtype.max, own.max))
+    elif dtype.is_integer:
+        values = np.clip(np.nan_to_num(np.rint(values.astype(float))), dtype.min, _top(dtype))
+    with np.errstate(over="ignore"):
+        return values.astype(dtype.as_numpy_dtype)
 
 
 def as_scalar(value: object, name: str, dtype: tf.DType) -> tf.Tensor:
@@ -20,9 +51,48 @@ def as_scalar(value: object, name: str, dtype: tf.DType) -> tf.Tensor:
     return checks.with_rank(as_values(value, name, dtype), 0, name)
 
 
+@constants.remembered
+def as_finite_scalar(value: object, name: str, dtype: tf.DType) -> tf.Tensor:
+    """Like `as_scalar`. The value of a tensor is left to the kernel, or to `require_finite`."""
+    if isinstance(value, float) and abs(value) <= _LARGEST_FLOAT32:
+        return tf.constant(value, dtype)
+    scalar = as_values(value, name, dtype)
+    if scalar.shape.rank is None:
+        return scalar
+    return (
+        checks.with_rank(scalar, 0, name) if holds_tensor(value) else require_finite(scalar, name)
+    )
+
+
+def require_finite(scalar: tf.Tensor, name: str) -> tf.Tensor:
+    """Checks that it is one finite number."""
+    scalar = checks.with_rank(scalar, 0, name)
+    checks.require(abs(known(scalar)) < np.inf, f"`{name}` must be finite, got", scalar)
+    return scalar
+
+
+def holds_tensor(value: object) -> bool:
+    """Whether a tensor or a variable is in `value`. `tf.is_tensor` takes long to say no."""
+    if isinstance(value, (list, tuple)):
+        return any(map(holds_tensor, value))
+    return not isinstance(value, (int, float, np.ndarray, np.generic)) and tf.is_tensor(value)
+
+
+def known(tensor: tf.Tensor) -> np.ndarray | tf.Tensor:
+    """The array, where it is known: a check of that needs no ops, and fails while tracing."""
+    value = tf.get_static_value(tensor)
+    return tensor if value is None else value
+
+
 def float_dtype(dtype: tf.DType) -> tf.DType:
     """What pixels are computed in: float32, unless that would lose digits."""
     return tf.float32 if dtype.size < 4 or dtype == tf.float32 else tf.float64
+
+
+def parameter_dtype(value: object, otherwise: tf.DType) -> tf.DType:
+    """A float32 or float64 tensor keeps its dtype, for a kernel that reads either."""
+    dtype = getattr(value, "dtype", None)
+    return dtype if isinstance(dtype, tf.DType) and dtype in _PARAMETERS else otherwise
 
 
 def exact_dtype(dtype: tf.DType) -> tf.DType:
@@ -49,23 +119,12 @@ def narrow(values: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
 
 def round_into(values: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
     """Floats that a cast to the integer `dtype` leaves as they are."""
-    # The greatest 64-bit integers round up to a float that is out of range.
-    top = float(dtype.max) if dtype.size < 8 else np.nextafter(float(dtype.max), 0)
-    return tf.clip_by_value(zero_nans(tf.round(values)), float(dtype.min), top)
+    return tf.clip_by_value(zero_nans(tf.round(values)), float(dtype.min), _top(dtype))
 
 
-def full_scale(values: tf.Tensor, dtype: tf.DType, axis: list[int] | None = None) -> tf.Tensor:
-    """Guesses the value of white from `values`, which are the pixels of a `dtype` image as floats.
-
-    It is 1 for floats that stay below 2, which leaves room for overshoot; 255 for anything else
-    that stays below 256; and otherwise infinite. It is taken over `axis`, and broadcasts.
-    """
-    one, byte, unbounded = (tf.constant(x, values.dtype) for x in (1.0, 255.0, np.inf))
-    if dtype.size == 1:
-        return byte
-    peak = tf.reduce_max(zero_nans(tf.abs(values)), axis, keepdims=axis is not None)
-    scale = tf.where(peak < 256, byte, unbounded)
-    return tf.where(peak < 2, one, scale) if dtype.is_floating else scale
+def _top(dtype: tf.DType) -> float:
+    """The greatest 64-bit integers round up to a float that is out of range."""
+    return float(dtype.max) if dtype.size < 8 else np.nextafter(float(dtype.max), 0)
 
 
 def to_keys(pixels: tf.Tensor) -> tf.Tensor:
@@ -79,20 +138,15 @@ def to_keys(pixels: tf.Tensor) -> tf.Tensor:
     return select(tf.equal(pixels, pixels), keys, tf.constant(dtype.max, dtype))
 
 
-def mix(start: tf.Tensor, end: tf.Tensor, factor: tf.Tensor, scale: tf.Tensor) -> tf.Tensor:
-    """Blends float pixels whose `full_scale` is `scale`, as `blend` describes."""
-    # From the nearer end, so that both ends and equal pixels come out exactly.
-    early = factor < 0.5
-    step = tf.where(early, factor, factor - 1) * (end - start)
-    mixed = select(early, start + step, end + step)
-    clipped = tf.minimum(tf.maximum(mixed, 0.0), scale)
-    # Under XLA, the clipping loses NaN.
-    mixed = select(((factor < 0) | (factor > 1)) & tf.equal(mixed, mixed), clipped, mixed)
-    is_between = tf.not_equal(factor, 0) & tf.not_equal(factor, 1)
-    return select((scale > 1) & is_between, tf.round(mixed), mixed)
-
-
 def sum_in_order(values: tf.Tensor) -> tf.Tensor:
     """Sums axis 0 in float64. Unlike `tf.reduce_sum`, it gives the same bits on any threads."""
     segments = tf.zeros(tf.shape(values)[:1], tf.int32)
     return tf.math.unsorted_segment_sum(tf.cast(values, tf.float64), segments, 1)[0]
+
+
+def sum_to_shape(values: tf.Tensor, operand: tf.Tensor) -> tf.Tensor:
+    """The gradient of an `operand` that was broadcast to the shape of `values`, summed in order."""
+    shape, size = tf.shape(operand), tf.size(operand)
+    segments = tf.broadcast_to(tf.reshape(tf.range(size), shape), tf.shape(values))
+    sums = tf.math.unsorted_segment_sum(tf.cast(values, tf.float64), segments, size)
+    return tf.cast(tf.reshape(sums, shape), operand.dtype)

@@ -24,6 +24,7 @@ _DTYPES = {
         5: "i2",
         6: "i1",
         9: "i8",
+        17: "u2",
         19: "f2",
         14: ml_dtypes.bfloat16,
     }.items()

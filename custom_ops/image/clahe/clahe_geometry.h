@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "custom_ops/runtime/core/shape.h"
+#include "custom_ops/runtime/algorithms/images.h"
 
 namespace tfa {
 
@@ -41,9 +41,9 @@ struct ClaheGeometry {
   int64_t row_size() const { return x.pixels * channels; }
 };
 
-inline ClaheGeometry CheckClahe(const Shape& images, double clip_limit, const Shape& grid,
+inline ClaheGeometry CheckClahe(const Shape& shape, double clip_limit, const Shape& grid,
                                 int64_t levels) {
-  RequireRank(images, 4, "images");
+  const Shape images = WithFourAxes(shape, "images");
   Require(grid.size() == 2 && std::min(grid[0], grid[1]) > 0,
           "`grid_shape` must be two positive integers, got ", grid, ".");
   Require(clip_limit >= 0, "`clip_limit` must be at least 0, got ", clip_limit, ".");

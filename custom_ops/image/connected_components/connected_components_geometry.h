@@ -10,8 +10,9 @@ struct Grid {
 };
 
 inline Grid CheckGrid(const Shape& shape) {
-  RequireRank(shape, 3, "image");
-  return {ElementCount(shape), shape[1], shape[2]};
+  Require(shape.size() == 2 || shape.size() == 3, "`images` must have rank 2 or 3, got shape ",
+          shape, ".");
+  return {ElementCount(shape), shape[shape.size() - 2], shape.back()};
 }
 
 }  // namespace tfa

@@ -1,7 +1,7 @@
 // The checked sizes of a batch of masks.
 #pragma once
 
-#include "custom_ops/runtime/core/shape.h"
+#include "custom_ops/runtime/algorithms/images.h"
 
 namespace tfa {
 
@@ -16,11 +16,10 @@ struct Planes {
   TFA_HOST_DEVICE int64_t size() const { return batch * height * row_length(); }
 };
 
-inline Planes CheckPlanes(const Shape& shape) {
-  RequireRank(shape, 4, "images");
-  ElementCount(shape);
+inline Planes CheckPlanes(const Shape& given) {
+  const Shape shape = WithFourAxes(given, "images");
   Require(shape[1] <= kLongestSide && shape[2] <= kLongestSide, "`images` must be at most ",
-          kLongestSide, " pixels high and wide, got shape ", shape, ".");
+          kLongestSide, " pixels high and wide, got shape ", given, ".");
   return {shape[0], shape[1], shape[2], shape[3]};
 }
 

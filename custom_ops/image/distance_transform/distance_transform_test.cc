@@ -18,7 +18,7 @@ TFA_TEST(EveryIsaAndTheGpuStepsAreExact) {
 }
 
 TFA_TEST(BadShapesAreRefused) {
-  for (const Shape& shape : {Shape{2, 2}, {0, kLongestSide + 1, 1, 1}, {0, 1, kLongestSide + 1, 1}})
+  for (const Shape& shape : {Shape{2}, {0, kLongestSide + 1, 1, 1}, {0, 1, kLongestSide + 1, 1}})
     TFA_EXPECT(Rejects([&] { CheckPlanes(shape); }, "`images`"));
 }
 

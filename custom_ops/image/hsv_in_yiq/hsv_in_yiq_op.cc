@@ -15,6 +15,12 @@ void Declare(Library& library) {
                  {"backprops: T"},
                  {"T: {half, bfloat16, float, double}"},
                  LikeInputs<0>});
+  library.AddOp({"Addons>RandomHsvInYiq",
+                 {"images: T", "draws: float", "max_delta_hue: float", "lower_saturation: float",
+                  "upper_saturation: float", "lower_value: float", "upper_value: float"},
+                 {"output: T"},
+                 {"T: {uint8, int8, int16, int32, int64, half, float, double, bfloat16}"},
+                 LikeInputs<0>});
   AddHsvInYiqKernels<CpuBackend<HsvInYiqCpu>>(library);
 }
 

@@ -40,7 +40,37 @@ TFA_INLINE void TransformThree(const ColourMatrix<Wide<T>>& matrix, const T* fro
   Store(Blend<2 * kCount, 1>(out, kAll), to + 2 * kCount);
 }
 
-#ifdef __AVX2__
+#if defined(__AVX512F__)
+// Sixteen pixels, four in each quarter of a vector, and otherwise as below.
+template <>
+TFA_INLINE void TransformThree(const ColourMatrix<float>& matrix, const uint8_t* from,
+                               uint8_t* to) {
+  using Eight = Vec<int32_t, 8>;
+  const auto bytes =
+      BitCast<__m512i>(__builtin_shufflevector(LoadRaw<Eight>(from), LoadRaw<Eight>(from + 16), 0,
+                                               1, 2, 0, 3, 4, 5, 0, 6, 7, 12, 0, 13, 14, 15, 0));
+  const auto channel = [&](uint32_t c) {
+    const auto places =
+        Vec<uint32_t>{0, 3, 6, 9, 0, 3, 6, 9, 0, 3, 6, 9, 0, 3, 6, 9} + (0x80808000 + c);
+    return __builtin_convertvector(
+        BitCast<Vec<int32_t>>(_mm512_shuffle_epi8(bytes, BitCast<__m512i>(places))), Vec<float>);
+  };
+  const Vec<float> red = channel(0), green = channel(1), blue = channel(2);
+  const auto result = [&](int c) {
+    return _mm512_maskz_cvtps_epi32(
+        0xffff,
+        _mm512_maskz_min_ps(0xffff, _mm512_set1_ps(255), matrix.Channel(c, red, green, blue)));
+  };
+  const __m512i last = result(2);
+  const __m512i planes =
+      _mm512_packus_epi16(_mm512_packs_epi32(result(0), result(1)), _mm512_packs_epi32(last, last));
+  const __m128i order = _mm_setr_epi8(0, 4, 8, 1, 5, 9, 2, 6, 10, 3, 7, 11, 0, 0, 0, 0);
+  const auto pixels = BitCast<Vec<int32_t>>(
+      _mm512_shuffle_epi8(planes, _mm512_maskz_broadcast_i32x4(0xffff, order)));
+  StoreRaw(__builtin_shufflevector(pixels, pixels, 0, 1, 2, 4, 5, 6, 8, 9), to);
+  StoreRaw(__builtin_shufflevector(pixels, pixels, 10, 12, 13, 14), to + 32);
+}
+#elif defined(__AVX2__)
 // Eight pixels, four in each half of a vector. One shuffle of bytes both sorts and widens a
 // channel.
 TFA_INLINE void TransformEight(const ColourMatrix<float>& matrix, const uint8_t* from,

@@ -13,6 +13,8 @@ Shape = tuple[int | None, ...]
 
 def integer(value: object, name: str, minimum: float | None = 1) -> int:
     """Returns a whole number, which may be a float or a constant tensor, as a Python int."""
+    if type(value) is int and (minimum is None or value >= minimum):
+        return value
     known = tf.get_static_value(value) if tf.is_tensor(value) else value
     known = known[()] if isinstance(known, np.ndarray) else known
     if isinstance(known, bool) or not isinstance(known, numbers.Real) or known % 1 != 0:

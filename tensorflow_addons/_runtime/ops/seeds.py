@@ -89,7 +89,7 @@ def uniform(
 ) -> tf.Tensor:
     """As `tf.random.uniform`."""
     own = resolve(seed)
-    if tf.is_tensor(own):
+    if isinstance(own, tf.Tensor):
         return tf.random.stateless_uniform(shape, own, minval, maxval, dtype)
     return tf.random.uniform(shape, minval, maxval, dtype, own)
 

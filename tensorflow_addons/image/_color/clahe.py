@@ -7,8 +7,9 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
+from tensorflow_addons._runtime.ops import constants
 from tensorflow_addons.image import _geometry_arguments as arguments
-from tensorflow_addons.image import _ranks
+from tensorflow_addons.image import _intensity
 from tensorflow_addons.image._color import clahe_op
 from tensorflow_addons.utils.types import TensorLike
 
@@ -48,8 +49,13 @@ def clahe(
                 f"`images` must be uint8 or uint16, got {pixels.dtype.name}. "
                 "`tf.image.convert_image_dtype` converts floats in [0, 1]."
             )
-        limit = checks.as_real_tensor(clip_limit, "clip_limit", tf.float64, booleans=False)
-        limit = checks.with_rank(tf.cast(limit, tf.float64), 0, "clip_limit")
-        checks.require(limit >= 0, "`clip_limit` must be at least 0, got", limit)
-        equalized = clahe_op.OP(_ranks.to_batch(pixels, "images"), limit, grid)
-        return _ranks.from_batch(equalized, _ranks.rank_of(pixels))
+        return clahe_op.OP(_intensity.as_image(pixels, "images"), _as_limit(clip_limit), grid)
+
+
+@constants.remembered
+def _as_limit(clip_limit: object) -> tf.Tensor:
+    limit = checks.as_real_tensor(clip_limit, "clip_limit", tf.float64, booleans=False)
+    limit = tf.cast(limit, _intensity.parameter_dtype(limit, tf.float64))
+    if not tf.is_tensor(clip_limit):
+        clahe_op.require_limit(limit)
+    return limit

@@ -1,14 +1,16 @@
 """The op behind `clahe`. clahe_geometry.h explains the tiles and cells."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.ops import custom_calls, loops
+from tensorflow_addons._runtime.ops import custom_calls
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
+from tensorflow_addons.image import _intensity, _ranks
 
 _LIBRARY = Library("image", "clahe", {"Addons>Clahe": custom_calls.like(0)})
 
@@ -31,18 +33,37 @@ class _Axis(NamedTuple):
         return tf.maximum(cell - 1, 0), tf.minimum(cell, self.tiles - 1), weight
 
 
-def _clahe_py(images: tf.Tensor, clip_limit: tf.Tensor, grid: Sequence[int]) -> tf.Tensor:
-    pixels, levels = tf.cast(images, tf.int32), images.dtype.max + 1
-    if images.dtype == tf.uint8:
-        equalized = _equalize(pixels, clip_limit, grid, levels)
-    else:
-        # One image at a time, since 16-bit tables are larger than most images.
-        def step(_: tuple[()], image: tf.Tensor) -> tuple[tuple[()], list[tf.Tensor]]:
-            return (), [_equalize(image[None], clip_limit, grid, levels)[0]]
+def require_limit(clip_limit: tf.Tensor) -> tf.Tensor:
+    """Checks `clip_limit`, as the kernel does."""
+    limit = checks.with_rank(clip_limit, 0, "clip_limit")
+    checks.require(_intensity.known(limit) >= 0, "`clip_limit` must be at least 0, got", limit)
+    return limit
 
-        like = tf.zeros(checks.dims(pixels)[1:], tf.int32)
-        _, (equalized,) = loops.scan(step, (), [pixels], [like])
-    return tf.cast(equalized, images.dtype)
+
+@checks.guarded
+def _clahe_py(images: tf.Tensor, clip_limit: tf.Tensor, grid: Sequence[int]) -> tf.Tensor:
+    pixels, levels = tf.cast(_ranks.to_batch(images, "images"), tf.int32), images.dtype.max + 1
+    limit = tf.cast(require_limit(clip_limit), tf.float64)
+    equalize = functools.partial(_equalize, clip_limit=limit, grid=grid, levels=levels)
+    equalized = equalize(pixels) if images.dtype == tf.uint8 else _by_planes(equalize, pixels)
+    return _ranks.from_batch(tf.cast(equalized, images.dtype), _ranks.rank_of(images))
+
+
+def _by_planes(function: Callable[[tf.Tensor], tf.Tensor], pixels: tf.Tensor) -> tf.Tensor:
+    """One channel of one image at a time, since 16-bit tables are larger than most images."""
+    batch, _, _, channels = checks.dims(pixels)
+    if pixels.shape.num_elements() == 0:
+        return pixels
+    planes = tf.range(batch)[:, None, None, None] * channels + tf.range(channels)
+
+    def step(plane: tf.Tensor, done: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        one = tf.gather(tf.gather(done, [plane // channels]), [plane % channels], axis=3)
+        done = tf.where(tf.equal(planes, plane), function(one), done)
+        return plane + 1, tf.ensure_shape(done, pixels.shape)
+
+    return tf.while_loop(
+        lambda plane, _: plane < batch * channels, step, (0, pixels), parallel_iterations=1
+    )[1]
 
 
 def _equalize(
@@ -55,28 +76,39 @@ def _equalize(
         for size, tiles in zip((height, width), grid, strict=True)
     )
 
-    def slots(values: tf.Tensor, row: tf.Tensor, column: tf.Tensor) -> tf.Tensor:
-        """Where each value stands in tables of shape [batch, rows, columns, channels, levels]."""
+    def tiles(row: tf.Tensor, column: tf.Tensor) -> tf.Tensor:
+        """Each pixel's tile, numbered through [batch, rows, columns, channels]."""
         image, row, column, channel = (
             tf.cast(index, tf.int64) for index in (tf.range(batch), row, column, tf.range(channels))
         )
         rows, columns, depth = (tf.cast(n, tf.int64) for n in (y.tiles, x.tiles, channels))
         tile = tf.expand_dims(tf.expand_dims(image, 1) * rows + row, 2) * columns + column
-        return (tf.expand_dims(tile, 3) * depth + channel) * levels + tf.cast(values, tf.int64)
+        return tf.expand_dims(tile, 3) * depth + channel
 
     (source_rows, row), (source_columns, column) = y.tiled(), x.tiled()
     covered = tf.gather(tf.gather(pixels, source_rows, axis=1), source_columns, axis=2)
-    count = batch * y.tiles * x.tiles * channels
-    bins = tf.reshape(tf.cast(slots(covered, row, column), tf.int32), [-1])
+    count, area = batch * y.tiles * x.tiles * channels, y.side * x.side
+    bins = tf.cast(tiles(row, column) * levels + tf.cast(covered, tf.int64), tf.int32)
     counts = tf.math.unsorted_segment_sum(tf.ones_like(bins), bins, count * levels)
-    tables = _tables(tf.reshape(counts, [count, levels]), clip_limit, y.side * x.side)
-    table = tf.reshape(tf.cast(tables, tf.float32), [-1])
+    counts = tf.minimum(tf.reshape(counts, [count, levels]), _most(clip_limit, area, levels))
+    lost, sums = area - tf.reduce_sum(counts, 1), tf.cumsum(counts, 1)
+    if levels == 256:
+        sums = _new_levels(sums, tf.expand_dims(lost, 1), tf.range(levels), area, levels)
+    table = tf.reshape(sums, [-1])
+
+    def look_up(row: tf.Tensor, column: tf.Tensor) -> tf.Tensor:
+        tile = tiles(row, column)
+        found = tf.gather(table, tile * levels + tf.cast(pixels, tf.int64))
+        if levels == 256:
+            return found
+        # Most entries of a 16-bit table are never read, so only those that are get finished.
+        return _new_levels(found, tf.gather(lost, tile), pixels, area, levels)
 
     *rows, down = y.neighbours()
     *columns, right = x.neighbours()
 
     def across(row: tf.Tensor) -> tf.Tensor:
-        first, second = (tf.gather(table, slots(pixels, row, column)) for column in columns)
+        first, second = (look_up(row, column) for column in columns)
         return first + tf.reshape(right, [-1, 1]) * (second - first)
 
     top, bottom = map(across, rows)
@@ -84,20 +116,26 @@ def _equalize(
     return tf.ensure_shape(tf.cast(blend, tf.int32), pixels.shape)
 
 
-def _tables(counts: tf.Tensor, clip_limit: tf.Tensor, area: tf.Tensor) -> tf.Tensor:
-    """Clips each histogram, spreads what it lost evenly, and scales its sums to the levels."""
-    levels, wide_area = checks.dims(counts)[1], tf.cast(area, tf.float64)
+def _most(clip_limit: tf.Tensor, area: tf.Tensor, levels: int) -> tf.Tensor:
+    """What one bin of a tile's histogram may hold."""
+    wide_area = tf.cast(area, tf.float64)
     most = tf.minimum(tf.maximum(clip_limit * wide_area / levels, 1), wide_area)
-    counts = tf.minimum(counts, tf.where(clip_limit > 0, tf.cast(most, tf.int32), area))
-    lost = area - tf.reduce_sum(counts, 1, keepdims=True)
-    each, rest, level = lost // levels, lost % levels, tf.range(levels)
+    return tf.where(clip_limit > 0, tf.cast(most, tf.int32), area)
+
+
+def _new_levels(
+    sums: tf.Tensor, lost: tf.Tensor, level: tf.Tensor, area: tf.Tensor, levels: int
+) -> tf.Tensor:
+    """Adds to a clipped histogram's `sums` up to `level` their share of what it `lost`; scales."""
+    each, rest = lost // levels, lost % levels
     spread = each * (level + 1) + tf.minimum(level // (levels // tf.maximum(rest, 1)) + 1, rest)
-    sums = tf.cumsum(counts, 1) + spread
+    sums = sums + spread
     # TFLite cannot divide int64, so integers correct a float's guess, and round ties to even.
     guess = tf.round(tf.cast(sums, tf.float32) / tf.cast(area, tf.float32) * (levels - 1))
     guess, sums, area = (tf.cast(x, tf.int64) for x in (guess, sums, area))
     error, odd = 2 * (sums * (levels - 1) - guess * area), guess % 2
-    return guess + tf.cast(error + odd > area, tf.int64) - tf.cast(error + area < odd, tf.int64)
+    exact = guess + tf.cast(error + odd > area, tf.int64) - tf.cast(error + area < odd, tf.int64)
+    return tf.cast(exact, tf.float32)
 
 
 OP = Op(

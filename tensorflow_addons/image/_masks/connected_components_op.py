@@ -1,32 +1,83 @@
-"""Labelling of connected regions, in both implementations."""
+"""`connected_components`: the function and both implementations."""
 
 from collections.abc import Callable
 
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops import custom_calls
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
 from tensorflow_addons.image import _intensity
+from tensorflow_addons.utils.types import TensorLike
 
 _LIBRARY = Library(
     "image", "connected_components", {"Addons>ConnectedComponents": custom_calls.like(0)}
 )
+_BAD_RANK = "`images` must have rank 2 or 3, got shape"
+
+
+class _RankError(TypeError, ValueError):
+    """0.23 documents a `TypeError` here, and every other image function raises `ValueError`."""
+
+
+@accepts_keras_tensors
+def connected_components(images: TensorLike, name: str | None = None) -> tf.Tensor:
+    """Labels the regions of equal non-zero pixels that touch at an edge.
+
+    Regions count from 1 in the row-major order of their first pixels, on through the whole batch.
+    For one binary image this is `scipy.ndimage.label`. Each NaN is a region of its own.
+
+    >>> print(tfa.image.connected_components([[1, 1, 0], [0, 7, 1]]).numpy())
+    [[1 1 0]
+     [0 2 3]]
+
+    Args:
+        images: Numbers, booleans or strings, of shape `[height, width]` or
+            `[batch, height, width]`. The empty string counts as zero.
+        name: A name scope for the ops.
+
+    Returns:
+        int32 labels of the same shape, 0 where `images` is zero.
+    """
+    with tf.name_scope(name or "connected_components"):
+        pixels = checks.as_tensor(images, "images")
+        if pixels.dtype != tf.string:
+            pixels = checks.as_real_tensor(pixels, "images")
+        if pixels.shape.rank not in (2, 3, None):
+            raise _RankError(f"{_BAD_RANK} {pixels.shape}.")
+        return OP(pixels)
 
 
 def _connected_components_custom_op(images: tf.Tensor) -> tf.Tensor:
     return _LIBRARY.ops.addons_connected_components(images)
 
 
+@checks.guarded
 def _connected_components_py(images: tf.Tensor) -> tf.Tensor:
+    if images.shape.rank == 3:
+        return _label(images)
+    if images.shape.rank == 2:
+        return tf.squeeze(_label(tf.expand_dims(images, 0)), 0)
+    shape = tf.shape(images)
+    checks.require((tf.size(shape) >= 2) & (tf.size(shape) <= 3), _BAD_RANK, shape)
+    batch = tf.reshape(images, tf.concat([[1, 1, 1], shape], 0)[-3:])
+    return tf.reshape(_label(tf.ensure_shape(batch, [None] * 3)), shape)
+
+
+def _label(images: tf.Tensor) -> tf.Tensor:
     """Union-find over runs, with all joins of a round made at once.
 
     The number of unfinished sets at least halves in two rounds, whatever their shape. No size
     depends on the data, so this compiles under XLA.
     """
     size = tf.size(images, tf.int64)
-    checks.require(size < tf.int32.max, "`images` must have fewer than 2^31 - 1 pixels, got", size)
+    checks.require(
+        _intensity.known(size) < tf.int32.max,
+        "`images` must have fewer than 2^31 - 1 pixels, got",
+        size,
+    )
     keys = images if images.dtype == tf.string else _intensity.to_keys(images)
     nonzero = tf.not_equal(keys, tf.zeros([], keys.dtype))
     joinable = nonzero & tf.equal(images, images) if images.dtype.is_floating else nonzero

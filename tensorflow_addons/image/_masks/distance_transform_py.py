@@ -5,7 +5,7 @@ from collections.abc import Callable
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons.image import _bands, _intensity
+from tensorflow_addons.image import _bands, _intensity, _ranks
 from tensorflow_addons.image._masks.lower_envelope import lower_envelope
 from tensorflow_addons.image._select import select
 
@@ -15,20 +15,19 @@ _LONGEST_SIDE = 1 << 24
 _FAR = 2.0**40
 
 
+@checks.guarded
 def distance_transform(images: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
     """Finds the distances within each row, and then the best row for each pixel.
 
     Both take a number of passes that grows with the logarithm of the side.
     """
-    shape = tf.shape(images)
-    checks.require(
-        shape[1:3] <= _LONGEST_SIDE,
-        f"`images` must be at most {_LONGEST_SIDE} pixels high and wide, got shape",
-        shape,
-    )
+    batch = _ranks.to_batch(images, "images")
+    message = f"`images` must be at most {_LONGEST_SIDE} pixels high and wide, got"
+    for side in checks.dims(batch)[1:3]:
+        checks.require(side <= _LONGEST_SIDE, message, side)
     if images.shape.num_elements() == 0:
         return tf.cast(images, dtype)
-    return _distances(images, dtype)
+    return _ranks.from_batch(_distances(batch, dtype), _ranks.rank_of(images))
 
 
 @_bands.graph_when_large

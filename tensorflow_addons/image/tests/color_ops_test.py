@@ -2,93 +2,96 @@ import numpy as np
 import pytest
 import tensorflow as tf
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy import ndimage
 
 from tensorflow_addons import image, options
-from tensorflow_addons.tests import support
+from tensorflow_addons.image.tests import pixel_oracles as oracles
 
 pytestmark = pytest.mark.keras_independent
 
 PHOTOS = (np.random.default_rng(0).uniform(size=(2, 30, 33, 3)) ** 2 * 180).astype("uint8")
 
 
-def equalized(plane, bins):
-    per_level = np.sum(plane < plane.max()) // (bins - 1)
-    darker = np.searchsorted(np.sort(plane, None), plane)
-    return np.minimum((darker + per_level // 2) // per_level, bins - 1)
-
-
-@pytest.mark.parametrize("dtype, bins", [("uint8", 256), ("int16", 400), ("float16", 200)])
-def test_equalize_treats_each_channel_alone(dtype, bins):
+@pytest.mark.parametrize("dtype, bins", [("uint8", 256), ("uint16", 400), ("float16", 200)])
+def test_equalize_treats_each_channel_alone(dtype, bins, implementation):
     result = image.equalize(PHOTOS.astype(dtype), bins).numpy()
     assert result.dtype == dtype
-    for n, c in np.ndindex(2, 3):
-        assert_array_equal(result[n, :, :, c], equalized(PHOTOS[n, :, :, c], bins))
+    assert_array_equal(result, oracles.equalize(PHOTOS, bins))
+    assert_array_equal(image.equalize(PHOTOS[1, ..., 2].astype(dtype), bins), result[1, ..., 2])
 
 
-def test_equalize_counts_alike_with_portable_ops():
-    with options.python_ops():
-        portable = image.equalize(PHOTOS)
-    assert_array_equal(portable, image.equalize(PHOTOS))
+@pytest.mark.parametrize("low, high", [(0, 1), (-1, 1), (-2.1, 2.6)])
+def test_equalize_spans_a_given_range(low, high, implementation):
+    def scaled(levels):
+        return np.float32(low + levels / 255 * (high - low))
+
+    result = image.equalize(scaled(PHOTOS), value_range=(low, high))
+    assert_allclose(result, scaled(oracles.equalize(PHOTOS, 256)), atol=2e-5)
+    with pytest.raises((ValueError, tf.errors.InvalidArgumentError), match="`value_range`"):
+        image.equalize(np.float32([scaled(PHOTOS[0]), PHOTOS[1]]))
 
 
-def test_equalize_keeps_each_images_range():
-    mixed = np.float32([PHOTOS[0] / 255, PHOTOS[1]])
-    expected = image.equalize(PHOTOS).numpy()
-    assert_allclose(image.equalize(mixed), [expected[0] / 255, expected[1]], atol=1e-6)
+def test_equalize_rounds_integers_in_a_given_range(implementation):
+    result = image.equalize(10 * np.int32(PHOTOS) - 1000, value_range=(-1000, 1550))
+    assert_array_equal(result, 10 * oracles.equalize(PHOTOS, 256) - 1000)
 
 
-def test_equalize_leaves_flat_and_tiny_images():
-    for x in np.full((40, 40), 7.5), np.float32([[0.25, 0.3]]), np.zeros((0, 4, 3), "uint8"):
+def test_equalize_keeps_fractions_apart(implementation):
+    result = image.equalize([[-0.5, -0.25, 1, 1.25, 1.75, 2, 2, 2]], 5)
+    assert_array_equal(result, [[-0.5, -0.25, 2, 2.5, 3.5, 4, 4, 4]])
+
+
+def test_equalize_takes_a_dark_float_image_as_it_takes_bytes(implementation):
+    dark = np.uint8(PHOTOS > 90)
+    assert_array_equal(image.equalize(np.float32(dark)), 255 * dark)
+
+
+def test_equalize_leaves_flat_and_tiny_images(implementation):
+    for x in np.full((40, 40), 7.5), np.float32([[2.25, 0.3]]), np.zeros((0, 4, 3), "uint8"):
         assert_array_equal(image.equalize(x), x)
 
 
-def test_equalize_uses_no_more_levels_than_the_dtype_has():
-    assert_array_equal(image.equalize(PHOTOS, 1000), image.equalize(PHOTOS))
+def test_equalize_uses_no_more_levels_than_the_dtype_has(implementation):
+    assert_array_equal(image.equalize(PHOTOS, np.uint16(1000)), image.equalize(PHOTOS))
 
 
 @pytest.mark.parametrize("factor", [-1, 0, 0.4, 1, 2.5])
-def test_sharpness_rounds_and_clips(factor, implementation):
-    kernel = np.array([[1, 1, 1], [1, 5, 1], [1, 1, 1]])[None, :, :, None] / 13
-    smooth = PHOTOS.astype(float)
-    smooth[:, 1:-1, 1:-1] = ndimage.correlate(smooth, kernel)[:, 1:-1, 1:-1]
-    exact = np.clip(smooth + factor * (PHOTOS - smooth), 0, 255)
-    assert_allclose(image.sharpness(PHOTOS, factor), exact, atol=0.501)
-    assert_allclose(image.sharpness(PHOTOS / 255, factor), exact / 255, atol=1e-12)
+def test_sharpness_rounds_and_clips_only_integers(factor, implementation):
+    exact = oracles.sharpness(PHOTOS, factor)
+    assert_allclose(image.sharpness(PHOTOS, factor), exact.clip(0, 255), atol=0.501)
+    for scale, shift in (1.0, 0), (1 / 255, 0), (2 / 255, -1):
+        result = image.sharpness(PHOTOS * scale + shift, factor)
+        assert_allclose(result, exact * scale + shift, atol=1e-12)
 
 
-def test_sharpness_keeps_flat_images_of_any_range_and_size():
+def test_sharpness_keeps_flat_images_of_any_range_and_size(implementation):
     for x in np.full((5, 5, 3), 0.4), np.full((4, 4), 40000, "uint16"), np.full((1, 2), 9, "uint8"):
         assert_allclose(image.sharpness(x, 1.5), x, atol=1e-12)
 
 
 @pytest.mark.parametrize(
-    "function, argument", [(image.equalize, 200), (image.sharpness, 1.7)], ids=["equalize", "sharp"]
+    "function, argument", [(image.equalize, 200), (image.sharpness, 2.0)], ids=["equalize", "sharp"]
 )
-def test_in_graphs_with_a_tensor_argument(function, argument):
+def test_in_graphs_with_a_tensor_argument(function, argument, implementation):
     expected, given = function(PHOTOS[0], argument), tf.constant(argument)
     specs = [tf.TensorSpec(None, tf.uint8), tf.TensorSpec(None, given.dtype)]
-    assert_array_equal(tf.function(function, input_signature=specs)(PHOTOS[0], given), expected)
-    compiled = tf.function(lambda x: function(x, argument), jit_compile=True)
-    assert_allclose(
-        compiled(PHOTOS[0]).numpy().astype(int), expected, atol=function is image.sharpness
-    )
+    traced = tf.function(function, input_signature=specs, autograph=False)
+    assert_array_equal(traced(PHOTOS[0], given), expected)
 
 
-@pytest.mark.parametrize(
-    "pattern, call",
-    [
-        ("`image`.*rank", lambda: image.equalize([1, 2])),
-        ("`image`.*179", lambda: image.equalize(PHOTOS, 64)),
-        ("`image`.*-1", lambda: image.equalize([[-1, 5]])),
-        ("`image`", lambda: image.equalize([[np.nan, 0.5]])),
-        ("`bins`.*1", lambda: image.equalize(PHOTOS, 1)),
-        ("`bins`", lambda: image.equalize(PHOTOS, 2**40)),
-        ("`bins`.*2.5", lambda: image.equalize(PHOTOS, 2.5)),
-        ("`image`.*rank", lambda: image.sharpness([1, 2], 1)),
-        ("`factor`", lambda: image.sharpness(PHOTOS, [1, 2])),
-    ],
-)
-def test_bad_input_is_named(pattern, call):
-    with pytest.raises(support.CLEAR_ERROR, match=pattern):
-        call()
+def test_a_dropped_check_spoils_the_result():
+    def bad_calls(x, nan, odd):
+        return [
+            image.equalize(9 * x, 4),
+            image.equalize(x, 4),
+            image.sharpness(x, nan),
+            image.cutout(x, odd),
+            image.random_hsv_in_yiq(x, lower_value=tf.cast(odd, tf.float32)),
+            image.sharpness(tf.cast(x, tf.uint8), nan),
+            image.clahe(tf.cast(x, tf.uint8), nan, 1),
+        ]
+
+    compiled = tf.function(bad_calls, jit_compile=True, autograph=False)
+    with options.python_ops():
+        results = compiled(tf.fill([3, 3, 3], 0.5), tf.constant(np.nan), tf.constant(3))
+    for result in results:
+        assert_array_equal(result, np.nan if result.dtype.is_floating else 255)

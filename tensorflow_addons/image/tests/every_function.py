@@ -32,7 +32,7 @@ CALLS = {
     "cutout": lambda x: image.cutout(x, 2, tf.cast(5 * x[:, 0, 0, :2], tf.int32), 0.5),
     "deform_conv2d": lambda x: image.deform_conv2d(x, x[..., :2], PHOTOS[:1, :1, :3, :2]),
     "dense_image_warp": lambda x: image.dense_image_warp(x, 3 * x[..., :2] - 1),
-    "equalize": lambda x: image.equalize(x, 8),
+    "equalize": lambda x: image.equalize(x, 8, value_range=(0, 1)),
     "euclidean_dist_transform": lambda x: image.euclidean_dist_transform(_mask(x)),
     "gaussian_filter2d": lambda x: image.gaussian_filter2d(x, (3, 9), x[0, 0, 0, 0] + 1),
     "grid_sample": lambda x: image.grid_sample(x, 3 * x[..., :2] - 1.5),

@@ -75,7 +75,7 @@ def test_with_numpy_behaviour():
     [
         lambda x: image.blend(x, x, 1.5),
         lambda x: image.sharpness(x, 1.5),
-        lambda x: image.equalize(x, 4),
+        lambda x: image.equalize(x, 4, value_range=(0, 1)),
         lambda x: image.gaussian_filter2d(tf.ones_like(x), (1, 3), x[2, 2]),
     ],
 )

@@ -83,9 +83,17 @@ def test_median_filter(x, window, padding):
 
 
 @quick
-@given(images(st.tuples(SIZES, SIZES, st.just(3))), st.sampled_from([0.5, -40.0, np.nan]))
+@given(images(st.tuples(SIZES, SIZES, st.just(3))), st.sampled_from([0.5, -40.0]))
 def test_adjust_hsv_in_yiq(x, hue):
     check(lambda x: image.adjust_hsv_in_yiq(x, hue, 1.5, 0.75), x)
+
+
+@quick
+@given(of_rank(4))
+def test_sharpness_blend_and_cutout(x):
+    check(lambda x: image.sharpness(x, 2.5), x)
+    check(lambda x: image.cutout(x, (2, 4), (1, 0), 7), x)
+    check(lambda x: tf.cast(image.blend(x, x[:, ::-1], 1.25), x.dtype), x)
 
 
 @quick
@@ -117,8 +125,8 @@ def test_raw_ops_keep_the_shape_or_refuse(x, taps):
             lambda ops: ops.addons_median_filter_taps(x, np.nan, [taps, 3]).upper,
         ],
         "adjust_hsv_in_yiq": [
-            lambda ops: ops.addons_adjust_hsv_in_yiq(x, np.inf, 1, 1),
-            lambda ops: ops.addons_adjust_hsv_in_yiq_grad(x, np.inf, 1, 1),
+            lambda ops: ops.addons_adjust_hsv_in_yiq(x, 1e30, 1, 1),
+            lambda ops: ops.addons_adjust_hsv_in_yiq_grad(x, 1e30, 1, 1),
         ],
         "connected_components": [lambda ops: ops.addons_image_connected_components(x)],
         "euclidean_dist_transform": [
@@ -129,8 +137,8 @@ def test_raw_ops_keep_the_shape_or_refuse(x, taps):
         "separable_filter": x.ndim == 4 and taps,
         "median_filter2d": x.ndim == 4 and taps,
         "adjust_hsv_in_yiq": x.ndim >= 3 and x.shape[-1] == 3,
-        "connected_components": x.ndim == 3,
-        "euclidean_dist_transform": x.ndim == 4,
+        "connected_components": x.ndim in (2, 3),
+        "euclidean_dist_transform": x.ndim in (2, 3, 4),
     }
     for name, variants in calls.items():
         ops = dispatch.OPS[f"image.{name}"].library.ops

@@ -20,7 +20,8 @@ def augment(x):
 
 def test_a_functional_model_survives_a_keras_file(tmp_path):
     def everything(x):
-        y = image.random_hsv_in_yiq(image.equalize(augment(x), 8), lower_value=2, upper_value=2)
+        y = image.equalize(augment(x), 8, value_range=(-1, 2))
+        y = image.random_hsv_in_yiq(y, lower_value=2, upper_value=2, seed=(1, 2))
         return image.random_cutout(y, (10, 0))
 
     symbolic = keras.Input((None, None, 3))

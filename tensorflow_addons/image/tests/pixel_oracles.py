@@ -1,4 +1,4 @@
-"""The filters, the colour change and the mask ops, in NumPy and SciPy."""
+"""The filters, the changes of colour and the mask ops, in NumPy and SciPy."""
 
 import numpy as np
 from scipy import ndimage
@@ -36,6 +36,43 @@ def hsv_in_yiq(images, hue, saturation, value):
     y, i, q = np.moveaxis(images @ to_yiq.T, -1, 0)
     chroma = (i + 1j * q) * saturation * np.exp(1j * hue)
     return value * np.stack([y, chroma.real, chroma.imag], -1) @ np.linalg.inv(to_yiq).T
+
+
+def blend(first, second, factor):
+    mixed = (1 - factor) * first.astype(float) + factor * second.astype(float)
+    if first.dtype.kind == "u":
+        mixed = mixed.clip(0, np.iinfo(first.dtype).max)
+    return mixed if first.dtype.kind == "f" else np.rint(mixed)
+
+
+def sharpness(images, factor):
+    kernel = np.array([[1, 1, 1], [1, 5, 1], [1, 1, 1]])[None, :, :, None] / 13
+    smooth = images.astype(float)
+    smooth[:, 1:-1, 1:-1] = ndimage.correlate(smooth, kernel)[:, 1:-1, 1:-1]
+    return smooth + factor * (images - smooth)
+
+
+def cutout(images, size, centres, paint):
+    result = images.copy()
+    for image, centre in zip(result, centres, strict=True):
+        rows, columns = (
+            slice(max(at - side // 2, 0), max(at + side // 2, 0))
+            for at, side in zip(centre, size, strict=True)
+        )
+        image[rows, columns] = paint
+    return result
+
+
+def equalize(images, bins):
+    result = images.astype(float)
+    for n, c in np.ndindex(images.shape[0], images.shape[3]):
+        plane = result[n, :, :, c]
+        levels = np.sort(np.rint(plane).clip(0, bins - 1), None)
+        if per_level := np.sum(levels < levels[-1:]) // (bins - 1):
+            darker = np.searchsorted(levels, np.arange(bins))
+            table = np.minimum((darker + per_level // 2) // per_level, bins - 1)
+            plane[:] = np.interp(plane, np.arange(bins), table) + plane - plane.clip(0, bins - 1)
+    return result
 
 
 def components(images):

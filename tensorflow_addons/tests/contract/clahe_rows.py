@@ -25,7 +25,7 @@ ROWS = [
             ("`grid_shape`", lambda: image.clahe(IMAGES, grid_shape=2**40)),
         ],
         bad_raw_calls=[
-            ("`images`", lambda ops: ops.addons_clahe(IMAGES[0], 2.0, [2, 2])),
+            ("`images`", lambda ops: ops.addons_clahe(IMAGES[None], 2.0, [2, 2])),
             ("`clip_limit`", lambda ops: ops.addons_clahe(IMAGES, -2.0, [2, 2])),
             ("`grid_shape`", lambda ops: ops.addons_clahe(IMAGES, 2.0, [2])),
             ("`grid_shape`", lambda ops: ops.addons_clahe(IMAGES, 2.0, [2, 0])),

@@ -1,4 +1,4 @@
-"""The filters, the colour change and the ops on masks."""
+"""The filters."""
 
 import numpy as np
 import tensorflow as tf
@@ -12,10 +12,6 @@ GREY, RGB = np.ones((4, 4), "float32"), np.ones((1, 4, 4, 3), "float32")
 
 def photos(rng, large):
     return [rng.uniform(size=(2, 131, 173, 3) if large else (2, 4, 5, 3))]
-
-
-def masks(rng, large):
-    return [(rng.uniform(size=(2, 301, 283, 2) if large else (2, 5, 6, 2)) > 0.1).astype("uint8")]
 
 
 def bad_filter_calls(function):
@@ -98,63 +94,5 @@ ROWS = [
         inputs=photos,
         dtypes=[tf.float32, tf.bfloat16, tf.uint8],
         exact_integers=False,
-    ),
-    Row(
-        op_name="image.adjust_hsv_in_yiq",
-        call=lambda x, by: image.adjust_hsv_in_yiq(x, by[0], by[1], by[2]),
-        oracle=lambda x, by: oracles.hsv_in_yiq(x, *by),
-        inputs=lambda rng, large: [*photos(rng, large), np.float32([0.7, 1.6, 1.2])],
-        differentiable=(0, 1),
-        exact_integers=False,
-        bad_calls=[
-            ("`image`.*4", lambda: image.adjust_hsv_in_yiq(np.ones((2, 2, 4)))),
-            ("`image`.*rank", lambda: image.adjust_hsv_in_yiq(np.ones((2, 3)))),
-            ("`delta_hue`", lambda: image.adjust_hsv_in_yiq(RGB, [0.1, 0.2])),
-            ("`scale_value`", lambda: image.adjust_hsv_in_yiq(RGB, scale_value=None)),
-        ],
-        bad_raw_calls=[
-            ("`images`", lambda ops: ops.addons_adjust_hsv_in_yiq(1.0, 0, 1, 1)),
-            ("`scale_s`", lambda ops: ops.addons_adjust_hsv_in_yiq(RGB, 0, [], 1)),
-            ("`gradients`", lambda ops: ops.addons_adjust_hsv_in_yiq_grad(RGB[..., :2], 0, 1, 1)),
-        ],
-    ),
-    Row(
-        op_name="image.connected_components",
-        call=lambda x: image.connected_components(x),
-        oracle=oracles.components,
-        inputs=lambda rng, large: [
-            rng.choice([0, 1, 1, 1, 2], (2, 301, 283) if large else (2, 5, 6))
-        ],
-        output_dtypes=[tf.int32],
-        differentiable=(),
-        bad_calls=[
-            ("`images`.*rank", lambda: image.connected_components(RGB)),
-            ("`images`.*complex", lambda: image.connected_components(GREY + 1j)),
-        ],
-        bad_raw_calls=[
-            ("`image`", lambda ops: ops.addons_connected_components(GREY)),
-            ("`image`", lambda ops: ops.addons_image_connected_components(RGB)),
-        ],
-    ),
-    Row(
-        op_name="image.euclidean_dist_transform",
-        call=lambda x: image.euclidean_dist_transform(x),
-        oracle=oracles.distances,
-        inputs=masks,
-        output_dtypes=[tf.float32],
-        differentiable=(),
-        tolerance=2e-7,
-        bad_calls=[
-            ("`images`.*float32", lambda: image.euclidean_dist_transform(GREY)),
-            ("`images`.*rank", lambda: image.euclidean_dist_transform([True])),
-            ("`dtype`.*int32", lambda: image.euclidean_dist_transform([[True]], tf.int32)),
-            (
-                "`images`.*wide",
-                lambda: image.euclidean_dist_transform(np.ones((0, 2**24 + 1), bool)),
-            ),
-        ],
-        bad_raw_calls=[
-            ("`images`", lambda ops: ops.addons_euclidean_distance_transform([[1]], tf.float32))
-        ],
     ),
 ]

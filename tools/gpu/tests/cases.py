@@ -30,7 +30,36 @@ def activation(op, dtype):
 
 def hsv(op, dtype):
     for shape in [(0, 4, 3), (1, 1, 3), (3, 201, 167, 3)]:
-        yield [pixels(dtype, *shape), 0.3, 0.8, 1.1], {}
+        by = (
+            [[0.9, 0.2, 0.6], 0.5, 0.7, 1.3, 0.8, 1.2]
+            if op.startswith("Random")
+            else [0.3, 0.8, 1.1]
+        )
+        yield [pixels(dtype, *shape), *by], {}
+
+
+_PHOTOS = [(0, 4, 4, 3), (5, 2), (7, 9, 2), (3, 67, 93, 3)]
+
+
+def blend(op, dtype):
+    for shape in _PHOTOS:
+        first, second = pixels(dtype, *shape), pixels(dtype, *shape[-2:])
+        for factor in [0.3, 1.75, noise(*shape[:-1], 1, high=2)]:
+            yield [first, second, factor], {}
+
+
+def sharpness(op, dtype):
+    for shape, factor in itertools.product(_PHOTOS, [0, 2.3]):
+        yield [pixels(dtype, *shape), factor], {}
+
+
+def cutout(op, dtype):
+    for shape in _PHOTOS:
+        count, channels = shape[0] if len(shape) == 4 else 1, shape[-1] if len(shape) > 2 else 1
+        drawn = dtype("Toffset").kind == "f"
+        offsets = noise(count, 2, low=0) if drawn else whole(count, 2, below=shape[1])
+        yield [pixels(dtype, *shape), 2, [0, 0], 7], {}
+        yield [pixels(dtype, *shape), [4, 30], offsets, pixels(dtype, channels)], {}
 
 
 def distance(op, dtype):
@@ -190,7 +219,10 @@ _FAMILIES = {
     "MedianFilter": median,
     "Crf": crf,
     ("Hardshrink", "Softshrink", "Tanhshrink", "Lisht", "Mish", "Gelu"): activation,
-    "AdjustHsvInYiq": hsv,
+    ("AdjustHsvInYiq", "RandomHsvInYiq"): hsv,
+    "Blend": blend,
+    "Sharpness": sharpness,
+    "Cutout": cutout,
     "EuclideanDistanceTransform": distance,
     ("Resampler", "InterpolateBilinear"): at_points,
     ("ProjectiveTransform", "BicubicTransform"): transform,
