@@ -7,7 +7,7 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.ops import custom_calls
+from tensorflow_addons._runtime.ops import custom_calls, padded_axes
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
 from tensorflow_addons.image import _intensity, _ranks
@@ -44,6 +44,8 @@ def require_limit(clip_limit: tf.Tensor) -> tf.Tensor:
 def _clahe_py(images: tf.Tensor, clip_limit: tf.Tensor, grid: Sequence[int]) -> tf.Tensor:
     pixels, levels = tf.cast(_ranks.to_batch(images, "images"), tf.int32), images.dtype.max + 1
     limit = tf.cast(require_limit(clip_limit), tf.float64)
+    for side in checks.dims(pixels)[1:3]:
+        padded_axes.refuse(side, "the_sides_of_images")
     equalize = functools.partial(_equalize, clip_limit=limit, grid=grid, levels=levels)
     equalized = equalize(pixels) if images.dtype == tf.uint8 else _by_planes(equalize, pixels)
     return _ranks.from_batch(tf.cast(equalized, images.dtype), _ranks.rank_of(images))
@@ -89,7 +91,8 @@ def _equalize(
     covered = tf.gather(tf.gather(pixels, source_rows, axis=1), source_columns, axis=2)
     count, area = batch * y.tiles * x.tiles * channels, y.side * x.side
     bins = tf.cast(tiles(row, column) * levels + tf.cast(covered, tf.int64), tf.int32)
-    counts = tf.math.unsorted_segment_sum(tf.ones_like(bins), bins, count * levels)
+    ones = tf.cast(bins >= 0, tf.int32)  # `tf.ones_like` forgets a size that depends on the data.
+    counts = tf.math.unsorted_segment_sum(ones, bins, count * levels)
     counts = tf.minimum(tf.reshape(counts, [count, levels]), _most(clip_limit, area, levels))
     lost, sums = area - tf.reduce_sum(counts, 1), tf.cumsum(counts, 1)
     if levels == 256:

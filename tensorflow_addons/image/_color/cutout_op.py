@@ -129,7 +129,7 @@ def _broadcasts(tensor: tf.Tensor, sizes: list[checks.Size]) -> bool | tf.Tensor
 def _mask(batch: tf.Tensor, mask_size: tf.Tensor, offset: tf.Tensor) -> tf.Tensor:
     """Where the paint goes, of shape `[batch or 1, height, width, 1]`. See cutout_math.h."""
     sizes = tf.unstack(tf.broadcast_to(tf.cast(mask_size, tf.int64), [2]))
-    places = tf.split(tf.expand_dims(offset, 0) if offset.shape.rank == 1 else offset, 2, -1)
+    places = [tf.gather(offset, [axis], axis=-1) for axis in range(2)]
 
     def covered(side: checks.Size, size: tf.Tensor, place: tf.Tensor) -> tf.Tensor:
         index = tf.cast(tf.range(side), tf.int64)

@@ -7,7 +7,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
-from tensorflow_addons._runtime.ops import custom_calls, devices, gradients, seeds, tf_private
+from tensorflow_addons._runtime.ops import custom_calls, devices, gradients, padded_axes, seeds, tf_private
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
 from tensorflow_addons.image import _intensity
@@ -158,6 +158,7 @@ def _drawn(draws: tf.Tensor, turn: tf.Tensor, *ends: tf.Tensor) -> list[tf.Tenso
 def _transform(image: tf.Tensor, *adjustments: tf.Tensor, transposed: bool = False) -> tf.Tensor:
     if image.shape.rank is None or checks.known_size(image, -1) is None:
         shape = tf.shape(image)
+        padded_axes.refuse(shape[-1:], "the_channels_of_image")
         checks.require((tf.size(shape) >= 3) & tf.equal(shape[-1:], 3), _NOT_RGB, shape)
     colours = tf.reshape(_intensity.to_float(image), [-1, 3])
     matrix = _matrix(colours.dtype, *adjustments)
