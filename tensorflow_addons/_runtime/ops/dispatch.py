@@ -95,17 +95,6 @@ def _choose_by_facts(facts: tuple) -> Choice:
     return choose(Situation(*facts))
 
 
-def any_cpu_op_serves() -> bool:
-    """Whether Python code may use an op that only TensorFlow's own CPU runtime does well."""
-    must_be_portable = not tf_private.executing_eagerly() and (
-        tf_private.in_xla()
-        or tf_private.in_export()
-        or tracing.is_for_concrete_function()
-        or tracing.is_inside_layer()
-    )
-    return not (options.is_custom_kernel_disabled() or must_be_portable or devices.work_is_on_gpu())
-
-
 OPS: dict[str, "Op"] = {}
 _first_use = threading.RLock()
 

@@ -7,7 +7,14 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
-from tensorflow_addons._runtime.ops import custom_calls, devices, gradients, padded_axes, seeds, tf_private
+from tensorflow_addons._runtime.ops import (
+    custom_calls,
+    devices,
+    gradients,
+    padded_axes,
+    seeds,
+    tf_private,
+)
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
 from tensorflow_addons.image import _intensity
