@@ -10,20 +10,21 @@ import os
 import statistics
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from absl import app, flags
 
 from tools.benchmarking import chart, environments, table
 from tools.benchmarking.worker import FOREIGN_PEERS, Worker
-from tools.benchmarking.workload import Size, Workload, all_workloads
+from tools.benchmarking.workload import PHOTO, Size, Workload, all_workloads
 
 _ODD = flags.DEFINE_bool("odd", False, "Use sizes that are no multiple of a vector.")
 _SCALE = flags.DEFINE_integer("scale", 1, "Make the inputs this many times larger.", 1)
 _SINGLE = flags.DEFINE_bool("single", False, "Use a batch of one.")
 _THREADS = flags.DEFINE_integer("threads", os.cpu_count() or 1, "Threads for every contender.", 1)
 _ROUNDS = flags.DEFINE_integer("rounds", 5, "Turns that each contender gets.", 1)
-_ALL = flags.DEFINE_bool("all", False, "Also run the workloads outside the headline table.")
+_ALL = flags.DEFINE_bool("all", False, "Also run the workloads outside the two main tables.")
 _SCALING = flags.DEFINE_bool("scaling", False, "Show how our kernels scale, without peers.")
 _SKIP = flags.DEFINE_list("skip", [], "Leave out any of: compiled, fallback, 0.23, peers.")
 _OLD = flags.DEFINE_string(
@@ -37,6 +38,7 @@ flags.register_validator("skip", lambda names: set(names) <= _OPTIONAL, "unknown
 
 # For each column of the table: who measures it, and as which contender.
 Columns = dict[str, tuple[Worker, str]]
+Results = dict[str, dict[str, float]]
 
 
 def _start_workers(size: Size) -> dict[str, Worker]:
@@ -50,7 +52,7 @@ def _start_workers(size: Size) -> dict[str, Worker]:
     }
 
 
-def _columns(workload: Workload, size: Size, workers: dict[str, Worker]) -> Columns:
+def _columns(name: str, workload: Workload, size: Size, workers: dict[str, Worker]) -> Columns:
     plan = {
         "native": ("ours", "addons"),
         "fallback": ("ours", "fallback"),
@@ -58,9 +60,11 @@ def _columns(workload: Workload, size: Size, workers: dict[str, Worker]) -> Colu
     }
     if workload.headline:  # Each of these is one `tf.function`, which XLA can compile.
         plan["compiled"] = ("ours", "compiled")
-    for name in workload.contenders(size):
-        if name == "floor" or (name != "addons" and "peers" not in _SKIP.value):
-            plan[name] = ("peers" if name in FOREIGN_PEERS else "ours", name)
+    if name.startswith(PHOTO):
+        del plan["fallback"]
+    for other in workload.contenders(size):
+        if other == "floor" or (other != "addons" and "peers" not in _SKIP.value):
+            plan[other] = ("peers" if other in FOREIGN_PEERS else "ours", other)
     return {
         column: (workers[where], contender)
         for column, (where, contender) in plan.items()
@@ -117,7 +121,11 @@ def main(argv: list[str]) -> int:
     if parts := argv[1:]:
         names = [name for name in workloads if any(part in name for part in parts)]
     else:
-        names = [name for name, workload in workloads.items() if workload.headline or _ALL.value]
+        names = [
+            name
+            for name, workload in workloads.items()
+            if workload.headline or name.startswith(PHOTO) or _ALL.value
+        ]
     if not names:
         raise app.UsageError(f"No workload matches. There are: {', '.join(workloads)}")
     size = Size(_ODD.value, _SCALE.value, _SINGLE.value)
@@ -125,20 +133,29 @@ def main(argv: list[str]) -> int:
         _print_scaling(names, size)
         return 0
     workers = _start_workers(size)
-    results = {}
-    print(f"Each ratio is that contender's time over the native kernel's.\n\n{table.HEADER}")
-    for name in names:
-        columns = _columns(workloads[name], size, workers)
-        results[name] = _measure(name, columns, "milliseconds", _ROUNDS.value)
-        print(table.line(name, results[name]), flush=True)
-    headlines = {name: results[name] for name in names if workloads[name].headline}
-    print(f"\n{table.summary(headlines)}")
+    print("Each ratio is that contender's time over the native kernel's.")
+
+    def run(names: list[str], header: str, line: Callable[[str, table.Timings], str]) -> Results:
+        results = {}
+        if names:
+            print(f"\n{header}")
+        for name in names:
+            columns = _columns(name, workloads[name], size, workers)
+            results[name] = _measure(name, columns, "milliseconds", _ROUNDS.value)
+            print(line(name, results[name]), flush=True)
+        return results
+
+    batches = run([name for name in names if not name.startswith(PHOTO)], table.HEADER, table.line)
+    if headlines := {name: row for name, row in batches.items() if workloads[name].headline}:
+        print(f"\n{table.summary(headlines)}")
+    photos = [name for name in names if name.startswith(PHOTO)]
+    results = batches | run(photos, table.PHOTO_HEADER, table.photo_line)
     for worker in workers.values():
         worker.close()
     if _JSON.value:
         Path(_JSON.value).write_text(json.dumps(results, indent=1))
     if _CHART.value:
-        chart.save(results, _CHART.value)
+        chart.save(batches, _CHART.value)
     return int(any("native" not in timings for timings in results.values()))
 
 

@@ -8,6 +8,17 @@ Timings = Mapping[str, float]  # Milliseconds by contender.
 _NOT_PEERS = ("native", "compiled", "fallback", "floor")
 _COLUMNS = ("workload", "native ms", "compiled", "fallback", "0.23", "best peer", "floor", "rule")
 HEADER = f"| {' | '.join(_COLUMNS)} |\n{'|---' * len(_COLUMNS)}|"
+_PHOTO_COLUMNS = (
+    "one photo at a time",
+    "native ms",
+    "OpenCV ms",
+    "floor ms",
+    "OpenCV",
+    "0.23",
+    "rule",
+)
+PHOTO_HEADER = f"| {' | '.join(_PHOTO_COLUMNS)} |\n{'|---' * len(_PHOTO_COLUMNS)}|"
+_VERDICTS = {True: "met", False: "MISSED", None: "-"}
 
 
 def best_peer(timings: Timings) -> str | None:
@@ -29,23 +40,47 @@ def meets_rule(timings: Timings) -> bool | None:
     return None if peer is None else peer >= 1 or (ratio(timings, "floor") or 0) * 1.15 >= 1
 
 
+def meets_photo_rule(name: str, timings: Timings) -> bool | None:
+    """Within OpenCV's time plus the floor in a stream, and plus twice the floor eagerly.
+
+    The chain of all is 1.5 times as fast in a stream, and eagerly takes at most twice the time.
+    """
+    if not {"native", "OpenCV", "floor"} <= timings.keys():
+        return None
+    *_, augmentation, manner = name.split("_")
+    if augmentation == "all":
+        return timings["native"] <= timings["OpenCV"] * (2 if manner == "eager" else 1 / 1.5)
+    return timings["native"] <= timings["OpenCV"] + timings["floor"] * (
+        2 if manner == "eager" else 1
+    )
+
+
+def _cell(timings: Timings, contender: str | None) -> str:
+    value = ratio(timings, contender)
+    return "-" if value is None else f"{value:.2f}x"
+
+
 def line(name: str, timings: Timings) -> str:
     """One row of the table."""
-
-    def cell(contender: str | None) -> str:
-        value = ratio(timings, contender)
-        return "-" if value is None else f"{value:.2f}x"
-
     peer = best_peer(timings)
     cells = [
         name,
         f"{timings['native']:.2f}" if "native" in timings else "-",
-        cell("compiled"),
-        cell("fallback"),
-        cell("0.23"),
-        f"{cell(peer)} {peer or ''}".strip(),
-        cell("floor"),
-        {True: "met", False: "MISSED", None: "-"}[meets_rule(timings)],
+        *(_cell(timings, contender) for contender in ("compiled", "fallback", "0.23")),
+        f"{_cell(timings, peer)} {peer or ''}".strip(),
+        _cell(timings, "floor"),
+        _VERDICTS[meets_rule(timings)],
+    ]
+    return f"| {' | '.join(cells)} |"
+
+
+def photo_line(name: str, timings: Timings) -> str:
+    """One row of the table of single photos."""
+    cells = [
+        name,
+        *(f"{timings[x]:.3g}" if x in timings else "-" for x in ("native", "OpenCV", "floor")),
+        *(_cell(timings, contender) for contender in ("OpenCV", "0.23")),
+        _VERDICTS[meets_photo_rule(name, timings)],
     ]
     return f"| {' | '.join(cells)} |"
 

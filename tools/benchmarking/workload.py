@@ -16,6 +16,8 @@ Step = Callable[[], Any]
 Contender = Callable[[], Step]
 # Set while a contender is prepared for the column of compiled calls.
 COMPILING = contextvars.ContextVar("compiling", default=False)
+# How the names start of the workloads on one photo at a time, which have a table of their own.
+PHOTO = "photo_"
 
 
 @dataclasses.dataclass(frozen=True)

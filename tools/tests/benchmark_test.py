@@ -1,7 +1,7 @@
 import pytest
 
 from tools.benchmarking import chart, table
-from tools.benchmarking.workload import Size
+from tools.benchmarking.workload import PHOTO, Size, all_workloads
 
 
 @pytest.mark.parametrize(
@@ -16,6 +16,22 @@ from tools.benchmarking.workload import Size
 )
 def test_the_rule(timings, met):
     assert table.meets_rule(timings) is met
+
+
+@pytest.mark.parametrize(
+    "name, limit",
+    [("hsv_eager", 8), ("hsv_stream", 7), ("all_eager", 12), ("all_stream", 4)],
+)
+def test_the_rule_for_single_photos(name, limit):
+    for native, verdict in (limit - 0.01, "met"), (limit + 0.01, "MISSED"):
+        line = table.photo_line(f"photo_{name}", {"native": native, "OpenCV": 6, "floor": 1})
+        assert line.endswith(f"| {verdict} |")
+
+
+def test_single_photos_stay_out_of_the_overall_mean():
+    photos = [workload for name, workload in all_workloads().items() if name.startswith(PHOTO)]
+    assert len(photos) == 18
+    assert not any(workload.headline for workload in photos)
 
 
 def test_the_summary_has_both_averages_and_the_rows_behind():

@@ -1,5 +1,6 @@
 """`connected_components`: the function and both implementations."""
 
+import functools
 from collections.abc import Callable
 
 import tensorflow as tf
@@ -10,6 +11,7 @@ from tensorflow_addons._runtime.ops import custom_calls
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
 from tensorflow_addons.image import _intensity
+from tensorflow_addons.image._masks import padding
 from tensorflow_addons.utils.types import TensorLike
 
 _LIBRARY = Library(
@@ -56,14 +58,15 @@ def _connected_components_custom_op(images: tf.Tensor) -> tf.Tensor:
 
 @checks.guarded
 def _connected_components_py(images: tf.Tensor) -> tf.Tensor:
+    label = functools.partial(padding.at_known_sizes, _label, neutral=0)
     if images.shape.rank == 3:
-        return _label(images)
+        return label(images)
     if images.shape.rank == 2:
-        return tf.squeeze(_label(tf.expand_dims(images, 0)), 0)
+        return tf.squeeze(label(tf.expand_dims(images, 0)), 0)
     shape = tf.shape(images)
     checks.require((tf.size(shape) >= 2) & (tf.size(shape) <= 3), _BAD_RANK, shape)
     batch = tf.reshape(images, tf.concat([[1, 1, 1], shape], 0)[-3:])
-    return tf.reshape(_label(tf.ensure_shape(batch, [None] * 3)), shape)
+    return tf.reshape(label(tf.ensure_shape(batch, [None] * 3)), shape)
 
 
 def _label(images: tf.Tensor) -> tf.Tensor:

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.ops import padded_axes, tf_private
 from tensorflow_addons.image import _bands, _intensity, _ranks
+from tensorflow_addons.image._masks import padding
 from tensorflow_addons.image._masks.lower_envelope import lower_envelope
 from tensorflow_addons.image._select import select
 
@@ -28,21 +28,8 @@ def distance_transform(images: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
         checks.require(side <= _LONGEST_SIDE, message, side)
     if images.shape.num_elements() == 0:
         return tf.cast(images, dtype)
-    transform = _distances_despite_padding if tf_private.in_xla() else _distances
-    return _ranks.from_batch(transform(batch, dtype), _ranks.rank_of(images))
-
-
-def _distances_despite_padding(images: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
-    """The loops need sizes that XLA knows, so they take in its padding, as pixels that are set."""
-    sizes = checks.dims(images)
-    axes = [axis for axis in (1, 2, 3) if tf.is_tensor(sizes[axis])]
-    padded = padded_axes.with_padding(images, axes)
-    for axis in axes:
-        is_real = tf.range(tf.shape(padded)[axis]) < sizes[axis]
-        is_real = tf.reshape(is_real, [-1] + [1] * (3 - axis))
-        padded = tf.where(is_real, padded, tf.ones([], padded.dtype))
-    distances = _distances(padded, dtype)[:, : sizes[1], : sizes[2], : sizes[3]]
-    return tf.ensure_shape(distances, images.shape)
+    distances = padding.at_known_sizes(lambda x: _distances(x, dtype), batch, neutral=1)
+    return _ranks.from_batch(distances, _ranks.rank_of(images))
 
 
 @_bands.graph_when_large

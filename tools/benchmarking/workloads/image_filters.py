@@ -16,6 +16,7 @@ from tools.benchmarking.workload import (
     tfa,
     workload,
 )
+from tools.benchmarking.workloads.photos import cut_out, equalize, sharpen
 
 cc3d, edt, ndimage = Deferred("cc3d"), Deferred("edt"), Deferred("scipy.ndimage")
 
@@ -79,6 +80,23 @@ _on_photos("mean_filter2d_31", *_mean(31))
 _on_photos("median_filter2d_7_uint8", *_median(7), dtype="uint8")
 _on_photos("median_filter2d_9_uint8", *_median(9), dtype="uint8")
 _on_photos("median_filter2d_21_uint8", *_median(21), dtype="uint8")
+_on_photos("equalize_uint8", lambda x: tfa.image.equalize(x), lambda x: equalize(x, 0), "uint8")
+for _dtype, _suffix in {"float32": "", "uint8": "_uint8"}.items():
+    _on_photos(
+        f"sharpness{_suffix}",
+        lambda x: tfa.image.sharpness(x, 1.5),
+        lambda x: sharpen(x, 0.5),
+        _dtype,
+    )
+    _on_photos(
+        f"cutout{_suffix}",
+        lambda x: tfa.image.random_cutout(x, 32),
+        lambda x: cut_out(x, 0.5),
+        _dtype,
+    )
+_on_photos(
+    "blend", lambda x: tfa.image.blend(x, x, 0.3), lambda x: cv2.addWeighted(x, 0.7, x, 0.3, 0)
+)
 
 
 def _clahe(size: Size, dtype: str) -> dict[str, Contender]:

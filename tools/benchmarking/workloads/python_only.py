@@ -49,10 +49,6 @@ def _boxes() -> list[np.ndarray]:
     return [x + np.array([0, 0, 8, 8], np.float32) for x in _noise((65536, 4), (65536, 4))()]
 
 
-def _photo() -> list[np.ndarray]:
-    return [np.random.default_rng(0).integers(256, size=(512, 512, 3), dtype=np.uint8)]
-
-
 def _add_layer(name: str, shape: tuple[int, ...], *arguments: Any) -> None:
     _add(name, lambda: getattr(tfa.layers, name)(*arguments), _noise(shape))
 
@@ -76,11 +72,6 @@ def _add_metric(name: str, inputs: Callable, *arguments: Any) -> None:
 _add("snake", lambda: tfa.activations.snake, _noise(_FEATURES))
 _add("sparsemax", lambda: tfa.activations.sparsemax, _noise(_SCORES))
 _add("rrelu", lambda: lambda x: tfa.activations.rrelu(x, training=True), _noise(_FEATURES))
-_add("equalize", lambda: tfa.image.equalize, _photo, trained=0)
-_add("sharpness", lambda: lambda x: tfa.image.sharpness(x, 1.5), _photo, trained=0)
-_add("cutout", lambda: lambda x: tfa.image.random_cutout(x, 8), _noise(_FEATURES), trained=0)
-_add("cutout_photo", lambda: lambda x: tfa.image.random_cutout(x[None], 64), _photo, trained=0)
-_add("blend", lambda: lambda x: tfa.image.blend(x, 255 - x, 0.3), _photo, trained=0)
 _add_layer("GroupNormalization", _FEATURES)
 _add_layer("InstanceNormalization", _FEATURES)
 _add_layer("FilterResponseNormalization", _FEATURES)
