@@ -1,6 +1,5 @@
 """Keras layers."""
 
-from tensorflow_addons.layers import _old_names
 from tensorflow_addons.layers._deformable_conv import DeformableConv2D
 from tensorflow_addons.layers.adaptive_pooling import (
     AdaptiveAveragePooling1D,
@@ -70,5 +69,3 @@ __all__ = [
     "StochasticDepth",
     "WeightNormalization",
 ]
-
-__getattr__ = _old_names.lookup(__name__, GeLU=GELU)

@@ -11,32 +11,44 @@ from tensorflow_addons._runtime.keras import saved_models
 from tensorflow_addons._runtime.keras.annotations import Nest
 from tensorflow_addons._runtime.keras.variables import is_variable
 from tensorflow_addons._runtime.ops import dispatch
+from tensorflow_addons.layers._saved_model_copy import SavedModelCopy
 
 
 class WrappedCallable:
     """A callable, module or SavedModel with its keyword arguments.
 
     Attributes:
-        path: Where `source` was loaded from, if it was given as a path.
+        files: What `source` was loaded from, if it was given as a path.
         source: The object that owns the variables and losses.
         arguments: The keywords of every call.
         takes_training: Whether `training` is passed as well.
+        needs_mask: Whether it has a parameter `mask` without a default.
     """
 
     def __init__(self, func: Any, arguments: Mapping[str, Any] | None) -> None:
-        self.path = _absolute(func) if isinstance(func, (str, os.PathLike)) else None
-        self.source = func if self.path is None else _load(self.path)
+        if isinstance(func, (str, os.PathLike)):
+            func = SavedModelCopy.of_folder(func)
+        self.files = func if isinstance(func, SavedModelCopy) else None
+        self.source = func if self.files is None else _load(self.files.path)
+        if self.files is not None:
+            # Its assets stay in the folder, and it may outlive the layer.
+            vars(self.source)["_addons_files"] = self.files
         self.arguments = _checked_arguments(arguments)
         self._function = _entry_point(self.source)
         training = _training_parameter(self._function)
         self.takes_training = training is not None
         self._training_by_position = training == inspect.Parameter.POSITIONAL_ONLY
+        self._mask = None if "mask" in self.arguments else _mask_parameter(self._function)
+        self.needs_mask = self._mask is not None and self._mask.default is self._mask.empty
 
-    def __call__(self, inputs: Nest, training: bool) -> Any:
+    def __call__(self, inputs: Nest, training: bool, mask: Nest | None = None) -> Any:
+        arguments = dict(self.arguments)
+        if self.needs_mask or (self._mask and mask is not None):
+            arguments["mask"] = mask
         if self._training_by_position:
-            return self._function(inputs, training, **self.arguments)
+            return self._function(inputs, training, **arguments)
         flag = {"training": training} if self.takes_training else {}
-        return self._function(inputs, **self.arguments, **flag)
+        return self._function(inputs, **arguments, **flag)
 
     def variables(self) -> tuple[list[tf.Variable], list[tf.Variable]]:
         """The trainable variables and the others, each once."""
@@ -66,14 +78,7 @@ class WrappedCallable:
         return losses
 
 
-def _absolute(path: str | os.PathLike) -> str:
-    text = os.fspath(path)
-    return text if "://" in text else os.path.abspath(text)
-
-
 def _load(path: str) -> Any:
-    if not tf.saved_model.contains_saved_model(path):
-        raise ValueError(f"`func` must be the directory of a SavedModel, but {path!r} holds none.")
     # Outside any graph, the variables outlive the function that is being traced.
     with tf.init_scope():
         try:
@@ -134,6 +139,29 @@ def _training_parameter(function: Any) -> Any:
         return parameters["training"].kind
     spec = getattr(getattr(function, "function_spec", None), "fullargspec", None)
     return keyword if spec and "training" in [*spec.args, *spec.kwonlyargs] else None
+
+
+def _mask_parameter(function: Any) -> inspect.Parameter | None:
+    """The parameter called `mask`, if it can be given a tensor."""
+    if hasattr(function, "compute_mask"):
+        function = function.call
+    function = getattr(function, "__dict__", {}).get("__call__", function)
+    try:
+        signature = inspect.signature(function)
+        traces = [
+            signature.bind_partial(*args, **kwargs).arguments
+            for args, kwargs in (
+                trace.structured_input_signature
+                for trace in getattr(function, "concrete_functions", ())
+            )
+        ]
+    except (TypeError, ValueError):
+        return None
+    # A restored function takes only what it was traced with.
+    masks = tf.nest.flatten([trace.get("mask") for trace in traces])
+    if traces and not any(isinstance(mask, tf.TensorSpec) for mask in masks):
+        return None
+    return signature.parameters.get("mask")
 
 
 def _attribute(source: Any, name: str) -> list[Any]:

@@ -3,9 +3,10 @@
 import inspect
 from typing import Any
 
-from tensorflow_addons._runtime.keras import saved_models
+from tensorflow_addons._runtime.keras import safe_mode
 from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons.layers._callable import WrappedCallable
+from tensorflow_addons.layers._saved_model_copy import SavedModelCopy
 
 
 class NotSerializableError(NotImplementedError, ValueError):
@@ -15,8 +16,8 @@ class NotSerializableError(NotImplementedError, ValueError):
     """
 
 
-class _OwnPath(str):
-    """A path from a layer in this process. It comes back from any file as a plain string."""
+class _OwnText(str):
+    """Text from a layer in this process. It comes back from any file as a plain string."""
 
 
 def serialize(wrapped: WrappedCallable, layer_name: str) -> dict[str, Any]:
@@ -28,8 +29,8 @@ def serialize(wrapped: WrappedCallable, layer_name: str) -> dict[str, Any]:
             f"Cannot save layer {layer_name}: `arguments` must hold plain values, arrays or "
             f"objects with `get_config`. {error}"
         ) from None
-    if wrapped.path is not None:
-        return {"func": _OwnPath(wrapped.path), "arguments": arguments}
+    if wrapped.files is not None:
+        return {"func": {"saved_model": _OwnText(wrapped.files.as_text())}, "arguments": arguments}
     reason = _obstacle(wrapped.source)
     if reason:
         raise NotSerializableError(
@@ -56,19 +57,14 @@ def _obstacle(source: Any) -> str | None:
 
 def deserialize(config: dict[str, Any]) -> dict[str, Any]:
     """The arguments of the layer's constructor."""
-    func = config["func"]
-    if isinstance(func, str):
-        _require_trust(func)
+    func, arguments = config["func"], config.get("arguments")
+    is_safe, text = safe_mode.is_on(), func.get("saved_model") if isinstance(func, dict) else None
+    # A config from before layers held their SavedModel has its path.
+    if isinstance(func, str) or text is not None:
+        if is_safe and not isinstance(text, _OwnText):
+            raise safe_mode.refusal("would load a SavedModel and run its ops")
+        func = func if text is None else SavedModelCopy.of_text(text)
     else:
-        func = keras.utils.deserialize_keras_object(func)
-    arguments = keras.utils.deserialize_keras_object(config.get("arguments"))
+        func = keras.utils.deserialize_keras_object(func, safe_mode=is_safe)
+    arguments = keras.utils.deserialize_keras_object(arguments, safe_mode=is_safe)
     return {**config, "func": func, "arguments": arguments}
-
-
-def _require_trust(path: str) -> None:
-    if saved_models.safe_mode(made_here=isinstance(path, _OwnPath)):
-        raise ValueError(
-            f"This CustomLayer would load the SavedModel at {path!r}, which can run arbitrary "
-            "code. If you trust both files, pass `safe_mode=False` to `load_model`, or call "
-            "`keras.config.enable_unsafe_deserialization()`."
-        )

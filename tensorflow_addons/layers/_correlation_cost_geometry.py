@@ -21,12 +21,18 @@ class Settings(NamedTuple):
     stride_2: int
     pad: int
     data_format: str
+    pad_by_strides: bool = False
 
     @property
     def shifts(self) -> range:
         """The displacements along either axis."""
         reach = self.max_displacement // self.stride_2 * self.stride_2
         return range(-reach, reach + 1, self.stride_2)
+
+    @property
+    def origin(self) -> int:
+        """The pixel at which the first patch starts."""
+        return self.max_displacement - self.pad * (self.stride_1 if self.pad_by_strides else 1)
 
     def outputs(self, pixels: Any) -> Any:
         """The number of costs along an axis."""
@@ -48,7 +54,8 @@ def check_settings(settings: Settings) -> Settings:
             f"`max_displacement` must be at most {_LARGEST_RADIUS} steps of `stride_2`, "
             f"got {settings.max_displacement}."
         )
-    return Settings(**numbers, data_format=settings.data_format)
+    by_strides = layer_checks.flag(settings.pad_by_strides, "pad_by_strides")
+    return Settings(**numbers, data_format=settings.data_format, pad_by_strides=by_strides)
 
 
 def check_sizes(settings: Settings, height: Any, width: Any, channels: Any) -> None:

@@ -13,20 +13,23 @@ from tensorflow_addons.layers import _correlation_cost_py
 from tensorflow_addons.layers._correlation_cost_geometry import TO_LAST, Settings, costs_shape
 
 
-def _raw_costs_shape(call: custom_calls.Call) -> list[list[checks.Size]]:
-    settings, sizes = _settings_of(call), checks.dims(call.inputs[0])
-    sides = sizes[2:] if settings.data_format == "NCHW" else sizes[1:3]
-    return [[sizes[0], len(settings.shifts) ** 2, *map(settings.outputs, sides)]]
+def _costs_shape(call: custom_calls.Call) -> list[list[checks.Size]]:
+    settings, (batch, *sizes) = _settings_of(call), checks.dims(call.inputs[0])
+    depth = len(settings.shifts) ** 2
+    if settings.data_format == "NCHW":
+        return [[batch, depth, *map(settings.outputs, sizes[1:])]]
+    return [[batch, *map(settings.outputs, sizes[:2]), depth]]
 
 
 _LIBRARY = Library(
     "layers",
     "correlation_cost",
     {
-        "Addons>CorrelationCost": _raw_costs_shape,
-        "Addons>CorrelationCostGrad": custom_calls.like(0, 1),
+        "Addons>CorrelationCostV2": _costs_shape,
+        "Addons>CorrelationCostV2Grad": custom_calls.like(0, 1),
     },
 )
+_LIBRARY.op_types.update({"Addons>CorrelationCost", "Addons>CorrelationCostGrad"})
 
 
 def correlation_cost(a: Any, b: Any, settings: Settings) -> tf.Tensor:
@@ -42,31 +45,49 @@ def correlation_cost(a: Any, b: Any, settings: Settings) -> tf.Tensor:
 
 
 def _correlation_cost_custom_op(a: tf.Tensor, b: tf.Tensor, settings: Settings) -> tf.Tensor:
-    # The op puts the displacements first whatever the layout of its inputs.
-    costs = _LIBRARY.ops.addons_correlation_cost(a, b, *settings)
-    return costs if settings.data_format == "NCHW" else tf.transpose(costs, TO_LAST)
+    return _LIBRARY.ops.addons_correlation_cost_v2(a, b, *settings)
 
 
-def _settings_of(op: tf.Operation) -> Settings:
-    settings = Settings(*map(op.get_attr, Settings._fields))
+def _settings_of(op: tf.Operation, **known: bool) -> Settings:
+    values = {name: known.get(name) or op.get_attr(name) for name in Settings._fields}
+    settings = Settings(**values)
     return settings._replace(data_format=tf.compat.as_str(settings.data_format))
 
 
-@tf.RegisterGradient("Addons>CorrelationCost")
-def _gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor]:
-    return list(_LIBRARY.ops.addons_correlation_cost_grad(*op.inputs, upstream, *_settings_of(op)))
-
-
-def _gradient_in_python(op: tf.Operation, a: tf.Tensor, b: tf.Tensor, upstream: tf.Tensor) -> Any:
-    settings = _settings_of(op)
-    if settings.data_format == "NHWC":
-        upstream = tf.transpose(upstream, TO_LAST)
+def _pull_back(settings: Settings, a: tf.Tensor, b: tf.Tensor, upstream: tf.Tensor) -> Any:
     return gradients.pull_back(
         lambda a, b: _correlation_cost_py.correlation_cost(a, b, settings), [a, b], [upstream]
     )
 
 
-gradients.differentiate_as("Addons>CorrelationCostGrad", _gradient_in_python)
+@tf.RegisterGradient("Addons>CorrelationCostV2")
+def _gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor]:
+    kernel = _LIBRARY.ops.addons_correlation_cost_v2_grad
+    return list(kernel(*op.inputs, upstream, *_settings_of(op)))
+
+
+gradients.differentiate_as(
+    "Addons>CorrelationCostV2Grad", lambda op, *inputs: _pull_back(_settings_of(op), *inputs)
+)
+
+
+# SavedModels hold 0.23's op, which pads by strides and puts the displacements first.
+@tf.RegisterGradient("Addons>CorrelationCost")
+def _stored_gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor]:
+    *attributes, _ = _settings_of(op, pad_by_strides=True)
+    return list(_LIBRARY.ops.addons_correlation_cost_grad(*op.inputs, upstream, *attributes))
+
+
+def _stored_gradient_in_python(
+    op: tf.Operation, a: tf.Tensor, b: tf.Tensor, upstream: tf.Tensor
+) -> Any:
+    settings = _settings_of(op, pad_by_strides=True)
+    if settings.data_format == "NHWC":
+        upstream = tf.transpose(upstream, TO_LAST)
+    return _pull_back(settings, a, b, upstream)
+
+
+gradients.differentiate_as("Addons>CorrelationCostGrad", _stored_gradient_in_python)
 
 
 def _example() -> tuple[Any, ...]:
@@ -76,7 +97,7 @@ def _example() -> tuple[Any, ...]:
 
 OP = Op(
     name="layers.CorrelationCost",
-    op_type="Addons>CorrelationCost",
+    op_type="Addons>CorrelationCostV2",
     library=_LIBRARY,
     native=_correlation_cost_custom_op,
     python=_correlation_cost_py.correlation_cost,

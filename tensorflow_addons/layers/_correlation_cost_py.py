@@ -22,8 +22,7 @@ class _Axis:
 
     def __init__(self, axis: int, pixels: checks.Size, settings: Settings) -> None:
         self._axis, self._pixels, self._settings = axis, pixels, settings
-        # As in 0.23, `pad` moves the origin by whole strides.
-        self._origin = settings.max_displacement - settings.pad * settings.stride_1
+        self._origin = settings.origin
         self._span = (settings.outputs(pixels) - 1) * settings.stride_1 + 1
         self._length = self._span + settings.kernel_size - 1
         self._step = settings.stride_1 if settings.kernel_size == 1 else 1
@@ -146,6 +145,7 @@ def correlation_cost(a: tf.Tensor, b: tf.Tensor, settings: Settings) -> tf.Tenso
         return _checked_costs(a, b, settings)
 
 
+@checks.guarded
 def _checked_costs(a: tf.Tensor, b: tf.Tensor, settings: Settings) -> tf.Tensor:
     dtype, first = a.dtype, settings.data_format == "NCHW"
     a, b = (checks.widen(checks.with_rank(x, 4, "inputs")) for x in (a, b))

@@ -1,7 +1,7 @@
 """Filter response normalization."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import tensorflow as tf
 
@@ -10,12 +10,13 @@ from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import layer_compat, layer_config
 from tensorflow_addons._runtime.keras.annotations import Shapes
 from tensorflow_addons._runtime.keras.compat import keras, register
+from tensorflow_addons._runtime.keras.dead_hooks import RefusesDeadHooks
 from tensorflow_addons.layers._same_shape import SameShapeLayer
 from tensorflow_addons.utils.types import Constraint, Initializer, Regularizer
 
 
 @register
-class FilterResponseNormalization(SameShapeLayer):
+class FilterResponseNormalization(RefusesDeadHooks, SameShapeLayer):
     """Computes `gamma * x / sqrt(mean(x**2) + epsilon) + beta` per channel (arXiv:1911.09737).
 
     It is usually followed by `TLU`. Half precision is computed in float32. A mask is passed on,
@@ -35,6 +36,8 @@ class FilterResponseNormalization(SameShapeLayer):
         learned_epsilon_constraint: For that scalar.
         name: The name of the layer.
     """
+
+    _DEAD_HOOKS: ClassVar = {"build": "_add_beta_weight _add_gamma_weight _create_input_spec"}
 
     def __init__(
         self,

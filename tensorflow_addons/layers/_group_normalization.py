@@ -1,7 +1,7 @@
 """Group normalization, and instance normalization as its special case."""
 
 import warnings
-from typing import Any
+from typing import Any, ClassVar
 
 import tensorflow as tf
 
@@ -10,12 +10,13 @@ from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import layer_compat, layer_config
 from tensorflow_addons._runtime.keras.annotations import Shapes
 from tensorflow_addons._runtime.keras.compat import keras, register
+from tensorflow_addons._runtime.keras.dead_hooks import RefusesDeadHooks
 from tensorflow_addons.layers._same_shape import SameShapeLayer
 from tensorflow_addons.utils.types import Constraint, Initializer, Regularizer
 
 
 @register
-class GroupNormalization(SameShapeLayer):
+class GroupNormalization(RefusesDeadHooks, SameShapeLayer):
     """Standardizes each group of adjacent channels within each example (arXiv:1803.08494).
 
     Half precision is computed in float32. A mask is passed on, but does not affect the statistics.
@@ -34,6 +35,11 @@ class GroupNormalization(SameShapeLayer):
         beta_initializer: For `beta`, as are `beta_regularizer` and `beta_constraint`.
         gamma_initializer: For `gamma`, as are `gamma_regularizer` and `gamma_constraint`.
     """
+
+    _DEAD_HOOKS: ClassVar = {
+        "build": "_add_beta_weight _add_gamma_weight _check_size_of_dimensions _create_input_spec",
+        "call": "_apply_normalization _get_reshaped_weights _reshape_into_groups",
+    }
 
     def __init__(
         self,

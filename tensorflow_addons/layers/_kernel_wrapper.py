@@ -60,6 +60,10 @@ class KernelWrapper(keras.layers.Wrapper):
             return super().__call__(inputs, **kwargs)
         return super().__call__(*args, **kwargs)
 
+    def _may_change(self, *weights: Any) -> bool:
+        """Whether none of these weights of the wrapped layer is frozen, on its own or with it."""
+        return self.trainable and self.layer.trainable and all(w.trainable for w in weights)
+
     def _wraps_cell(self) -> bool:
         return hasattr(self.layer, "state_size") and not isinstance(self.layer, keras.layers.RNN)
 

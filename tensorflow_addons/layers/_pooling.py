@@ -39,7 +39,7 @@ def pool_jointly(values: tf.Tensor, bins: dict[int, int], reduce: Callable[..., 
             message = (
                 f"With this `reduce_function`, `output_size` {bins[axis]} must divide the size"
             )
-            values = checks.after(checks.require(size % bins[axis] < 1, message, size), values)
+            checks.require(size % bins[axis] < 1, message, size)
             sizes += [bins[axis], size // bins[axis]]
             reduced.append(len(sizes) - 1)
         else:

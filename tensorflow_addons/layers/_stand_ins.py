@@ -1,6 +1,7 @@
 """Runs a Keras layer with some of its attributes replaced, leaving the layer itself untouched."""
 
-from collections.abc import Sequence
+import inspect
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from tensorflow_addons._runtime.keras.compat import keras
@@ -24,5 +25,17 @@ def replacing(
     for name, value in vars(layer).items():
         vars(copy)[name] = attributes.get(name.removeprefix("_"), by_identity.get(id(value), value))
     # While tf_keras writes a SavedModel, this is a function that was traced on the original.
+    # At other times it is a `Redirected`.
     vars(copy).pop("call", None)
     return copy
+
+
+class Redirected:
+    """Takes the place of a layer's `call`. Unlike a closure, it is copied and pickled with it."""
+
+    def __init__(self, layer: keras.layers.Layer, target: Callable[..., Any]) -> None:
+        self.__name__, self.__signature__ = "call", inspect.signature(layer.call)
+        self._target = target
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self._target(*args, **kwargs)

@@ -5,10 +5,13 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.checks import layer_checks, tensors
 from tensorflow_addons._runtime.keras import layer_compat
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes
 from tensorflow_addons._runtime.keras.compat import keras
+
+# From these on, a float may be the rounded value of another integer.
+_INEXACT = {tf.bfloat16: 2**8, tf.float16: 2**11, tf.float32: 2**24, tf.float64: 2**53}
 
 
 class Unpooling(keras.layers.Layer):
@@ -22,6 +25,10 @@ class Unpooling(keras.layers.Layer):
     def _image_shape(self, height: Any, width: Any, channels: Any) -> list[Any]:
         """The shape of one output image, given that of one pooled image. None stays None."""
         raise NotImplementedError
+
+    def _check_positions(self, positions: tf.Tensor) -> None:
+        """Checks what the layer knows beyond the size of the output."""
+        return None
 
     def build(self, input_shape: Shapes) -> None:
         self.compute_output_shape(input_shape)
@@ -39,27 +46,27 @@ class Unpooling(keras.layers.Layer):
             )
         if self._casts_updates and updates.dtype.is_floating:
             updates = tf.cast(updates, self.compute_dtype)
+        return tf.ensure_shape(self._scatter(updates, mask), static_shape)
 
+    @checks.guarded
+    def _scatter(self, updates: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
         batch, *pooled = checks.dims(updates)
         image = [tf.cast(size, tf.int64) for size in self._image_shape(*pooled)]
         batch, image_size = tf.cast(batch, tf.int64), image[0] * image[1] * image[2]
-        given = tf.cast(mask, tf.int64)
+        given = _as_positions(mask)
+        tensors.require_shape(given, "mask", checks.dims(updates))
         positions = tf.maximum(tf.minimum(given, image_size - 1), 0)
-        valid = tf.equal(given, positions)
-        check = checks.require(
-            tf.reduce_all(valid),
+        self._check_positions(given)
+        checks.require(
+            tf.equal(given, positions),
             "`mask` must hold positions within one output image, whose number of elements is",
             image_size,
         )
-        updates = checks.after(check, updates)
-        if not tf.executing_eagerly():
-            # XLA drops the check; a stray value must still not land anywhere.
-            updates = tf.where(valid, updates, tf.zeros((), updates.dtype))
         positions += tf.reshape(tf.range(batch) * image_size, (-1, 1, 1, 1))
         flat = tf.scatter_nd(
             tf.reshape(positions, (-1, 1)), tf.reshape(updates, (-1,)), [batch * image_size]
         )
-        return tf.ensure_shape(tf.reshape(flat, [batch, *image]), static_shape)
+        return tf.reshape(flat, [batch, *image])
 
     def compute_mask(self, inputs: Nest, mask: Nest | None = None) -> None:
         # Keras takes the argument called `mask` for a padding mask, which it is not.
@@ -71,3 +78,12 @@ class Unpooling(keras.layers.Layer):
             input_shapes = input_shapes[0] if both else input_shapes
         batch, *pooled = layer_checks.shape(input_shapes, "updates", rank=4)
         return layer_compat.output_shape([batch, *self._image_shape(*pooled)])
+
+
+def _as_positions(mask: tf.Tensor) -> tf.Tensor:
+    positions = tensors.as_int64(mask, "mask", 4)
+    limit = _INEXACT.get(mask.dtype)
+    if limit is not None:
+        message = f"`mask` must be integers, since {mask.dtype.name} merges positions from"
+        checks.require(positions < limit, message, limit)
+    return positions

@@ -45,6 +45,10 @@ class _AdaptivePooling(keras.layers.Layer):
         super().build(input_shape)
 
     def call(self, inputs: tf.Tensor, *args: Any) -> tf.Tensor:
+        return self._pool(inputs)
+
+    @checks.guarded
+    def _pool(self, inputs: tf.Tensor) -> tf.Tensor:
         average = self.reduce_function is tf.reduce_mean
         if not average and self.reduce_function is not tf.reduce_max:
             return _pooling.pool_jointly(inputs, self._bins_by_axis(), self.reduce_function)
@@ -53,7 +57,7 @@ class _AdaptivePooling(keras.layers.Layer):
             values, dtype = _pooling.for_averaging(inputs, self.compute_dtype)
         sizes = checks.dims(inputs)
         for axis, bins in self._bins_by_axis().items():
-            values = checks.after(checks.require(sizes[axis] > 0, _EMPTY, sizes[axis]), values)
+            checks.require(sizes[axis] > 0, _EMPTY, sizes[axis])
             values = _pooling.pool_adaptively(values, axis, bins, average)
         return tf.cast(values, dtype)
 

@@ -6,7 +6,7 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime.checks import layer_checks
-from tensorflow_addons._runtime.keras import layer_compat
+from tensorflow_addons._runtime.keras import layer_compat, masks
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training
 from tensorflow_addons._runtime.keras.borrowed_state import BorrowingLayer
 from tensorflow_addons._runtime.keras.compat import current_config_format, keras, register
@@ -27,6 +27,8 @@ class CustomLayer(TriesXla, BorrowingLayer):
       trainable.
 
     If `func` takes `training`, it gets a Python bool, which is False while the layer is frozen.
+    If it takes `mask`, it gets the Keras mask of the inputs, which is also passed on with every
+    output that keeps the masked axes.
 
     >>> class Scale(tf.Module):
     ...     def __init__(self):
@@ -43,6 +45,7 @@ class CustomLayer(TriesXla, BorrowingLayer):
             `.keras`, pass a path, a named function or an object with `get_config`.
         trainable: Whether to fine-tune. It can be switched later.
         arguments: Keyword arguments for every call of `func`.
+        keep_masks: If False, masks are neither given to `func` nor passed on.
         **kwargs: Those of any layer, and `output_shape`: the shape of the output without its batch
             axis, with None for unknown sizes, or a nest of shapes for nested outputs. It is needed
             only where tracing `func` does not give the shape.
@@ -53,6 +56,8 @@ class CustomLayer(TriesXla, BorrowingLayer):
         func: Any,
         trainable: bool = False,
         arguments: Mapping[str, Any] | None = None,
+        *,
+        keep_masks: bool = True,
         **kwargs: Any,
     ) -> None:
         declared = _nested_shapes.Declared(kwargs.pop("output_shape", None))
@@ -64,11 +69,14 @@ class CustomLayer(TriesXla, BorrowingLayer):
         self._func_dtype = self.dtype
         self._input_dtypes: tuple[tf.DType, ...] = ()
         self._has_run = False
+        self.keep_masks = self.supports_masking = layer_checks.flag(keep_masks, "keep_masks")
+        self._masked_outputs: tuple[bool, ...] = ()
+        self._surely_masked_outputs: tuple[bool, ...] = ()
 
         self._is_keras_layer = isinstance(self.func, keras.layers.Layer)
         if self._is_keras_layer:
             self.layer = self.func
-            layer_compat.freeze_children(self, self.layer)
+            layer_compat.freeze_given(self, self.layer)
         else:
             self._keep_in_checkpoints(self.func, "func")
             self._find_variables()
@@ -91,26 +99,56 @@ class CustomLayer(TriesXla, BorrowingLayer):
     def build(self, input_shape: Shapes) -> None:
         super().build(input_shape)
 
-    def call(self, inputs: Nest, training: Training = None) -> Nest:
+    def call(self, inputs: Nest, training: Training = None, mask: Nest | None = None) -> Nest:
         self._note_example(inputs)
+        if not self.keep_masks or all(leaf is None for leaf in tf.nest.flatten(mask)):
+            mask = None
         if self._casts_inputs:
-            inputs = _cast_floats(inputs, self._func_dtype)
+            inputs = _cast_floats(inputs, self._func_dtype, self.keep_masks)
         self._note_dtypes(inputs)
         with layer_compat.without_autocast():
             if not self._has_run:
                 self._create_variables(inputs)
             outputs = layer_compat.branch(
                 training if self.trainable and self._wrapped.takes_training else False,
-                lambda: self._wrapped(inputs, True),
-                lambda: self._wrapped(inputs, False),
+                lambda: self._wrapped(inputs, True, mask),
+                lambda: self._wrapped(inputs, False, mask),
             )
         if not self._has_run:
             self._has_run = True
             if not self._is_keras_layer:
                 self._find_variables()
+        own_masks = [masks.mask_of(output) for output in tf.nest.flatten(outputs)]
         if self.compute_dtype != self.dtype:
             outputs = _cast_floats(outputs, self.compute_dtype)
-        return self._declared.enforce(outputs, inputs)
+        outputs = self._declared.enforce(outputs, inputs)
+        if self.keep_masks:
+            self._attach_masks(inputs, mask, tf.nest.flatten(outputs), own_masks)
+        return outputs
+
+    def _attach_masks(
+        self, inputs: Nest, mask: Nest | None, outputs: list[tf.Tensor], own_masks: list[Nest]
+    ) -> None:
+        """Each output keeps the mask that `func` gave it, or else gets the first that fits."""
+        pairs = zip(tf.nest.flatten(mask), tf.nest.flatten(inputs), strict=False)
+        given = [(each, source) for each, source in pairs if isinstance(each, tf.Tensor)]
+        for output, chosen in zip(outputs, own_masks, strict=True):
+            for each, source in given:
+                if chosen is None and isinstance(source, tf.Tensor):
+                    chosen = masks.carry_over(each, source, output)
+            masks.attach(output, chosen)
+        is_alone = len(given) == 1 and all(own is None for own in own_masks)
+        self._masked_outputs = tuple(is_alone and masks.mask_of(y) is not None for y in outputs)
+        self._surely_masked_outputs = tuple(
+            len(given) == 1 and masks.mask_of(y) is given[0][0] for y in outputs
+        )
+
+    def compute_mask(self, inputs: Nest, mask: Nest | None = None) -> Nest | None:
+        # `call` attaches the masks. These serve symbolic calls and tf_keras's SavedModel format.
+        given = [leaf for leaf in tf.nest.flatten(mask) if leaf is not None]
+        if not (given and any(self._masked_outputs)):
+            return None
+        return [given[0] if is_masked else None for is_masked in self._masked_outputs]
 
     def _note_dtypes(self, inputs: Nest) -> None:
         leaves = tf.nest.flatten(inputs)
@@ -138,13 +176,22 @@ class CustomLayer(TriesXla, BorrowingLayer):
             )
         return layer_compat.output_shape(output.shape.as_list())
 
-    def compute_output_spec(self, inputs: Nest, training: Training = None) -> Any:
+    def compute_output_spec(
+        self, inputs: Nest, training: Training = None, mask: Nest | None = None
+    ) -> Any:
         """The outputs' shapes and dtypes. Keras 3's default would declare every one a float."""
         self._note_example(inputs)
-        return layer_compat.trace_outputs(self._checked_call, inputs)
+        outputs = layer_compat.trace_outputs(self._checked_call, [inputs, mask])
+        # The model stores a symbolic mask, and uses it whatever the sizes turn out to be.
+        self._masked_outputs = self._surely_masked_outputs
+        return outputs
 
-    def _checked_call(self, inputs: Nest) -> Any:
-        outputs = self.call(inputs)
+    def _checked_call(self, inputs_and_mask: list[Nest]) -> Any:
+        inputs, mask = inputs_and_mask
+        if mask is None and self._wrapped.needs_mask and isinstance(inputs, tf.Tensor):
+            # Keras 3 may know of a mask only when it runs, as after a nested model.
+            mask = tf.ones(tf.shape(inputs)[:2], tf.bool)
+        outputs = self.call(inputs, mask=mask)
         tf.nest.map_structure(self._known_shape, outputs)
         return outputs
 
@@ -155,6 +202,7 @@ class CustomLayer(TriesXla, BorrowingLayer):
             **super().get_config(),
             **wrapped,
             "output_shape": self._declared.config(),
+            "keep_masks": self.keep_masks,
             "autocast": self._casts_inputs,
         }
 
@@ -162,11 +210,14 @@ class CustomLayer(TriesXla, BorrowingLayer):
     def from_config(cls, config: dict[str, Any]) -> "CustomLayer":
         with current_config_format():
             config = _callable_config.deserialize(config)
-        return super().from_config(config)
+        # A config without the option was stored when every layer dropped masks.
+        return super().from_config({"keep_masks": False, **config})
 
 
-def _cast_floats(values: Any, dtype: str) -> Any:
+def _cast_floats(values: Any, dtype: str, with_masks: bool = False) -> Any:
     def cast(value: Any) -> Any:
-        return tf.cast(value, dtype) if tf.is_tensor(value) and value.dtype.is_floating else value
+        if not (tf.is_tensor(value) and value.dtype.is_floating):
+            return value
+        return masks.attach(tf.cast(value, dtype), masks.mask_of(value) if with_masks else None)
 
     return tf.nest.map_structure(cast, values)

@@ -4,13 +4,17 @@ from typing import Any
 
 import tensorflow as tf
 
+from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import layer_checks
-from tensorflow_addons._runtime.keras import layer_compat, layer_config
+from tensorflow_addons._runtime.keras import layer_compat, layer_config, masks
 from tensorflow_addons._runtime.keras.annotations import Shapes
 from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons._runtime.keras.variables import backing
 from tensorflow_addons.layers import _embedding_bag_op
 from tensorflow_addons.utils.types import Constraint, Initializer, Regularizer
+
+# In a config, it tells `mask_zero` from the one that was stored when it had no effect.
+_HEEDS_MASK_ZERO = "heeds_mask_zero"
 
 
 @register
@@ -32,8 +36,8 @@ class EmbeddingBag(keras.layers.Layer):
         embeddings_initializer: Initializes the table.
         embeddings_regularizer: Penalizes the table.
         embeddings_constraint: Constrains the table.
-        mask_zero: Is only stored: as in 0.23, index 0 counts like any other. To leave padding
-            out, give it a weight of zero.
+        mask_zero: Whether index 0 is padding, which counts in neither a sum nor a mean. In a
+            sequence of bags, one that holds only padding is masked.
         combiner: "sum" or "mean".
         **kwargs: Those of a Keras layer.
     """
@@ -49,6 +53,7 @@ class EmbeddingBag(keras.layers.Layer):
         combiner: str = "sum",
         **kwargs: Any,
     ) -> None:
+        kwargs.pop(_HEEDS_MASK_ZERO, None)
         # The weights of a bag meet the table at full precision.
         super().__init__(**{"autocast": False, **kwargs})
         self.input_dim = layer_checks.integer(input_dim, "input_dim")
@@ -60,6 +65,7 @@ class EmbeddingBag(keras.layers.Layer):
             embeddings_constraint=embeddings_constraint,
         )
         self.mask_zero = layer_checks.flag(mask_zero, "mask_zero")
+        self.supports_masking = self.mask_zero
         _checked(combiner)
         self.combiner = combiner
 
@@ -74,8 +80,14 @@ class EmbeddingBag(keras.layers.Layer):
         # Mixed precision would cast the whole table on every call.
         with layer_compat.without_autocast():
             table = backing(self.embeddings)
+            if self.mask_zero:
+                weights = _without_padding(indices, weights, combiner, table)
+                combiner = "SUM"
             bags = _embedding_bag_op.embedding_bag(table, indices, weights, combiner)
         return tf.cast(bags, self.compute_dtype)
+
+    def compute_mask(self, inputs: tf.Tensor, mask: tf.Tensor | None = None) -> tf.Tensor | None:
+        return masks.has_nonzero(inputs) if self.mask_zero and len(inputs.shape) > 2 else None
 
     def compute_output_shape(self, input_shape: Shapes) -> Shapes:
         shape = layer_checks.shape(input_shape, "indices", min_rank=2)
@@ -85,21 +97,29 @@ class EmbeddingBag(keras.layers.Layer):
     def get_config(self) -> dict[str, Any]:
         names = ["input_dim", "output_dim", "mask_zero", "combiner"]
         config = layer_config.config_of(self, *names, *layer_config.option_names("embeddings"))
-        return {**super().get_config(), **config}
+        return {**super().get_config(), **config, _HEEDS_MASK_ZERO: True}
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> "EmbeddingBag":
+        if config.get("mask_zero") and _HEEDS_MASK_ZERO not in config:
+            config = {**config, "mask_zero": False}
+        return super().from_config(config)
 
 
-def _embedding_bag(
-    indices: tf.Tensor,
-    params: tf.Tensor,
-    weights: tf.Tensor | None = None,
-    combiner: str = "sum",
-    name: str | None = None,
+def _without_padding(
+    indices: tf.Tensor, weights: tf.Tensor | None, combiner: str, table: tf.Variable
 ) -> tf.Tensor:
-    """The layer as a function of its table, under the private name that 0.23 gave it."""
-    with tf.name_scope(name or "EmbeddingBag"):
-        return _embedding_bag_op.embedding_bag(
-            params, indices, weights, _checked(combiner, weights)
-        )
+    """The weights of a sum that leaves index 0 out."""
+    present = tf.cast(checks.as_integer_tensor(indices, "indices"), tf.bool)
+    if weights is not None:
+        weights = checks.cast_like(weights, "weights", table)
+        if not weights.shape.is_compatible_with(present.shape):
+            raise ValueError(f"`weights` must have shape {present.shape}, got {weights.shape}.")
+        return tf.where(present, weights, tf.zeros((), weights.dtype))
+    ones = checks.widen(tf.cast(present, table.dtype))
+    if combiner == "SUM":
+        return ones
+    return ones / tf.maximum(tf.reduce_sum(ones, -1, keepdims=True), 1)
 
 
 def _checked(combiner: str, weights: tf.Tensor | None = None) -> str:

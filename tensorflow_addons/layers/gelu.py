@@ -5,9 +5,8 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime.checks import layer_checks
-from tensorflow_addons._runtime.keras.compat import register
+from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons.activations.gelu import gelu
-from tensorflow_addons.layers import _old_names
 from tensorflow_addons.layers._same_shape import SameShapeLayer
 
 
@@ -30,4 +29,5 @@ class GELU(SameShapeLayer):
         return {**super().get_config(), "approximate": self.approximate}
 
 
-__getattr__ = _old_names.lookup(__name__, GeLU=GELU)
+# Files from before 0.23 name it so.
+keras.utils.get_custom_objects()["Addons>GeLU"] = GELU

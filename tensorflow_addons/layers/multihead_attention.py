@@ -11,6 +11,7 @@ from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import layer_compat, layer_config
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training
 from tensorflow_addons._runtime.keras.compat import keras, register
+from tensorflow_addons._runtime.keras.masks import mask_of
 from tensorflow_addons.utils.types import Constraint, Initializer, Regularizer
 
 
@@ -22,8 +23,9 @@ class MultiHeadAttention(keras.layers.Layer):
     shape `(..., elements, depth)`.
 
     `mask=` takes a tensor of shape `(..., queries, keys)` or `(..., heads, queries, keys)`, where
-    zero or False forbids attention. Without it, the Keras masks of the keys and values apply,
-    and the output gets that of the queries. A query that may see no key attends to all equally.
+    zero or False forbids attention. The Keras masks of the keys and values apply as well,
+    and the output gets that of the queries. A query that `mask=` allows no key attends equally to
+    all that are not padding.
 
     >>> query, key = tf.ones((2, 3, 4)), tf.ones((2, 5, 6))
     >>> tfa.layers.MultiHeadAttention(head_size=8, num_heads=2)([query, key]).shape
@@ -40,6 +42,8 @@ class MultiHeadAttention(keras.layers.Layer):
         kernel_initializer: For the four kernels, as are `kernel_regularizer` and
             `kernel_constraint`.
         bias_initializer: For the bias, as are `bias_regularizer` and `bias_constraint`.
+        keep_masks: If False, `mask=` replaces the Keras masks, and a query without any key attends
+            to the padding. That is for weights that were trained so.
     """
 
     def __init__(
@@ -56,6 +60,8 @@ class MultiHeadAttention(keras.layers.Layer):
         bias_initializer: Initializer = "zeros",
         bias_regularizer: Regularizer = None,
         bias_constraint: Constraint = None,
+        *,
+        keep_masks: bool = True,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -68,6 +74,7 @@ class MultiHeadAttention(keras.layers.Layer):
         self.dropout = keras.layers.Dropout(rate, dtype=self.dtype_policy)
         self.use_projection_bias = layer_checks.flag(use_projection_bias, "use_projection_bias")
         self.return_attn_coef = layer_checks.flag(return_attn_coef, "return_attn_coef")
+        self.keep_masks = layer_checks.flag(keep_masks, "keep_masks")
         layer_config.set_options(
             self,
             kernel_initializer=kernel_initializer,
@@ -113,12 +120,20 @@ class MultiHeadAttention(keras.layers.Layer):
             query, key = checks.widen(query), checks.widen(key)
         logits = checks.widen(tf.matmul(query, key, transpose_b=True))
         allowed = _allowed_pairs(mask, logits.shape)
-        if allowed is not None:
+        if allowed is not None and not (self.keep_masks and isinstance(mask, (list, tuple))):
             logits = tf.where(allowed, logits, tf.constant(logits.dtype.min / 2, logits.dtype))
-        coefficients = kept = tf.cast(tf.nn.softmax(logits), value.dtype)
+        real = _allowed_pairs(self._keras_masks(inputs, mask), logits.shape)
+        if real is None:
+            shares = tf.nn.softmax(logits)
+        else:
+            logits = tf.where(real, logits, tf.constant(logits.dtype.min, logits.dtype))
+            shares = tf.nn.softmax(logits) * tf.cast(real, logits.dtype)
+        coefficients = kept = tf.cast(shares, value.dtype)
         if self.dropout.rate:
             kept = layer_compat.branch(
-                training, lambda: self.dropout(coefficients, training=True), lambda: coefficients
+                training,
+                lambda: layer_compat.dropout(self.dropout, coefficients),
+                lambda: coefficients,
             )
 
         outputs = tf.einsum("...hes,hsd->...ed", tf.matmul(kept, value), self.projection_kernel)
@@ -126,8 +141,14 @@ class MultiHeadAttention(keras.layers.Layer):
             outputs = tf.nn.bias_add(outputs, self.projection_bias)
         return (outputs, coefficients) if self.return_attn_coef else outputs
 
+    def _keras_masks(self, inputs: Nest, mask: Nest | None) -> list[tf.Tensor | None] | None:
+        if not self.keep_masks:
+            return None
+        return list(mask) if isinstance(mask, (list, tuple)) else [mask_of(x) for x in inputs]
+
     def compute_mask(self, inputs: Nest, mask: Nest | None = None) -> Nest | None:
-        query_mask = mask[0] if isinstance(mask, (list, tuple)) else None
+        masks = mask if isinstance(mask, (list, tuple)) else self._keras_masks(inputs, mask)
+        query_mask = masks[0] if masks else None
         return [query_mask, None] if self.return_attn_coef else query_mask
 
     def compute_output_shape(self, input_shape: Shapes) -> Shapes:
@@ -142,7 +163,13 @@ class MultiHeadAttention(keras.layers.Layer):
     def get_config(self) -> dict[str, Any]:
         names = ["head_size", "num_heads", "output_size", "use_projection_bias", "return_attn_coef"]
         config = layer_config.config_of(self, *names, *layer_config.option_names("kernel", "bias"))
-        return {**super().get_config(), **config, "dropout": self.dropout.rate}
+        config.update(dropout=self.dropout.rate, keep_masks=self.keep_masks)
+        return {**super().get_config(), **config}
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> "MultiHeadAttention":
+        # A config without the option was stored when `mask=` replaced the Keras masks.
+        return super().from_config({"keep_masks": False, **config})
 
 
 def _checked_shapes(input_shape: Shapes) -> list[layer_checks.Shape]:

@@ -2,7 +2,6 @@
 
 import math
 import random
-import warnings
 from typing import Any
 
 import tensorflow as tf
@@ -10,7 +9,8 @@ import tensorflow as tf
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import layer_compat, layer_config
 from tensorflow_addons._runtime.keras.annotations import Shapes
-from tensorflow_addons._runtime.keras.compat import keras, register
+from tensorflow_addons._runtime.keras.compat import KerasTensor, keras, register
+from tensorflow_addons._runtime.ops import seeds
 from tensorflow_addons.utils.types import Activation, Constraint, Regularizer
 
 # From section 3.2 of the paper.
@@ -72,6 +72,7 @@ class NoisyDense(keras.layers.Layer):
             bias_constraint=bias_constraint,
         )
         self.supports_masking = True
+        self._is_from_config = False
 
     def build(self, input_shape: Shapes) -> None:
         features = layer_checks.known_size(layer_checks.shape(input_shape, min_rank=2))
@@ -128,7 +129,7 @@ class NoisyDense(keras.layers.Layer):
 
     def reset_noise(self) -> None:
         """Draws new noise."""
-        seed = tf.random.uniform([2], maxval=2**30, dtype=tf.int32)
+        seed = seeds.uniform([2], 0, 2**30, tf.int32)
         self._set_noise(lambda draw, _: draw(seed))
 
     def remove_noise(self) -> None:
@@ -147,17 +148,19 @@ class NoisyDense(keras.layers.Layer):
                     eps.assign(tf.cast(make(draw, eps.shape), self.dtype))
 
     def __call__(self, *args: Any, **kwargs: Any) -> tf.Tensor:
-        for name in sorted(kwargs.keys() & {"remove_noise", "reset_noise"}):
-            message = f"The argument `{name}` is deprecated: call the layer's `{name}()` instead."
-            warnings.warn(message, DeprecationWarning, stacklevel=2)
+        named = [name for name in ("reset_noise", "remove_noise") if name in kwargs]
+        if named and not (self._is_from_config and args and isinstance(args[0], KerasTensor)):
+            raise TypeError(f"A call takes no `{named[0]}`: use the layer's `{named[0]}()`.")
+        # A stored functional model is being rebuilt, and its calls go on doing what they did.
+        for name in named:
+            if kwargs.pop(name):
+                kwargs["_stored_step"] = name
         return super().__call__(*args, **kwargs)
 
-    def call(
-        self, inputs: tf.Tensor, reset_noise: bool = False, remove_noise: bool = False
-    ) -> tf.Tensor:
-        if remove_noise:
+    def call(self, inputs: tf.Tensor, *, _stored_step: str | None = None) -> tf.Tensor:
+        if _stored_step == "remove_noise":
             self.remove_noise()
-        elif reset_noise:
+        elif _stored_step == "reset_noise":
             self.reset_noise()
         kernel = self.kernel
         inputs = tf.cast(inputs, kernel.dtype)
@@ -186,6 +189,12 @@ class NoisyDense(keras.layers.Layer):
             "bias_constraint",
         )
         return {**super().get_config(), **config}
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> "NoisyDense":
+        layer = super().from_config(config)
+        layer._is_from_config = True
+        return layer
 
 
 def _with_noise(mu: Any, sigma: Any, eps: Any) -> tf.Tensor:

@@ -34,8 +34,10 @@ class CorrelationCost(keras.layers.Layer):
         stride_1: The step between the patches of the first map.
         stride_2: The step between displacements.
         pad: The zeros on each side of both maps. The first patch starts at pixel
-            `max_displacement - pad * stride_1`.
+            `max_displacement - pad`.
         data_format: "channels_last" or "channels_first", for the inputs and the output.
+        pad_by_strides: Whether it starts at `max_displacement - pad * stride_1` instead, as in
+            0.23's CPU kernel. It is for weights that were trained so.
         **kwargs: Those of a Keras layer.
     """
 
@@ -47,17 +49,23 @@ class CorrelationCost(keras.layers.Layer):
         stride_2: int,
         pad: int,
         data_format: str,
+        *,
+        pad_by_strides: bool = False,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
-        given = geometry.Settings(kernel_size, max_displacement, stride_1, stride_2, pad, "")
-        checked = geometry.check_settings(given)
-        self.kernel_size, self.max_displacement, self.stride_1, self.stride_2, self.pad, _ = checked
+        numbers = kernel_size, max_displacement, stride_1, stride_2, pad
+        checked = geometry.check_settings(geometry.Settings(*numbers, "", pad_by_strides))
+        self.kernel_size, self.max_displacement, self.stride_1, self.stride_2, self.pad = checked[
+            :5
+        ]
+        self.pad_by_strides = checked.pad_by_strides
         self.data_format = normalize_data_format(data_format)
 
     def _settings(self) -> geometry.Settings:
         layout = "NCHW" if self.data_format == "channels_first" else "NHWC"
-        return geometry.Settings._make([*(getattr(self, name) for name in _NUMBERS), layout])
+        numbers = [getattr(self, name) for name in _NUMBERS]
+        return geometry.Settings._make([*numbers, layout, self.pad_by_strides])
 
     def build(self, input_shape: Shapes) -> None:
         self.compute_output_shape(input_shape)
@@ -73,24 +81,10 @@ class CorrelationCost(keras.layers.Layer):
         return layer_compat.output_shape(geometry.costs_shape(self._settings(), a, b))
 
     def get_config(self) -> dict[str, Any]:
-        return {**super().get_config(), **layer_config.config_of(self, *_NUMBERS, "data_format")}
+        config = layer_config.config_of(self, *_NUMBERS, "data_format", "pad_by_strides")
+        return {**super().get_config(), **config}
 
-
-def _correlation_cost(
-    input_a: tf.Tensor,
-    input_b: tf.Tensor,
-    kernel_size: int,
-    max_displacement: int,
-    stride_1: int,
-    stride_2: int,
-    pad: int,
-    data_format: str = "channels_last",
-    name: str | None = None,
-) -> tf.Tensor:
-    """The layer as a function, under the private name that 0.23 gave it."""
-    layout = "NCHW" if normalize_data_format(data_format) == "channels_first" else "NHWC"
-    given = geometry.Settings(kernel_size, max_displacement, stride_1, stride_2, pad, layout)
-    with tf.name_scope(name or "correlation_cost"):
-        return _correlation_cost_op.correlation_cost(
-            input_a, input_b, geometry.check_settings(given)
-        )
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> "CorrelationCost":
+        # A config without the option was stored when every layer padded by strides.
+        return super().from_config({"pad_by_strides": config.get("stride_1") != 1, **config})

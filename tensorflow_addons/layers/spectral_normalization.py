@@ -17,7 +17,8 @@ class SpectralNormalization(KernelWrapper):
     """Keeps the largest singular value of a layer's kernel at one (arXiv:1802.05957).
 
     Each training call first divides the kernel, in place, by an estimate of that value. The
-    kernel counts as a matrix with its last axis for columns. An inference call changes nothing.
+    kernel counts as a matrix with its last axis for columns. An inference call changes nothing,
+    nor does any call of a frozen layer.
 
     >>> layer = tfa.layers.SpectralNormalization(tf.keras.layers.Dense(3), power_iterations=200)
     >>> _ = layer(tf.ones((2, 4)), training=True)
@@ -57,7 +58,7 @@ class SpectralNormalization(KernelWrapper):
     def call(
         self, inputs: Nest, training: Training = None, mask: Nest | None = None, **kwargs: Any
     ) -> Nest:
-        may_train = training is not None and training is not False
+        may_train = training is not None and training is not False and self._may_change(self.w)
         with tf.control_dependencies(self._normalize_if(training) if may_train else []):
             return self.layer(inputs, **self._layer_arguments(training, mask, kwargs))
 

@@ -9,6 +9,7 @@ from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import layer_compat
 from tensorflow_addons._runtime.keras.annotations import Training
 from tensorflow_addons._runtime.keras.compat import register
+from tensorflow_addons._runtime.ops import seeds
 from tensorflow_addons.layers._pair import PairLayer
 
 
@@ -38,7 +39,7 @@ class StochasticDepth(PairLayer):
         shortcut, residual = self._unpack(x)
         weight = layer_compat.branch(
             training,
-            lambda: tf.cast(tf.random.uniform(()) < self.survival_probability, residual.dtype),
+            lambda: tf.cast(seeds.uniform(()) < self.survival_probability, residual.dtype),
             lambda: tf.constant(self.survival_probability, residual.dtype),
         )
         return shortcut + weight * residual

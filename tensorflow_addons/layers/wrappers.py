@@ -1,7 +1,7 @@
 """Weight normalization."""
 
 import warnings
-from typing import Any
+from typing import Any, ClassVar
 
 import tensorflow as tf
 
@@ -10,6 +10,7 @@ from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import layer_compat
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training
 from tensorflow_addons._runtime.keras.compat import keras, register
+from tensorflow_addons._runtime.keras.dead_hooks import RefusesDeadHooks
 from tensorflow_addons._runtime.ops import tf_private
 from tensorflow_addons.layers import _data_init, _stand_ins, _weight_norm_files
 from tensorflow_addons.layers._kernel_wrapper import KernelWrapper
@@ -22,12 +23,13 @@ _TRANSPOSED = (
 
 
 @register
-class WeightNormalization(KernelWrapper):
+class WeightNormalization(RefusesDeadHooks, KernelWrapper):
     """Trains a layer's kernel as a length `g` and a direction `v` (arXiv:1602.07868).
 
     The layer runs with the kernel `g * v / norm(v)`, where `v` is its own kernel and the norm is
     taken over all axes but the last. For a recurrent layer, that is the recurrent kernel.
-    The first call on real data sets `g`.
+    The first call on real data sets `g`; a frozen wrapper leaves that until it is thawed. The
+    wrapped layer, called on its own, runs with the same kernel.
 
     >>> layer = tfa.layers.WeightNormalization(tf.keras.layers.Dense(1))
     >>> print(abs(layer(tf.constant([[1.0], [5.0]])).numpy()).round(4))
@@ -41,6 +43,8 @@ class WeightNormalization(KernelWrapper):
             batch is left as it is. Without `data_init`, and for a recurrent layer, `g` starts as
             `norm(v)`, so that the layer computes what it did before.
     """
+
+    _DEAD_HOOKS: ClassVar = {"call": "_data_dep_init _init_norm _initialize_weights"}
 
     def __init__(self, layer: keras.layers.Layer, data_init: bool = True, **kwargs: Any) -> None:
         super().__init__(layer, **kwargs)
@@ -83,12 +87,13 @@ class WeightNormalization(KernelWrapper):
         )
         if self.data_init:
             self._naked_clone_layer = _weight_norm_files.UnusedClone(self.layer)
+        vars(self.layer)["call"] = _stand_ins.Redirected(self.layer, self._call_layer)
         super().build(input_shape)
 
     def __getattr__(self, name: str) -> Any:
         value = super().__getattr__(name)
         # The layer's own kernel is only the direction of the one that it runs with.
-        return self._normalized_kernel() if name == "kernel" and self.built else value
+        return self._current_kernel() if name == "kernel" and self.built else value
 
     def call(
         self,
@@ -103,16 +108,30 @@ class WeightNormalization(KernelWrapper):
         kwargs.update(initial_state=initial_state, constants=constants)
         if self.is_rnn:
             mask = layer_compat.mask_argument(mask, inputs)
+        arguments = self._layer_arguments(training, mask, kwargs)
+        if not self.trainable:
+            return self._with_kernel(self._current_kernel())(inputs, **arguments)
         with tf.control_dependencies(self._initialize_once(inputs, mask)):
-            kernel = tf.cast(self._normalized_kernel(), self._owner().compute_dtype)
-            layer = _stand_ins.replacing(self._owner(), [(self.v, kernel)])
-            if self.is_rnn:
-                layer = _stand_ins.replacing(self.layer, [(self.layer.cell, layer)])
-            return layer(inputs, **self._layer_arguments(training, mask, kwargs))
+            return self._with_kernel(self._normalized_kernel())(inputs, **arguments)
+
+    def _call_layer(self, *args: Any, **kwargs: Any) -> Nest:
+        return self._with_kernel(self._current_kernel()).call(*args, **kwargs)
+
+    def _with_kernel(self, kernel: tf.Tensor) -> keras.layers.Layer:
+        kernel = tf.cast(kernel, self._owner().compute_dtype)
+        layer = _stand_ins.replacing(self._owner(), [(self.v, kernel)])
+        return (
+            _stand_ins.replacing(self.layer, [(self.layer.cell, layer)]) if self.is_rnn else layer
+        )
 
     def _normalized_kernel(self) -> tf.Tensor:
         g, v = (checks.widen(layer_compat.stored(weight)) for weight in (self.g, self.v))
         return v * (g * tf.math.rsqrt(_squared_norms(v)))
+
+    def _current_kernel(self) -> tf.Tensor:
+        """Until `g` has been set, that is the layer's own."""
+        own = checks.widen(layer_compat.stored(self.v))
+        return tf.where(layer_compat.stored(self._initialized), self._normalized_kernel(), own)
 
     def _is_initialized(self) -> bool:
         with tf.init_scope():
@@ -125,14 +144,14 @@ class WeightNormalization(KernelWrapper):
             return []
         pending = tf.logical_not(layer_compat.stored(self._initialized))
         # Replicas cannot meet inside a conditional, so they pool their sums ahead of it.
-        pooled = None
-        if replicated and self._measures_data():
+        pooled, measures = None, self._measures_data() and self._may_change(self.v, *self._bias())
+        if replicated and measures:
             channels = self.v.shape[self._output_axis()]
             pooled = _data_init.pool(pending, lambda: self._measure(inputs, mask), channels)
 
         def first_values() -> list[tf.Tensor]:
             sums = pooled
-            if sums is None and self._measures_data():
+            if sums is None and measures:
                 sums = self._measure(inputs, mask)
             return [tf.constant(True), *map(tf.stop_gradient, self._starting_weights(sums))]
 
@@ -164,13 +183,14 @@ class WeightNormalization(KernelWrapper):
         return [tf.cast(tf.sqrt(_squared_norms(kernel)), v.dtype), v, *biases]
 
     def remove(self) -> Any:
-        """Writes the normalized kernel into the wrapped layer, and returns that layer."""
+        """Writes the normalized kernel into the wrapped layer, and returns that as a plain one."""
         if self.built and self._is_initialized():
             g, kernel = layer_compat.stored(self.g), self._normalized_kernel()
             # The kernel has taken up the sign of `g`; the wrapper goes on computing the same.
             layer_compat.assign_if(
                 True, [self.v, self.g], lambda: [tf.cast(kernel, g.dtype), tf.abs(g)]
             )
+        vars(self.layer).pop("call", None)
         return self.layer
 
     def save_own_variables(self, store: Any) -> None:

@@ -1,8 +1,5 @@
 """Recurrent cells."""
 
-import importlib
-import types
-
 from tensorflow_addons.rnn.abstract_rnn_cell import AbstractRNNCell
 from tensorflow_addons.rnn.esn_cell import ESNCell
 from tensorflow_addons.rnn.layer_norm_lstm_cell import LayerNormLSTMCell
@@ -18,9 +15,3 @@ __all__ = [
     "NASCell",
     "PeepholeLSTMCell",
 ]
-
-
-def __getattr__(name: str) -> types.ModuleType:
-    if name == "cell":  # Imported on first use, because that warns.
-        return importlib.import_module(f"{__name__}.cell")
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,6 +1,6 @@
 """An LSTM cell with layer normalization."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import tensorflow as tf
 
@@ -8,13 +8,14 @@ from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import layer_compat, layer_config
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training
 from tensorflow_addons._runtime.keras.compat import keras, register_cell
+from tensorflow_addons._runtime.keras.dead_hooks import RefusesDeadHooks
 from tensorflow_addons.rnn import _steps
 from tensorflow_addons.rnn._lstm import CheckedLSTMCell
 from tensorflow_addons.utils.types import Activation, Constraint, Initializer, Regularizer
 
 
 @register_cell
-class LayerNormLSTMCell(CheckedLSTMCell):
+class LayerNormLSTMCell(RefusesDeadHooks, CheckedLSTMCell):
     """An LSTM cell that normalizes its input term, recurrent term and carry (arXiv:1607.06450).
 
     The state is `[output, carry]`, and holds the carry as normalized. The arguments up to
@@ -28,6 +29,8 @@ class LayerNormLSTMCell(CheckedLSTMCell):
         norm_beta_initializer: For the offset of each normalization.
         norm_epsilon: Added to each variance.
     """
+
+    _DEAD_HOOKS: ClassVar = {"__init__": "_create_norm_layer"}
 
     def __init__(
         self,

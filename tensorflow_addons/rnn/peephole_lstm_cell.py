@@ -1,18 +1,19 @@
 """An LSTM cell whose gates see the carry."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import tensorflow as tf
 
 from tensorflow_addons._runtime.keras import layer_compat, layer_config
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training
 from tensorflow_addons._runtime.keras.compat import register_cell
+from tensorflow_addons._runtime.keras.dead_hooks import RefusesDeadHooks
 from tensorflow_addons.rnn import _steps
 from tensorflow_addons.rnn._lstm import CheckedLSTMCell
 
 
 @register_cell
-class PeepholeLSTMCell(CheckedLSTMCell):
+class PeepholeLSTMCell(RefusesDeadHooks, CheckedLSTMCell):
     """An LSTM cell with peephole connections (Gers, Schraudolph and Schmidhuber, 2002).
 
     The input and forget gates add a weighted copy of the previous carry, and the output gate one
@@ -22,6 +23,8 @@ class PeepholeLSTMCell(CheckedLSTMCell):
     >>> tf.keras.layers.RNN(tfa.rnn.PeepholeLSTMCell(4))(tf.ones((2, 5, 3))).shape
     TensorShape([2, 4])
     """
+
+    _DEAD_HOOKS: ClassVar = {"call": "_compute_carry_and_output _compute_carry_and_output_fused"}
 
     def build(self, input_shape: Shapes) -> None:
         def add(gate: str) -> Any:

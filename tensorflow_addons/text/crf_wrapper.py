@@ -1,16 +1,20 @@
 """A model that trains a CRF on top of another model."""
 
+import functools
+import inspect
 from typing import Any
 
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import tensors
-from tensorflow_addons._runtime.keras import keras_training, layer_compat
+from tensorflow_addons._runtime.keras import dropped_masks, keras_training, layer_compat
 from tensorflow_addons._runtime.keras.annotations import Nest, Training
 from tensorflow_addons._runtime.keras.compat import keras, register
-from tensorflow_addons._runtime.keras.masks import mask_of
-from tensorflow_addons.text._crf import crf_layer
+from tensorflow_addons._runtime.keras.masks import fitted, mask_of
+from tensorflow_addons._runtime.keras.nested_layer import is_symbolic
+from tensorflow_addons.text._crf import crf_layer, crf_readouts
+from tensorflow_addons.text._crf.crf_decode import crf_decode_top_k
 from tensorflow_addons.text._crf.crf_forward import crf_log_likelihood
 from tensorflow_addons.utils.types import Initializer, TensorLike
 
@@ -21,6 +25,7 @@ class _LossMeans:
     def __init__(self) -> None:
         names = ("loss", "crf_loss")
         self.metrics = [keras.metrics.Mean(name=name, dtype="float32") for name in names]
+        self.were_traced = False
 
 
 @register
@@ -36,12 +41,14 @@ class CRFModelWrapper(keras.Model):
     (1, 3)
 
     Args:
-        base_model: Gives one `[batch, steps, features]` tensor, with a mask if there is padding.
+        base_model: Gives one `[batch, steps, features]` tensor. Padding is known by its mask,
+            or by the `[batch, steps]` mask of the wrapper's own call.
         units: The number of tags.
         chain_initializer: As for `tfa.layers.CRF`.
         use_boundary: Likewise.
         boundary_initializer: Likewise.
         use_kernel: Likewise.
+        keep_masks: Likewise, for the layers of the base model.
         **kwargs: Arguments of a Keras model, such as `name` and `dtype`.
     """
 
@@ -53,6 +60,8 @@ class CRFModelWrapper(keras.Model):
         use_boundary: bool = True,
         boundary_initializer: Initializer = "zeros",
         use_kernel: bool = True,
+        *,
+        keep_masks: bool = True,
         **kwargs: Any,
     ) -> None:
         if not isinstance(base_model, keras.layers.Layer):
@@ -65,12 +74,21 @@ class CRFModelWrapper(keras.Model):
             use_boundary,
             boundary_initializer,
             use_kernel,
+            keep_masks=keep_masks,
             dtype=self.dtype_policy,
             trainable=self.trainable,
         )
         self.base_model = base_model
         self._loss_means = _LossMeans()
-        _keep_masks(base_model)
+        self._base_takes_mask = any(
+            each.name == "mask" or each.kind == each.VAR_KEYWORD
+            for each in inspect.signature(base_model.call).parameters.values()
+        )
+        layer_compat.freeze_given(self, base_model)
+        if keep_masks:
+            dropped_masks.restore_in(base_model)
+        else:
+            dropped_masks.restore_plain_recurrent_in(base_model)
 
     def call(
         self,
@@ -80,23 +98,58 @@ class CRFModelWrapper(keras.Model):
         return_crf_internal: bool = False,
     ) -> Nest:
         """Returns the tags, or on request `((potentials, lengths, transitions), tags)`."""
-        tags, *internal = self.crf_layer(self._features(inputs, training, mask))
-        return (tuple(internal), tags) if return_crf_internal else tags
-
-    def marginals(self, inputs: Nest) -> tf.Tensor:
-        """For one batch, the `[batch, steps, units]` probability of each tag; zero for padding."""
-        return self.crf_layer.marginals(self._features(inputs, training=False))
-
-    def decode_top_k(self, inputs: Nest, k: int) -> tuple[tf.Tensor, tf.Tensor]:
-        """For one batch, the `[batch, k, steps]` best paths and their `[batch, k]` scores."""
-        return self.crf_layer.decode_top_k(self._features(inputs, training=False), k)
-
-    def _features(self, inputs: Nest, training: Training, mask: Nest | None = None) -> tf.Tensor:
-        given = any(leaf is not None for leaf in tf.nest.flatten(mask))
-        features = self.base_model(inputs, training=training, **({"mask": mask} if given else {}))
+        attached = [mask_of(leaf) for leaf in tf.nest.flatten(inputs)]
+        masks = [
+            checks.as_tensor(leaf, "mask") for leaf in tf.nest.flatten(mask) if leaf is not None
+        ]
+        options = {"mask": mask} if masks and self._base_takes_mask else {}
+        features = self.base_model(inputs, training=training, **options)
         if tf.nest.is_nested(features):
             raise ValueError(f"`base_model` must have one output, got {len(features)}.")
-        return features
+        steps = self._mask_of_steps(features, masks, attached)
+        tags, *internal = self.crf_layer(features, **({} if steps is None else {"mask": steps}))
+        return (tuple(internal), tags) if return_crf_internal else tags
+
+    def _mask_of_steps(
+        self, features: tf.Tensor, masks: list[tf.Tensor], attached: list[tf.Tensor | None]
+    ) -> tf.Tensor | None:
+        """What all masks keep. Keras passes those that are `attached` to the inputs unasked."""
+        own, keeps = mask_of(features), self.crf_layer.keep_masks
+        chosen = [own]
+        for mask in masks:
+            is_asked = not any(mask is each for each in attached)
+            if is_asked and own is None:
+                chosen.append(mask)
+            elif len(masks) == 1 and len(mask.shape) == 2 and (is_asked or keeps):
+                # One that does not fit was for the base model alone.
+                chosen.append(fitted(mask, features))
+        chosen = [each for each in chosen if each is not None]
+        if len(chosen) < 2:
+            return chosen[0] if chosen else None
+        return functools.reduce(tf.logical_and, [tf.cast(each, tf.bool) for each in chosen])
+
+    def marginals(self, inputs: Nest, mask: TensorLike | None = None) -> tf.Tensor:
+        """For one batch, the `[batch, steps, units]` probability of each tag; zero for padding."""
+        return crf_readouts.CRFMarginals()(self._infer(inputs, mask))
+
+    def decode_top_k(
+        self, inputs: Nest, k: int, mask: TensorLike | None = None
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        """For one batch, the `[batch, k, steps]` best paths and their `[batch, k]` scores."""
+        _, potentials, lengths, transitions = self._infer(inputs, mask)
+        return crf_decode_top_k(potentials, transitions, lengths, k)
+
+    def _infer(self, inputs: Nest, mask: TensorLike | None) -> Nest:
+        mask = None if mask is None else crf_layer.as_layer_input(mask, "mask")
+        if not is_symbolic(inputs):
+            return crf_readouts.outputs_of(self, inputs, mask)
+        return crf_readouts.CRFInternals(self)(inputs, **({} if mask is None else {"mask": mask}))
+
+    def compute_output_spec(self, *args: Any, **kwargs: Any) -> Nest:
+        """Keras 3's symbolic outputs."""
+        if self.crf_layer.keep_masks:
+            dropped_masks.restore_before((args, kwargs))
+        return super().compute_output_spec(*args, **kwargs)
 
     def compute_mask(self, inputs: Nest, mask: Nest | None = None) -> None:
         # The tags carry the CRF's mask already.
@@ -109,6 +162,7 @@ class CRFModelWrapper(keras.Model):
             raise ValueError("`data` must hold inputs and tags, and may hold sample weights.")
         return x, y, sample_weight
 
+    @checks.guarded
     def compute_crf_loss(
         self,
         potentials: TensorLike,
@@ -164,6 +218,7 @@ class CRFModelWrapper(keras.Model):
         labels = _zero_padding(y, mask_of(tags))
         crf_loss = self.compute_crf_loss(potentials, lengths, kernel, labels, sample_weight)
         loss = crf_loss + sum(tf.cast(tf.reduce_sum(part), crf_loss.dtype) for part in self.losses)
+        self._loss_means.were_traced = True
         for mean, value in zip(self._loss_means.metrics, (loss, crf_loss), strict=True):
             mean.update_state(value, sample_weight=tf.shape(lengths)[0])
         if sample_weight is not None:
@@ -171,11 +226,19 @@ class CRFModelWrapper(keras.Model):
         return loss, (x, y, tags, sample_weight)
 
     def get_metrics_result(self) -> dict[str, Any]:
-        losses = {mean.name: mean.result() for mean in self._loss_means.metrics}
-        return {**super().get_metrics_result(), **losses}
+        # A step of a subclass updates none of the means, and Keras would log their zeros.
+        results, means = super().get_metrics_result(), self._loss_means
+        if tf.executing_eagerly():
+            if any(each.name == "loss" and _is_empty(each) for each in self.metrics):
+                results.pop("loss", None)
+            is_ours = not _is_empty(means.metrics[0])
+        else:
+            is_ours = means.were_traced
+        return {**results, **{mean.name: mean.result() for mean in means.metrics if is_ours}}
 
     def reset_metrics(self) -> None:
         super().reset_metrics()
+        self._loss_means.were_traced = False
         for mean in self._loss_means.metrics:
             mean.reset_state()
 
@@ -197,7 +260,8 @@ class CRFModelWrapper(keras.Model):
             model = keras.layers.deserialize(base)
         else:  # 0.23 stored the base model's config without its class.
             model = (keras.Model if "input_layers" in base else keras.Sequential).from_config(base)
-        wrapper = cls(**{**config, "base_model": model})
+        # Without the option, our own configs are from when fewer masks were kept than in 0.23.
+        wrapper = cls(**{"keep_masks": "class_name" not in base, **config, "base_model": model})
         if "output_features" in base:
             layer_compat.build_child(wrapper.crf_layer, (None, None, base["output_features"]))
         return wrapper
@@ -214,19 +278,11 @@ class CRFModelWrapper(keras.Model):
         self.built = True
 
 
-def _keep_masks(layer: keras.layers.Layer) -> None:
-    """Makes recurrent layers pass masks on. Keras 3.16's drop them, so padding would get tags."""
-    children = getattr(layer, "layers", ())
-    if isinstance(layer, (keras.layers.RNN, keras.layers.Bidirectional)):
-        if layer.return_state or not layer.return_sequences:
-            return
-        layer.supports_masking = True
-        if isinstance(layer, keras.layers.Bidirectional):
-            children = layer.forward_layer, layer.backward_layer
-    for child in children:
-        _keep_masks(child)
+def _is_empty(metric: keras.metrics.Metric) -> bool:
+    return isinstance(metric, keras.metrics.Mean) and not metric.count.numpy()
 
 
+@checks.guarded
 def _zero_padding(y: TensorLike, mask: tf.Tensor | None) -> TensorLike:
     """Labels may hold anything in the padding, but on the left the CRF allows only the tag 0."""
     if mask is None:

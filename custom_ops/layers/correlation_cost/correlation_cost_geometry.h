@@ -1,5 +1,4 @@
-// Which pixels a cost volume compares. Its layout is [batch, displacement, row, column] for either
-// layout of the inputs; displacements run row by row.
+// Which pixels a cost volume compares, and where each cost is. Displacements run row by row.
 #pragma once
 
 #include "custom_ops/runtime/algorithms/search.h"
@@ -10,6 +9,10 @@ namespace tfa {
 struct CorrelationSettings {
   int64_t kernel_size, max_displacement, stride_1, stride_2, pad;
   bool channels_first;
+  // Whether costs are [batch, row, column, displacement], or have the displacement second.
+  bool displacements_last = false;
+  // Whether `pad` moves the first patch by that many strides, instead of pixels.
+  bool pad_by_strides = false;
 };
 
 // The height or the width.
@@ -52,9 +55,14 @@ struct CorrelationAxis {
 struct CorrelationGeometry {
   int64_t batch, channels;
   CorrelationAxis y, x;
-  bool channels_first;
+  bool channels_first, displacements_last;
 
-  Shape costs_shape() const { return {batch, y.side() * x.side(), y.outputs, x.outputs}; }
+  TFA_HOST_DEVICE int64_t displacements() const { return y.side() * x.side(); }
+
+  Shape costs_shape() const {
+    return displacements_last ? Shape{batch, y.outputs, x.outputs, displacements()}
+                              : Shape{batch, displacements(), y.outputs, x.outputs};
+  }
 
   // A cost is a mean over its patch, padding included.
   template <typename W>
@@ -68,9 +76,14 @@ struct CorrelationGeometry {
                           : ((image * y.pixels + row) * x.pixels + column) * channels + channel;
   }
 
+  // Where a row of costs starts. They are `cost_step()` apart.
   TFA_HOST_DEVICE int64_t CostRowAt(int64_t image, int64_t dy, int64_t dx, int64_t row) const {
-    return (((image * y.side() + dy) * x.side() + dx) * y.outputs + row) * x.outputs;
+    const int64_t displacement = dy * x.side() + dx;
+    return displacements_last
+               ? (image * y.outputs + row) * x.outputs * displacements() + displacement
+               : ((image * displacements() + displacement) * y.outputs + row) * x.outputs;
   }
+  TFA_HOST_DEVICE int64_t cost_step() const { return displacements_last ? displacements() : 1; }
 };
 
 inline void CheckSettings(const CorrelationSettings& s) {
@@ -102,18 +115,21 @@ inline CorrelationGeometry CheckCorrelation(const CorrelationSettings& s, const 
     const int64_t starts = pixels + 2 * (s.pad - s.max_displacement) - s.kernel_size + 1;
     Require(starts > 0, "`input_a` of shape ", a, " is too small for `kernel_size` ", s.kernel_size,
             " and `max_displacement` ", s.max_displacement, " with `pad` ", s.pad, ".");
-    // As in 0.23, `pad` moves the origin by whole strides.
     return {pixels,
             CeilDiv(starts, s.stride_1),
-            s.max_displacement - s.pad * s.stride_1,
+            s.max_displacement - s.pad * (s.pad_by_strides ? s.stride_1 : 1),
             s.stride_1,
             s.kernel_size,
             s.max_displacement / s.stride_2,
             s.stride_2};
   };
   const int height = s.channels_first ? 2 : 1;
-  const CorrelationGeometry g{a[0], a[s.channels_first ? 1 : 3], axis(a[height]),
-                              axis(a[height + 1]), s.channels_first};
+  const CorrelationGeometry g{a[0],
+                              a[s.channels_first ? 1 : 3],
+                              axis(a[height]),
+                              axis(a[height + 1]),
+                              s.channels_first,
+                              s.displacements_last};
   ElementCount(g.costs_shape());
   return g;
 }

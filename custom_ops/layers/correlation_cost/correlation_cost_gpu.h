@@ -14,10 +14,12 @@ struct CostStep {
   T* costs;
 
   TFA_HOST_DEVICE void operator()(int64_t i) const {
-    const int64_t line = i / g.x.outputs, plane = line / g.y.outputs, side = g.x.side();
-    const int64_t top = g.y.Start(line % g.y.outputs), left = g.x.Start(i % g.x.outputs);
-    const int64_t down = g.y.Shift(plane / side % side), right = g.x.Shift(plane % side);
-    const int64_t image = plane / side / side, stride = g.InputAt(0, 0, 0, 1);
+    const int64_t area = g.y.outputs * g.x.outputs, count = g.displacements(), side = g.x.side();
+    const int64_t place = (g.displacements_last ? i / count : i) % area;
+    const int64_t displacement = (g.displacements_last ? i : i / area) % count;
+    const int64_t top = g.y.Start(place / g.x.outputs), left = g.x.Start(place % g.x.outputs);
+    const int64_t down = g.y.Shift(displacement / side), right = g.x.Shift(displacement % side);
+    const int64_t image = i / (area * count), stride = g.InputAt(0, 0, 0, 1);
     Wide<T> sum = 0;
     for (int64_t y = top; y < top + g.y.kernel; ++y) {
       if (!g.y.Has(y) || !g.y.Has(y + down)) continue;
@@ -60,7 +62,7 @@ struct InputGradientStep {
         Wide<T> weight = 0;
         for (int64_t row = rows.begin; row < rows.end; ++row) {
           for (int64_t column = columns.begin; column < columns.end; ++column)
-            weight += Widen(gradients[g.CostRowAt(image, dy, dx, row) + column]);
+            weight += Widen(gradients[g.CostRowAt(image, dy, dx, row) + column * g.cost_step()]);
         }
         const T* from = other + g.InputAt(image, other_y, other_x, 0);
         share.ForEach([&](int k, int64_t c) { sums[k] += weight * Widen(from[c * stride]); });

@@ -6,16 +6,20 @@
 
 namespace tfa {
 
-inline CorrelationSettings ReadSettings(const Attributes& attributes) {
+// 0.23's ops put the displacements first for either layout of the inputs, and pad by strides.
+inline CorrelationSettings ReadSettings(const Attributes& attributes, bool is_v2) {
+  const bool channels_first = attributes.Text("data_format") == "NCHW";
   return {attributes.Int("kernel_size"), attributes.Int("max_displacement"),
           attributes.Int("stride_1"),    attributes.Int("stride_2"),
-          attributes.Int("pad"),         attributes.Text("data_format") == "NCHW"};
+          attributes.Int("pad"),         channels_first,
+          is_v2 && !channels_first,      !is_v2 || attributes.Bool("pad_by_strides")};
 }
 
-template <typename Backend, typename T, bool kBackward>
+template <typename Backend, typename T, bool kBackward, bool kV2>
 class CorrelationKernel : public Kernel {
  public:
-  explicit CorrelationKernel(const Attributes& attributes) : settings_(ReadSettings(attributes)) {}
+  explicit CorrelationKernel(const Attributes& attributes)
+      : settings_(ReadSettings(attributes, kV2)) {}
 
   void Compute(Context& context) const override {
     const Backend backend{context};
@@ -44,10 +48,14 @@ template <typename Backend>
 void AddCorrelationCostKernels(Library& library) {
   FloatTypes::ForEach([&](auto tag) {
     using T = typename decltype(tag)::type;
-    library.AddKernel<CorrelationKernel<Backend, T, false>>(
+    library.AddKernel<CorrelationKernel<Backend, T, false, false>>(
         "Addons>CorrelationCost", Backend::kDevice, {{"T", kDataType<T>}});
-    library.AddKernel<CorrelationKernel<Backend, T, true>>("Addons>CorrelationCostGrad",
-                                                           Backend::kDevice, {{"T", kDataType<T>}});
+    library.AddKernel<CorrelationKernel<Backend, T, true, false>>(
+        "Addons>CorrelationCostGrad", Backend::kDevice, {{"T", kDataType<T>}});
+    library.AddKernel<CorrelationKernel<Backend, T, false, true>>(
+        "Addons>CorrelationCostV2", Backend::kDevice, {{"T", kDataType<T>}});
+    library.AddKernel<CorrelationKernel<Backend, T, true, true>>(
+        "Addons>CorrelationCostV2Grad", Backend::kDevice, {{"T", kDataType<T>}});
   });
 }
 

@@ -35,6 +35,20 @@ void Declare(Library& library) {
                  {"bottom_diff_a: T", "bottom_diff_b: T"},
                  attributes,
                  LikeInputs<0, 1>});
+
+  // These give the costs in the layout of the inputs.
+  attributes.front() = "T: {half, bfloat16, float, double}";
+  attributes.push_back("pad_by_strides: bool = false");
+  library.AddOp({"Addons>CorrelationCostV2",
+                 {"input_a: T", "input_b: T"},
+                 {"output: T"},
+                 attributes,
+                 CostsShape});
+  library.AddOp({"Addons>CorrelationCostV2Grad",
+                 {"input_a: T", "input_b: T", "top_diff: T"},
+                 {"of_a: T", "of_b: T"},
+                 attributes,
+                 LikeInputs<0, 1>});
   AddCorrelationCostKernels<CpuBackend<CorrelationCostCpu>>(library);
 }
 

@@ -22,11 +22,16 @@ struct CorrelationCase {
   template <typename Visit>
   void ForEachProduct(int64_t cost, Visit visit) const {
     const int64_t radius = s.max_displacement / s.stride_2, side = 2 * radius + 1;
+    if (s.displacements_last) {  // To the index that it would have in the other layout.
+      const int64_t count = side * side, area = g.y.outputs * g.x.outputs;
+      cost = (cost / count / area * count + cost % count) * area + cost / count % area;
+    }
+    const int64_t margin = s.pad_by_strides ? s.pad * s.stride_1 : s.pad;
     const int64_t plane = cost / g.x.outputs / g.y.outputs, image = plane / side / side;
     const int64_t down = (plane / side % side - radius) * s.stride_2;
     const int64_t right = (plane % side - radius) * s.stride_2;
-    const int64_t top = (cost / g.x.outputs % g.y.outputs - s.pad) * s.stride_1;
-    const int64_t left = (cost % g.x.outputs - s.pad) * s.stride_1;
+    const int64_t top = cost / g.x.outputs % g.y.outputs * s.stride_1 - margin;
+    const int64_t left = cost % g.x.outputs * s.stride_1 - margin;
     for (int64_t i = 0; i < s.kernel_size * s.kernel_size; ++i) {
       const int64_t y = top + s.max_displacement + i / s.kernel_size;
       const int64_t x = left + s.max_displacement + i % s.kernel_size;
@@ -66,12 +71,13 @@ void ForEachCorrelationCase(Visit visit) {
   FloatTypes::ForEach([&](auto tag) {
     using Case = CorrelationCase<typename decltype(tag)::type>;
     for (int channels = 1; channels <= 35; ++channels)
-      visit(tag, Case{{1, 2, 1, 1, 2, channels % 3 == 0}, 2, 6, channels});
+      visit(tag, Case{{1, 2, 1, 1, 2, channels % 3 == 0, channels % 3 == 1}, 2, 6, channels});
     for (const bool first : {false, true}) {
-      visit(tag, Case{{3, 3, 2, 2, 1, first}, 9, 10, 3});
+      visit(tag, Case{{3, 3, 2, 2, 1, first, !first}, 9, 10, 3});
+      visit(tag, Case{{3, 3, 2, 2, 1, first, false, true}, 9, 10, 3});
       visit(tag, Case{{5, 0, 1, 1, 0, first}, 6, 5, 2});
-      visit(tag, Case{{1, 2, 3, 1, 2, first}, 8, 11, 5});
-      visit(tag, Case{{3, 1, 4, 3, 5, first}, 9, 7, 1});
+      visit(tag, Case{{1, 2, 3, 1, 2, first, !first}, 8, 11, 5});
+      visit(tag, Case{{3, 1, 4, 3, 5, first, !first, true}, 9, 7, 1});
       visit(tag, Case{{1, 4, 1, 2, 6, first}, 1, 1, 9});
     }
   });

@@ -91,11 +91,13 @@ __attribute__((noinline)) void SpreadGradients(const CorrelationGeometry& g, con
                                                int64_t image, int64_t dy, int64_t row,
                                                Wide<T>* weights) {
   const Range covering = g.y.Covering(row);
+  const int64_t step = g.cost_step();
   std::fill_n(weights, g.x.side() * g.x.pixels, 0);
   for (int64_t dx = 0; dx < g.x.side(); ++dx, weights += g.x.pixels) {
     for (int64_t output = covering.begin; output < covering.end; ++output) {
       const T* costs = gradients + g.CostRowAt(image, dy, dx, output);
-      ForPatchColumns(g.x, [=](int64_t i, int64_t column) { weights[column] += Widen(costs[i]); });
+      ForPatchColumns(
+          g.x, [=](int64_t i, int64_t column) { weights[column] += Widen(costs[i * step]); });
     }
   }
 }
@@ -110,7 +112,7 @@ void CorrelationCostCpu<kIsa, T>::Forward(const CorrelationGeometry& g, const T*
   if (g.batch == 0) return;
   const Pixels<T> first(threads, g, a), second(threads, g, b);
   const std::vector<Range> partners = PartnersOfColumns(g.x, false);
-  const int64_t side = g.x.side(), width = g.x.pixels;
+  const int64_t side = g.x.side(), width = g.x.pixels, step = g.cost_step();
   const int64_t block = BlockFor(side * width * g.channels / 4);
   threads.For(g.batch * g.y.outputs * side, block, [&](int64_t begin, int64_t end) {
     std::vector<W> dots(side * width), sums(g.x.outputs);
@@ -129,7 +131,7 @@ void CorrelationCostCpu<kIsa, T>::Forward(const CorrelationGeometry& g, const T*
         ForPatchColumns(g.x, [&](int64_t j, int64_t x) { sums[j] += dots[dx * width + x]; });
         T* out = costs + g.CostRowAt(image, dy, dx, output);
         const W scale = g.scale<W>();
-        for (const W sum : sums) *out++ = Narrow<T>(sum * scale);
+        for (size_t j = 0; j < sums.size(); ++j) out[j * step] = Narrow<T>(sums[j] * scale);
       }
     }
   });

@@ -11,6 +11,7 @@ from tensorflow_addons._runtime.keras import private
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training, Variable
 from tensorflow_addons._runtime.keras.compat import KERAS_3, KerasTensor, keras
 from tensorflow_addons._runtime.keras.masks import mask_of
+from tensorflow_addons._runtime.ops import seeds
 
 
 def is_stateless() -> bool:
@@ -143,6 +144,12 @@ def freeze_children(layer: keras.layers.Layer, *children: Any) -> None:
             child.trainable = False
 
 
+def freeze_given(layer: keras.layers.Layer, child: keras.layers.Layer) -> None:
+    """Like `freeze_children`, for any layer: tf_keras too would let its calls assign weights."""
+    if not layer.trainable:
+        child.trainable = False
+
+
 def build_child(layer: keras.layers.Layer, input_shape: Shapes) -> None:
     """Builds a sublayer, so that its weights exist and carry its name."""
     if not layer.built:
@@ -160,6 +167,14 @@ def build_for_output_shape(layer: keras.layers.Layer, input_shape: Shapes) -> No
 def config_reaches_bidirectional() -> bool:
     """Whether `Bidirectional` reads `go_backwards` from a layer's config before it sets it."""
     return not KERAS_3
+
+
+def dropout(layer: keras.layers.Dropout, values: tf.Tensor) -> tf.Tensor:
+    """A training call of `layer`. Once seeded, tf_keras's would draw alike in every branch."""
+    if KERAS_3:
+        return layer(values, training=True)
+    kept = seeds.uniform(tf.shape(values)) >= layer.rate
+    return values * tf.cast(kept, values.dtype) / (1 - layer.rate)
 
 
 def cell_dropout(

@@ -2,7 +2,7 @@
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.keras.compat import KERAS_3
+from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 
 
 def mask_of(tensor: object) -> tf.Tensor | None:
@@ -12,9 +12,47 @@ def mask_of(tensor: object) -> tf.Tensor | None:
 
 def copy_mask(source: object, target: tf.Tensor) -> tf.Tensor:
     """Attaches the mask of `source` to `target`, and returns that."""
-    if mask_of(source) is not None:
-        target._keras_mask = mask_of(source)
+    return attach(target, mask_of(source))
+
+
+def carry_over(mask: tf.Tensor, source: tf.Tensor, target: object) -> tf.Tensor | None:
+    """The mask of `source` for `target`, if that still has the axes which the mask covers."""
+    if not isinstance(target, tf.Tensor) or None in (target.shape.rank, mask.shape.rank):
+        return None
+    rank = mask.shape.rank
+    if target.shape.rank < min(rank + 1, len(source.shape)):
+        return None
+    before, after = source.shape.as_list()[:rank], target.shape.as_list()[:rank]
+    if any(size not in (None, old) for old, size in zip(before[1:], after[1:], strict=True)):
+        return None
+    return fitted(mask, target)
+
+
+def fitted(mask: tf.Tensor, target: tf.Tensor) -> tf.Tensor | None:
+    """`mask` if it fits the leading axes of `target`. If not, None or one that keeps everything."""
+    leading = target.shape[: mask.shape.rank]
+    if not leading.is_compatible_with(mask.shape):
+        return None
+    if leading[1:].is_fully_defined() and mask.shape[1:].is_fully_defined():
+        return mask
+    sizes = tf.shape(target)[: mask.shape.rank]
+    is_same = tf.reduce_all(tf.equal(sizes, tf.shape(mask)))
+    kept = tf.cond(is_same, lambda: mask, lambda: tf.ones(sizes, mask.dtype))
+    return tf.ensure_shape(kept, leading)
+
+
+def attach(target: tf.Tensor, mask: tf.Tensor | None) -> tf.Tensor:
+    """Gives `target` a mask, if there is one, and returns it."""
+    if mask is not None:
+        target._keras_mask = mask
     return target
+
+
+def has_nonzero(ids: tf.Tensor) -> tf.Tensor:
+    """Whether the last axis holds anything but 0. Keras 3 asks this of symbolic tensors."""
+    if KERAS_3:
+        return keras.ops.any(keras.ops.cast(ids, "bool"), -1)
+    return tf.reduce_any(tf.cast(ids, tf.bool), -1)
 
 
 def unapplied_mask(output: object) -> tf.Tensor | None:

@@ -21,7 +21,7 @@ KERAS_3_NAMES = {
     "SafeModeScope": _Home("saving.serialization_lib", "tfa.migrate.load_model"),
     "compute_output_spec": _Home("backend", "CustomLayer in a functional model"),
     "current_path": _Home("backend.common.name_scope", "A loss over several replicas"),
-    "get_global_attribute": _Home("backend.common.global_state", "Each of rrelu and CustomLayer"),
+    "get_global_attribute": _Home("backend.common.global_state", "rrelu, CRF or CustomLayer"),
     "in_safe_mode": _Home("saving.serialization_lib", "Loading in safe mode"),
     "in_stateless_scope": _Home("backend.common.stateless_scope", "A layer that assigns weights"),
     "load_attributes_from_hdf5_group": _Home(_HDF5, _HELD_METRIC),

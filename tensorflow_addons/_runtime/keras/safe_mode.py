@@ -22,8 +22,17 @@ _MATHS = {"activations", "constraints", "initializers", "losses", "metrics", "op
 
 
 def is_on() -> bool:
-    """True unless the user has turned it off. tf_keras leaves it unset for `.h5` files."""
-    return private.get("in_safe_mode")() is not False
+    """True unless the user has turned it off."""
+    setting = private.get("in_safe_mode")()
+    return _argument_of_load_model() if setting is None else setting is not False
+
+
+def _argument_of_load_model() -> bool:
+    """For an `.h5` file, tf_keras takes `safe_mode` and passes it on to nothing."""
+    code, frame = inspect.unwrap(tf.keras.models.load_model).__code__, inspect.currentframe()
+    while frame is not None and frame.f_code is not code:
+        frame = frame.f_back
+    return frame is None or frame.f_locals.get("safe_mode") is not False
 
 
 def scope(on: bool) -> contextlib.AbstractContextManager[None]:

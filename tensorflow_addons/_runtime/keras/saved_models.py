@@ -5,7 +5,6 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.keras import private
 from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 
 # The layers that `keras.applications` defines and does not export, and a model that has each.
@@ -14,13 +13,6 @@ _APPLICATION_LAYERS = {
     "LayerScale": "ConvNeXtTiny",
     "StochasticDepth": "ConvNeXtTiny",
 }
-
-
-def safe_mode(made_here: bool) -> bool:
-    """Whether Keras would refuse stored code now, which may have been stored by this process."""
-    of_load = private.get("in_safe_mode")()
-    # Outside `load_model`, Keras 3 still refuses foreign code, and tf_keras does not.
-    return (KERAS_3 and not made_here) if of_load is None else of_load
 
 
 def reads_old_h5_files() -> bool:

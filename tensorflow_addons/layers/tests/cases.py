@@ -145,7 +145,7 @@ CASES = [
         layers.CustomLayer,
         [STEPS],
         {"func": scaled_sine, "arguments": {"scale": 2.0}},
-        free_axes=(1,),
+        **STEPWISE,
         bad=({"func": 3}, {"arguments": [1]}, {"output_shape": (7,)}, {"trainable": "yes"}),
     ),
     Case(

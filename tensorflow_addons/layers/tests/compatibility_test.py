@@ -1,35 +1,58 @@
 """Names, arguments and habits of 0.23 and of the versions before it."""
 
-import importlib
+import json
 
 import numpy as np
 import pytest
 import tensorflow as tf
 
-from tensorflow_addons import layers
+from tensorflow_addons import layers, rnn
 from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
-from tensorflow_addons.layers import adaptive_pooling, embedding_bag, optical_flow
+from tensorflow_addons.layers import adaptive_pooling
 
 IMAGES = np.sin(np.arange(48, dtype="float32")).reshape(1, 4, 6, 2)
 
 
-@pytest.mark.parametrize("module", ["tensorflow_addons.layers", "tensorflow_addons.layers.gelu"])
-def test_the_old_name_of_gelu(module):
-    with pytest.warns(DeprecationWarning, match="GELU"):
-        assert importlib.import_module(module).GeLU is layers.GELU
-    assert not hasattr(importlib.import_module(module), "Gelu")
+def test_a_config_with_the_old_name_of_gelu():
+    stored = {"class_name": "GeLU", "registered_name": "Addons>GeLU", "module": "some.module"}
+    layer = keras.utils.deserialize_keras_object({**stored, "config": {"approximate": False}})
+    assert (type(layer), layer.approximate) == (layers.GELU, False)
 
 
-def test_noise_by_the_arguments_of_a_call():
-    layer = layers.NoisyDense(3)
-    first = layer(IMAGES)
-    with pytest.warns(DeprecationWarning, match="reset_noise"):
-        np.testing.assert_array_equal(layer(IMAGES, reset_noise=False), first)
-        assert np.abs(layer(IMAGES, reset_noise=True) - first).max() > 1e-3
-    with pytest.warns(DeprecationWarning, match="remove_noise"):
-        quiet = layer(IMAGES, remove_noise=True)
+def test_only_a_stored_model_may_change_the_noise_in_a_call(tmp_path):
+    inputs, layer = keras.Input(IMAGES.shape[1:]), layers.NoisyDense(3, name="noisy")
+    with pytest.raises(TypeError, match="reset_noise"):
+        layer(inputs, reset_noise=True)
+    text = json.dumps(keras.Model(inputs, layer(inputs)).get_config())
+
+    def stored_with(argument):
+        config = json.loads(text)
+        (call,) = config["layers"][1]["inbound_nodes"]
+        (call["kwargs"] if KERAS_3 else call[0][3])[argument] = True
+        keras.Model.from_config(config).save(tmp_path / "model.keras")
+        return keras.models.load_model(tmp_path / "model.keras")
+
+    fresh, quiet = stored_with("reset_noise"), stored_with("remove_noise")
+    assert np.abs(fresh(IMAGES) - fresh(IMAGES)).max() > 1e-3
+    layer = quiet.get_layer("noisy")
     expected = IMAGES @ layer.mu_kernel.numpy() + layer.mu_bias.numpy()
-    np.testing.assert_allclose(quiet, expected, atol=1e-6)
+    np.testing.assert_allclose(quiet(IMAGES), expected, atol=1e-6)
+
+
+def test_an_override_that_nothing_calls_is_an_error():
+    def subclass(base, **methods):
+        return type("Mine", (base,), {"__module__": "project", **methods})
+
+    with pytest.raises(TypeError, match=r"`_apply_normalization`.*`call`"):
+        subclass(layers.InstanceNormalization, _apply_normalization=abs)
+    with pytest.raises(TypeError, match="`_compute_carry_and_output`"):
+        subclass(rnn.PeepholeLSTMCell, _compute_carry_and_output=abs)
+    own = subclass(
+        layers.InstanceNormalization,
+        _apply_normalization=abs,
+        call=lambda self, x: self._apply_normalization(x),
+    )
+    np.testing.assert_array_equal(own()(IMAGES), abs(IMAGES))
 
 
 def test_adaptive_pooling_reduces_each_bin_in_one_call():
@@ -59,14 +82,6 @@ def test_asking_for_the_output_shape_builds(make, count):
     layer = make()
     layer.compute_output_shape([2, 3, 3, 4])
     assert layer.built and len(layer.weights) == count
-
-
-@pytest.mark.keras_independent
-def test_the_private_functions_behind_the_native_layers():
-    table = tf.constant([[1.0], [2.0], [4.0]])
-    assert embedding_bag._embedding_bag([[0, 2]], table, combiner="mean").numpy() == [[2.5]]
-    costs = optical_flow._correlation_cost(IMAGES, IMAGES, 1, 0, 1, 1, 0)
-    np.testing.assert_allclose(costs, (IMAGES**2).mean(-1, keepdims=True), atol=1e-6)
 
 
 def in_session(make_outputs, feed):

@@ -1,11 +1,14 @@
 import functools
 import json
+import shutil
+import sys
 
 import numpy as np
 import pytest
 import tensorflow as tf
 from numpy.testing import assert_allclose, assert_array_equal
 
+from tensorflow_addons import migrate
 from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 from tensorflow_addons.layers import CustomLayer
 from tensorflow_addons.tests import support
@@ -303,9 +306,98 @@ def test_a_keras_file_keeps_the_fine_tuned_weights(saved_scale, tmp_path):
 def test_a_path_is_trusted_only_from_this_process(saved_scale):
     config = CustomLayer(saved_scale).get_config()
     assert_array_equal(CustomLayer.from_config(config)(X), X * [2, 3])
-    if KERAS_3:
+    for stored in json.loads(json.dumps(config)), {**config, "func": str(saved_scale)}:
         with pytest.raises(ValueError, match="safe_mode"):
-            CustomLayer.from_config(json.loads(json.dumps(config)))
+            CustomLayer.from_config(stored)
+
+
+@pytest.mark.filterwarnings("ignore:.*HDF5")
+@pytest.mark.parametrize("name", ["model.keras", "model.h5"])
+def test_a_file_holds_the_saved_model_and_opens_only_if_trusted(name, tmp_path):
+    (tmp_path / "number").write_text("5")
+    module, folder, path = tf.Module(), tmp_path / "inner", str(tmp_path / name)
+    module.asset = tf.saved_model.Asset(str(tmp_path / "number"))
+    module.serve = tf.function(
+        lambda x: x * tf.strings.to_number(tf.io.read_file(module.asset)), [ROWS]
+    )
+    tf.saved_model.save(module, str(folder))
+    model = model_of(CustomLayer(folder, output_shape=(2,)))
+    shutil.rmtree(folder)
+    model.save(path)
+    for load in keras.models.load_model, migrate.load_model:
+        with pytest.raises((TypeError, ValueError), match="safe_mode=False"):
+            load(path)
+        assert_array_equal(load(path, safe_mode=False)(X), 5 * X)
+
+
+def test_a_config_that_names_a_path_opens_if_trusted(saved_scale):
+    stored = keras.utils.serialize_keras_object(CustomLayer(saved_scale))
+    stored["config"]["func"] = str(saved_scale)
+    layer = keras.utils.deserialize_keras_object(stored, safe_mode=False)
+    assert_array_equal(layer(X), X * [2, 3])
+
+
+@pytest.mark.parametrize("place", ["func", "arguments", "inside a layer"])
+@pytest.mark.parametrize(
+    ("module", "name"),
+    [("addons_probe", "run"), ("builtins", "repr"), ("json", "dumps"), ("keras.utils", "get_file")],
+)
+def test_safe_mode_reaches_no_other_code(place, module, name, tmp_path, monkeypatch):
+    (tmp_path / "addons_probe.py").write_text("def run(x): return x")
+    monkeypatch.syspath_prepend(tmp_path)
+    config = json.loads(json.dumps(CustomLayer(keras.layers.Dense(2)).get_config()))
+    CustomLayer.from_config(config)
+    foreign = {"module": module, "class_name": "function", "config": name, "registered_name": name}
+    if place == "inside a layer":
+        config["func"]["config"]["activation"] = foreign
+    else:
+        config[place] = foreign if place == "func" else {"extra": foreign}
+    with pytest.raises(ValueError, match="safe_mode"):
+        CustomLayer.from_config(config)
+    assert "addons_probe" not in sys.modules
+
+
+def test_keras_models_inside_open_in_safe_mode(tmp_path):
+    inputs = keras.Input((2,))
+    inner = keras.Model(
+        inputs, model_of(keras.layers.Dense(2, "tanh", kernel_regularizer="l2"))(inputs)
+    )
+    model = model_of(CustomLayer(inner), CustomLayer(keras.activations.relu))
+    model.save(tmp_path / "model.keras")
+    assert_array_equal(keras.models.load_model(tmp_path / "model.keras")(X), model(X))
+
+
+def masked_total(x, mask):
+    return tf.reduce_sum(x * tf.cast(mask, x.dtype)[..., None], 1)
+
+
+@pytest.mark.parametrize("policy", ["float32", "mixed_float16"])
+def test_padding_counts_neither_inside_nor_later(policy):
+    keras.mixed_precision.set_global_policy(policy)
+    tokens = keras.Input((None,), dtype="int32")
+    embedded = keras.layers.Embedding(9, 4, mask_zero=True)(tokens)
+    steps, _ = CustomLayer(lambda x: [tf.tanh(x), x[:, 0]])(embedded)
+    pool = keras.layers.GlobalAveragePooling1D
+    model = keras.Model(
+        tokens, [each(steps) for each in (pool(), CustomLayer(pool()), CustomLayer(masked_total))]
+    )
+    expected = model(np.array([[1, 2]]))
+    for call in model, tf.function(model, [tf.TensorSpec((None, None), tf.int32)]):
+        assert_allclose(call(tf.constant([[1, 2, 0, 0]])), expected, atol=1e-4)
+
+
+def test_a_mask_ends_where_the_steps_change_and_in_an_old_config():
+    tokens, words = keras.Input((None,), dtype="int32"), tf.constant([[1, 2, 0, 0]])
+    embedded = keras.layers.Embedding(9, 4, mask_zero=True)(tokens)
+    halved = keras.layers.GlobalAveragePooling1D()(CustomLayer(lambda x: x[:, ::2])(embedded))
+    model = keras.Model(tokens, [embedded, halved, CustomLayer(lambda x: x[:, 0])(embedded)])
+    assert getattr(model(words)[2], "_keras_mask", None) is None
+    for call in model, tf.function(model, [tf.TensorSpec((None, None), tf.int32)]):
+        steps, mean, _ = call(words)
+        assert_allclose(mean, np.mean(steps[:, ::2], 1), atol=1e-6)
+    config = CustomLayer(keras.activations.tanh).get_config()
+    del config["keep_masks"]
+    assert getattr(CustomLayer.from_config(config)(model(words)[0]), "_keras_mask", None) is None
 
 
 def test_weights_and_export_need_no_config(func, tmp_path):

@@ -18,7 +18,7 @@ IDS = np.array([[4, 0, 4], [2, 4, 0]])
 @pytest.mark.parametrize("dtype", ["int32", "int64", "uint8"])
 @pytest.mark.parametrize("combiner, reduce", [("sum", np.sum), ("MEAN", np.mean)])
 def test_unweighted_bags_count_index_zero(combiner, reduce, dtype, implementation):
-    layer = EmbeddingBag(6, 3, mask_zero=True, combiner=combiner)
+    layer = EmbeddingBag(6, 3, combiner=combiner)
     bags = layer(IDS.astype(dtype))
     np.testing.assert_allclose(bags, reduce(layer.get_weights()[0][IDS], 1), atol=1e-7)
 
@@ -189,3 +189,23 @@ def test_forward_mode(implementation):
     with tf.autodiff.ForwardAccumulator(weights, tf.ones_like(weights)) as accumulator:
         sums = bag(tf.constant([[0, 2]]), weights)
     np.testing.assert_allclose(accumulator.jvp(sums), [[2, 2, 2]])
+
+
+@pytest.mark.parametrize(("combiner", "expected"), [("sum", [9, 0]), ("mean", [4.5, 0])])
+def test_mask_zero_leaves_padding_out(combiner, expected, implementation):
+    table, indices = (
+        keras.initializers.Constant([[7], [1], [8]]),
+        tf.constant([[[2, 0, 1], [0] * 3]]),
+    )
+    layer = EmbeddingBag(3, 1, table, mask_zero=True, combiner=combiner)
+    config = layer.get_config()
+    bags = keras.Sequential([keras.Input((2, 3), dtype="int32"), EmbeddingBag.from_config(config)])(
+        indices
+    )
+    np.testing.assert_allclose(np.ravel(bags), expected)
+    np.testing.assert_array_equal(bags._keras_mask, [[True, False]])
+    np.testing.assert_allclose(layer(np.uint8(indices)), bags)
+    if combiner == "sum":
+        np.testing.assert_allclose(np.ravel(layer(indices, tf.fill((1, 2, 3), 2.0))), [18, 0])
+        del config["heeds_mask_zero"]
+        np.testing.assert_allclose(np.ravel(EmbeddingBag.from_config(config)(indices)), [16, 21])

@@ -20,10 +20,43 @@ def test_the_cost_peaks_at_the_true_displacement(implementation):
     np.testing.assert_allclose(costs[0, :7, 2:, 6], np.square(a[0, :7, 2:]).mean(-1), rtol=1e-5)
 
 
-def test_pad_moves_the_first_patch_by_whole_strides(implementation):
+def test_pad_counts_pixels_except_in_a_config_from_before_it_did(implementation):
     a = np.arange(1, 26, dtype="float32").reshape(1, 5, 5, 1)
-    costs = CorrelationCost(1, 1, 2, 1, 1, "channels_last")([a, np.ones_like(a)])
-    np.testing.assert_array_equal(costs[0, :, :, 4], [[0, 0, 0], [0, 7, 9], [0, 17, 19]])
+    layer, inputs = CorrelationCost(1, 1, 2, 1, 1, "channels_last"), [a, np.ones_like(a)]
+    config = layer.get_config()
+    for each in layer, CorrelationCost.from_config(config):
+        np.testing.assert_array_equal(each(inputs)[0, :, :, 4], a[0, ::2, ::2, 0])
+    del config["pad_by_strides"]
+    stored = CorrelationCost.from_config(config)
+    for each in stored, CorrelationCost.from_config(stored.get_config()):
+        np.testing.assert_array_equal(each(inputs)[0, :, :, 4], [[0, 0, 0], [0, 7, 9], [0, 17, 19]])
+
+
+@pytest.mark.keras_independent
+def test_the_op_in_saved_models_pads_by_strides_and_puts_displacements_first():
+    a, b = tf.constant(np.random.default_rng(0).normal(size=(2, 1, 5, 6, 2)))
+    settings = Settings(1, 1, 2, 1, 1, "NHWC", pad_by_strides=True)
+
+    def derivatives(costs):
+        def first(a, b):
+            return gradients.pull_back(costs, [a, b], [costs(a, b)])
+
+        return [costs(a, b), *first(a, b), *gradients.pull_back(first, [a, b], [b, a])]
+
+    stored = derivatives(lambda a, b: _LIBRARY.ops.addons_correlation_cost(a, b, *settings[:6]))
+    with support.only("native"):
+        now = derivatives(lambda a, b: tf.transpose(correlation_cost(a, b, settings), (0, 3, 1, 2)))
+    for actual, expected in zip(stored, now, strict=True):
+        np.testing.assert_allclose(actual, expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("data_format", ["channels_last", "channels_first"])
+def test_a_call_is_one_op(data_format):
+    layer, maps = CorrelationCost(1, 1, 2, 1, 1, data_format), tf.ones((1, 4, 4, 4))
+    with support.only("native"):
+        graph = tf.function(lambda a, b: layer([a, b])).get_concrete_function(maps, maps).graph
+    types = [op.type for op in graph.get_operations()]
+    assert types == ["Placeholder", "Placeholder", "Addons>CorrelationCostV2", "Identity"]
 
 
 @pytest.mark.parametrize(
@@ -63,6 +96,7 @@ def test_sizes_that_were_unknown_are_checked_when_they_arrive(implementation):
         st.sampled_from([1, 2, 1, 2, 32767, 0]),
         st.sampled_from([2, 3, 1, 0]),
         st.sampled_from(["NHWC", "NCHW"]),
+        st.booleans(),
     ),
     edge=st.sampled_from([1.0, 1.0, np.nan, np.inf]),
     dtype=st.sampled_from([tf.float32, tf.float64, tf.float16]),
@@ -87,9 +121,9 @@ def test_odd_input_gives_the_python_result_or_a_clear_error(shape, settings, edg
             public(a, b)
     except ValueError:
         with pytest.raises(tf.errors.InvalidArgumentError):
-            _LIBRARY.ops.addons_correlation_cost(a, b, *settings)
+            _LIBRARY.ops.addons_correlation_cost_v2(a, b, *settings)
         with pytest.raises(tf.errors.InvalidArgumentError):
-            _LIBRARY.ops.addons_correlation_cost_grad(a, b, a, *settings)
+            _LIBRARY.ops.addons_correlation_cost_v2_grad(a, b, a, *settings)
         return
     tolerance = 2e-3 if dtype == tf.float16 else 1e-5
     for actual, expected in zip(outcome("native"), outcome("python"), strict=True):

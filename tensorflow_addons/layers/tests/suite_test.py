@@ -176,6 +176,15 @@ def test_freezing_and_thawing(case):
     outputs_and_gradients(case, layer, inputs)  # Fails on a weight without a gradient.
 
 
+@over(lambda case: not case.variant)
+def test_a_training_call_leaves_frozen_weights_alone(case):
+    layer = case.make(trainable=False)
+    functional(case, layer)
+    before = layer.get_weights()
+    case.apply(layer, case.data(), training=True)
+    assert_close(layer.get_weights(), before, 0)
+
+
 def stock_rnn_builds_from_json():
     """Early tf_keras takes a shape that JSON has made a list for several shapes."""
     try:
@@ -319,3 +328,28 @@ def test_bad_arguments_are_named(case):
         (name,) = change
         with pytest.raises((TypeError, ValueError), match=f"`{name}`"):
             case.apply(case.make(**change), symbolic(case))
+
+
+@over(lambda case: not case.variant)
+def test_a_misspelt_keyword_is_an_error(case):
+    with pytest.raises((TypeError, ValueError), match="trainabel"):
+        case.make(trainabel=False)
+    with pytest.raises((TypeError, ValueError), match="trainnig"):
+        case.apply(case.make(), case.data(), trainnig=True)
+
+
+@pytest.mark.exhaustive
+@over(
+    lambda case: (
+        (case.free_axes and not case.variant and not case.skips_masked) or case.cls is layers.CRF
+    )
+)
+def test_xla_with_an_axis_whose_size_depends_on_the_data(case):
+    layer, inputs = used(case), case.data(grow=1)
+    keep = tf.range(inputs[0].shape[1]) > 0
+
+    def compute(inputs, keep):
+        return case.apply(layer, [tf.boolean_mask(x, keep, axis=1) for x in inputs])
+
+    compiled = tf.function(compute, jit_compile=True, autograph=False)
+    assert_close(compiled(inputs, keep), compute(inputs, keep), 1e-4)

@@ -64,10 +64,15 @@ def test_adaptive_pooling_gradient_and_edge_cases(cls):
         layer(np.zeros((1, 0, 1)))
 
 
-def test_spatial_pyramid_drops_what_fills_no_cell():
+def test_spatial_pyramid_sees_every_pixel_except_in_a_config_from_before_it_did():
     layer, x = layers.SpatialPyramidPooling2D([1, (2, 3)]), normal(2, 5, 7, 3)
-    fine = x[:, :4, :6].reshape(2, 2, 2, 3, 2, 3).mean((2, 4)).reshape(2, 6, 3)
-    assert_allclose(layer(x), np.concatenate([x.mean((1, 2))[:, None], fine], 1), atol=1e-6)
+    cells = [x[:, r : r + 3, c : c + 3] for r in (0, 2) for c in (0, 2, 4)]
+    expected, config = np.stack([cell.mean((1, 2)) for cell in [x, *cells]], 1), layer.get_config()
+    assert_allclose(type(layer).from_config(config)(x), expected, atol=1e-6)
+    assert_allclose(with_unknown_sizes(layer, x), expected, atol=1e-6)
+    del config["adaptive"]
+    expected[:, 1:] = x[:, :4, :6].reshape(2, 2, 2, 3, 2, 3).mean((2, 4)).reshape(2, 6, 3)
+    assert_allclose(type(layer).from_config(config)(x), expected, atol=1e-6)
     with pytest.raises(CLEAR_ERROR, match="`bins`"):
         with_unknown_sizes(layer, x[:, :1])
 
@@ -201,6 +206,27 @@ def test_multi_head_attention_edge_cases():
             layer(inputs)
 
 
+def test_multi_head_attention_leaves_padding_out_beside_a_mask():
+    layer, x = layers.MultiHeadAttention(3, 2), normal(2, 3, 5)
+    padded, causal = keras.layers.Masking()(np.pad(x, [(0, 0), (1, 0), (0, 0)])), np.tri(4)
+    outputs = layer([padded, padded], mask=causal)
+    assert_allclose(outputs[:, 1:], layer([x, x], mask=np.tri(3)), atol=1e-6)
+    assert_array_equal(outputs._keras_mask, padded._keras_mask)
+    config = layer.get_config()
+    del config["keep_masks"]
+    stored = type(layer).from_config(config)
+    assert_array_equal(*(stored([y, y], mask=causal) for y in (padded, padded.numpy())))
+
+
+def test_seeded_layers_draw_apart_when_training_is_a_tensor():
+    keras.utils.set_random_seed(1)
+    x, blocks = tf.constant(normal(1, 4, 2)), [layers.StochasticDepth(0.5) for _ in range(6)]
+    heads = [layers.MultiHeadAttention(2, 1, dropout=0.5, kernel_initializer="ones") for _ in "ab"]
+    step = tf.function(lambda on: [each([x, x], training=on) for each in blocks + heads])
+    drawn = np.array([step(tf.constant(True)) for _ in range(5)])
+    assert (drawn[:, :6] != drawn[:, :1]).any() and (drawn[:, 6] != drawn[:, 7]).any()
+
+
 def test_netvlad():
     layer, x = layers.NetVLAD(3), normal(2, 5, 4)
     centers, kernel, bias = randomize(layer, x)
@@ -280,7 +306,45 @@ def test_unpooling_never_writes_into_another_image(position):
         with pytest.raises(CLEAR_ERROR, match="`mask`"):
             call(values, positions)
     compiled = tf.function(layer, jit_compile=True, autograph=False)
-    assert_array_equal(np.ravel(compiled(values, positions)), [0, 0, 0, 0, 0, 1, 0, 0])
+    assert np.isnan(compiled(values, positions)).all()
+
+
+@pytest.mark.parametrize("padding", ["SAME", "VALID"])
+@pytest.mark.parametrize(("window", "stride"), [(2, 2), (3, 2), (3, 3), (2, 3), (3, 1)])
+def test_unpooling_is_right_or_refuses_at_any_size(window, stride, padding):
+    layer = layers.MaxUnpooling2D(window, stride, padding)
+    for height, width in (9, 9), (10, 10), (11, 11), (9, 12):
+        values, positions = tf.nn.max_pool_with_argmax(
+            normal(2, height, width, 2), window, stride, padding
+        )
+        shape = layer.compute_output_shape(values.shape)
+        if shape[2] != width:
+            with pytest.raises(CLEAR_ERROR, match="MaxUnpooling2DV2"):
+                layer(values, positions)
+            continue
+        expected = layers.MaxUnpooling2DV2(shape)(values, positions)
+        assert_array_equal(layer(values, positions), expected)
+        if padding == "SAME":  # There the size of the window does not matter.
+            assert_array_equal(layers.MaxUnpooling2D(2, stride)(values, positions), expected)
+
+
+def test_unpooling_of_an_odd_width_under_xla_and_from_an_old_config():
+    layer, pooled = (
+        layers.MaxUnpooling2D(),
+        tf.nn.max_pool_with_argmax(normal(1, 5, 5, 1), 2, 2, "SAME"),
+    )
+    assert np.isnan(tf.function(layer, jit_compile=True, autograph=False)(*pooled)).all()
+    config = layer.get_config()
+    del config["check_width"]
+    assert_array_equal(np.ravel(type(layer).from_config(config)(*pooled))[pooled[1]], pooled[0])
+
+
+def test_unpooling_takes_unsigned_positions_but_none_that_a_float_may_have_rounded():
+    layer, one = layers.MaxUnpooling2DV2((1, 1, 5000, 1)), tf.ones((1, 1, 1, 1))
+    assert np.argmax(layer(one, np.full(one.shape, 4097, "uint32"))) == 4097
+    for positions in one / 2, tf.cast(4097 * one, tf.float16):
+        with pytest.raises(CLEAR_ERROR, match="`mask`"):
+            layer(one, positions)
 
 
 def test_unpooling_keeps_float_positions_exact_under_mixed_precision():

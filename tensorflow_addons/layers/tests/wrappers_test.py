@@ -95,6 +95,30 @@ def test_the_kernel_is_length_times_direction_and_remove_keeps_it():
     assert_allclose(layer(x), expected, atol=1e-5)
 
 
+@pytest.mark.parametrize("make", [lambda: L.Dense(2), lambda: L.Conv1D(2, 2), lambda: L.GRU(2)])
+def test_the_wrapped_layer_computes_what_the_wrapper_does(make):
+    inner, x = make(), normal(4, 3, 3)
+    layer = WeightNormalization(inner, data_init=False)
+    before = layer(x)
+    layer.g.assign(3 * layer.g.numpy())
+    assert not np.allclose(layer(x), before)
+    assert_allclose(inner(x), layer(x), atol=1e-6)
+    assert_allclose(tf.function(lambda x: inner(x))(x), layer(x), atol=1e-6)
+
+
+@pytest.mark.parametrize("wrapper", [WeightNormalization, SpectralNormalization])
+@pytest.mark.parametrize("frozen", ["wrapper", "layer"])
+def test_a_frozen_layer_computes_as_before_until_it_is_thawed(wrapper, frozen):
+    dense, x = L.Dense(2, kernel_initializer="ones", bias_initializer="ones"), normal(8, 3)
+    expected, layer = dense(x), wrapper(dense)
+    (layer if frozen == "wrapper" else dense).trainable = False
+    assert_allclose(layer(x, training=True), expected, atol=1e-5)
+    assert all((weight == 1).all() for weight in dense.get_weights())
+    if frozen == "wrapper":
+        layer.trainable = True
+        assert not np.allclose(layer(x, training=True), expected)
+
+
 @pytest.mark.parametrize("wrapper", [WeightNormalization, SpectralNormalization])
 def test_a_zero_kernel_stays_finite(wrapper):
     layer = wrapper(L.Dense(2, kernel_initializer="zeros"))

@@ -1,7 +1,5 @@
 """One step of each cell against its formula. The layers' suite runs them in models."""
 
-import sys
-
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -163,13 +161,6 @@ def test_a_users_cell_of_the_same_name_stays_theirs(suffix, tmp_path):
         keras.models.load_model(path)
     save(keras.layers.StackedRNNCells([cell(2) for cell in CELLS]))
     assert [type(cell) for cell in keras.models.load_model(path).layers[0].cell.cells] == CELLS
-
-
-def test_the_old_module_of_all_cells_warns(monkeypatch):
-    monkeypatch.delitem(sys.modules, f"{rnn.__name__}.cell", raising=False)
-    monkeypatch.delitem(vars(rnn), "cell", raising=False)
-    with pytest.warns(DeprecationWarning, match="`tensorflow_addons.rnn.cell`"):
-        assert [getattr(rnn.cell, cell.__name__) for cell in CELLS] == CELLS
 
 
 def test_the_nas_cell_keeps_nan_under_xla():

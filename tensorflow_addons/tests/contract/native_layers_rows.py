@@ -11,10 +11,10 @@ from tensorflow_addons.tests.contract.row import Row
 
 
 def cost_volume(a, b, settings):
-    kernel, displacement, stride, step, pad, layout = settings
+    kernel, displacement, stride, step, pad, layout, by_strides = settings
     if layout == "NCHW":
         a, b = np.moveaxis(a, 1, 3), np.moveaxis(b, 1, 3)
-    margin, radius = pad * stride, displacement // step
+    margin, radius = pad * stride if by_strides else pad, displacement // step
     shifts = step * np.arange(-radius, radius + 1)
     ys, xs = (
         np.arange(displacement, size + 2 * pad - displacement - kernel + 1, stride)
@@ -62,12 +62,12 @@ BAD_SETTINGS = [
 
 
 def correlate(*inputs, **changes):
-    settings = SETTINGS._replace(**changes, data_format="channels_last")
+    *settings, _ = SETTINGS._replace(**changes, data_format="channels_last")
     return lambda: CorrelationCost(*settings)(list(map(tf.constant, inputs or [MAP, MAP])))
 
 
 def raw_correlate(a=MAP, b=MAP, **changes):
-    return lambda ops: ops.addons_correlation_cost(a, b, *SETTINGS._replace(**changes))
+    return lambda ops: ops.addons_correlation_cost_v2(a, b, *SETTINGS._replace(**changes))
 
 
 def bag_inputs(rng, large):
@@ -112,7 +112,10 @@ ROWS = [
             *[(pattern, raw_correlate(**changes)) for pattern, changes in BAD_SETTINGS],
             ("`input_a`", raw_correlate(MAP[0], MAP[0])),
             ("`input_b`", raw_correlate(MAP, MAP[:, 1:])),
-            ("`top_diff`", lambda ops: ops.addons_correlation_cost_grad(MAP, MAP, MAP, *SETTINGS)),
+            (
+                "`top_diff`",
+                lambda ops: ops.addons_correlation_cost_v2_grad(MAP, MAP, MAP, *SETTINGS),
+            ),
         ],
     ),
     correlation_row("patches", Settings(3, 3, 2, 2, 4, "NCHW"), dtypes=[tf.float32, tf.float64]),

@@ -8,7 +8,7 @@ from tensorflow_addons._runtime.keras.annotations import Variable
 from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.keras.variables import is_variable
-from tensorflow_addons.text._crf import crf_common, crf_op, crf_py, crf_scores
+from tensorflow_addons.text._crf import crf_common, crf_op, crf_padding, crf_py, crf_scores
 from tensorflow_addons.utils.types import TensorLike
 
 
@@ -61,6 +61,7 @@ def crf_log_likelihood(
     """
     inputs = crf_common.as_float_scores(inputs)
     paths = crf_common.as_paths(tag_indices)
+    paths = crf_padding.without_padded_labels(paths, inputs, sequence_lengths)
     lengths = crf_common.as_lengths(sequence_lengths, "sequence_lengths", inputs)
     if transition_params is None:
         transition_params = _new_transitions(inputs)

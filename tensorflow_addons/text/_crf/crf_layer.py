@@ -1,25 +1,32 @@
 """`tfa.layers.CRF`. It is here because `CRFModelWrapper` needs it, and text imports no layers."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import layer_checks, tensors
-from tensorflow_addons._runtime.keras import layer_compat, layer_config
+from tensorflow_addons._runtime.keras import dropped_masks, layer_compat, layer_config
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Variable
 from tensorflow_addons._runtime.keras.compat import KerasTensor, keras, register
-from tensorflow_addons._runtime.keras.masks import mask_of
+from tensorflow_addons._runtime.keras.dead_hooks import RefusesDeadHooks
 from tensorflow_addons.text._crf import crf_padding
 from tensorflow_addons.text._crf.crf_decode import crf_decode, crf_decode_top_k
-from tensorflow_addons.text._crf.crf_forward import crf_marginals
+from tensorflow_addons.text._crf.crf_readouts import CRFMarginals
 from tensorflow_addons.utils.types import Initializer, TensorLike
 
-_OPTIONS = ("units", "chain_initializer", "use_boundary", "boundary_initializer", "use_kernel")
+_OPTIONS = (
+    "units",
+    "chain_initializer",
+    "use_boundary",
+    "boundary_initializer",
+    "use_kernel",
+    "keep_masks",
+)
 
 
 @register
-class CRF(keras.layers.Layer):
+class CRF(RefusesDeadHooks, keras.layers.Layer):
     """A linear-chain conditional random field over `[batch, steps, features]`.
 
     It returns the best `[batch, steps]` int32 tags, and the three things that
@@ -28,7 +35,8 @@ class CRF(keras.layers.Layer):
 
     A mask may pad on either side, and padding gets the tag 0. All outputs stay aligned with the
     input. So a length counts any padding on the left, where the potentials allow only the tag 0
-    and add nothing to a path's score: labels must hold 0 there.
+    and add nothing to a path's score. Given these potentials or lengths,
+    `crf_log_likelihood` ignores the labels there.
 
     >>> tags, potentials, lengths, transitions = tfa.layers.CRF(4)(tf.ones((2, 5, 8)))
     >>> print(tags.shape, potentials.shape, lengths.numpy(), transitions.shape)
@@ -41,8 +49,14 @@ class CRF(keras.layers.Layer):
         boundary_initializer: For those scores.
         use_kernel: Whether a dense layer makes the potentials. If not, the input must have one
             feature for each tag.
+        keep_masks: Whether to make the recurrent and `TimeDistributed` layers before this one pass
+            masks on, where Keras's do not.
         **kwargs: Arguments of a Keras layer.
     """
+
+    _DEAD_HOOKS: ClassVar = {
+        "add_boundary_energy": "_compute_mask_left_boundary _compute_mask_right_boundary"
+    }
 
     def __init__(
         self,
@@ -51,6 +65,8 @@ class CRF(keras.layers.Layer):
         use_boundary: bool = True,
         boundary_initializer: Initializer = "zeros",
         use_kernel: bool = True,
+        *,
+        keep_masks: bool = True,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -58,6 +74,8 @@ class CRF(keras.layers.Layer):
         self.units = layer_checks.integer(units, "units")
         self.use_boundary = layer_checks.flag(use_boundary, "use_boundary")
         self.use_kernel = layer_checks.flag(use_kernel, "use_kernel")
+        self.keep_masks = layer_checks.flag(keep_masks, "keep_masks")
+        self._has_seen_its_model = False
         layer_config.set_options(
             self, chain_initializer=chain_initializer, boundary_initializer=boundary_initializer
         )
@@ -88,6 +106,16 @@ class CRF(keras.layers.Layer):
         self.built = True
 
     def call(self, inputs: tf.Tensor, mask: TensorLike | None = None) -> list[tf.Tensor]:
+        if mask is None and self.keep_masks and not self._has_seen_its_model:
+            self._has_seen_its_model = dropped_masks.restore_around(self)
+        tags, potentials, lengths, transitions, left = self._decode(inputs, mask)
+        if left is not None:
+            crf_padding.mark(left, potentials, lengths)
+        return [tags, potentials, lengths, transitions]
+
+    @checks.guarded
+    def _decode(self, inputs: tf.Tensor, mask: TensorLike | None) -> list[tf.Tensor | None]:
+        """The outputs, and the sizes of any padding on the left."""
         batch, steps, _ = checks.dims(checks.with_rank(inputs, 3, "inputs"))
         if mask is not None:
             mask = checks.with_rank(tf.cast(mask, tf.bool), 2, "mask")
@@ -103,34 +131,28 @@ class CRF(keras.layers.Layer):
         if mask is None:
             lengths = tf.fill([batch], tf.cast(steps, tf.int64))
             tags, _ = self.get_viterbi_decoding(potentials, lengths)
-            return [tags, potentials, lengths, transitions]
+            return [tags, potentials, lengths, transitions, None]
         lengths = self.mask_to_sequence_length(mask)
         padding = crf_padding.LeftPadding(mask)
         tags, _ = self.get_viterbi_decoding(padding.to_right(potentials), lengths)
         potentials = padding.neutralize(potentials, transitions)
         lengths += tf.cast(padding.sizes, lengths.dtype)
-        return [padding.to_left(tags), potentials, lengths, transitions]
+        return [padding.to_left(tags), potentials, lengths, transitions, padding.sizes]
 
     def marginals(self, inputs: TensorLike, mask: TensorLike | None = None) -> tf.Tensor:
         """The `[batch, steps, units]` probability of each tag, with zeros for padding."""
-        mask = mask_of(inputs) if mask is None else mask
-        shares = crf_marginals(*self._chain(inputs, mask))
-        if mask is None:
-            return shares
-        return tf.where(tf.expand_dims(tf.cast(mask, tf.bool), 2), shares, tf.zeros_like(shares))
+        return CRFMarginals()(self._outputs(inputs, mask))
 
     def decode_top_k(
         self, inputs: TensorLike, k: int, mask: TensorLike | None = None
     ) -> tuple[tf.Tensor, tf.Tensor]:
         """The `k` best paths and their scores, as `tfa.text.crf_decode_top_k` gives them."""
-        return crf_decode_top_k(*self._chain(inputs, mask_of(inputs) if mask is None else mask), k)
+        _, potentials, lengths, transitions = self._outputs(inputs, mask)
+        return crf_decode_top_k(potentials, transitions, lengths, k)
 
-    def _chain(
-        self, inputs: TensorLike, mask: TensorLike | None
-    ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
-        options = {} if mask is None else {"mask": checks.as_tensor(mask, "mask")}
-        _, potentials, lengths, transitions = self(checks.as_tensor(inputs, "inputs"), **options)
-        return potentials, transitions, lengths
+    def _outputs(self, inputs: TensorLike, mask: TensorLike | None) -> list[tf.Tensor]:
+        options = {} if mask is None else {"mask": as_layer_input(mask, "mask")}
+        return list(self(as_layer_input(inputs, "inputs"), **options))
 
     def mask_to_sequence_length(self, mask: TensorLike) -> tf.Tensor:
         """Counts the true steps in each row of a `[batch, steps]` mask, as int64."""
@@ -144,10 +166,11 @@ class CRF(keras.layers.Layer):
         if mask is None:
             mask = tf.ones([1, checks.dims(potentials)[1]], tf.bool)
         mask = tf.cast(mask, tf.bool)
-        around = tf.pad(mask, [[0, 0], [1, 1]])
+        # A slice that counts from the end is wrong under XLA if the steps depend on the data.
+        around, steps = tf.pad(mask, [[0, 0], [1, 1]]), tf.range(checks.dims(mask)[1])
         for name, scores, neighbour in (
-            ("start", start, around[:, :-2]),
-            ("end", end, around[:, 2:]),
+            ("start", start, tf.gather(around, steps, axis=1)),
+            ("end", end, tf.gather(around, steps + 2, axis=1)),
         ):
             at_boundary = tf.expand_dims(mask & ~neighbour, 2)
             potentials += tf.where(at_boundary, checks.cast_like(scores, name, potentials), 0)
@@ -170,8 +193,20 @@ class CRF(keras.layers.Layer):
 
     def compute_output_spec(self, inputs: tf.Tensor, mask: Nest | None = None) -> list[KerasTensor]:
         """The shapes and dtypes of the four outputs."""
+        if self.keep_masks:
+            dropped_masks.restore_before(inputs)
         dtypes = "int32", self.compute_dtype, "int64", self.compute_dtype
         return list(map(keras.KerasTensor, self.compute_output_shape(inputs.shape), dtypes))
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), **layer_config.config_of(self, *_OPTIONS)}
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> "CRF":
+        # A config without the option was stored when the layer left the others alone.
+        return super().from_config({"keep_masks": False, **config})
+
+
+def as_layer_input(value: TensorLike, name: str) -> tf.Tensor:
+    """Converts `value` unless it is symbolic."""
+    return value if isinstance(value, KerasTensor) else checks.as_tensor(value, name)

@@ -6,6 +6,8 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 
+_SIZES = "_addons_left_padding"
+
 
 class LeftPadding:
     """The steps of a `[batch, steps]` mask that come before each sequence.
@@ -16,14 +18,14 @@ class LeftPadding:
 
     def __init__(self, mask: tf.Tensor) -> None:
         self._steps = tf.range(checks.dims(mask)[1], dtype=tf.int64)
-        self._starts = mask & ~tf.concat([tf.zeros_like(mask[:, :1]), mask[:, :-1]], 1)
-        self._is_whole = tf.reduce_sum(tf.cast(self._starts, tf.int64), 1) <= 1
+        positions = tf.where(mask, self._steps, tf.size(self._steps, tf.int64))
+        lengths = tf.reduce_sum(tf.cast(mask, tf.int64), 1)
+        self.sizes = tf.where(lengths > 0, tf.reduce_min(positions, 1), tf.zeros_like(lengths))
+        is_whole = ~mask | (self._steps < (self.sizes + lengths)[:, None])
         try:
-            checks.require(self._is_whole, "`mask` must have no gap inside a sequence, got", mask)
+            checks.require(is_whole, "`mask` must have no gap inside a sequence, got", mask)
         except ValueError as error:
             raise NotImplementedError(str(error)) from None
-        first = tf.reduce_sum(tf.cast(self._starts, tf.int64) * self._steps, 1)
-        self.sizes = first * tf.cast(self._is_whole, tf.int64)
 
     def to_right(self, values: tf.Tensor) -> tf.Tensor:
         """Moves each sequence of `[batch, steps, ...]` to the start."""
@@ -45,12 +47,26 @@ class LeftPadding:
             return tf.where(tf.expand_dims(steps, 2), chosen, other)
 
         dtype = potentials.dtype
-        zero, nan = tf.zeros((), dtype), tf.constant(math.nan, dtype)
+        zero = tf.zeros((), dtype)
         only_0 = tf.one_hot(0, checks.dims(potentials)[2], zero, tf.constant(-math.inf, dtype))
         sizes = self.sizes[:, None]
         potentials = where(self._steps < sizes, only_0, potentials)
         # Each step that follows one of padding takes back the transition that led to it.
         follows = (self._steps > 0) & (self._steps <= sizes)
-        potentials -= where(follows, tf.cast(transitions[0], dtype), zero)
-        # XLA drops the check for gaps.
-        return where(self._is_whole[:, None], potentials, nan)
+        return potentials - where(follows, tf.cast(transitions[0], dtype), zero)
+
+
+def mark(sizes: tf.Tensor, *outputs: tf.Tensor) -> None:
+    """Notes on the layer's outputs how many steps of each sequence are padding on the left."""
+    for output in outputs:
+        setattr(output, _SIZES, sizes)
+
+
+def without_padded_labels(paths: tf.Tensor, *outputs: object) -> tf.Tensor:
+    """Puts the tag 0, which alone is allowed there, into the padding of any marked output."""
+    for output in outputs:
+        sizes = getattr(output, _SIZES, None)
+        if sizes is not None:
+            steps = tf.range(checks.dims(paths)[1], dtype=tf.int64)
+            return tf.where(steps < sizes[:, None], tf.zeros((), paths.dtype), paths)
+    return paths

@@ -7,7 +7,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import dims, tensors
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
-from tensorflow_addons.text._crf import crf_common
+from tensorflow_addons.text._crf import crf_common, crf_padding
 from tensorflow_addons.utils.types import TensorLike
 
 
@@ -37,6 +37,7 @@ def crf_sequence_score(
     transitions = crf_common.as_transitions(transition_params, inputs)
     mask = _mask(sequence_lengths, inputs)
     paths = crf_common.as_paths(tag_indices)
+    paths = crf_padding.without_padded_labels(paths, inputs, sequence_lengths)
     paths = check_paths(paths, mask, crf_common.count_tags(inputs, "inputs", transitions))
     return path_score(checks.widen(inputs), transitions, paths, mask)
 
@@ -58,6 +59,7 @@ def crf_unary_score(
     inputs = tensors.as_real(inputs, "inputs", 3)
     mask = _mask(sequence_lengths, inputs)
     paths = crf_common.as_paths(tag_indices)
+    paths = crf_padding.without_padded_labels(paths, inputs, sequence_lengths)
     paths = check_paths(paths, mask, crf_common.count_tags(inputs, "inputs"))
     return _unary(checks.widen(inputs), paths, mask)
 
@@ -78,7 +80,7 @@ def crf_binary_score(
     """
     transitions = tensors.as_real(transition_params, "transition_params", 2)
     tags = crf_common.count_tags(transitions, "transition_params", transitions)
-    paths = crf_common.as_paths(tag_indices)
+    paths = crf_padding.without_padded_labels(crf_common.as_paths(tag_indices), sequence_lengths)
     mask = _mask(sequence_lengths, paths)
     paths = check_paths(paths, mask, tags)
     return _binary(checks.widen(transitions), paths, mask)

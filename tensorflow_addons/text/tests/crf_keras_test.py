@@ -1,5 +1,7 @@
 """The CRF layer, the model wrapper and the decoding cell."""
 
+import copy
+
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -70,8 +72,122 @@ def test_layer_gives_the_same_wherever_the_padding_is(jit):
     assert_array_equal(lengths, [4, 3, 4, 0])
     for got, wanted in zip(actual, expected, strict=True):
         assert_allclose(got, wanted, atol=1e-5)
-    other_padding = tf.where(left[1], left[2], 1)
-    assert_array_equal(np.isneginf(run(*left[:2], other_padding)[3][0]), [0, 1, 1, 0])
+    for label in 2, -100:
+        likelihood = run(*left[:2], tf.where(left[1], left[2], label))[3][0]
+        assert_allclose(likelihood, expected[0], atol=1e-5)
+
+
+def test_labels_in_left_padding_do_not_count_for_the_outputs_of_a_model():
+    words, crf = keras.Input([None], dtype="int32"), layers.CRF(3)
+    model = keras.Model(words, crf(keras.layers.Embedding(5, 2, mask_zero=True)(words)))
+
+    def scores(words, tags):
+        _, potentials, lengths, transitions = model(words)
+        arguments = tf.cast(potentials, tf.float64), tags, lengths, transitions
+        return text.crf_log_likelihood(*arguments)[0], text.crf_sequence_score(*arguments)
+
+    assert_allclose(
+        tf.function(scores)(shifted(WORDS), shifted(TAGS)), scores(WORDS, TAGS), atol=1e-5
+    )
+
+
+def encoder():
+    return [
+        keras.layers.Embedding(5, 2, mask_zero=True),
+        keras.layers.Bidirectional(keras.layers.SimpleRNN(2, return_sequences=True)),
+        keras.layers.TimeDistributed(keras.layers.Dense(2)),
+    ]
+
+
+def test_layer_gets_the_mask_through_recurrent_layers(tmp_path):
+    words, lstm = (
+        keras.Input([4], dtype="int32"),
+        keras.layers.LSTM(2, return_sequences=True, return_state=True),
+    )
+    model = keras.Model(words, layers.CRF(3)(lstm(keras.Sequential(encoder())(words))[0]))
+    model.save(tmp_path / "model.keras")
+    for each in model, keras.models.load_model(tmp_path / "model.keras"):
+        assert_array_equal(each(WORDS)[2], LENGTHS)
+
+
+def test_layer_gets_the_mask_in_a_subclassed_model_or_says_that_it_is_lost():
+    class Tagger(keras.Model):
+        def __init__(self):
+            super().__init__()
+            self.parts = [*encoder(), layers.CRF(3)]
+
+        def call(self, x):
+            for part in self.parts:
+                x = part(x)
+            return x
+
+    class Untraced(Tagger):
+        def build(self, input_shape):
+            self.built = True
+
+    assert_array_equal(Tagger()(WORDS)[2], LENGTHS)
+    model = Untraced()
+    if model.parts[1].supports_masking and model.parts[2].supports_masking:
+        assert_array_equal(model(WORDS)[2], LENGTHS)
+    else:
+        with pytest.raises(ValueError, match="`mask`"):
+            model(WORDS)
+
+
+def test_old_configs_leave_the_masks_as_they_were():
+    config = text.CRFModelWrapper(keras.Sequential(encoder()), 3).get_config()
+    assert_array_equal(
+        internal(text.CRFModelWrapper.from_config(copy.deepcopy(config)))[1], LENGTHS
+    )
+    del config["keep_masks"]
+    is_passed = encoder()[2].supports_masking
+    lengths = internal(text.CRFModelWrapper.from_config(config))[1]
+    assert_array_equal(lengths, LENGTHS if is_passed else 4)
+    assert not layers.CRF.from_config({"units": 3}).keep_masks
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: keras.Sequential([keras.layers.Conv1D(4, 1)]),
+        lambda: keras.layers.Conv1D(4, 1),
+        lambda: keras.Sequential([keras.layers.Masking()]),
+    ],
+)
+def test_wrapper_heeds_the_mask_of_its_call(make):
+    model, x, mask = text.CRFModelWrapper(make(), 3), np.ones((4, 4, 2), "float32"), WORDS > 0
+    assert_array_equal(model(x, mask=mask, return_crf_internal=True)[0][1], LENGTHS)
+    assert_allclose(np.sum(model.marginals(x, mask), -1), mask, atol=1e-5)
+
+
+@pytest.mark.parametrize("owner", ["wrapper", "layer"])
+def test_marginals_and_best_paths_are_outputs_of_a_model_that_is_stored(owner, tmp_path):
+    model, words, inputs = tagger(), shifted(WORDS), keras.Input([4], dtype="int32")
+    source, x = (
+        (model, inputs) if owner == "wrapper" else (model.crf_layer, model.base_model(inputs))
+    )
+    tags = tf.nest.flatten(source(x))[0]
+    served = keras.Model(inputs, [source.marginals(x), *source.decode_top_k(x, 2), tags])
+    expected = [model.marginals(words), *model.decode_top_k(words, 2), model(words)]
+    assert_allclose(np.sum(expected[0], -1), words > 0, atol=1e-5)
+    served.save(tmp_path / "model.keras")
+    loaded = keras.models.load_model(tmp_path / "model.keras")
+    assert len(loaded.weights) == len(model.weights)
+    for got, wanted in zip(loaded(words), expected, strict=True):
+        assert_allclose(got, wanted, atol=1e-6)
+
+
+@pytest.mark.parametrize("names", [["loss"], ["loss", "crf_loss"]])
+def test_wrapper_logs_the_loss_of_a_step_of_its_own(names):
+    class Tagger(text.CRFModelWrapper):
+        def train_step(self, data):
+            return dict.fromkeys(names, tf.constant(7.0))
+
+    model = Tagger(tagger().base_model, 3)
+    model.compile("sgd")
+    logs = model.fit(WORDS, TAGS, epochs=2, validation_data=(WORDS, TAGS), verbose=0).history
+    assert [logs[name] for name in names] == [[7, 7]] * len(names)
+    assert logs["val_loss"] == logs["val_crf_loss"] != [0, 0]
 
 
 def test_wrapper_takes_left_padding_with_any_labels_in_it():
