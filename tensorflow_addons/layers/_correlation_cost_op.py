@@ -49,7 +49,9 @@ def _correlation_cost_custom_op(a: tf.Tensor, b: tf.Tensor, settings: Settings) 
 
 
 def _settings_of(op: tf.Operation, **known: bool) -> Settings:
-    values = {name: known.get(name) or op.get_attr(name) for name in Settings._fields}
+    values: dict[str, Any] = {
+        name: known.get(name) or op.get_attr(name) for name in Settings._fields
+    }
     settings = Settings(**values)
     return settings._replace(data_format=tf.compat.as_str(settings.data_format))
 

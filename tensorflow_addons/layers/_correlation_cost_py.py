@@ -6,7 +6,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import dims
-from tensorflow_addons._runtime.ops import memory
+from tensorflow_addons._runtime.ops import memory, padded_axes
 from tensorflow_addons.layers._correlation_cost_geometry import (
     TO_FIRST,
     TO_LAST,
@@ -155,6 +155,8 @@ def _checked_costs(a: tf.Tensor, b: tf.Tensor, settings: Settings) -> tf.Tensor:
         same = tf.equal(own, other) if tf.is_tensor(own) or tf.is_tensor(other) else own == other
         checks.require(same, "`inputs` must have the same shape, got sizes", own, other)
     batch, height, width, channels = dims(a)
+    padded_axes.refuse(height, "the_height_of_CorrelationCost")
+    padded_axes.refuse(width, "the_width_of_CorrelationCost")
     check_sizes(settings, height, width, channels)
     side, border = len(settings.shifts), 2 * settings.pad
     memory.require_fits([batch, height + border, width + border, channels], a.dtype, "`pad`")

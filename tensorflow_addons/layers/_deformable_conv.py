@@ -10,6 +10,7 @@ from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import layer_compat, layer_config
 from tensorflow_addons._runtime.keras.annotations import Shapes
 from tensorflow_addons._runtime.keras.compat import keras, register
+from tensorflow_addons._runtime.ops import padded_axes
 from tensorflow_addons.image import deform_conv2d
 from tensorflow_addons.utils.types import (
     Activation,
@@ -123,11 +124,14 @@ class DeformableConv2D(keras.layers.Layer):
             raise ValueError(f"`inputs` must span `kernel_size`, got a side of {side}.")
         return (places + self.strides[axis] - 1) // self.strides[axis]
 
+    @checks.guarded
     def offsets_and_mask(self, inputs: TensorLike) -> tuple[tf.Tensor, tf.Tensor | None]:
         """What the layer passes to `tfa.image.deform_conv2d` for a batch of images."""
         images = checks.with_rank(checks.as_real_tensor(inputs, "inputs"), 4, "inputs")
         layer_compat.build_child(self, images.shape)
         batch, *sides, _ = checks.dims(images)
+        for side in sides:
+            padded_axes.refuse(side, "a_side_of_DeformableConv2D")
         shape = [batch, self._places(sides[0], 0), self._places(sides[1], 1)]
         images, kernel, bias = (
             tf.cast(tf.convert_to_tensor(x), self.compute_dtype)

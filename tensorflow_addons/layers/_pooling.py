@@ -6,6 +6,7 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks, extremes
+from tensorflow_addons._runtime.ops import padded_axes
 
 
 def spatial_axes(rank: int, data_format: str) -> range:
@@ -56,6 +57,7 @@ def pool_adaptively(values: tf.Tensor, axis: int, bins: int, average: bool) -> t
     if isinstance(size, int) and size % bins == 0:
         return pool_evenly(values, axis, bins, reduce)
 
+    padded_axes.refuse(size, "a_pooled_axis")
     edges = tf.range(bins + 1, dtype=tf.int64)[:, None] * tf.cast(size, tf.int64)
     starts, ends = edges[:-1] // bins, (edges[1:] + (bins - 1)) // bins
     positions = starts + tf.range(tf.reduce_max(ends - starts))

@@ -9,6 +9,7 @@ from tensorflow_addons._runtime.checks import layer_checks, tensors
 from tensorflow_addons._runtime.keras import layer_compat
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes
 from tensorflow_addons._runtime.keras.compat import keras
+from tensorflow_addons._runtime.ops import padded_axes
 
 # From these on, a float may be the rounded value of another integer.
 _INEXACT = {tf.bfloat16: 2**8, tf.float16: 2**11, tf.float32: 2**24, tf.float64: 2**53}
@@ -51,6 +52,8 @@ class Unpooling(keras.layers.Layer):
     @checks.guarded
     def _scatter(self, updates: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
         batch, *pooled = checks.dims(updates)
+        for size in (batch, *pooled):
+            padded_axes.refuse(size, "an_unpooled_tensor")
         image = [tf.cast(size, tf.int64) for size in self._image_shape(*pooled)]
         batch, image_size = tf.cast(batch, tf.int64), image[0] * image[1] * image[2]
         given = _as_positions(mask)

@@ -12,6 +12,7 @@ import collections
 import random
 import weakref
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import numpy as np
 import tensorflow as tf
@@ -20,7 +21,7 @@ from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.ops import tf_private, tracing
 from tensorflow_addons.utils.types import TensorLike
 
-Seed = int | Sequence[int] | np.ndarray | tf.Tensor | None
+Seed: TypeAlias = int | Sequence[int] | np.ndarray | tf.Tensor | None
 
 # How often each outermost graph has drawn with each seed.
 _uses: weakref.WeakKeyDictionary[tf.Graph, collections.Counter[int | None]] = (

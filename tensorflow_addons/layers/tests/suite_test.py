@@ -1,6 +1,7 @@
 """What holds for every layer and cell in `cases.py`."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -352,4 +353,8 @@ def test_xla_with_an_axis_whose_size_depends_on_the_data(case):
         return case.apply(layer, [tf.boolean_mask(x, keep, axis=1) for x in inputs])
 
     compiled = tf.function(compute, jit_compile=True, autograph=False)
-    assert_close(compiled(inputs, keep), compute(inputs, keep), 1e-4)
+    if re.search("Pool|pool|Correlation|Deformable", case.name):
+        with pytest.raises(tf.errors.InvalidArgumentError, match="depends_on_the_data"):
+            compiled(inputs, keep)
+    else:
+        assert_close(compiled(inputs, keep), compute(inputs, keep), 1e-4)
