@@ -40,8 +40,11 @@ def pooled(summaries: tf.Tensor, x: tf.Tensor, y: tf.Tensor, weights: tf.Tensor)
     old_columns, columns, column_values = side(
         summaries[:, height, :width], tf.reduce_sum(tables, 1), y
     )
-    table = count_pairs(old_rows[:, :, None], old_columns[:, None], tables, (height, width))
-    table += count_pairs(rows, columns, weights, (height, width))
+    table = count_pairs(rows, columns, weights, (height, width))
+    for index in range(count):
+        by_rows = tf.math.unsorted_segment_sum(tables[index], old_rows[index], height)
+        by_both = tf.math.unsorted_segment_sum(tf.transpose(by_rows), old_columns[index], width)
+        table += tf.transpose(by_both)
     last_row = tf.concat([column_values, tf.ones([1], tf.float64)], 0)
     return tf.concat([tf.concat([table, row_values[:, None]], 1), last_row[None]], 0)
 

@@ -11,6 +11,7 @@ from tensorflow_addons.metrics import _base
 from tensorflow_addons.utils.types import TensorLike
 
 Count = Callable[[tf.Tensor, tf.Tensor, tf.Tensor | None], tf.Tensor]
+_Batch = tuple[tf.Tensor, tf.Tensor, tf.Tensor]
 
 
 def are_masked(output: object) -> bool:
@@ -53,56 +54,60 @@ def count_either(
     if not y_pred.dtype.is_integer:
         are_ids = steps is not None and steps > num_classes > 2
     elif steps in (None, num_classes) and y_true.shape.rank:
-        return _count_both(count, y_true, y_pred, weights, num_classes, weighs_classes)
+        of_ids, of_rows = _both_readings(y_true, y_pred, weights, num_classes, weighs_classes)
+        return count(*of_ids) + count(*of_rows)
     else:
         are_ids = steps not in (None, 1, num_classes)
     return count(y_true, y_pred[..., None] if are_ids else y_pred, weights)
 
 
-def _count_both(
-    count: Count,
+@checks.guarded
+def _both_readings(
     y_true: tf.Tensor,
     y_pred: tf.Tensor,
     weights: tf.Tensor | None,
     num_classes: int,
     weighs_classes: bool,
-) -> tf.Tensor:
-    """Counts both ways, one of them with zero weights: XLA could not compile both as branches."""
+) -> tuple[_Batch, _Batch]:
+    """A batch as ids and as rows, of which one has no weight. XLA could not compile a branch."""
     true_size, size = tf.shape(y_true)[-1], tf.shape(y_pred)[-1]
-    as_ids = _with_width(y_true, size, y_pred.shape)
+    sizes = tf.stack([true_size, size])
+    checks.require(
+        tf.equal(true_size, size) | tf.equal(sizes, 1) | tf.equal(sizes, num_classes),
+        f"The layout of `y_true` and `y_pred` is ambiguous: their last axes must be alike, or "
+        f"have size {num_classes} or 1; got",
+        sizes,
+    )
+    ids = tf.ensure_shape(_with_width(y_true, checks.dims(y_pred)[-1]), y_pred.shape)
+    each = targets.broadcast_weights(weights, y_pred, tf.float64)
+    has_id = tf.reduce_any((tf.cast(ids, tf.float64) > 1) & tf.not_equal(each, 0))
+    are_ids = tf.equal(true_size, size) & (tf.not_equal(size, num_classes) | has_id)
+    if not weighs_classes and weights is not None and weights.shape.rank == y_pred.shape.rank:
+        are_ids |= tf.shape(weights)[-1] > 1
+    zero = tf.zeros((), tf.float64)
+    of_rows = _with_width(tf.where(are_ids, zero, each), num_classes)
 
-    @checks.guarded
-    def split() -> tuple[tf.Tensor, tf.Tensor]:
-        each = targets.broadcast_weights(weights, y_pred, tf.float64)
-        has_id = tf.reduce_any((tf.cast(as_ids, tf.float64) > 1) & tf.not_equal(each, 0))
-        are_ids = tf.equal(true_size, size) & (tf.not_equal(size, num_classes) | has_id)
-        if not weighs_classes and weights is not None and weights.shape.rank == y_pred.shape.rank:
-            are_ids |= tf.shape(weights)[-1] > 1
-        sizes = tf.stack([true_size, size])
-        checks.require(
-            tf.equal(true_size, size) | tf.equal(sizes, 1) | tf.equal(sizes, num_classes),
-            f"The layout of `y_true` and `y_pred` is ambiguous: their last axes must be alike, or "
-            f"have size {num_classes} or 1; got",
-            sizes,
-        )
-        zero = tf.zeros((), tf.float64)
-        return tf.where(are_ids, each, zero), tf.where(are_ids, zero, each)
-
-    def as_rows(values: tf.Tensor) -> tf.Tensor:
+    def as_rows(values: tf.Tensor, name: str) -> tf.Tensor:
         if checks.known_size(values, -1) == num_classes:
             return values
-        width = tf.where(tf.equal(tf.shape(values)[-1], 1), 1, num_classes)
-        return _with_width(values, width, values.shape[:-1].concatenate([None]))
+        rows, is_column = _with_width(values, num_classes), tf.equal(tf.shape(values)[-1], 1)
+        message = f"`{name}` has one value per example, so it must hold class ids."
+        ignored = tf.equal(of_rows[..., 0], 0) | ~is_column
+        column = targets.class_ids(rows[..., 0], num_classes, message, ignored)
+        return tf.where(is_column, tf.cast(tf.one_hot(column, num_classes), rows.dtype), rows)
 
-    of_ids, of_rows = split()
-    of_rows = as_rows(of_rows) if weighs_classes else tf.reduce_sum(of_rows[..., :1], -1)
-    counts = count(as_ids, y_pred[..., None], of_ids)
-    return counts + count(as_rows(y_true), as_rows(y_pred), of_rows)
+    rows = as_rows(y_true, "y_true"), as_rows(y_pred, "y_pred")
+    return (
+        (ids, y_pred[..., None], tf.where(are_ids, each, zero)),
+        (*rows, of_rows if weighs_classes else of_rows[..., 0]),
+    )
 
 
-def _with_width(values: tf.Tensor, width: tf.Tensor, shape: tf.TensorShape) -> tf.Tensor:
-    """Cuts the last axis, or pads it with zeros."""
-    if values.shape[-1:].is_fully_defined() and values.shape[-1:] == shape[-1:]:
+def _with_width(values: tf.Tensor, width: checks.Size) -> tf.Tensor:
+    """Cuts the last axis, or repeats its last entry."""
+    if isinstance(width, int) and checks.known_size(values, -1) == width:
         return values
-    padded = tf.pad(values, [*[[0, 0]] * (values.shape.rank - 1), [0, width]])
-    return tf.ensure_shape(padded[..., :width], values.shape[:-1].concatenate(shape[-1:]))
+    # An empty axis has no last entry, and takes the zero after it.
+    padded = tf.pad(values, [*[[0, 0]] * (values.shape.rank - 1), [0, 1]])
+    last = tf.maximum(tf.shape(values)[-1] - 1, 0)
+    return tf.gather(padded, tf.minimum(tf.range(width), last), axis=-1)

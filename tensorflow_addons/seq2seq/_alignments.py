@@ -27,7 +27,9 @@ def hardmax(logits: TensorLike, name: str | None = None) -> tf.Tensor:
     with tf.name_scope(name or "hardmax"):
         scores = checks.as_tensor(logits, "logits")
         size = tf.shape(scores)[-1]
-        best = tf.one_hot(tf.argmax(scores, -1), size, dtype=scores.dtype)
+        # XLA's `one_hot` cannot take a depth that depends on the data.
+        is_best = tf.equal(tf.argmax(scores, -1, tf.int32)[..., None], tf.range(size))
+        best = tf.cast(is_best, scores.dtype)
         if scores.dtype.is_floating:
             has_nan = tf.reduce_any(tf.math.is_nan(scores), -1, keepdims=True)
             best = tf.where(has_nan, tf.constant(math.nan, best.dtype), best)

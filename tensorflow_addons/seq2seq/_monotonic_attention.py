@@ -39,7 +39,9 @@ class _MonotonicAlignment(ScoredAttention):
 
     def initial_alignments(self, batch_size: TensorLike, dtype: AcceptableDTypes) -> tf.Tensor:
         """The alignments before the first step, which are all on the first entry."""
-        return tf.one_hot(tf.zeros([batch_size], tf.int32), self.alignments_size, dtype=dtype)
+        # XLA's `one_hot` cannot take a depth that depends on the data.
+        first = tf.cast(tf.equal(tf.range(self.alignments_size), 0), dtype)
+        return super().initial_alignments(batch_size, dtype) + first
 
     def _add_alignment_weights(self) -> None:
         self.attention_score_bias = self._add_scalar("attention_score_bias", self.score_bias_init)

@@ -78,9 +78,9 @@ def require_unmerged(ids: tf.Tensor, name: str, ignored: tf.Tensor | bool = Fals
     """Refuses ids in a float dtype that cannot tell them from their neighbours."""
     if ids.dtype.is_floating:
         limit = 2 ** {tf.bfloat16: 8, tf.float16: 11, tf.float32: 24}.get(ids.dtype, 53)
-        sizes = tf.abs(tf.cast(ids, tf.float64))
+        sizes = tf.abs(checks.widen(ids))
         checks.require(
-            (sizes < limit) | tf.not_equal(sizes, sizes) | ignored,
+            (sizes < float(limit)) | tf.not_equal(sizes, sizes) | ignored,
             f"`{name}` holds ids of {limit} or more as {ids.dtype.name}, in which different ones "
             "merge. Pass them as integers, and give `compile` a loss class: Keras 3 casts the "
             "labels of a plain function.",

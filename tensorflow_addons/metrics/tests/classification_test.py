@@ -74,9 +74,10 @@ def test_ids_with_a_time_axis(cls, score):
             metric.reset_state()
             update(IDS.reshape(-1, steps), PREDICTED.reshape(-1, steps))
             assert_allclose(metric.result(), expected, rtol=1e-6)
-        metric.reset_state()
-        update(np.int64(ONE_HOT), np.eye(3, dtype="int64")[PREDICTED])
-        assert_allclose(metric.result(), expected, rtol=1e-6)
+        for y_true in np.int64(ONE_HOT), IDS[:, None]:
+            metric.reset_state()
+            update(y_true, np.eye(3, dtype="int64")[PREDICTED])
+            assert_allclose(metric.result(), expected, rtol=1e-6)
     assert_allclose(cls(3)(ONE_HOT.reshape(-1, 3, 3), PREDICTED.reshape(-1, 3)), expected, 1e-6)
 
 
@@ -96,6 +97,18 @@ def test_steps_of_unknown_number_under_xla(cls):
     ids, predicted = IDS.reshape(-1, 5), PREDICTED.reshape(-1, 5)
     assert_allclose(update(ids, predicted), cls(3)(IDS, PREDICTED), rtol=1e-6)
     assert np.isnan(update(ids + 1, predicted)).all()
+
+
+@pytest.mark.parametrize("cls", [metrics.CohenKappa, metrics.F1Score])
+def test_steps_that_a_mask_picks_under_xla(cls):
+    metric, keep = cls(3), np.array([True, False, True, True, True])
+    ids, predicted = IDS.reshape(-1, 5), PREDICTED.reshape(-1, 5)
+
+    @tf.function(jit_compile=True, autograph=False)
+    def update(keep):
+        return metric(*[tf.boolean_mask(x, keep, axis=1) for x in (ids, predicted)])
+
+    assert_allclose(update(keep), cls(3)(ids[:, keep].ravel(), predicted[:, keep].ravel()), 1e-6)
 
 
 def test_multilabel_hamming_cuts_at_a_half_and_ignores_padding_ids():

@@ -43,6 +43,25 @@ def test_a_negative_length_spoils_the_alignments():
     assert np.isnan(compiled(align)(tf.constant([-1, 2]))).all()
 
 
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: seq2seq.LuongMonotonicAttention(3),
+        lambda: seq2seq.LuongAttention(3, None, None, False, "hardmax"),
+    ],
+    ids=["monotonic", "hardmax"],
+)
+def test_a_memory_whose_steps_a_mask_picks(make):
+    attention, keep = make(), np.array([True, False, True, True])
+
+    def align(keep):
+        attention.setup_memory(tf.boolean_mask(INPUTS, keep, axis=1), [3, 2])
+        return attention([INPUTS[:, 0], attention.initial_state(2, tf.float32)])[0]
+
+    expected = align(keep)
+    assert_same(compiled(align)(keep), expected)
+
+
 def draws(seed, temperature=1.0):
     """A function that gives the tokens of 30 steps, all of which have the same logits."""
     cell = L.SimpleRNNCell(9, kernel_initializer="zeros", recurrent_initializer="zeros")
