@@ -105,7 +105,7 @@ def require(
     Raises `ValueError` at once where the condition is known. Otherwise it returns an op that raises
     `InvalidArgumentError` when the graph runs.
     """
-    if condition is True:  # `tf.is_tensor` takes as long as a small kernel to say no.
+    if type(condition) is bool and condition:  # `tf.is_tensor` takes long to say no.
         return None
     known = tf.get_static_value(condition) if tf.is_tensor(condition) else condition
     if known is None:

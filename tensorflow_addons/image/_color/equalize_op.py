@@ -93,9 +93,8 @@ def _equalize_custom_op(
 @checks.guarded
 def _equalize_py(image: tf.Tensor, bins: tf.Tensor, value_range: tuple[float, ...]) -> tf.Tensor:
     values = _intensity.to_float(_ranks.to_batch(tf.stop_gradient(image), "image"))
-    top = _top_level(
-        bins, _MOST_BINS if value_range else int(min(float(image.dtype.max), _MOST_BINS))
-    )
+    highest = 1 if image.dtype.is_bool else int(min(float(image.dtype.max), _MOST_BINS))
+    top = _top_level(bins, _MOST_BINS if value_range else highest)
     last = tf.cast(top, values.dtype)
     low, high = (
         (tf.constant(end, values.dtype) for end in value_range) if value_range else (0, last)

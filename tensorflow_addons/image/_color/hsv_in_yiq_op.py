@@ -130,7 +130,7 @@ def _as_rgb(image: object) -> tf.Tensor:
     return pixels
 
 
-def _require_ranges(turn: TensorLike, *ends: TensorLike) -> None:
+def _require_ranges(turn: tf.Tensor | float, *ends: tf.Tensor | float) -> None:
     checks.require(turn >= 0, "`max_delta_hue` must be zero or more, got", turn)
     for name, (least, most) in (("saturation", ends[:2]), ("value", ends[2:])):
         checks.require(least >= 0, f"`lower_{name}` must be zero or more, got", least)

@@ -68,6 +68,13 @@ def test_sharpness_keeps_flat_images_of_any_range_and_size(implementation):
         assert_allclose(image.sharpness(x, 1.5), x, atol=1e-12)
 
 
+def test_booleans_are_two_levels():
+    mask = PHOTOS > 90
+    assert_array_equal(image.equalize(mask), mask)
+    assert_array_equal(image.sharpness(mask, 0), oracles.sharpness(mask, 0) > 0.5)
+    assert_array_equal(image.blend(mask, ~mask, 0.25), mask)
+
+
 @pytest.mark.parametrize(
     "function, argument", [(image.equalize, 200), (image.sharpness, 2.0)], ids=["equalize", "sharp"]
 )

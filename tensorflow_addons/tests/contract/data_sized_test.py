@@ -16,6 +16,8 @@ REFUSAL = "cannot_have_a_size_that_depends_on_the_data"
 # Each op's first input, by axis. The rest are left to `--exhaustive`.
 IN_CI = {
     ("activations.mish", 0),
+    ("image.connected_components", 1),
+    ("image.euclidean_dist_transform", 2),
     ("image.gaussian_filter2d", 1),
     ("image.transform", 2),
     ("layers.EmbeddingBag", 0),

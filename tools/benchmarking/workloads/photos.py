@@ -13,7 +13,7 @@ from tools.benchmarking.workload import PHOTO, Contender, Size, Step, cv2, tf, t
 # Takes a photo, and a strength in [0, 1) as a random policy would draw it.
 Augmentation = Callable[[Any, Any], Any]
 
-_SMOOTHING = np.float32([[1, 1, 1], [1, 5, 1], [1, 1, 1]]) / 13
+_SMOOTHING = np.array([[1, 1, 1], [1, 5, 1], [1, 1, 1]], "f") / 13
 _HOLE = 32
 
 
