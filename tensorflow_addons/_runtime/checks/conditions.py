@@ -105,7 +105,7 @@ def require(
     Raises `ValueError` at once where the condition is known. Otherwise it returns an op that raises
     `InvalidArgumentError` when the graph runs.
     """
-    if type(condition) is bool and condition:  # `tf.is_tensor` takes long to say no.
+    if condition is True:  # `tf.is_tensor` takes long to say no.
         return None
     known = tf.get_static_value(condition) if tf.is_tensor(condition) else condition
     if known is None:
@@ -115,7 +115,7 @@ def require(
             guard.verdicts.append(passed)
             guard.waits.enter_context(tf.control_dependencies([check]))
         return check
-    if not (known.all() if hasattr(known, "all") else known):
+    if not np.all(known):
         raise ValueError(" ".join([message, *map(_show, values)]))
     return None
 

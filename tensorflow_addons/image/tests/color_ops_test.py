@@ -85,6 +85,20 @@ def test_in_graphs_with_a_tensor_argument(function, argument, implementation):
     assert_array_equal(traced(PHOTOS[0], given), expected)
 
 
+@pytest.mark.parametrize(
+    "name, function, value",
+    [
+        ("factor", image.sharpness, np.inf),
+        ("bins", image.equalize, 2**40),
+        ("mask_size", image.cutout, [2, -2]),
+    ],
+)
+def test_a_bad_value_in_a_tensor_is_named(name, function, value, implementation):
+    given = tf.constant(value)
+    with pytest.raises(tf.errors.InvalidArgumentError, match=f"`{name}` must"):
+        tf.function(function, autograph=False)(PHOTOS, given)
+
+
 def test_a_dropped_check_spoils_the_result():
     def bad_calls(x, nan, odd):
         return [
