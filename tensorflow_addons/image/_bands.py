@@ -53,16 +53,17 @@ def thickness(size: Size, costs: Sequence[Size], batch: Size) -> Size:
 def images_in_a_band(images: tf.Tensor, costs: Sequence[Size], scratch: int) -> Size | None:
     """Cuts a batch, of which each image takes the product of `costs`, into nearly equal bands.
 
-    XLA cannot loop over a batch whose size depends on the data, so for an unknown one it is None.
+    None is for one band. XLA cannot loop over a size that depends on the data, as any unknown may.
     """
     batch = checks.dims(images)[0]
-    if tf.is_tensor(batch) and tf_private.in_xla():
+    if tf_private.in_xla() and any(map(tf.is_tensor, [batch, *costs])):
         return None
     most: Size = scratch
     for cost in costs:
         most //= _greater(cost, 1)
     count = _greater(-(-batch // _greater(most, 1)), 1)
-    return _greater(-(-batch // count), 1)
+    step = _greater(-(-batch // count), 1)
+    return None if is_one_band(batch, step) else step
 
 
 def is_one_band(size: Size, step: Size) -> bool:
@@ -103,7 +104,9 @@ def map_differentiably(
 
     The tensors are all floats, and `function` must get no other tensor that needs a gradient.
     """
-    if is_one_band(checks.dims(tensors[0])[1], step):
+    size = checks.dims(tensors[0])[1]
+    # XLA cannot loop over a size that depends on the data, as any unknown one may.
+    if is_one_band(size, step) or (tf.is_tensor(size) and tf_private.in_xla()):
         return function(*tensors, *shared)
     count = len(tensors)
 

@@ -1,18 +1,24 @@
 """Conversions and checks that the geometric functions share."""
 
 import functools
+import math
 import operator
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import Size
-from tensorflow_addons.image import _intensity
+from tensorflow_addons._runtime.ops import memory, tf_private
 
 # Up to here float32 tells neighbouring pixels apart. The kernels have the same limit.
 LONGEST_SIDE = 1 << 24
+
+# Of a tensor, the checks below test every size. Of a shape they test what is known, and run no op.
+Shaped: TypeAlias = tf.Tensor | tf.TensorShape
+_UNKNOWN = -1
 
 # Nothing here branches on a tensor, and converting it all would add seconds to the first trace.
 without_autograph = tf.autograph.experimental.do_not_convert
@@ -40,7 +46,7 @@ def as_parameters(value: object, name: str, dtype: tf.DType) -> tf.Tensor:
     """Converts the finite numbers that define a transform."""
     tensor = as_coordinates(value, name, dtype)
     known = tf.get_static_value(tensor)
-    finite = tf.math.is_finite(tensor) if known is None else np.isfinite(known)
+    finite = tf.abs(tensor) <= dtype.max if known is None else np.isfinite(known)
     checks.require(finite, f"`{name}` must be finite, got", tensor)
     return tensor
 
@@ -51,96 +57,211 @@ def matrix_dtype(*values: tf.Tensor) -> tf.DType:
     return tf.float64 if wide else tf.float32
 
 
-def as_colour(value: object, name: str, dtype: tf.DType, channels: Size) -> tf.Tensor:
-    """Converts one value, or one for each channel, to a vector of `dtype`."""
-    hint = tf.float64 if dtype.is_integer else dtype
-    given = checks.as_real_tensor(value, name, hint, booleans=False)
-    colour = tf.reshape(_intensity.narrow(given, dtype), [-1])
-    (count,) = checks.dims(colour)
-    checks.require(
-        either(same(count, 1), same(count, channels)),
-        f"`{name}` must hold one value or one for each channel, got",
-        given,
-    )
-    return colour
+def require_colour(colour: Shaped, channels: Size, name: str) -> None:
+    """Checks for one value, or one for each channel."""
+    found = count(colour)
+    message = f"`{name}` must hold one value or one for each channel, got shape"
+    checks.require(either(same(found, 1), same(found, channels)), message, _shown(colour))
+
+
+def require_rows(rows: Shaped, length: int, name: str) -> None:
+    """Checks for shape `[length]` or `[count, length]`."""
+    message = f"`{name}` must have shape [{length}] or [count, {length}]"
+    require_rank(rows, 1, 2, message)
+    require_size(rows, -1, [length], message)
 
 
 def as_rows(tensor: tf.Tensor, length: int, name: str) -> tf.Tensor:
     """Turns shape `[length]` or `[count, length]` into the second."""
-    rank, shape = rank_and_shape(tensor)
-    message = f"`{name}` must have shape [{length}] or [count, {length}], got"
-    checks.require(either(same(rank, 1), same(rank, 2)), message, shape)
-    checks.require(same(size(tensor, -1), length), message, shape)
-    return tf.reshape(tensor, [-1, length])
+    require_rows(tensor, length, name)
+    rows = cut_to(tensor, -1, length)
+    return rows if rows.shape.rank == 2 else tf.reshape(rows, [-1, length])
 
 
-def as_sides(vector: tf.Tensor, count: int, name: str) -> list[Size]:
-    """The `count` sides of an output, each an int where it is known."""
-    if not vector.dtype.is_integer:
-        raise TypeError(f"`{name}` must hold integers, got dtype {vector.dtype.name}.")
+def cut_to(tensor: tf.Tensor, axis: int, length: Size) -> tf.Tensor:
+    """For an axis that was checked to have this `length`, or 1: if that is known, XLA learns it."""
+    if tf.is_tensor(length) or not tf_private.in_xla() or tensor.shape.rank is None:
+        return tensor
+    if checks.known_size(tensor, axis) is not None:
+        return tensor
+    places = tf.minimum(tf.range(length), tf.shape(tensor)[axis] - 1)
+    return tf.gather(tensor, places, axis=axis % tensor.shape.rank)
+
+
+def unstack(tensor: tf.Tensor, length: int, axis: int = -1) -> list[tf.Tensor]:
+    """`tf.unstack`, also for an axis that XLA has padded."""
+    return tf.unstack(cut_to(tensor, axis, length), length, axis=axis)
+
+
+def as_size(
+    value: object, name: str, others: Sequence[Size], dtype: tf.DType, least: int = 0
+) -> tf.Tensor:
+    """Converts the sides of an output to int32, and checks those that are known without an op.
+
+    Args:
+        value: A vector of integers.
+        name: What the caller calls it.
+        others: The output's other sizes, of which the known ones count towards its memory.
+        dtype: The output's.
+        least: The shortest side that is allowed.
+    """
+    # A cast after the stacking would hide the sides that are known.
+    is_mixed = isinstance(value, (list, tuple)) and any(map(tf.is_tensor, value))
+    vector = checks.as_integer_tensor(value, name, *[tf.int32] * is_mixed)
+    if vector.shape.rank not in (1, None):
+        raise ValueError(f"`{name}` must have rank 1, got shape {vector.shape}.")
+    sides = known_sides(vector)
+    factors = [n for n in [*others, *sides] if isinstance(n, int)]
+    _require_sides([n for n in sides if n is not None], least, name, str(sides))
+    memory.require_fits(factors, dtype, f"`{name}`")
+    if sides and None not in sides:
+        return tf.constant(sides, tf.int32)
+    vector = checks.as_integer_tensor(vector, name, tf.int32)
+    if not tf_private.in_xla():
+        return vector
+    # XLA drops the checks, and would abort as it plans the output.
+    lengths = tf.cast(vector, tf.float32)
+    room = (
+        memory.machine_bytes()
+        / dtype.size
+        / math.prod(max(n, 1) for n in others if isinstance(n, int))
+    )
+    fits = tf.reduce_all((lengths >= least) & (lengths <= LONGEST_SIDE))
+    fits &= tf.reduce_prod(tf.maximum(lengths, 1)) <= room
+    # This is empty only if the compiler knows that they do not fit.
+    probe = tf_private.at_padded_size(tf.zeros([1])[: tf.where(fits, 1, 0)], 0)
+    with tf.control_dependencies([tf.ensure_shape(probe, [1], name=f"{name}_is_out_of_range")]):
+        return tf.identity(vector)
+
+
+def known_sides(vector: tf.Tensor) -> list[int | None]:
+    """What is known of the values of a vector. It is empty if not even their number is."""
+    known = tf.get_static_value(vector, partial=True)
+    if known is None:
+        return [None] * (vector.shape.num_elements() or 0)
+    return [None if n is None else int(n) for n in known]
+
+
+def as_sides(vector: tf.Tensor, count: int, name: str, least: int = 0) -> list[Size]:
+    """Checks the result of `as_size` in full, and gives each of its `count` sides."""
+    vector = checks.with_rank(vector, 1, name)
+    require_side_count(vector, count, name)
+    known = known_sides(vector) or [None] * count
+    sides = [vector[i] if n is None else n for i, n in enumerate(known)]
+    _require_sides(sides, least, name, vector)
+    return sides
+
+
+def require_side_count(vector: Shaped, count: int, name: str) -> None:
+    """Checks the length of the result of `as_size`."""
     meaning = "[depth, height, width]" if count == 3 else "[height, width]"
     require_size(vector, 0, [count], f"`{name}` must be {meaning}")
-    partly_known = tf.get_static_value(vector, partial=True)
-    known = [None] * count if partly_known is None else list(partly_known)
-    sides = [tf.cast(vector[i], tf.int64) if n is None else int(n) for i, n in enumerate(known)]
-    valid = functools.reduce(operator.and_, [(n >= 0) & (n <= LONGEST_SIDE) for n in sides])
-    checks.require(valid, f"`{name}` must hold sizes from 0 to {LONGEST_SIDE}, got", vector)
-    return [tf.cast(side, tf.int32) if tf.is_tensor(side) else side for side in sides]
 
 
-def rank_and_shape(tensor: tf.Tensor) -> tuple[Size, str | tf.Tensor]:
+def _require_sides(sides: Sequence[Size], least: int, name: str, shown: object) -> None:
+    valid = _all([(n >= least) & (n <= LONGEST_SIDE) for n in sides])
+    checks.require(valid, f"`{name}` must hold sizes from {least} to {LONGEST_SIDE}, got", shown)
+
+
+def shape_of(shaped: Shaped) -> tf.TensorShape:
+    """The static shape."""
+    return shaped if isinstance(shaped, tf.TensorShape) else shaped.shape
+
+
+def rank_and_shape(shaped: Shaped) -> tuple[Size, str | tf.Tensor]:
     """The rank, and the shape in a form that `checks.require` can show."""
-    rank = tensor.shape.rank
-    shape = str(tensor.shape.as_list()) if tensor.shape.is_fully_defined() else tf.shape(tensor)
-    return (tf.rank(tensor) if rank is None else rank), shape
+    rank = shape_of(shaped).rank
+    if rank is None:
+        rank = tf.rank(shaped) if tf.is_tensor(shaped) else _UNKNOWN
+    return rank, _shown(shaped)
 
 
-def size(tensor: tf.Tensor, axis: int) -> Size:
+def _shown(shaped: Shaped) -> str | tf.Tensor:
+    shape = shape_of(shaped)
+    if tf.is_tensor(shaped) and not shape.is_fully_defined():
+        return tf.shape(shaped)
+    return str(shape if shape.rank is None else shape.as_list())
+
+
+def size(shaped: Shaped, axis: int) -> Size:
     """The size of one axis."""
-    known = None if tensor.shape.rank is None else checks.known_size(tensor, axis)
-    return tf.shape(tensor)[axis] if known is None else known
+    shape = shape_of(shaped)
+    known = None if shape.rank is None else tf.compat.dimension_value(shape[axis])
+    if known is not None:
+        return known
+    return tf.shape(shaped)[axis] if tf.is_tensor(shaped) else _UNKNOWN
+
+
+def count(shaped: Shaped) -> Size:
+    """The number of elements."""
+    known = shape_of(shaped).num_elements()
+    if known is not None:
+        return known
+    return tf.size(shaped) if tf.is_tensor(shaped) else _UNKNOWN
 
 
 def known_sizes(shape: Sequence[Size]) -> list[int | None]:
     """A static shape."""
-    return [None if tf.is_tensor(item) else item for item in shape]
+    return [None if tf.is_tensor(item) or item == _UNKNOWN else item for item in shape]
 
 
 def same(a: Size, b: Size) -> bool | tf.Tensor:
-    """Whether two sizes are equal: a `bool` if both are known."""
-    return tf.equal(a, b) if tf.is_tensor(a) or tf.is_tensor(b) else a == b
+    """Whether two sizes are equal, or may be: a `bool` unless one is a tensor."""
+    return tf.equal(a, b) if tf.is_tensor(a) or tf.is_tensor(b) else a == b or _UNKNOWN in (a, b)
 
 
 def either(*conditions: bool | tf.Tensor) -> bool | tf.Tensor:
     """Whether any holds: a `bool` if that is known."""
     unknown = [condition for condition in conditions if tf.is_tensor(condition)]
     known = any(condition for condition in conditions if not tf.is_tensor(condition))
-    return known if known or not unknown else tf.reduce_any(unknown)
+    return known if known or not unknown else functools.reduce(operator.or_, unknown)
 
 
-def require_size(tensor: tf.Tensor, axis: int, allowed: Sequence[Size], message: str) -> None:
+def _all(conditions: Sequence[bool | tf.Tensor]) -> bool | tf.Tensor:
+    unknown = [condition for condition in conditions if tf.is_tensor(condition)]
+    known = all(condition for condition in conditions if not tf.is_tensor(condition))
+    return functools.reduce(operator.and_, unknown) if known and unknown else known
+
+
+def require_rank(shaped: Shaped, least: int, most: int, message: str) -> None:
+    """Checks the rank; the error ends with the shape."""
+    known = shape_of(shaped).rank
+    if tf.is_tensor(shaped) if known is None else not least <= known <= most:
+        rank, shape = rank_and_shape(shaped)
+        checks.require((rank >= least) & (rank <= most), f"{message}, got shape", shape)
+
+
+def require_size(shaped: Shaped, axis: int, allowed: Sequence[Size], message: str) -> None:
     """Checks that an axis has one of the `allowed` sizes; the error ends with the shape."""
-    found = size(tensor, axis)
+    found = size(shaped, axis)
     condition = either(*[same(found, option) for option in allowed])
     if condition is not True:
-        checks.require(condition, f"{message}, got shape", rank_and_shape(tensor)[1])
+        checks.require(condition, f"{message}, got shape", _shown(shaped))
 
 
-def require_pixels(images: tf.Tensor, points: Size, name: str) -> None:
-    """Checks that `points` points can be sampled from each of a batch of images."""
-    batch, *sides, channels = checks.dims(images)
-    shape = rank_and_shape(images)[1]
+def require_pixels(images: Shaped, points: Size, name: str) -> None:
+    """Checks that `points` points can be sampled from each of a batch of images of known rank."""
+    batch, *sides, channels = [size(images, axis) for axis in range(shape_of(images).rank)]
     checks.require(
-        functools.reduce(operator.and_, [side <= LONGEST_SIDE for side in sides]),
+        _all([side <= LONGEST_SIDE for side in sides]),
         f"`{name}` must have sides of at most {LONGEST_SIDE}, got shape",
-        shape,
+        _shown(images),
     )
-    has_pixels = functools.reduce(operator.and_, [side > 0 for side in sides])
-    checks.require(
-        either(has_pixels, same(batch, 0), same(points, 0), same(channels, 0)),
-        f"`{name}` must have a pixel to sample, got shape",
-        shape,
-    )
+    has_pixels = _all([side > 0 if tf.is_tensor(side) else side != 0 for side in sides])
+    if has_pixels is not True and same(points, 0) is not True:
+        checks.require(
+            either(has_pixels, same(batch, 0), same(points, 0), same(channels, 0)),
+            f"`{name}` must have a pixel to sample, got shape",
+            _shown(images),
+        )
+
+
+def of_rank(shaped: Shaped, rank: int, name: str) -> Shaped:
+    """`checks.with_rank`, also for a shape."""
+    if tf.is_tensor(shaped):
+        return checks.with_rank(shaped, rank, name)
+    require_rank(shaped, rank, rank, f"`{name}` must have rank {rank}")
+    return shaped.with_rank(rank)
 
 
 def broadcast(tensor: tf.Tensor, shape: Sequence[Size]) -> tf.Tensor:

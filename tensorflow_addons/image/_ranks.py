@@ -26,6 +26,15 @@ def to_batch(image: tf.Tensor, name: str) -> tf.Tensor:
     return image if rank == 4 else tf.expand_dims(image, 0)
 
 
+def batch_shape(shape: tf.TensorShape, name: str) -> tf.TensorShape:
+    """What is known of the shape that `to_batch` gives."""
+    if shape.rank is None:
+        return tf.TensorShape([None] * 4)
+    sizes = shape.as_list()
+    checks.require(2 <= len(sizes) <= 4, f"`{name}` must have rank 2, 3 or 4, got shape", sizes)
+    return shape if len(sizes) == 4 else tf.TensorShape([1, *sizes, 1][:4])
+
+
 def from_batch(batch: tf.Tensor, rank: checks.Size) -> tf.Tensor:
     """Undoes `to_batch`, given the rank that the image had."""
     if tf.is_tensor(rank):

@@ -1,4 +1,4 @@
-"""A quick `tf.where` for images."""
+"""A quick `tf.where` for images, and what is built on it."""
 
 import tensorflow as tf
 
@@ -20,3 +20,13 @@ def select(condition: tf.Tensor, chosen: tf.Tensor, other: tf.Tensor) -> tf.Tens
 def zero_nans(values: tf.Tensor) -> tf.Tensor:
     """Replaces each NaN by zero."""
     return select(tf.equal(values, values), values, tf.zeros([], values.dtype))
+
+
+def rounded(product: tf.Tensor) -> tf.Tensor:
+    """The same values, which no compiler fuses into a following sum or regroups with it.
+
+    The last bit decides which way a point between two pixels goes.
+    """
+    if tf.executing_eagerly():
+        return product
+    return tf.compat.v1.where(tf.equal(product, product), product, -product)

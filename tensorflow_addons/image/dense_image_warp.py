@@ -6,6 +6,7 @@ from tensorflow_addons import options
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _geometry_arguments as arguments
+from tensorflow_addons.image import _single_op
 from tensorflow_addons.image._geometry import resampler_op
 from tensorflow_addons.utils.types import TensorLike
 
@@ -34,20 +35,11 @@ def interpolate_bilinear(
     """
     if not isinstance(indexing, str) or indexing not in ("ij", "xy"):
         raise ValueError(f"`indexing` must be 'ij' or 'xy', got {indexing!r}.")
-    with tf.name_scope(name or "interpolate_bilinear"):
-        images = checks.with_rank(checks.as_real_tensor(grid, "grid", booleans=False), 4, "grid")
+    with _single_op.scope(name or "interpolate_bilinear"):
+        images = checks.as_real_tensor(grid, "grid", booleans=False)
         dtype = arguments.coordinate_dtype(images)
-        points = arguments.as_coordinates(query_points, "query_points", dtype)
-        points = checks.with_rank(points, 3, "query_points")
-        batch, count = arguments.size(images, 0), arguments.size(points, 1)
-        arguments.require_size(points, 2, [2], "`query_points` must have shape [batch, count, 2]")
-        arguments.require_size(
-            points, 0, [batch, 1], "`query_points` must have the batch size of `grid`, or 1"
-        )
-        arguments.require_pixels(images, count, "grid")
-        return resampler_op.INTERPOLATE_BILINEAR(
-            images, arguments.broadcast(points, [batch, count, 2]), indexing
-        )
+        points = _single_op.as_numbers(query_points, "query_points", dtype)
+        return resampler_op.interpolate_bilinear(images, points, indexing)
 
 
 @arguments.without_autograph
@@ -71,18 +63,12 @@ def dense_image_warp(image: TensorLike, flow: TensorLike, name: str | None = Non
     Returns:
         A tensor with the shape and dtype of `image`.
     """
-    with tf.name_scope(name or "dense_image_warp"):
-        images = checks.with_rank(checks.as_real_tensor(image, "image", booleans=False), 4, "image")
-        field = arguments.as_coordinates(flow, "flow", arguments.coordinate_dtype(images))
-        if field.shape.rank not in (1, 2, 3):
-            field = checks.with_rank(field, 4, "flow")
-        shape = [*checks.dims(images)[:3], 2]
-        message = "`flow` must have shape [batch, height, width, 2] to match `image`"
-        arguments.require_size(field, -1, [2], message)
-        for axis in range(-field.shape.rank, -1):
-            arguments.require_size(field, axis, [shape[axis], 1], message)
-        arguments.require_pixels(images, 0, "image")
-        return resampler_op.INTERPOLATE_BILINEAR(images, arguments.broadcast(field, shape), "flow")
+    with _single_op.scope(name or "dense_image_warp"):
+        images = checks.as_real_tensor(image, "image", booleans=False)
+        field = _single_op.as_numbers(flow, "flow", arguments.coordinate_dtype(images))
+        if field.shape.rank in (1, 2, 3):
+            field = field[(None,) * (4 - field.shape.rank)]
+        return resampler_op.interpolate_bilinear(images, field, "flow")
 
 
 @tf.function(experimental_implements="addons:DenseImageWarp", autograph=False)

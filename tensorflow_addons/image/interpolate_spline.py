@@ -8,11 +8,6 @@ from tensorflow_addons.image import _geometry_arguments as arguments
 from tensorflow_addons.image._geometry import spline
 from tensorflow_addons.utils.types import FloatTensorLike, TensorLike
 
-# Only for programs that import it: the floor that 0.23 put under squared distances.
-EPSILON = 1e-10
-# The first release had these here.
-as_order, fit_and_evaluate = spline.as_order, spline.fit_and_evaluate
-
 
 @arguments.without_autograph
 @accepts_keras_tensors
@@ -72,39 +67,3 @@ def interpolate_spline(
 def _as_batch(value: TensorLike, name: str, hint: tf.DType) -> tf.Tensor:
     tensor = checks.as_real_tensor(value, name, hint, booleans=False)
     return checks.with_rank(tensor, 3, name)
-
-
-# Published programs import these two, to fit a spline once and evaluate it often.
-
-
-def _solve_interpolation(
-    train_points: TensorLike,
-    train_values: TensorLike,
-    order: int,
-    regularization_weight: FloatTensorLike,
-) -> tuple[tf.Tensor, tf.Tensor]:
-    """`w`, of shape `[batch, n, k]`, and `v` with `b` as its last row, `[batch, d + 1, k]`."""
-    centres = _as_batch(train_points, "train_points", tf.float32)
-    values = _as_batch(train_values, "train_values", tf.float32)
-    power, count = spline.as_order(order, "order"), arguments.size(centres, 1)
-    weights = spline.fit(centres, values, power, regularization_weight, "train_points")
-    slopes = weights[:, count:-1]
-    linear = tf.concat([slopes, weights[:, -1:] - spline.origin_of(centres) @ slopes], 1)
-    dtype = values.dtype if values.dtype.is_floating else tf.float32
-    return tf.cast(weights[:, :count], dtype), tf.cast(linear, dtype)
-
-
-def _apply_interpolation(
-    query_points: TensorLike, train_points: TensorLike, w: TensorLike, v: TensorLike, order: int
-) -> tf.Tensor:
-    """The spline that `_solve_interpolation` gave, at `query_points`."""
-    queries = _as_batch(query_points, "query_points", tf.float32)
-    centres = _as_batch(train_points, "train_points", tf.float32)
-    radial, linear = (
-        _as_batch(w, "w", tf.float32),
-        tf.cast(_as_batch(v, "v", tf.float32), tf.float64),
-    )
-    slopes = linear[:, :-1]
-    offsets = linear[:, -1:] + spline.origin_of(centres) @ slopes
-    weights = tf.concat([tf.cast(radial, tf.float64), slopes, offsets], 1)
-    return spline.evaluate(queries, centres, weights, spline.as_order(order, "order"), radial.dtype)

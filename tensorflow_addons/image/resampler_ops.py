@@ -5,7 +5,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _geometry_arguments as arguments
-from tensorflow_addons.image import _intensity
+from tensorflow_addons.image import _intensity, _single_op
 from tensorflow_addons.image._geometry import resampler_op
 from tensorflow_addons.utils.types import TensorLike
 
@@ -30,21 +30,14 @@ def resampler(data: TensorLike, warp: TensorLike, name: str | None = None) -> tf
     Returns:
         A tensor of shape `[batch, ..., channels]` and the dtype of `data`.
     """
-    with tf.name_scope(name or "resampler"):
-        images = checks.with_rank(checks.as_real_tensor(data, "data", booleans=False), 4, "data")
+    with _single_op.scope(name or "resampler"):
+        images = checks.as_real_tensor(data, "data", booleans=False)
         dtype = arguments.coordinate_dtype(images)
         points = checks.as_real_tensor(warp, "warp", hint=dtype, booleans=False)
-        rank, shape = arguments.rank_and_shape(points)
-        checks.require(rank >= 2, "`warp` must have shape [batch, ..., 2], got", shape)
-        arguments.require_size(points, -1, [2], "`warp` must have shape [batch, ..., 2]")
-        batch = arguments.size(images, 0)
-        arguments.require_size(points, 0, [batch], "`warp` must have the batch size of `data`")
-        count = points.shape.num_elements()
-        arguments.require_pixels(images, tf.size(points) if count is None else count, "data")
         if images.dtype == points.dtype and images.dtype.is_floating:
-            return resampler_op.RESAMPLER(images, points)
+            return resampler_op.resampler(images, points)
         # The op takes one dtype, which must lose the digits of neither argument.
         dtype = _intensity.float_dtype(images.dtype)
         return _intensity.narrow(
-            resampler_op.RESAMPLER(tf.cast(images, dtype), tf.cast(points, dtype)), images.dtype
+            resampler_op.resampler(tf.cast(images, dtype), tf.cast(points, dtype)), images.dtype
         )

@@ -97,12 +97,12 @@ def _as_control_points(
     arguments.require_size(points, 2, [2], f"`{name}` must have shape [batch, count, 2]")
     message = f"`{name}` must have the batch size of `image`, or 1"
     arguments.require_size(points, 0, [batch, 1], message)
-    return points
+    return arguments.cut_to(points, 2, 2)
 
 
 def _pixels(height: checks.Size, width: checks.Size, dtype: tf.DType) -> tf.Tensor:
     rows, columns = sampling.pixel_grid(height, width, dtype)
-    return tf.stack([rows + 0 * columns, columns + 0 * rows], -1)
+    return tf.stack([rows + tf.zeros_like(columns), columns + tf.zeros_like(rows)], -1)
 
 
 def _unit_border(per_side: int) -> np.ndarray:
@@ -110,19 +110,3 @@ def _unit_border(per_side: int) -> np.ndarray:
     along = np.arange(per_side) / per_side
     zero, one = np.zeros(per_side), np.ones(per_side)
     return np.hstack([[zero, along], [along, one], [one, 1 - along], [1 - along, zero]]).T
-
-
-# Published programs import these two.
-
-
-def _get_grid_locations(image_height: checks.Size, image_width: checks.Size) -> tf.Tensor:
-    """The row and column of each pixel, as float64 of shape `[height, width, 2]`."""
-    return _pixels(image_height, image_width, tf.float64)[0]
-
-
-def _get_boundary_locations(
-    image_height: checks.Size, image_width: checks.Size, num_points_per_edge: int
-) -> tf.Tensor:
-    """The corners, and that many points between each two, in row-major order."""
-    border = np.unique(_unit_border(num_points_per_edge + 1), axis=0)
-    return tf.cast(tf.stack([image_height, image_width]) - 1, tf.float32) * np.float32(border)

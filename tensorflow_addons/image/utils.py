@@ -5,7 +5,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _geometry_arguments as arguments
-from tensorflow_addons.image import _ranks
+from tensorflow_addons.image import _ranks, _single_op
 from tensorflow_addons.image._select import select
 from tensorflow_addons.utils.types import TensorLike
 
@@ -92,11 +92,19 @@ def unwrap(image: TensorLike, replace: TensorLike) -> tf.Tensor:
         A tensor with one channel fewer.
     """
     tensor = _with_channels(image)
-    colours = tensor[..., :-1]
+    channels = arguments.size(tensor, -1) - 1
+    colours = tensor[..., :channels]
     with tf.name_scope("unwrap"):
-        paint = arguments.as_colour(replace, "replace", tensor.dtype, arguments.size(colours, -1))
-        kept = tf.equal(tensor[..., -1:], tf.ones([], tensor.dtype))
-        return select(kept, colours, paint)
+        paint = _single_op.as_numbers(replace, "replace", tensor.dtype)
+        arguments.require_colour(paint, channels, "replace")
+        # On an axis that XLA has padded, a slice from the end is empty.
+        marks = tf.gather(tensor, [channels], axis=-1)
+        if tensor.dtype.is_floating:
+            # The weights of an interpolation add up to one only within their rounding.
+            kept = tf.abs(checks.widen(marks) - 1) <= 2**-20
+        else:
+            kept = tf.equal(marks, tf.ones([], tensor.dtype))
+        return select(kept, colours, tf.reshape(paint, [-1]))
 
 
 def _with_channels(image: TensorLike) -> tf.Tensor:

@@ -78,7 +78,12 @@ def _rotate() -> Workload:
     planes = np.ascontiguousarray(images.transpose(0, 3, 1, 2))
     return Workload(
         {"ProjectiveTransform": [images, [transform], [512, 512], [0]]},
-        {"interpolation": "bilinear", "fill_mode": "constant"},
+        {
+            "interpolation": "bilinear",
+            "fill_mode": "constant",
+            "motion": "transform",
+            "blend_seam": True,
+        },
         peer,
         [planes, np.tile([[cos, -sin, 0], [sin, cos, 0]], (32, 1, 1))],
     )

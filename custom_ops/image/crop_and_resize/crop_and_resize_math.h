@@ -6,8 +6,8 @@
 
 namespace tfa {
 
-// A product that is never fused with a following sum. Its last bit decides whether a sample on
-// the image's edge is inside, and that must be as in TensorFlow on every device.
+// A product that is never fused with a following sum. Its last bit decides which pixel is nearest,
+// and that must be as in TensorFlow on every device.
 template <typename W>
 TFA_HOST_DEVICE W RoundedProduct(W a, W b) {
 #ifdef __CUDA_ARCH__
@@ -38,6 +38,7 @@ class Axis {
         samples_(samples),
         nearest_(nearest),
         start_(RoundedProduct<W>(samples > 1 ? from : (from + to) / 2, last_)),
+        end_(samples > 1 ? RoundedProduct<W>(to, last_) : start_),
         step_(samples > 1 ? (to - from) * W(last_) / W(samples - 1) : 0) {}
 
   TFA_HOST_DEVICE Tap<W> operator[](int64_t i) const {
@@ -82,11 +83,15 @@ class Axis {
   }
 
  private:
-  TFA_HOST_DEVICE W Position(int32_t i) const { return start_ + RoundedProduct<W>(i, step_); }
+  // Rounding must not carry a sample past the end of its box, and so perhaps out of the image.
+  TFA_HOST_DEVICE W Position(int32_t i) const {
+    const W position = start_ + RoundedProduct<W>(i, step_);
+    return (step_ < 0 ? position < end_ : position > end_) ? end_ : position;
+  }
 
   int64_t last_, samples_;
   bool nearest_;
-  W start_, step_;
+  W start_, end_, step_;
 };
 
 template <typename W>

@@ -55,10 +55,10 @@ void AddGridSampleKernels(Library& library) {
     constexpr Device kDevice = Backend::kDevice;
     const TypeConstraint t{"T", kDataType<T>}, p{"P", kDataType<P>};
     library.AddKernel<TransformKernel<Backend, T, P, false, GridSampling>>(
-        "Addons>BicubicTransform", kDevice, {t, p}, {"output_shape"});
+        "Addons>BicubicTransform", kDevice, {t, p}, {"transforms", "output_shape"});
     if constexpr (!std::is_integral_v<T>) {
       library.AddKernel<TransformKernel<Backend, T, P, true, GridSampling>>(
-          "Addons>BicubicTransformGrad", kDevice, {t, p}, {"image_shape"});
+          "Addons>BicubicTransformGrad", kDevice, {t, p}, {"transforms", "image_shape"});
       library.AddKernel<GridSampleKernel<Backend, T, GridPass::kForward>>("Addons>GridSample",
                                                                           kDevice, {t});
       library.AddKernel<GridSampleKernel<Backend, T, GridPass::kForImages>>(

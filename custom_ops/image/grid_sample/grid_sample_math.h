@@ -32,13 +32,18 @@ TFA_HOST_DEVICE Place<V> PlaceNearImage(const GridSampling& s, V x, Lane<V> size
   const P last = size - 1, margin = s.align_corners ? 0 : 0.5, span = last + 2 * margin;
   V scale = Splat<V>(1);
   if (s.layout != Layout::kProjective) {
-    x = RoundedProduct(span / 2, x) + last / 2;
+    // From here on every number is a whole number of periods, which would overflow in pixels.
+    constexpr P kPeriods = 4 / std::numeric_limits<P>::epsilon();
+    if (s.border == Border::kReflect) x = Abs(x) >= kPeriods ? x * 0 : x;
+    // Rounded as in PyTorch, which decides where a point between two pixels goes.
+    x = RoundedProduct(span / 2, x + 1) - margin;
     scale = Splat<V>(span / 2);
   }
   if (s.border == Border::kReflect && span > 0) {
-    x -= RoundedProduct(2 * span, RoundDown((x + margin) / (2 * span)));
-    scale = x > last + margin ? -scale : scale;
-    x = x > last + margin ? 2 * (last + margin) - x : x;
+    V along = Abs(x + margin);
+    along -= RoundedProduct(2 * span, RoundDown(along / (2 * span)));
+    scale = (x + margin < 0) != (along > span) ? -scale : scale;
+    x = (along > span ? 2 * span - along : along) - margin;
   } else if (s.border == Border::kWrap) {
     x -= RoundedProduct(size, RoundDown(x / size));
   }

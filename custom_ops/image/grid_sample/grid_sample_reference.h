@@ -118,7 +118,7 @@ struct GridCase {
 inline std::vector<GridSampling> EveryBicubicTransform(const Shape& images, int64_t rows) {
   std::vector<GridSampling> all;
   for (const Border border : {Border::kConstant, Border::kEdge, Border::kReflect, Border::kWrap})
-    all.emplace_back(SamplingByTransform(images, {images[0], 8}, {rows, 7}, border, false));
+    all.emplace_back(SamplingByTransform(images, images[0], {rows, 7}, border, false));
   return all;
 }
 

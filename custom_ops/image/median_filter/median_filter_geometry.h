@@ -6,13 +6,13 @@
 
 namespace tfa {
 
-// The same limit is in tensorflow_addons/image/filters.py.
+// The same limit is in tensorflow_addons/image/_filters/median_filter_op.py.
 constexpr int64_t kLargestMedianArea = 1 << 20;
 
 using MedianTypes = Types<uint8_t, int32_t, int64_t, Half, BFloat16, float, double>;
 
 inline Window CheckMedianWindow(const Shape& images, const Shape& filter_shape, Padding padding) {
-  const Window window = CheckWindow(images, "images", filter_shape, padding);
+  const Window window = CheckWindow(images, "image", filter_shape, padding);
   Require(window.area() <= kLargestMedianArea, "`filter_shape` must cover at most ",
           kLargestMedianArea, " pixels, got ", filter_shape, ".");
   return window;

@@ -57,7 +57,9 @@ void ForEachTile(const Threads& threads, const Window& window, const Method<Key>
 
   const int64_t down = CeilDiv(window.rows.size, rows);
   const int64_t across = CeilDiv(window.columns.size, columns);
-  const int64_t cost = rows * columns * channels * CeilDiv(window.area(), 25);
+  // A small network on bytes is so quick that a small photo is not worth a second thread.
+  const int64_t discount = sizeof(Key) == 1 && window.area() <= 9 ? 4 : 1;
+  const int64_t cost = rows * columns * channels * CeilDiv(window.area(), 25) / discount;
   threads.For(window.batch * down * across, BlockFor(cost), [&](int64_t begin, int64_t end) {
     const AlignedArray<Key> memory(ElementCount(buffer));
     Key* padded = memory.data();

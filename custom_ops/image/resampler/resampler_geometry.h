@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "custom_ops/runtime/core/shape.h"
+#include "custom_ops/runtime/algorithms/images.h"
 
 namespace tfa {
 
@@ -15,8 +15,9 @@ enum class Layout {
   kProjective,  // Eight numbers that map every output pixel to a point.
 };
 
-// What lies beyond the image.
-enum class Border { kConstant, kEdge, kReflect, kWrap };
+// What lies beyond the image. With kWrapUnblended, as in models stored with 1.0, a point between
+// two copies of the image takes the farther copy's edge.
+enum class Border { kConstant, kEdge, kReflect, kWrap, kWrapUnblended };
 
 struct Sampling {
   int64_t batch, height, width, channels;
@@ -27,6 +28,8 @@ struct Sampling {
   Border border = Border::kConstant;
   bool nearest = false;
 
+  // Whether a cell of the last row or column reaches on to the first.
+  TFA_HOST_DEVICE bool has_seam() const { return border == Border::kWrap && !nearest; }
   TFA_HOST_DEVICE int64_t image_size() const { return height * width * channels; }
   TFA_HOST_DEVICE int64_t output_size() const { return batch * points * channels; }
 };
@@ -50,6 +53,19 @@ struct InputNames {
   const char *images, *points;
 };
 
+// The shape that the points of `interpolate_bilinear`, or a flow, broadcast to.
+inline Shape BroadcastPoints(const Shape& images, const Shape& points, Layout layout,
+                             InputNames names) {
+  RequireRank(images, 4, names.images);
+  RequireRank(points, layout == Layout::kFlow ? 4 : 3, names.points);
+  const Shape full = layout == Layout::kFlow ? Shape{images[0], images[1], images[2], 2}
+                                             : Shape{images[0], points[1], 2};
+  const auto fits = [](int64_t given, int64_t wanted) { return given == wanted || given == 1; };
+  Require(points.back() == 2 && std::equal(points.begin(), points.end(), full.begin(), fits), "`",
+          names.points, "` must have shape ", full, " or broadcast to it, got ", points, ".");
+  return full;
+}
+
 inline Sampling SamplingAtPoints(const Shape& images, const Shape& points, Layout layout,
                                  Border border, InputNames names) {
   RequireRank(images, 4, names.images);
@@ -65,18 +81,20 @@ inline Sampling SamplingAtPoints(const Shape& images, const Shape& points, Layou
   return sampling;
 }
 
-inline Sampling SamplingByTransform(const Shape& images, const Shape& transforms,
-                                    const Shape& output_size, Border border, bool nearest) {
-  RequireRank(images, 4, "images");
-  Require(transforms == Shape{1, 8} || transforms == Shape{images[0], 8},
-          "`transforms` must have shape [1, 8] or [", images[0], ", 8], got ", transforms, ".");
+inline Sampling SamplingByTransform(const Shape& images, int64_t transforms,
+                                    const Shape& output_size, Border border, bool nearest,
+                                    InputNames names = {"images", "transforms"}) {
+  Require(transforms == 1 || transforms == images[0], "`", names.points,
+          "` must be given once, or once for each image; got ", transforms, " for a batch of ",
+          images[0], ".");
+  CheckedSampling(images, 0, names.images);
   for (const int64_t side : output_size) {
     Require(0 <= side && side <= kLongestSide, "`output_shape` must hold sizes from 0 to ",
             kLongestSide, ", got ", output_size, ".");
   }
-  Sampling sampling = CheckedSampling(images, output_size[0] * output_size[1], "images");
+  Sampling sampling = CheckedSampling(images, output_size[0] * output_size[1], names.images);
   sampling.columns = output_size[1];
-  sampling.transform_stride = transforms[0] == 1 ? 0 : 8;
+  sampling.transform_stride = transforms == 1 ? 0 : 8;
   sampling.layout = Layout::kProjective;
   sampling.border = border;
   sampling.nearest = nearest;

@@ -239,8 +239,10 @@ struct CollectStep {
     const auto [line, column] = by_width.Split(share.item);
     const auto [image, row] = by_height.Split(line);
     const Members* own = members + CellNumber(s, image, row, column);
+    const int64_t up = (s.has_seam() && row == 0 ? s.height - 1 : -1) * (s.width + 1);
+    const int64_t left = s.has_seam() && column == 0 ? s.width - 1 : -1;
     const auto of_tap = [&](int tap) {
-      return tap < gifts.taps() ? own[-(tap >> 1) * (s.width + 1) - (tap & 1)] : Members{};
+      return tap < gifts.taps() ? own[(tap >> 1) * up + (tap & 1) * left] : Members{};
     };
     // The points of the four cells in a row: where those of each tap end, and their shift to
     // places.

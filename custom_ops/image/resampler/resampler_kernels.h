@@ -1,31 +1,56 @@
 // The kernels of either device.
 #pragma once
 
-#include "custom_ops/image/resampler/resampler_geometry.h"
+#include "custom_ops/image/resampler/resampler_cpu_motion.h"
+#include "custom_ops/image/resampler/resampler_math.h"
+#include "custom_ops/runtime/algorithms/broadcast.h"
 #include "custom_ops/runtime/core/library.h"
 
 namespace tfa {
 
 // The schemas admit no other values than those that are told apart here.
 struct ResamplerOptions {
-  static constexpr InputNames kNames{"data", "warp"};
+  static constexpr bool kBroadcasts = false;
   explicit ResamplerOptions(const Attributes&) {}
 
+  InputNames names{"data", "warp"};
   Layout layout = Layout::kXy;
   Border border = Border::kConstant;
 };
 
 struct InterpolateOptions {
-  static constexpr InputNames kNames{"grid", "points"};
+  static constexpr bool kBroadcasts = true;
   explicit InterpolateOptions(const Attributes& attributes) {
     const std::string text = attributes.Text("layout");
     layout = text == "xy" ? Layout::kXy : text == "ij" ? Layout::kIj : Layout::kFlow;
+    if (layout == Layout::kFlow) names = {"image", "flow"};
   }
 
+  InputNames names{"grid", "query_points"};
   Layout layout;
   Border border = Border::kEdge;
 };
 
+// One coordinate of the points at their full size.
+template <typename Q>
+struct RepeatStep {
+  Broadcast broadcast;
+  const Q* from;
+  Q* to;
+
+  TFA_HOST_DEVICE void operator()(int64_t i) const { to[i] = from[broadcast.Source(i)]; }
+};
+
+template <typename Backend, typename Q>
+const Q* AtFullSize(const Backend& backend, const Tensor<const Q>& points, const Shape& full) {
+  if (points.shape == full) return points.data;
+  Q* repeated = backend.context.template Scratch<Q>(ElementCount(full));
+  backend.ForEach(ElementCount(full),
+                  RepeatStep<Q>{{points.shape, full, "points"}, points.data, repeated});
+  return repeated;
+}
+
+// Only the forward pass broadcasts.
 template <typename Backend, typename Options, typename T, typename Q, bool kBackward>
 class PointsKernel : public Kernel {
  public:
@@ -35,9 +60,13 @@ class PointsKernel : public Kernel {
     const Backend backend{context};
     const auto images = context.Input<T>(0);
     const auto points = context.Input<Q>(1);
-    const Sampling s = SamplingAtPoints(images.shape, points.shape, options_.layout,
-                                        options_.border, Options::kNames);
-    Shape sampled = points.shape;
+    const Shape full =
+        Options::kBroadcasts && !kBackward
+            ? BroadcastPoints(images.shape, points.shape, options_.layout, options_.names)
+            : points.shape;
+    const Sampling s =
+        SamplingAtPoints(images.shape, full, options_.layout, options_.border, options_.names);
+    Shape sampled = full;
     sampled.back() = s.channels;
     if constexpr (kBackward) {
       const auto upstream = context.Input<T>(2);
@@ -50,8 +79,10 @@ class PointsKernel : public Kernel {
       });
     } else {
       T* output = context.Output<T>(0, sampled);
+      if (s.output_size() == 0) return;
+      const Q* coordinates = AtFullSize(backend, points, full);
       backend.template Run<T, Q>(
-          [&](const auto& sampler) { sampler.Forward(s, images.data, points.data, {}, output); });
+          [&](const auto& sampler) { sampler.Forward(s, images.data, coordinates, {}, output); });
     }
   }
 
@@ -59,10 +90,13 @@ class PointsKernel : public Kernel {
   Options options_;
 };
 
-inline Shape ReadHeightAndWidth(Context& context, int index, const char* name) {
-  const Shape sizes = context.Sizes<int32_t>(index, name);
-  RequireShape({int64_t(sizes.size())}, {2}, name);
-  return sizes;
+// The shape of images of rank 2 to 4 with the sides that input 2 holds. None keeps their own.
+inline Shape WithOtherSides(Context& context, Shape images, const char* name) {
+  const Shape sides = context.Sizes<int32_t>(2, name);
+  if (sides.empty()) return images;
+  RequireShape({int64_t(sides.size())}, {2}, name);
+  std::copy_n(sides.begin(), 2, images.begin() + (images.size() == 4));
+  return images;
 }
 
 // Geometry is what the backend's algorithms take, made from a Sampling.
@@ -70,40 +104,52 @@ template <typename Backend, typename T, typename Q, bool kBackward, typename Geo
 class TransformKernel : public Kernel {
  public:
   explicit TransformKernel(const Attributes& attributes)
-      : nearest_(attributes.Text("interpolation") == "nearest") {
+      : motion_(MotionCalled(attributes.Text("motion"))),
+        nearest_(attributes.Text("interpolation") == "nearest") {
     const std::string mode = attributes.Text("fill_mode");
+    const bool unblended =
+        attributes.Text("interpolation") == "bilinear" && !attributes.Bool("blend_seam");
     border_ = mode == "constant"  ? Border::kConstant
               : mode == "nearest" ? Border::kEdge
               : mode == "reflect" ? Border::kReflect
+              : unblended         ? Border::kWrapUnblended
                                   : Border::kWrap;
   }
 
   void Compute(Context& context) const override {
     const Backend backend{context};
     const auto given = context.Input<T>(0);
-    const auto transforms = context.Input<Q>(1);
-    RequireRank(given.shape, 4, kBackward ? "grad_output" : "images");
-    const Shape size = ReadHeightAndWidth(context, 2, kBackward ? "image_shape" : "output_shape");
-    const Shape result{given.shape[0], size[0], size[1], given.shape[3]};
-    const Shape &images = kBackward ? result : given.shape,
-                &sampled = kBackward ? given.shape : result;
-    const Geometry s(
-        SamplingByTransform(images, transforms.shape, {sampled[1], sampled[2]}, border_, nearest_));
+    const Shape from = WithFourAxes(given.shape, kBackward ? "grad_output" : motion_.names.images);
+    const Shape result =
+        WithOtherSides(context, given.shape, kBackward ? "image_shape" : "output_shape");
+    const Shape to = WithFourAxes(result, "output");
+    const Shape &images = kBackward ? to : from, &sampled = kBackward ? from : to;
+    // Made on the host, they are the same bits for every device.
+    const std::vector<Q> matrices =
+        Matrices(motion_, context.HostInput<Q>(1), images[1], images[2]);
+    const Geometry s(SamplingByTransform(images, matrices.size() / 8, {sampled[1], sampled[2]},
+                                         border_, nearest_, motion_.names));
+    if (Backend::kDevice == Device::kCpu && !kBackward && result != given.shape) {
+      Require(Catch([&] { RequireFitsInMemory(result, sizeof(T)); }).code == Code::kOk,
+              "`output_shape` asks for more than this machine's memory, with shape ", result, ".");
+    }
     T* output = context.Output<T>(0, result);
+    const Q* transforms = backend.Upload(matrices);
     if constexpr (kBackward) {
       backend.template Run<T, Q>(
-          [&](const auto& sampler) { sampler.ForImages(s, transforms.data, given.data, output); });
+          [&](const auto& sampler) { sampler.ForImages(s, transforms, given.data, output); });
     } else {
       const auto fill = context.Input<T>(3);
-      Require(fill.shape == Shape{1} || fill.shape == Shape{s.channels},
-              "`fill_value` must have shape [1] or [", s.channels, "], got ", fill.shape, ".");
+      Require(fill.size() == 1 || fill.size() == s.channels, "`", motion_.fill_name,
+              "` must hold one value or one for each channel, got shape ", fill.shape, ".");
       backend.template Run<T, Q>([&](const auto& sampler) {
-        sampler.Forward(s, given.data, transforms.data, {fill.data, fill.shape[0]}, output);
+        sampler.Forward(s, given.data, transforms, {fill.data, fill.size()}, output);
       });
     }
   }
 
  private:
+  Motion motion_;
   bool nearest_;
   Border border_;
 };
@@ -116,23 +162,38 @@ inline StaticShapes OnePixelPerPoint(const StaticShapes& inputs) {
   return {shape};
 }
 
+// The same for points that may broadcast.
+inline StaticShapes OnePixelPerBroadcastPoint(const StaticShapes& inputs) {
+  StaticShapes open = inputs;
+  if (open[1]) std::replace(open[1]->begin(), open[1]->end(), int64_t{1}, kUnknown);
+  return OnePixelPerPoint(open);
+}
+
 // The schemas that TransformKernel serves: `name`, and its gradient.
 inline void AddTransformOps(Library& library, const std::string& name, const char* interpolation,
                             const char* pixels, const char* floats) {
   const char* coordinates = "P: {float, double}";
   const char* fill_mode = "fill_mode: {'constant', 'nearest', 'reflect', 'wrap'}";
+  // The public function, which says what `transforms` holds.
+  const char* motion =
+      "motion: {'transform', 'rotate', 'translate', 'translate_xy', 'shear_x', 'shear_y'} = "
+      "'transform'";
+  const char* seam = "blend_seam: bool = false";
   const auto of_another_size = [](const StaticShapes& inputs) -> StaticShapes {
-    return {Shape{StaticSize(inputs[0], 0), kUnknown, kUnknown, StaticSize(inputs[0], 3)}};
+    StaticShape shape = inputs[0];
+    if (shape && shape->size() >= 2 && inputs[2] != Shape{0})
+      std::fill_n(shape->begin() + (shape->size() == 4), 2, kUnknown);
+    return {shape};
   };
   library.AddOp({name,
                  {"images: T", "transforms: P", "output_shape: int32", "fill_value: T"},
                  {"output: T"},
-                 {interpolation, fill_mode, pixels, coordinates},
+                 {interpolation, fill_mode, motion, seam, pixels, coordinates},
                  of_another_size});
   library.AddOp({name + "Grad",
                  {"grad_output: T", "transforms: P", "image_shape: int32"},
                  {"grad_images: T"},
-                 {interpolation, fill_mode, floats, coordinates},
+                 {interpolation, fill_mode, motion, seam, floats, coordinates},
                  of_another_size});
 }
 
@@ -148,12 +209,13 @@ void AddResamplerKernels(Library& library) {
     using P = CoordinateFor<T>;
     const TypeConstraint t{"T", kDataType<T>}, p{"P", kDataType<P>};
     library.AddKernel<TransformKernel<Backend, T, P, false>>(
-        "Addons>ProjectiveTransform", Backend::kDevice, {t, p}, {"output_shape"});
+        "Addons>ProjectiveTransform", Backend::kDevice, {t, p}, {"transforms", "output_shape"});
     library.AddKernel<PointsKernel<Backend, InterpolateOptions, T, P, false>>(
         "Addons>InterpolateBilinear", Backend::kDevice, {t, p});
     if constexpr (!std::is_integral_v<T>) {
-      library.AddKernel<TransformKernel<Backend, T, P, true>>(
-          "Addons>ProjectiveTransformGrad", Backend::kDevice, {t, p}, {"image_shape"});
+      library.AddKernel<TransformKernel<Backend, T, P, true>>("Addons>ProjectiveTransformGrad",
+                                                              Backend::kDevice, {t, p},
+                                                              {"transforms", "image_shape"});
       library.AddKernel<PointsKernel<Backend, InterpolateOptions, T, P, true>>(
           "Addons>InterpolateBilinearGrad", Backend::kDevice, {t, p});
       library.AddKernel<PointsKernel<Backend, ResamplerOptions, T, T, false>>(

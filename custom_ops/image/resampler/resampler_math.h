@@ -5,6 +5,10 @@
 #include "custom_ops/runtime/core/numeric_types.h"
 #include "custom_ops/runtime/core/vector_math.h"
 
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
 namespace tfa {
 
 template <typename V>
@@ -26,6 +30,13 @@ template <typename V>
 TFA_HOST_DEVICE V RoundDown(V x) {
   if constexpr (std::is_arithmetic_v<V>) {
     return std::floor(x);
+#ifdef __AVX512F__
+  } else if constexpr (kIsFloatVector<V> && sizeof(V) == 64) {
+    return _mm512_maskz_roundscale_ps(0xffff, x, _MM_FROUND_FLOOR);
+#elif defined(__AVX2__)
+  } else if constexpr (kIsFloatVector<V> && sizeof(V) == 32) {
+    return _mm256_floor_ps(x);
+#endif
   } else {
     // From this size on every number is whole, so adding it rounds.
     constexpr Lane<V> kWhole = 1 / std::numeric_limits<Lane<V>>::epsilon();
@@ -75,15 +86,17 @@ TFA_INLINE void ProjectRun(const Sampling& s, const P* transform, int64_t first,
   });
 }
 
-// Moves a coordinate to the place in [0, size - 1] that has the same value. NaN stays.
+// Moves a coordinate to the place in [0, size - 1], or on the seam after that, which has the same
+// value. NaN stays.
 template <typename V>
 TFA_HOST_DEVICE V Fold(const Sampling& s, V x, Lane<V> size) {
   constexpr Lane<V> kHalf = 0.5;
   if (s.border == Border::kReflect) {
     x -= RoundedProduct(2 * size, RoundDown((x + kHalf) / (2 * size)));
     x = x > size - kHalf ? 2 * size - 1 - x : x;
-  } else if (s.border == Border::kWrap) {
-    // As in 0.23, a point between two copies of the image takes the farther copy's edge.
+  } else if (s.has_seam()) {
+    return Clamp(x - RoundedProduct(size, RoundDown(x / size)), 0, size);
+  } else if (s.border != Border::kEdge) {
     if (s.nearest) x = RoundDown(x + kHalf);
     const V pixel = x < 0 ? RoundDown(x) : -RoundDown(-x);
     x -= RoundedProduct(size, RoundDown((pixel + kHalf) / size));
@@ -91,11 +104,12 @@ TFA_HOST_DEVICE V Fold(const Sampling& s, V x, Lane<V> size) {
   return Clamp(x, 0, size - 1);
 }
 
-// The first pixel of the cell along one axis, for x in (-1, size) or NaN.
+// The first pixel of the cell along one axis, for x in (-1, size] or NaN.
 template <typename V>
 TFA_HOST_DEVICE V FirstPixel(const Sampling& s, V x, Lane<V> size) {
   if (s.nearest) return Min(RoundDown(x + Lane<V>{0.5}), size - 1);
   if (s.border == Border::kConstant) return RoundDown(x);
+  if (s.has_seam()) return Min(RoundDown(x), size - 1);
   // The last pixel belongs to the cell before it, which gives it a slope.
   return Min(RoundDown(x > 0 ? x : V{}), size > 1 ? size - 2 : 0);
 }
@@ -128,7 +142,11 @@ TFA_HOST_DEVICE W TapWeight(int tap, W dx, W dy) {
 
 // The index in its image of a tap's pixel, or -1 if there is no such pixel.
 TFA_HOST_DEVICE int64_t TapPixel(const Sampling& s, int tap, int64_t column, int64_t row) {
-  const uint64_t x = column + (tap & 1), y = row + (tap >> 1);
+  uint64_t x = column + (tap & 1), y = row + (tap >> 1);
+  if (s.has_seam()) {
+    x = x == static_cast<uint64_t>(s.width) ? 0 : x;
+    y = y == static_cast<uint64_t>(s.height) ? 0 : y;
+  }
   return x < static_cast<uint64_t>(s.width) && y < static_cast<uint64_t>(s.height)
              ? static_cast<int64_t>(y * s.width + x)
              : -1;

@@ -21,7 +21,7 @@ void Declare(Library& library) {
                  {"grid: T", "points: P"},
                  {"output: T"},
                  {layout, pixels, coordinates},
-                 OnePixelPerPoint});
+                 OnePixelPerBroadcastPoint});
   library.AddOp({"Addons>InterpolateBilinearGrad",
                  {"grid: T", "points: P", "grad_output: T"},
                  {"grad_grid: T", "grad_points: P"},

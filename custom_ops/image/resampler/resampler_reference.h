@@ -16,7 +16,7 @@ struct Values {
 // The pixel that stands at a whole coordinate of the endless image, or -1 for the fill.
 inline int64_t PixelAt(Border border, int64_t i, int64_t size) {
   const int64_t twice = (i % (2 * size) + 2 * size) % (2 * size);
-  if (border == Border::kWrap) return twice % size;
+  if (border == Border::kWrap || border == Border::kWrapUnblended) return twice % size;
   if (border == Border::kReflect) return twice < size ? twice : 2 * size - 1 - twice;
   if (border == Border::kEdge) return std::clamp<int64_t>(i, 0, size - 1);
   return 0 <= i && i < size ? i : -1;
@@ -31,7 +31,7 @@ inline std::vector<AxisTap> AxisTaps(const Sampling& s, double x, int64_t size) 
   if (s.nearest) return {{PixelAt(s.border, std::lround(x), size), 1, 0}};
   const double whole = std::floor(x), part = x - whole;
   const int64_t a = PixelAt(s.border, whole, size), b = PixelAt(s.border, whole + 1, size);
-  if (s.border == Border::kWrap && b == 0 && part > 0) return {{x < 0 ? a : b, 1, 0}};
+  if (s.border == Border::kWrapUnblended && b == 0 && part > 0) return {{x < 0 ? a : b, 1, 0}};
   return {{a, 1 - part, -1}, {b, part, 1}};
 }
 
@@ -79,6 +79,8 @@ inline std::vector<double> RandomCoordinates(const Sampling& s) {
     for (int64_t i = 0; i < (s.transform_stride ? s.batch : 1); ++i) {
       for (int axis = 0; axis < 2; ++axis)
         values.insert(values.end(), {whole(-5, 6) / 4, whole(-5, 6) / 4, eighths(-2, 9)});
+      // Half of them keep neighbours in a row together, as a shear does.
+      if (Uniform(0, 1) < 0.5) values.end()[-6] = 1, values.end()[-3] = 0;
       values.insert(values.end(), {0, 0});
     }
     return values;
@@ -167,10 +169,11 @@ inline std::vector<Sampling> EverySampling(const Shape& images, int64_t rows, in
                             SamplingAtPoints(images, points, Layout::kXy, Border::kEdge, names),
                             SamplingAtPoints(images, points, Layout::kIj, Border::kEdge, names),
                             SamplingAtPoints(images, flow, Layout::kFlow, Border::kEdge, names)};
-  for (const Border border : {Border::kConstant, Border::kEdge, Border::kReflect, Border::kWrap}) {
+  for (const Border border : {Border::kConstant, Border::kEdge, Border::kReflect, Border::kWrap,
+                              Border::kWrapUnblended}) {
     for (const bool nearest : {false, true}) {
-      all.push_back(SamplingByTransform(images, {nearest ? 1 : images[0], 8}, {rows, columns},
-                                        border, nearest));
+      all.push_back(
+          SamplingByTransform(images, nearest ? 1 : images[0], {rows, columns}, border, nearest));
     }
   }
   return all;

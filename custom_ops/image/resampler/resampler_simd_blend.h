@@ -135,32 +135,5 @@ void BlendTile(const Sampling& s, const Source<T>& source, const Tile<P>& tile, 
   BlendManyChannels(s, source, tile, output);
 }
 
-// Nearest interpolation only moves bytes, so all dtypes share it.
-template <typename P>
-__attribute__((noinline)) void CopyTile(const void* pixels, const void* fill, int64_t width,
-                                        int64_t pixel_bytes, const Tile<P>& tile, void* output) {
-  const auto copy = [=, &tile](auto bytes) {
-    const int64_t ahead = tile.ahead * bytes;
-    char* to = static_cast<char*>(output);
-    for (int i = 0, count = tile.count; i < count; ++i, to += bytes) {
-      const int64_t offset = (tile.row[i] * width + tile.column[i]) * bytes;
-      Prefetch(pixels, offset + ahead);
-      memcpy(to, tile.row[i] == kOutside ? fill : static_cast<const char*>(pixels) + offset, bytes);
-    }
-  };
-  switch (pixel_bytes) {
-    case 1:
-      return copy(std::integral_constant<int, 1>{});
-    case 3:
-      return copy(std::integral_constant<int, 3>{});
-    case 4:
-      return copy(std::integral_constant<int, 4>{});
-    case 12:
-      return copy(std::integral_constant<int, 12>{});
-    default:
-      return copy(pixel_bytes);
-  }
-}
-
 }  // namespace
 }  // namespace tfa

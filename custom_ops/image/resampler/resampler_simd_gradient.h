@@ -13,14 +13,14 @@ struct Rows {
 
 // The rows that a tile's taps fall in.
 template <typename P>
-Rows Reach(const Tile<P>& tile) {
+Rows Reach(const Sampling& s, const Tile<P>& tile) {
   int32_t top = INT32_MAX, bottom = kOutside;
   for (int i = 0; i < tile.count; ++i) {
     const int32_t row = tile.row[i];
     top = std::min(top, row == kOutside ? INT32_MAX : row);
     bottom = std::max(bottom, row);
   }
-  return {top, bottom + 2};
+  return {s.has_seam() && bottom == s.height - 1 ? 0 : top, bottom + 2};
 }
 
 template <typename W>
@@ -42,7 +42,7 @@ __attribute__((noinline)) void ScatterTile(const Sampling s, const Tile<W>& tile
   const auto scatter = [&](auto channels, auto taps) {
     for (int i = 0; i < tile.count; ++i) {
       const int64_t row = tile.row[i] - band.begin;
-      if (row < -1 || row >= within.height) continue;
+      if ((row < -1 || row >= within.height) && !s.has_seam()) continue;
       const W* from = Widened(upstream + i * channels, channels, buffer);
       const W dx = tile.dx[i], dy = tile.dy[i];
       const int64_t corner = row * s.width + tile.column[i];
@@ -50,9 +50,11 @@ __attribute__((noinline)) void ScatterTile(const Sampling s, const Tile<W>& tile
       const bool interior = IsInterior(within, tile.column[i], row);
       for (int tap = 0; tap < taps; ++tap) {
         const int64_t pixel =
-            interior ? corner + TapOffset(s, tap) : TapPixel(within, tap, tile.column[i], row);
+            interior ? corner + TapOffset(s, tap)
+                     : TapPixel(s, tap, tile.column[i], tile.row[i]) - band.begin * s.width;
         const W weight = taps == 1 ? 1 : TapWeight(tap, dx, dy);
-        if (pixel >= 0) AddScaled(weight, from, channels, sums + pixel * channels);
+        if (interior || (pixel >= 0 && pixel < within.height * s.width))
+          AddScaled(weight, from, channels, sums + pixel * channels);
       }
     }
   };

@@ -14,7 +14,9 @@ constexpr int kTilePoints = 256;
 
 template <typename P>
 struct Tile {
-  alignas(64) P x[kTilePoints], y[kTilePoints], dx[kTilePoints], dy[kTilePoints];
+  // A vector that starts at the last point still fits.
+  alignas(64) P x[kTilePoints + kLanes<P>], y[kTilePoints + kLanes<P>];
+  alignas(64) P dx[kTilePoints], dy[kTilePoints];
   alignas(64) int32_t column[kTilePoints], row[kTilePoints];
   int64_t image;
   int64_t first;  // Counted through the whole batch.
@@ -32,6 +34,27 @@ TFA_INLINE void Prefetch(const void* base, int64_t bytes) {
                      2);
 }
 
+// 0, 1, 2 and so on.
+template <typename V>
+TFA_INLINE V LaneNumbers() {
+  V numbers = {};
+  for (int i = 0; i < kLaneCount<V>; ++i) numbers[i] = i;
+  return numbers;
+}
+
+// A bit for each negative lane.
+TFA_INLINE uint32_t SignBits(Vec<int32_t> v) {
+#if defined(__AVX512F__)
+  return _mm512_movepi32_mask(BitCast<__m512i>(v));
+#elif defined(__AVX2__) && !defined(TFA_BUILD_AVX512)
+  return _mm256_movemask_ps(BitCast<__m256>(v));
+#else
+  uint32_t bits = 0;
+  for (int i = 0; i < kLanes<float>; ++i) bits |= uint32_t{v[i] < 0} << i;
+  return bits;
+#endif
+}
+
 inline int64_t TilesPerImage(const Sampling& s) { return CeilDiv(s.points, kTilePoints); }
 
 template <typename P>
@@ -41,7 +64,18 @@ __attribute__((noinline)) void ProjectGrid(const Sampling& s, const P* transform
     return Abs(per_row) < 64 ? kRowsAhead * per_row : 0;
   };
   tile.ahead = step(t[4]) * s.width + step(t[1]);
-  ProjectRun(s, t, tile.first - tile.image * s.points, tile.count, tile.x, tile.y);
+  const int64_t first = tile.first - tile.image * s.points;
+  if (t[6] != 0 || t[7] != 0) return ProjectRun(s, t, first, tile.count, tile.x, tile.y);
+  // An affine map gives the same bits without the divisions.
+  const P a0 = t[0], a1 = t[1], a2 = t[2], b0 = t[3], b1 = t[4], b2 = t[5];
+  ForEachGridRow(s, first, tile.count, [&](int begin, int end, int shift, P row) {
+    const P a = RoundedProduct(a1, row), b = RoundedProduct(b1, row);
+    Vec<P> column = LaneNumbers<Vec<P>>() + P(begin + shift);
+    for (int i = begin; i < end; i += kLanes<P>, column += P(kLanes<P>)) {
+      Store(RoundedProduct(a0, column) + a + a2, tile.x + i);
+      Store(RoundedProduct(b0, column) + b + b2, tile.y + i);
+    }
+  });
 }
 
 template <typename P>
@@ -68,13 +102,21 @@ __attribute__((noinline)) void ReadPoints(const Sampling& s, const P* __restrict
 template <typename P>
 __attribute__((noinline)) void LocatePoints(const Sampling s, Tile<P>& tile) {
   using Whole = Vec<int32_t, kLanes<P>>;
-  for (int i = 0, count = tile.count; i < count; i += kLanes<P>) {
-    const auto cell = Locate(s, Load(tile.x + i), Load(tile.y + i));
-    StoreRaw(__builtin_convertvector(cell.column, Whole), tile.column + i);
-    StoreRaw(__builtin_convertvector(cell.row, Whole), tile.row + i);
-    Store(cell.dx, tile.dx + i);
-    Store(cell.dy, tile.dy + i);
-  }
+  const auto locate = [&](Border border, bool nearest) __attribute__((always_inline)) {
+    Sampling known = s;
+    known.border = border, known.nearest = nearest;
+    for (int i = 0, count = tile.count; i < count; i += kLanes<P>) {
+      const auto cell = Locate(known, Load(tile.x + i), Load(tile.y + i));
+      StoreRaw(__builtin_convertvector(cell.column, Whole), tile.column + i);
+      StoreRaw(__builtin_convertvector(cell.row, Whole), tile.row + i);
+      if (nearest) continue;
+      Store(cell.dx, tile.dx + i);
+      Store(cell.dy, tile.dy + i);
+    }
+  };
+  // The commonest calls get loops without branches.
+  if (s.border != Border::kConstant) return locate(s.border, s.nearest);
+  s.nearest ? locate(Border::kConstant, true) : locate(Border::kConstant, false);
 }
 
 template <typename From, typename To>
@@ -110,10 +152,12 @@ __attribute__((noinline)) void LoadTile(const Sampling& s, const Q* coordinates,
   LocatePoints(s, tile);
 }
 
-// Calls `visit(tile)` for each tile of the batch, in parallel.
-template <typename Q, typename Visit>
+// Calls `visit(tile)` for each tile of the batch, in parallel. T is the type of the pixels.
+template <typename T, typename Q, typename Visit>
 void ForEachTile(const Threads& threads, const Sampling& s, const Q* coordinates, Visit visit) {
-  const int64_t cost = std::min<int64_t>(s.points, kTilePoints) * (s.channels + 4);
+  // Copies and bytes are so quick that a small photo is not worth a second thread.
+  const int64_t per_point = s.nearest || sizeof(T) == 1 ? 1 + s.channels / 4 : s.channels + 4;
+  const int64_t cost = std::min<int64_t>(s.points, kTilePoints) * per_point;
   threads.For(s.batch * TilesPerImage(s), BlockFor(cost), [&](int64_t begin, int64_t end) {
     Tile<Wide<Q>> tile = {};
     for (int64_t index = begin; index < end; ++index) {

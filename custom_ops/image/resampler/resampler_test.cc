@@ -1,6 +1,8 @@
 #include "custom_ops/image/resampler/resampler_cpu.h"
+#include "custom_ops/image/resampler/resampler_cpu_motion.h"
 #include "custom_ops/image/resampler/resampler_gpu.h"
 #include "custom_ops/image/resampler/resampler_reference.h"
+#include "custom_ops/runtime/algorithms/upload.h"
 
 namespace tfa::testing {
 namespace {
@@ -50,10 +52,29 @@ TFA_TEST(EveryChannelCount) {
 TFA_TEST(ThinAndEmptyShapes) {
   for (const Shape& images : {Shape{2, 1, 1, 1}, {1, 1, 9, 3}, {1, 9, 1, 2}, {0, 3, 3, 3}}) {
     for (const int64_t rows : {0, 1, 257}) {
-      for (const Sampling& s : EverySampling(images, rows, 1))
+      for (const Sampling& s : EverySampling(images, rows, 1)) {
         kCheckEverywhere(Case<float, float>(s));
+        kCheckEverywhere(Case<uint8_t, float>(s));
+      }
     }
   }
+}
+
+TFA_TEST(RowsOfSeveralVectorsAndTiles) {
+  for (int64_t channels = 1; channels <= 4; ++channels) {
+    for (const Sampling& s : EverySampling({2, 23, 61, channels}, 19, 53))
+      kCheckEverywhere(Case<uint8_t, float>(s));
+  }
+}
+
+TFA_TEST(AQuarterTurnReachesTheDevice) {
+  // More than one step of the upload holds.
+  const std::vector<double> angles(40, M_PI / 2);
+  const HostLauncher launcher;
+  const double* t = UploadToDevice(
+      launcher, Matrices<double>(MotionCalled("rotate"), {angles.data(), {40}}, 3, 5));
+  const double expected[] = {0, -1, 3, 1, 0, -1, 0, 0};
+  for (int i = 0; i < 40 * 8; ++i) TFA_EXPECT(Near(t[i], expected[i % 8], 1e-15), i);
 }
 
 TFA_TEST(HundredsOfPointsMayShareACell) {
@@ -92,7 +113,7 @@ TFA_TEST(BadShapesAreNamed) {
   const auto points = [](Shape images, Shape at, Layout layout) {
     return [=] { SamplingAtPoints(images, at, layout, Border::kEdge, {"data", "warp"}); };
   };
-  const auto transform = [](Shape images, Shape transforms, Shape size) {
+  const auto transform = [](Shape images, int64_t transforms, Shape size) {
     return [=] { SamplingByTransform(images, transforms, size, Border::kWrap, false); };
   };
   TFA_EXPECT(Rejects(points({1, 2, 2}, {1, 2}, Layout::kXy), "`data`"));
@@ -101,9 +122,9 @@ TFA_TEST(BadShapesAreNamed) {
   TFA_EXPECT(Rejects(points({2, 2, 2, 1}, {1, 2}, Layout::kXy), "`warp`"));
   TFA_EXPECT(Rejects(points({2, 2, 2, 1}, {2}, Layout::kXy), "`warp`"));
   TFA_EXPECT(Rejects(points({1, 2, 2, 1}, {1, 4, 2}, Layout::kFlow), "`warp`"));
-  TFA_EXPECT(Rejects(transform({3, 2, 2, 1}, {2, 8}, {2, 2}), "`transforms`"));
-  TFA_EXPECT(Rejects(transform({1, 2, 2, 1}, {1, 8}, {-1, 2}), "`output_shape`"));
-  TFA_EXPECT(Rejects(transform({1 << 20, 2, 2, 1}, {1, 8}, {1 << 24, 1 << 24}), "too many"));
+  TFA_EXPECT(Rejects(transform({3, 2, 2, 1}, 2, {2, 2}), "`transforms`"));
+  TFA_EXPECT(Rejects(transform({1, 2, 2, 1}, 1, {-1, 2}), "`output_shape`"));
+  TFA_EXPECT(Rejects(transform({1 << 20, 2, 2, 1}, 1, {1 << 24, 1 << 24}), "too many"));
 }
 
 }  // namespace

@@ -1,9 +1,9 @@
-// A window that slides over padded images of shape [batch, height, width, channels].
+// A window that slides over padded images of rank 2, 3 or 4.
 #pragma once
 
 #include <string>
 
-#include "custom_ops/runtime/core/shape.h"
+#include "custom_ops/runtime/algorithms/images.h"
 
 namespace tfa {
 
@@ -68,9 +68,9 @@ struct Window {
   bool empty() const { return batch == 0 || rows.size == 0 || row_length() == 0; }
 };
 
-inline Window CheckWindow(const Shape& images, const char* name, const Shape& filter_shape,
+inline Window CheckWindow(const Shape& given, const char* name, const Shape& filter_shape,
                           Padding padding) {
-  RequireRank(images, 4, name);
+  const Shape images = WithFourAxes(given, name);
   ElementCount(images);
   const auto fits = [](int64_t taps) { return taps >= 1 && taps <= kMostTaps; };
   Require(filter_shape.size() == 2 && fits(filter_shape[0]) && fits(filter_shape[1]),

@@ -5,17 +5,30 @@
 namespace tfa {
 
 void Declare(Library& library) {
-  // W is the type that T is computed in: double for double, and otherwise float.
-  library.AddOp(
-      {"Addons>SeparableFilter",
-       {"images: T", "vertical: W", "horizontal: W", "constant_values: W"},
-       {"filtered: T"},
-       {kPaddingAttribute, "T: {uint8, half, bfloat16, float, double}", "W: {float, double}"},
-       LikeInputs<0>});
+  const char* pixels = "T: {uint8, half, bfloat16, float, double}";
+  const char* floats = "T: {half, bfloat16, float, double}";
+  // The type that T is computed in: double for double, and otherwise float.
+  const char* wide = "W: {float, double}";
+  const char* filter_shape = "filter_shape: list(int)";
+  library.AddOp({"Addons>SeparableFilter",
+                 {"images: T", "vertical: W", "horizontal: W", "constant_values: W"},
+                 {"filtered: T"},
+                 {kPaddingAttribute, pixels, wide},
+                 LikeInputs<0>});
   library.AddOp({"Addons>SeparableFilterGrad",
                  {"gradients: T", "vertical: W", "horizontal: W"},
                  {"backprops: T"},
-                 {kPaddingAttribute, "T: {half, bfloat16, float, double}", "W: {float, double}"},
+                 {kPaddingAttribute, floats, wide},
+                 LikeInputs<0>});
+  library.AddOp({"Addons>GaussianFilter",
+                 {"images: T", "sigma: W", "constant_values: W"},
+                 {"filtered: T"},
+                 {filter_shape, kPaddingAttribute, pixels, wide},
+                 LikeInputs<0>});
+  library.AddOp({"Addons>GaussianFilterGrad",
+                 {"gradients: T", "sigma: W"},
+                 {"backprops: T"},
+                 {filter_shape, kPaddingAttribute, floats, wide},
                  LikeInputs<0>});
   AddSeparableFilterKernels<CpuBackend<SeparableFilterCpu>>(library);
 }

@@ -171,7 +171,8 @@ class RowSums {
 void ForRows(const Threads& threads, const Window& window, const Threads::Body& body) {
   if (window.empty()) return;
   const int64_t cost = window.row_length() * CeilDiv(window.rows.taps + window.columns.taps, 16);
-  threads.For(window.batch * window.rows.size, 16 * CeilDiv(BlockFor(cost), 16), body);
+  const int64_t rows = window.batch * window.rows.size;
+  threads.For(rows, rows <= kImageBlock / cost ? rows : 16 * CeilDiv(BlockFor(cost), 16), body);
 }
 
 template <typename Sum>

@@ -107,7 +107,7 @@ TFA_TEST(BadWindowsAreRefused) {
     TFA_EXPECT(Rejects([&] { CheckWindow({1, 1, 1, 1}, "images", taps, Padding::kReflect); },
                        "`filter_shape`"));
   }
-  TFA_EXPECT(Rejects([] { CheckWindow({1, 1}, "images", {1, 1}, Padding::kReflect); }, "`images`"));
+  TFA_EXPECT(Rejects([] { CheckWindow({1}, "images", {1, 1}, Padding::kReflect); }, "`images`"));
 }
 
 }  // namespace

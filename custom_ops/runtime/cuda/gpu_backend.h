@@ -2,6 +2,7 @@
 #pragma once
 
 #include "custom_ops/runtime/algorithms/search.h"
+#include "custom_ops/runtime/algorithms/upload.h"
 #include "custom_ops/runtime/core/library.h"
 
 // The tests also build every GPU kernel without nvcc, for a fake GPU.
@@ -28,6 +29,16 @@ struct GpuBackend {
   template <typename Values, typename Test>
   auto Find(const Values& values, int64_t count, const Test& test) const {
     return FindOnDevice(CudaLauncher(context), values, count, test);
+  }
+
+  template <typename Step>
+  void ForEach(int64_t count, const Step& step) const {
+    CudaLauncher(context).ForEach(count, step);
+  }
+
+  template <typename T>
+  const T* Upload(const std::vector<T>& values) const {
+    return UploadToDevice(CudaLauncher(context), values);
   }
 
   template <typename T>

@@ -35,6 +35,20 @@ struct CpuBackend {
     return FindOnHost(values, any ? count : 0, test);
   }
 
+  // Calls `step(i)` for each i below `count`, in no particular order.
+  template <typename Step>
+  void ForEach(int64_t count, const Step& step) const {
+    context.threads().For(count, 1 << 14, [&](int64_t begin, int64_t end) {
+      for (int64_t i = begin; i < end; ++i) step(i);
+    });
+  }
+
+  // Where the algorithms can read `values`, for as long as those last.
+  template <typename T>
+  const T* Upload(const std::vector<T>& values) const {
+    return values.data();
+  }
+
   template <typename T>
   void Zero(T* data, int64_t count) const {
     context.threads().For(count, 1 << 18, [=](int64_t begin, int64_t end) {

@@ -163,7 +163,7 @@ class FunctionCall(keras.layers.Layer):
 
     def get_config(self) -> dict[str, Any]:
         arguments = [[name, _encode(name, value)] for name, value in self._call.keywords.items()]
-        return {**super().get_config(), "function": self._key, "arguments": arguments}
+        return {**super().get_config(), "function": self._key, "arguments": arguments, "version": 2}
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> "FunctionCall":
@@ -171,4 +171,7 @@ class FunctionCall(keras.layers.Layer):
         for name in _FILES & set(arguments):
             if safe_mode.is_on() and not isinstance(arguments[name], FileContent):
                 raise safe_mode.refusal(f"would read `{name}`, a file outside it")
-        return cls(**{**config, "arguments": arguments})
+        if "version" not in config and str(arguments.get("fill_mode")).lower() == "wrap":
+            arguments["fill_mode"] = "wrap_unblended"  # What it meant in 1.0.
+        settings = {key: value for key, value in config.items() if key != "version"}
+        return cls(**{**settings, "arguments": arguments})

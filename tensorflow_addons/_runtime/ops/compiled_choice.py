@@ -164,6 +164,8 @@ def _run(key: Hashable, make_pair: Callable[[], _Pair], tensors: Sequence[tf.Ten
         traces[key] = _Traced(pair, [_trace_native(pair), _trace_python(pair)])
         _PAIRS[tf.compat.as_str(traces[key].branches[0].name)] = pair
     pair, branches = traces[key]
+    if not branches[0].outputs:  # As for the gradient of arguments that have none.
+        return branches[0].structured_outputs
     sizes = [padded_axes.true_shape(x) for x in tensors]
     tf_private.vectorize_case(_run_again)
     outputs = tf_private.case(padded_axes.any_depends_on_data(sizes), branches, tensors, _GRADIENT)

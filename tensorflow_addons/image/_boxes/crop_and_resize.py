@@ -4,12 +4,14 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
-from tensorflow_addons._runtime.ops import memory
+from tensorflow_addons.image import _geometry_arguments as arguments
+from tensorflow_addons.image import _single_op
 from tensorflow_addons.image._boxes import crop_and_resize_op
 from tensorflow_addons.utils.keras_utils import is_tensor_or_variable
 from tensorflow_addons.utils.types import TensorLike
 
 
+@arguments.without_autograph
 @accepts_keras_tensors
 def crop_and_resize(
     image: TensorLike,
@@ -47,7 +49,7 @@ def crop_and_resize(
     """
     if not (isinstance(method, str) and method in ("bilinear", "nearest")):
         raise ValueError(f'`method` must be "bilinear" or "nearest", got {method!r}.')
-    with tf.name_scope(name or "crop_and_resize"):
+    with _single_op.scope(name or "crop_and_resize"):
         image = _as_image(image)
         # TensorFlow takes NumPy's float64 boxes as float32, and refuses a float64 tensor.
         may_be_wide = is_tensor_or_variable(boxes) and image.dtype == tf.float64
@@ -57,18 +59,18 @@ def crop_and_resize(
             image = tf.cast(image, dtype)
         boxes = tf.cast(tf.reshape(boxes, [0, 4]) if boxes.shape == [0] else boxes, dtype)
         _check_shape(boxes, [None, 4], "boxes")
-        box_indices = _as_int32(box_indices, "box_indices")
+        if isinstance(box_indices, (list, tuple)) and not box_indices:
+            box_indices = tf.zeros([0], tf.int32)
+        box_indices = checks.as_integer_tensor(box_indices, "box_indices", tf.int32)
         _check_shape(box_indices, boxes.shape[:1], "box_indices")
-        crop_size, known_size = _as_crop_size(crop_size)
-        fill = checks.cast_like(extrapolation_value, "extrapolation_value", boxes)
+        count, channels = boxes.shape[:1].with_rank(1).as_list()[0], checks.known_size(image, 3)
+        size = arguments.as_size(crop_size, "crop_size", [count, channels], dtype, least=1)
+        _check_shape(size, [2], "crop_size")
+        fill = _single_op.as_numbers(extrapolation_value, "extrapolation_value", dtype)
         _check_shape(fill, [], "extrapolation_value")
 
-        shape = [*boxes.shape[:1].with_rank(1).as_list(), *known_size, checks.known_size(image, 3)]
-        memory.require_fits([size or 1 for size in shape], dtype, "`crop_size`")
-        crops = crop_and_resize_op.OP(
-            image, boxes, box_indices, crop_size, tf.stop_gradient(fill), method
-        )
-        crops.set_shape(shape)
+        crops = crop_and_resize_op.OP(image, boxes, box_indices, size, fill, method)
+        crops.set_shape([count, *(arguments.known_sides(size) or [None, None]), channels])
         return crops
 
 
@@ -77,26 +79,6 @@ def _as_image(value: TensorLike) -> tf.Tensor:
     if 0 in image.shape.as_list()[1:3]:
         raise ValueError(f"`image` must have a positive height and width, got {image.shape}.")
     return image
-
-
-def _as_int32(value: TensorLike, name: str) -> tf.Tensor:
-    tensor = checks.as_tensor(value, name)
-    if not (tensor.dtype.is_integer or tensor.shape == [0]):
-        raise TypeError(f"`{name}` must hold integers, got {tensor.dtype.name}.")
-    # Saturated, a value that is out of range stays so.
-    return tensor if tensor.dtype == tf.int32 else tf.saturate_cast(tensor, tf.int32)
-
-
-def _as_crop_size(value: TensorLike) -> tuple[tf.Tensor, list[int | None]]:
-    """The size as a tensor, and what is known of it."""
-    tensor = checks.as_tensor(value, "crop_size")
-    _check_shape(tensor, [2], "crop_size")
-    size = _as_int32(tensor, "crop_size")
-    static = tf.get_static_value(tensor, partial=True)
-    known = [None if n is None else int(n) for n in ([None, None] if static is None else static)]
-    if any(n is not None and not 0 < n < 2**31 for n in known):
-        raise ValueError(f"`crop_size` must be two positive 32-bit integers, got {known}.")
-    return size, known
 
 
 def _check_shape(tensor: tf.Tensor, shape: tf.TensorShape | list[int | None], name: str) -> None:

@@ -24,7 +24,7 @@ class _Taps(NamedTuple):
 def _positions(
     start: tf.Tensor, end: tf.Tensor, last: checks.Size, samples: checks.Size
 ) -> tf.Tensor:
-    """Rounds as TensorFlow's kernel does: the last bit decides if a sample on the edge is in."""
+    """Rounds as TensorFlow's kernel does, since the last bit decides which pixel is nearest."""
     last, gaps = tf.cast(last, start.dtype), tf.cast(samples - 1, start.dtype)
     is_number = tf.equal(start, start)
 
@@ -35,7 +35,13 @@ def _positions(
     step = opaque((end - start) * last) / opaque(tf.maximum(gaps, 1))
     first = tf.where(gaps > 0, start, (start + end) / 2)
     offsets = tf.cast(tf.range(samples), start.dtype) * tf.where(gaps > 0, step, 0)
-    return opaque(opaque(first) * last) + tf.where(tf.equal(offsets, offsets), offsets, step)
+    positions = opaque(opaque(first) * last) + tf.where(tf.equal(offsets, offsets), offsets, step)
+    # Rounding must not carry a sample past the end of its box, and so perhaps out of the image.
+    final = end * last
+    is_past = (gaps > 0) & (
+        ((step < 0) & (positions < final)) | ((step >= 0) & (positions > final))
+    )
+    return tf.where(is_past, final, positions)
 
 
 def _taps(
@@ -55,6 +61,7 @@ def _lerp(start: tf.Tensor, end: tf.Tensor, fraction: tf.Tensor) -> tf.Tensor:
     return start + (end - start) * fraction
 
 
+@checks.guarded
 def crop_and_resize(
     image: tf.Tensor,
     boxes: tf.Tensor,
@@ -66,30 +73,22 @@ def crop_and_resize(
     image = checks.with_rank(image, 4, "image")
     boxes = checks.with_rank(boxes, 2, "boxes")
     box_indices = checks.with_rank(box_indices, 1, "box_indices")
-    fill = checks.with_rank(fill, 0, "extrapolation_value")
-    crop_size = checks.with_rank(crop_size, 1, "crop_size")
-    for tensor, name, size in ((boxes, "boxes", 4), (crop_size, "crop_size", 2)):
-        message = f"The last axis of `{name}` must have size {size}, got"
-        checks.require(arguments.same(dims(tensor)[-1], size), message, dims(tensor)[-1])
+    fill = checks.with_rank(tf.stop_gradient(fill), 0, "extrapolation_value")
+    arguments.require_size(boxes, 1, [4], "`boxes` must have shape [count, 4]")
     batch, height, width, channels = dims(image)
-    count, known_size = dims(boxes)[0], tf.get_static_value(crop_size)
-    crop_height, crop_width = (
-        tf.unstack(crop_size, 2) if known_size is None else known_size.tolist()
-    )
+    count = dims(boxes)[0]
+    crop_height, crop_width = arguments.as_sides(crop_size, 2, "crop_size", least=1)
 
     finite, in_batch = tf.abs(boxes) <= boxes.dtype.max, (box_indices >= 0) & (box_indices < batch)
     checks.require((height > 0) & (width > 0), "`image` must not be empty, got size", height, width)
     checks.require(
         arguments.same(dims(box_indices)[0], count), "`box_indices` must have the length", count
     )
-    checks.require(
-        (crop_height > 0) & (crop_width > 0), "`crop_size` must be positive, got", crop_size
-    )
     checks.require(finite, "`boxes` must be finite, got", boxes)
     checks.require(in_batch, "`box_indices` must be from 0 to", batch - 1, "but got", box_indices)
     memory.require_fits([count, crop_height, crop_width, channels], boxes.dtype, "`crop_size`")
 
-    y1, x1, y2, x2 = tf.split(boxes, 4, axis=1)
+    y1, x1, y2, x2 = tf.split(arguments.cut_to(boxes, 1, 4), 4, axis=1)
     rows = _taps(y1, y2, height, crop_height, method)
     columns = _taps(x1, x2, width, crop_width, method)
     height, width = tf.cast(height, tf.int64), tf.cast(width, tf.int64)
@@ -103,13 +102,11 @@ def crop_and_resize(
     down, right = rows.fraction[:, :, None, None], columns.fraction[:, None, :, None]
     if method == "nearest":
         # The boxes get a gradient of zero, not None.
-        crops = at(rows.high, columns.high) + 0 * down
+        crops = at(rows.high, columns.high) + tf.where(down < 0, down, 0)
     else:
         above, below = (
             _lerp(at(row, columns.low), at(row, columns.high), right) for row in rows[:2]
         )
         crops = _lerp(above, below, down)
-    # XLA drops the checks above, so there a bad box gives a crop of NaN.
-    valid = (tf.reduce_all(finite, axis=1) & in_batch)[:, None, None, None]
-    inside = rows.inside[:, :, None, None] & columns.inside[:, None, :, None] & valid
-    return tf.where(inside, crops, tf.where(valid, fill, float("nan")))
+    inside = rows.inside[:, :, None, None] & columns.inside[:, None, :, None]
+    return tf.where(inside, crops, fill)

@@ -1,11 +1,13 @@
 """The window and the padding that the filters share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons.image import _ranks
 from tensorflow_addons.image._select import select
 
 # The same limit is in custom_ops/image/separable_filter/separable_filter_geometry.h.
@@ -14,13 +16,14 @@ MOST_TAPS = 1 << 16
 
 def as_filter_shape(value: object) -> tuple[int, int]:
     """The window's height and width, from one integer or two."""
-    try:
-        given = tuple(value) if isinstance(value, Iterator) else value
-        sizes = np.broadcast_to(tf.nest.map_structure(tf.get_static_value, given), 2)
-        if sizes.dtype.kind in "iu" and sizes.min() >= 1 and sizes.max() <= MOST_TAPS:
-            return int(sizes[0]), int(sizes[1])
-    except (TypeError, ValueError, NotImplementedError):
-        pass
+    if type(value) is int and 1 <= value <= MOST_TAPS:
+        return value, value
+    known = tf.get_static_value(value) if tf.is_tensor(value) else value
+    known = known.tolist() if isinstance(known, np.ndarray) else known
+    items = list(known) if isinstance(known, Iterable) else [known]
+    sizes = [n if type(n) is int else layer_checks.integer(n, "filter_shape") for n in items]
+    if len(sizes) in (1, 2) and min(sizes) >= 1 and max(sizes) <= MOST_TAPS:
+        return sizes[0], sizes[-1]
     raise ValueError(
         f"`filter_shape` must be one or two constant integers from 1 to {MOST_TAPS}, "
         f"got {value!r:.200}."
@@ -34,6 +37,13 @@ def as_padding(value: object) -> str:
     raise ValueError(f'`padding` must be "REFLECT", "CONSTANT" or "SYMMETRIC", got {value!r:.200}.')
 
 
+def check_known(images: tf.Tensor, constant: tf.Tensor) -> None:
+    """Checks the ranks that are known."""
+    _ranks.batch_shape(images.shape, "image")
+    if constant.shape.rank is not None:
+        checks.with_rank(constant, 0, "constant_values")
+
+
 def pad(
     images: tf.Tensor, filter_shape: tuple[int, int], padding: str, constant: tf.Tensor
 ) -> tf.Tensor:
@@ -41,6 +51,7 @@ def pad(
     margins = [((taps - 1) // 2, taps // 2) for taps in filter_shape]
     if padding == "CONSTANT":
         # Under `vectorized_map`, TensorFlow 2.16 would ignore `constant_values`.
+        constant = checks.with_rank(constant, 0, "constant_values")
         inside = tf.pad(tf.ones(tf.shape(images)[1:3]), margins)[..., None] > 0
         padded = tf.pad(images, [(0, 0), *margins, (0, 0)])
         return select(inside, padded, tf.stop_gradient(constant))
@@ -54,7 +65,8 @@ def pad(
         size = shape[axis]
         any_pixels = tf.minimum(size, 1)
         period = tf.maximum(2 * (size - 1 + repeated_edge), 1)
-        phase = tf.range(-before * any_pixels, size + after * any_pixels) % period
+        # XLA would ignore a start that depends on the data.
+        phase = (tf.range(size + (before + after) * any_pixels) - before) % period
         images = tf.gather(images, tf.minimum(phase, period - repeated_edge - phase), axis=axis)
         images.set_shape(known)
     return images

@@ -10,33 +10,50 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.ops import tf_private
+from tensorflow_addons._runtime.ops import padded_axes, tf_private
 from tensorflow_addons.image import _bands, _intensity
 from tensorflow_addons.image._filters import filter_window
 from tensorflow_addons.image._filters.order_statistics import LARGEST_NETWORK, Slices, Stack
+from tensorflow_addons.image._ranks import from_batch, rank_of, to_batch
 from tensorflow_addons.image._select import select
 
 
+@checks.guarded
 def median_filter(
-    images: tf.Tensor,
+    given: tf.Tensor,
     constant: tf.Tensor,
     filter_shape: Sequence[int],
     padding: str,
     taps: Sequence[tf.Tensor] | None = None,
 ) -> tf.Tensor:
-    window = filter_shape[0], filter_shape[1]
+    """`taps` are those of the kernel, which spare the search."""
+    filter_window.check_known(given, constant)
+    images, window = to_batch(given, "image"), (filter_shape[0], filter_shape[1])
     if images.shape.num_elements() == 0:
-        return tf.identity(images)
+        return tf.identity(given)
     dtype = _intensity.exact_dtype(images.dtype)
     padded = filter_window.pad(tf.cast(images, dtype), window, padding, tf.cast(constant, dtype))
     if not images.dtype.is_floating:
-        (medians,) = _in_tiles(padded, window, False)
+        (medians,) = _search(padded, images, window, False)
     else:
+        taps = _search(padded, images, window, True) if taps is None else taps
         count = len(_ranks(window))
-        if taps is None:
-            taps = _in_tiles(padded, window, True)
         medians = _midpoint([_read(padded, images, window, tap) for tap in taps[:count]])
-    return tf.ensure_shape(tf.cast(medians, images.dtype), images.shape)
+    return from_batch(tf.ensure_shape(tf.cast(medians, images.dtype), images.shape), rank_of(given))
+
+
+def _search(
+    padded: tf.Tensor, images: tf.Tensor, window: tuple[int, int], of_floats: bool
+) -> list[tf.Tensor]:
+    """`_in_tiles`, on padded sizes: XLA cannot loop over others, and is slow to compile them."""
+    unknown = [axis for axis, size in enumerate(padded.shape.as_list()) if size is None]
+    if not (unknown and tf_private.in_xla()):
+        return _in_tiles(padded, window, of_floats)
+    whole, wanted = (
+        padded_axes.with_padding(padded, unknown),
+        tuple(map(slice, checks.dims(images))),
+    )
+    return [result[wanted] for result in _in_tiles(whole, window, of_floats)]
 
 
 def _ranks(window: tuple[int, int]) -> tuple[int, ...]:
@@ -84,9 +101,7 @@ def _in_tiles(padded: tf.Tensor, window: tuple[int, int], of_floats: bool) -> li
     # One row of windows may be too much already.
     columns = _bands.thickness(width, [rows, channels, area], 1 if tf.is_tensor(batch) else batch)
 
-    # XLA takes minutes to compile a network on sizes that depend on the data.
-    slow_to_compile = tf_private.in_xla() and not padded.shape.is_fully_defined()
-    windows = (Stack if area > LARGEST_NETWORK or slow_to_compile else Slices)(window)
+    windows = (Stack if area > LARGEST_NETWORK else Slices)(window)
 
     def specs(height: checks.Size) -> list[tf.TensorSpec]:
         return [_bands.spec_of([batch, height, width, channels], dtype) for dtype in dtypes]

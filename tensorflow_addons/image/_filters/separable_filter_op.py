@@ -1,14 +1,13 @@
-"""Correlates each channel with the outer product of two vectors of weights."""
+"""The ops behind the Gaussian and the mean, which correlate each axis with a vector of weights."""
 
-from typing import Any
-
+import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.ops import custom_calls, gradients, tf_private
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
-from tensorflow_addons.image import _intensity
+from tensorflow_addons.image import _intensity, _ranks, _single_op
 from tensorflow_addons.image._filters import filter_window, separable_filter_py
 
 _LIBRARY = Library(
@@ -17,18 +16,47 @@ _LIBRARY = Library(
     {
         "Addons>SeparableFilter": custom_calls.like(0),
         "Addons>SeparableFilterGrad": custom_calls.like(0),
+        "Addons>GaussianFilter": custom_calls.like(0),
+        "Addons>GaussianFilterGrad": custom_calls.like(0),
     },
 )
+DTYPES = frozenset([*checks.FLOATS, tf.uint8])
 
 
 def separable_filter(
     images: tf.Tensor, vertical: tf.Tensor, horizontal: tf.Tensor, constant: tf.Tensor, padding: str
 ) -> tf.Tensor:
-    """Filters `[batch, height, width, channels]`. The other tensors are of its `float_dtype`."""
-    if images.dtype in OP.dtypes:
-        return OP(images, vertical, horizontal, constant, padding)
-    filtered = OP(_intensity.to_float(images), vertical, horizontal, constant, padding)
-    return _intensity.narrow(filtered, images.dtype)
+    """Filters images of one of the `DTYPES`. The other tensors are of their `float_dtype`."""
+
+    def check(*_: object) -> None:
+        filter_window.check_known(images, constant)
+
+    return _single_op.run(OP, check, images, vertical, horizontal, constant, padding)
+
+
+def mean_filter(
+    images: tf.Tensor, constant: tf.Tensor, filter_shape: tuple[int, int], padding: str
+) -> tf.Tensor:
+    """`separable_filter` with equal weights."""
+    dtype = constant.dtype.as_numpy_dtype
+    vertical, horizontal = (tf.constant(np.full(taps, 1 / taps, dtype)) for taps in filter_shape)
+    return separable_filter(images, vertical, horizontal, constant, padding)
+
+
+def gaussian_filter(
+    images: tf.Tensor,
+    sigma: tf.Tensor,
+    constant: tf.Tensor,
+    filter_shape: tuple[int, int],
+    padding: str,
+) -> tf.Tensor:
+    """`separable_filter` with the weights of one sigma or two."""
+
+    def check(*_: object) -> None:
+        filter_window.check_known(images, constant)
+        separable_filter_py.check_sigma(sigma.shape, tf.get_static_value(sigma))
+
+    return _single_op.run(GAUSSIAN, check, images, sigma, constant, filter_shape, padding)
 
 
 def _separable_filter_custom_op(
@@ -37,25 +65,52 @@ def _separable_filter_custom_op(
     return _LIBRARY.ops.addons_separable_filter(images, vertical, horizontal, constant, padding)
 
 
+def _gaussian_filter_custom_op(
+    images: tf.Tensor,
+    sigma: tf.Tensor,
+    constant: tf.Tensor,
+    filter_shape: tuple[int, int],
+    padding: str,
+) -> tf.Tensor:
+    return _LIBRARY.ops.addons_gaussian_filter(images, sigma, constant, filter_shape, padding)
+
+
 @tf.RegisterGradient("Addons>SeparableFilter")
-def _gradient(op: tf.Operation, upstream: tf.Tensor) -> list[Any]:
-    images, vertical, horizontal, constant = op.inputs
-    padding = op.get_attr("padding").decode()
-    for_images = _LIBRARY.ops.addons_separable_filter_grad(upstream, vertical, horizontal, padding)
-    for_weights = [None, None]
-    if any(tf_private.wants_gradient(op, index) for index in (1, 2)):
-        filter_shape = checks.dims(vertical)[0], checks.dims(horizontal)[0]
-        padded = filter_window.pad(checks.widen(images), filter_shape, padding, constant)
-        shape, wide = tf.shape(images), checks.widen(upstream)
-        for_weights = [
-            _weights_gradient(
-                separable_filter_py.correlate(padded, horizontal, 2, shape[2]), vertical, 1, wide
-            ),
-            _weights_gradient(
-                separable_filter_py.correlate(padded, vertical, 1, shape[1]), horizontal, 2, wide
-            ),
-        ]
-    return [for_images, *for_weights, None]
+def _gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor | None]:
+    weights, padding = op.inputs[1:3], op.get_attr("padding")
+    for_images = _LIBRARY.ops.addons_separable_filter_grad(upstream, *weights, padding)
+    if not any(tf_private.wants_gradient(op, index) for index in (1, 2)):
+        return [for_images, None, None, None]
+    return [for_images, *_for_weights(op, *weights, upstream), None]
+
+
+@tf.RegisterGradient("Addons>GaussianFilter")
+def _gaussian_gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor | None]:
+    sigma, window = op.inputs[1], (op.get_attr("filter_shape"), op.get_attr("padding"))
+    for_images = _LIBRARY.ops.addons_gaussian_filter_grad(upstream, sigma, *window)
+    if not tf_private.wants_gradient(op, 1):
+        return [for_images, None, None]
+
+    def weights_of(sigma: tf.Tensor) -> list[tf.Tensor]:
+        return separable_filter_py.gaussian_weights(sigma, window[0])
+
+    for_weights = _for_weights(op, *weights_of(sigma), upstream)
+    return [for_images, *gradients.pull_back(weights_of, [sigma], for_weights), None]
+
+
+@checks.guarded
+def _for_weights(
+    op: tf.Operation, vertical: tf.Tensor, horizontal: tf.Tensor, upstream: tf.Tensor
+) -> list[tf.Tensor]:
+    images, wide = (_ranks.to_batch(checks.widen(x), "image") for x in (op.inputs[0], upstream))
+    filter_shape, shape = (checks.dims(vertical)[0], checks.dims(horizontal)[0]), tf.shape(images)
+    padded = filter_window.pad(images, filter_shape, op.get_attr("padding").decode(), op.inputs[-1])
+    across = separable_filter_py.correlate(padded, horizontal, 2, shape[2])
+    down = separable_filter_py.correlate(padded, vertical, 1, shape[1])
+    return [
+        _weights_gradient(across, vertical, 1, wide),
+        _weights_gradient(down, horizontal, 2, wide),
+    ]
 
 
 def _weights_gradient(
@@ -82,19 +137,41 @@ def _gradient_in_python(
 
 
 gradients.differentiate_as("Addons>SeparableFilterGrad", _gradient_in_python)
+gradients.differentiate_as(
+    "Addons>GaussianFilterGrad",
+    lambda op, upstream, sigma: _gradient_in_python(
+        op, upstream, *separable_filter_py.gaussian_weights(sigma, op.get_attr("filter_shape"))
+    ),
+)
 
 OP = Op(
-    name="image.separable_filter",
+    name="image.mean_filter2d",
     op_type="Addons>SeparableFilter",
     library=_LIBRARY,
     native=_separable_filter_custom_op,
     python=separable_filter_py.separable_filter,
-    dtypes=(*checks.FLOATS, tf.uint8),
+    dtypes=DTYPES,
     example=lambda: (
         tf.random.stateless_uniform([2, 9, 11, 3], [0, 0]),
         tf.constant([0.25, 0.5, 0.25]),
         tf.constant([0.75, 0.25]),
         tf.constant(0.0),
+        "REFLECT",
+    ),
+    cuda=True,
+)
+GAUSSIAN = Op(
+    name="image.gaussian_filter2d",
+    op_type="Addons>GaussianFilter",
+    library=_LIBRARY,
+    native=_gaussian_filter_custom_op,
+    python=separable_filter_py.gaussian_filter,
+    dtypes=DTYPES,
+    example=lambda: (
+        tf.random.stateless_uniform([2, 9, 11, 3], [0, 0]),
+        tf.constant([0.8, 1.7]),
+        tf.constant(0.0),
+        (3, 4),
         "REFLECT",
     ),
     cuda=True,

@@ -1,23 +1,66 @@
-"""The separable filter in TensorFlow ops."""
+"""The separable filters in TensorFlow ops."""
 
+from collections.abc import Sequence
+
+import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.ops import tf_private
-from tensorflow_addons.image import _intensity
+from tensorflow_addons.image import _geometry_arguments as arguments
+from tensorflow_addons.image import _intensity, _ranks
 from tensorflow_addons.image._filters import filter_window
 
 
+@checks.guarded
 def separable_filter(
-    images: tf.Tensor, vertical: tf.Tensor, horizontal: tf.Tensor, constant: tf.Tensor, padding: str
+    given: tf.Tensor, vertical: tf.Tensor, horizontal: tf.Tensor, constant: tf.Tensor, padding: str
 ) -> tf.Tensor:
+    filter_window.check_known(given, constant)
+    images = _ranks.to_batch(given, "image")
     if images.shape.num_elements() == 0:
-        return tf.identity(images)
+        return tf.identity(given)
     shape = checks.dims(images)
     filter_shape = vertical.shape.as_list()[0], horizontal.shape.as_list()[0]
     padded = filter_window.pad(_intensity.to_float(images), filter_shape, padding, constant)
     sums = correlate(correlate(padded, vertical, 1, shape[1]), horizontal, 2, shape[2])
-    return tf.ensure_shape(_intensity.narrow(sums, images.dtype), images.shape)
+    filtered = tf.ensure_shape(_intensity.narrow(sums, images.dtype), images.shape)
+    return _ranks.from_batch(filtered, _ranks.rank_of(given))
+
+
+@checks.guarded
+def gaussian_filter(
+    images: tf.Tensor,
+    sigma: tf.Tensor,
+    constant: tf.Tensor,
+    filter_shape: Sequence[int],
+    padding: str,
+) -> tf.Tensor:
+    known = tf.get_static_value(sigma)
+    check_sigma(sigma, sigma if known is None else known)
+    vertical, horizontal = gaussian_weights(sigma, filter_shape)
+    return separable_filter(images, vertical, horizontal, constant, padding)
+
+
+def check_sigma(shaped: arguments.Shaped, values: tf.Tensor | np.ndarray | None) -> None:
+    """Checks the number of sigmas, and their `values` if those are given."""
+    count = arguments.count(shaped)
+    is_one_or_two = arguments.either(arguments.same(count, 1), arguments.same(count, 2))
+    checks.require(is_one_or_two, "`sigma` must be one number or two, got", count)
+    if values is not None:
+        checks.require(values >= 0, "`sigma` must be zero or more, got", values)
+
+
+def gaussian_weights(sigma: tf.Tensor, filter_shape: Sequence[int]) -> list[tf.Tensor]:
+    """The vertical and the horizontal ones."""
+    flat = tf.reshape(sigma, [-1])
+    # At 0.01 every weight but the middle one is zero already.
+    flat = tf.where(flat < 0.01, tf.constant(0.01, flat.dtype), flat)
+    weights = []
+    for taps, index in zip(filter_shape, [0, arguments.count(flat) - 1], strict=True):
+        offsets = tf.constant(np.arange(taps) - (taps - 1) // 2, flat.dtype)
+        weights.append(tf.nn.softmax(-0.5 * tf.square(offsets / tf.gather(flat, index))))
+    return weights
 
 
 def correlate(padded: tf.Tensor, weights: tf.Tensor, axis: int, size: checks.Size) -> tf.Tensor:
@@ -28,7 +71,11 @@ def correlate(padded: tf.Tensor, weights: tf.Tensor, axis: int, size: checks.Siz
     if tf_private.in_xla() or (not tf.is_tensor(lines) and lines <= 1):
         total = None
         for tap, weight in enumerate(tf.unstack(weights)):
-            term = weight * filter_window.shifted(padded, axis, tap, size)
+            if tf.is_tensor(size):
+                # XLA would pad each slice to another length, and fail in the gradient of their sum.
+                term = weight * tf.gather(padded, tf.range(size) + tap, axis=axis)
+            else:
+                term = weight * filter_window.shifted(padded, axis, tap, size)
             total = term if total is None else total + term
         return total
     if axis == 1:

@@ -8,6 +8,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import Size, dims, layer_checks, tensors
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
+from tensorflow_addons._runtime.ops import padded_axes
 from tensorflow_addons.image import _bands
 from tensorflow_addons.image import _geometry_arguments as arguments
 from tensorflow_addons.image._geometry import deform_conv_op
@@ -64,19 +65,24 @@ def deform_conv2d(
         batch, rows, columns, *taps = sites
         flat = [batch, rows, columns, math.prod(taps)]
         if mask is None:
-            mask = tf.ones(flat, dtype)
+            mask = tf.ones(sites, dtype)
         else:
             mask = checks.with_rank(checks.as_real_tensor(mask, "mask", dtype), 4, "mask")
             tensors.require_shape(mask, "mask", flat)
+            padded_axes.refuse(dims(mask)[3], "axis_3_of_mask")
+        for axis, size in enumerate(flat[:3]):
+            offsets, mask = (arguments.cut_to(x, axis, size) for x in (offsets, mask))
 
         def convolve(*parts: tf.Tensor) -> tf.Tensor:
-            images, offsets, mask = (tf.squeeze(part, 0) for part in parts[:3])
+            images, offsets, mask, kernel = parts
             shape = [dims(images)[0], *sites[1:]]
             by = tf.reshape(offsets, [*shape, 2]), tf.reshape(mask, shape)
-            return tf.expand_dims(_multiply(deform_conv_op.OP(images, *by, window), parts[3]), 0)
+            return _multiply(deform_conv_op.OP(images, *by, window), kernel)
 
-        # Bands lie along axis 1.
-        whole = [tf.expand_dims(x, 0) for x in (images, offsets, tf.cast(mask, dtype))]
+        def on_band(*parts: tf.Tensor) -> tf.Tensor:
+            return tf.expand_dims(convolve(*[tf.squeeze(x, 0) for x in parts[:3]], parts[3]), 0)
+
+        whole = images, offsets, tf.cast(mask, dtype)
         spec = _bands.spec_of([1, batch, rows, columns, dims(kernel)[3]], images.dtype)
         step = _bands.images_in_a_band(
             images, [rows, columns, *taps[1:], dims(images)[3]], _COLUMNS
@@ -84,8 +90,11 @@ def deform_conv2d(
         if step is None:
             output = convolve(*whole, kernel)
         else:
-            output = _bands.map_differentiably(convolve, whole, [kernel], spec, step)
-        return tf.squeeze(tf.ensure_shape(output, spec.shape), 0)
+            # Bands lie along axis 1.
+            bands = [tf.expand_dims(x, 0) for x in whole]
+            output = tf.squeeze(_bands.map_differentiably(on_band, bands, [kernel], spec, step), 0)
+        output.set_shape(spec.shape[1:])
+        return output
 
 
 def _as_window(strides: object, padding: object, dilations: object) -> Window:
@@ -105,6 +114,11 @@ def _check_sizes(
     """Returns `[batch, output height, output width, offset groups, kernel height and width]`."""
     batch, *sides, channels = dims(images)
     *taps, depth, filters = dims(kernel)
+    # The groups follow from these sizes by division, for whose result XLA has no bound.
+    padded_axes.refuse(channels, "axis_3_of_images")
+    padded_axes.refuse(dims(offsets)[3], "axis_3_of_offsets")
+    for axis, size in enumerate(dims(kernel)):
+        padded_axes.refuse(size, f"axis_{axis}_of_kernel")
     shape = arguments.rank_and_shape(kernel)[1]
     checks.require(math.prod(taps) * depth > 0, "`kernel` must have a tap, got shape", shape)
     message = "The channels of `images` must be a multiple of axis 2 of `kernel`; they are"
@@ -120,6 +134,8 @@ def _check_sizes(
     message = "The offset groups of `offsets` must divide the channels of `images`; they are"
     checks.require(_divides(offset_groups, channels), message, offset_groups, "and", channels)
     tensors.require_shape(offsets, "offsets", [batch, *outputs, given])
+    # XLA has a bound for the sides of `offsets`, but not for a quotient.
+    outputs = [dims(offsets)[1 + k] if tf.is_tensor(n) else n for k, n in enumerate(outputs)]
     return [batch, *outputs, offset_groups, *taps]
 
 

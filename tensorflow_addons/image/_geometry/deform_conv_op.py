@@ -106,7 +106,7 @@ def _two_pixels(origin: tf.Tensor, offset: tf.Tensor, size: tf.Tensor) -> list[l
     zero, is_near = tf.zeros([], offset.dtype), tf.abs(offset) < _FAR
     whole = tf.floor(select(is_near, tf.stop_gradient(offset), zero))
     # NaN stays in the weights, and so reaches the result.
-    fraction = select(~(tf.abs(offset) >= _FAR), offset - whole, zero)
+    fraction = select(is_near | tf.not_equal(offset, offset), offset - whole, zero)
     first = origin + tf.cast(whole, tf.int64)
     sides = (first, 1 - fraction), (first + 1, fraction)
     return [[pixel, is_near & (pixel >= 0) & (pixel < size), weight] for pixel, weight in sides]

@@ -7,8 +7,9 @@ from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops import memory
 from tensorflow_addons.image import _geometry_arguments as arguments
-from tensorflow_addons.image import _intensity
-from tensorflow_addons.image._geometry import grid_sample_op, sampling
+from tensorflow_addons.image import _intensity, _single_op
+from tensorflow_addons.image._geometry import grid_sample_op, grid_sample_py, sampling
+from tensorflow_addons.image._select import rounded
 from tensorflow_addons.utils.types import TensorLike
 
 
@@ -44,24 +45,16 @@ def grid_sample(
     mode = arguments.one_of(mode, "mode", ("bilinear", "nearest", "bicubic"))
     padding_mode = arguments.one_of(padding_mode, "padding_mode", ("zeros", "border", "reflection"))
     align_corners = layer_checks.flag(align_corners, "align_corners")
-    with tf.name_scope(name or "grid_sample"):
+    with _single_op.scope(name or "grid_sample"):
         given = checks.as_real_tensor(images, "images", booleans=False)
         dtype = _intensity.float_dtype(given.dtype)
-        points = arguments.as_coordinates(grid, "grid", dtype)
-        axes = _count_axes(given, points)
-        if mode == "bicubic" and axes == 3:
-            raise ValueError("`mode` cannot be 'bicubic' for `images` of rank 5.")
-        pixels = checks.with_rank(tf.cast(given, dtype), axes + 2, "images")
-        if points.shape.rank is None:
-            points = checks.with_rank(points, axes + 2, "grid")
-        message = f"`grid` must have shape [batch, ..., {axes}]"
-        checks.require(points.shape.rank >= 2, f"{message}, got shape", points.shape)
-        arguments.require_size(points, -1, [axes], message)
-        batch = arguments.size(pixels, 0)
-        arguments.require_size(points, 0, [batch], "`grid` must have the batch size of `images`")
-        count = points.shape.num_elements()
-        arguments.require_pixels(pixels, tf.size(points) if count is None else count, "images")
-        output = grid_sample_op.GRID_SAMPLE(pixels, points, mode, padding_mode, align_corners)
+        pixels, points = tf.cast(given, dtype), _single_op.as_numbers(grid, "grid", dtype)
+
+        def check(*_: object) -> None:
+            grid_sample_py.check_shapes(pixels.shape, points.shape, mode)
+
+        options = mode, padding_mode, align_corners
+        output = _single_op.run(grid_sample_op.GRID_SAMPLE, check, pixels, points, *options)
         return _intensity.narrow(output, given.dtype)
 
 
@@ -90,7 +83,7 @@ def affine_grid(
     with tf.name_scope(name or "affine_grid"):
         maps = checks.with_rank(checks.as_real_tensor(theta, "theta", booleans=False), 3, "theta")
         maps = tf.cast(maps, arguments.coordinate_dtype(maps))
-        sizes = checks.with_rank(checks.as_tensor(size, "size"), 1, "size")
+        sizes = arguments.as_size(size, "size", maps.shape.as_list()[:2], maps.dtype)
         axes = sizes.shape.num_elements()
         axes = maps.shape.as_list()[1] if axes is None else axes
         if axes not in (2, 3):
@@ -102,26 +95,21 @@ def affine_grid(
         batch = arguments.size(maps, 0)
         memory.require_fits([batch, *sides, axes], maps.dtype, "`size`")
 
+        maps = arguments.cut_to(arguments.cut_to(maps, 1, axes), 2, axes + 1)
         # A matrix product would be rounded to TF32 on a GPU.
         maps = tf.reshape(maps, [batch, *[1] * axes, axes, axes + 1])
         *columns, grid = tf.unstack(maps, axes + 1, axis=-1)
         for i, (side, column) in enumerate(zip(sides, columns[::-1], strict=True)):
             centres = _centres(side, align_corners, maps.dtype)
-            grid += column * tf.reshape(centres, [side, *[1] * (axes - i)])
+            grid += rounded(column * tf.reshape(centres, [side, *[1] * (axes - i)]))
         grid.set_shape(arguments.known_sizes([batch, *sides, axes]))
         return grid
-
-
-def _count_axes(images: tf.Tensor, grid: tf.Tensor) -> int:
-    if images.shape.rank is None:
-        return 3 if grid.shape.rank and grid.shape.as_list()[-1] == 3 else 2
-    if images.shape.rank not in (4, 5):
-        raise ValueError(f"`images` must have rank 4 or 5, got shape {images.shape}.")
-    return images.shape.rank - 2
 
 
 def _centres(side: checks.Size, align_corners: bool, dtype: tf.DType) -> tf.Tensor:
     """The normalised coordinates of the pixels along one axis."""
     count = sampling.as_number(side, dtype)
     doubled = 2 * tf.cast(tf.range(side), dtype) - (count - 1)
-    return doubled / (tf.maximum(count - 1, 1) if align_corners else count)
+    span = tf.maximum(count - 1, 1) if align_corners else count
+    # A compiler would multiply by the reciprocal of a constant, and so move points off their ties.
+    return doubled / tf.where(doubled < count, span, doubled)

@@ -1,16 +1,13 @@
-"""The two ops that sample with a stencil of any size: at a grid, and by a bicubic transform."""
-
-from collections.abc import Sequence
+"""The op behind `grid_sample`, and its gradients. Its library also serves bicubic transforms."""
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.checks import Size
 from tensorflow_addons._runtime.ops import custom_calls, gradients, tf_private
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
 from tensorflow_addons.image._geometry import grid_sample_py, resampler_op
 
-_LIBRARY = Library(
+LIBRARY = Library(
     "image",
     "grid_sample",
     {
@@ -24,7 +21,7 @@ _LIBRARY = Library(
 
 
 def _grid_sample_custom_op(images: tf.Tensor, grid: tf.Tensor, *options: str | bool) -> tf.Tensor:
-    return _LIBRARY.ops.addons_grid_sample(images, grid, *options)
+    return LIBRARY.ops.addons_grid_sample(images, grid, *options)
 
 
 def _options(op: tf.Operation) -> tuple[str, str, bool]:
@@ -34,7 +31,7 @@ def _options(op: tf.Operation) -> tuple[str, str, bool]:
 
 @tf.RegisterGradient("Addons>GridSample")
 def _gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor | None]:
-    ops = _LIBRARY.ops
+    ops = LIBRARY.ops
     kernels = [ops.addons_grid_sample_grad_images, ops.addons_grid_sample_grad_grid]
     return [
         kernel(*op.inputs, upstream, *_options(op)) if tf_private.wants_gradient(op, i) else None
@@ -54,7 +51,7 @@ gradients.differentiate_as("Addons>GridSampleGradGrid", lambda *args: _gradients
 GRID_SAMPLE = Op(
     name="image.grid_sample",
     op_type="Addons>GridSample",
-    library=_LIBRARY,
+    library=LIBRARY,
     native=_grid_sample_custom_op,
     python=grid_sample_py.grid_sample,
     dtypes=(tf.float32, tf.float64),
@@ -66,26 +63,4 @@ GRID_SAMPLE = Op(
         False,
     ),
     cuda=True,
-)
-
-
-def _bicubic_transform_custom_op(
-    images: tf.Tensor, transforms: tf.Tensor, size: Sequence[Size], fill: tf.Tensor, *modes: str
-) -> tf.Tensor:
-    return _LIBRARY.ops.addons_bicubic_transform(images, transforms, size, fill, *modes)
-
-
-resampler_op.differentiate_transform(
-    "Addons>BicubicTransform", _LIBRARY, "addons_bicubic_transform"
-)
-BICUBIC_TRANSFORM = Op(
-    name="image.transform[bicubic]",
-    op_type="Addons>BicubicTransform",
-    library=_LIBRARY,
-    native=_bicubic_transform_custom_op,
-    python=grid_sample_py.transform,
-    dtypes=(tf.float32, tf.float64, tf.uint8),
-    example=lambda: resampler_op.example_transform("bicubic"),
-    cuda=True,
-    size_arguments=[2],
 )

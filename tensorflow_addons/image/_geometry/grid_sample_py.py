@@ -3,13 +3,15 @@
 import dataclasses
 import functools
 import operator
-from collections.abc import Sequence
 
+import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
+from tensorflow_addons.image import _geometry_arguments as arguments
 from tensorflow_addons.image._geometry import sampling
-from tensorflow_addons.image._select import select, zero_nans
+from tensorflow_addons.image._geometry_arguments import Shaped
+from tensorflow_addons.image._select import rounded, select, zero_nans
 
 _TAPS = {"nearest": 1, "bilinear": 2, "bicubic": 4}
 _BORDERS = {"zeros": "constant", "border": "nearest", "reflection": "reflect"}
@@ -27,26 +29,42 @@ class _Method:
     is_transform: bool = False
 
 
+@checks.guarded
 def grid_sample(
     images: tf.Tensor, grid: tf.Tensor, mode: str, padding_mode: str, align_corners: bool
 ) -> tf.Tensor:
-    """`image.grid_sample`, for checked arguments of known rank."""
+    """`image.grid_sample`, for two tensors of one float dtype."""
+    images, grid = check_shapes(images, grid, mode)
     method = _Method(_TAPS[mode], _BORDERS[padding_mode], align_corners)
     fill = tf.zeros([1], images.dtype) if padding_mode == "zeros" else None
-    return _sample(images, tf.unstack(grid, images.shape.rank - 2, axis=-1), fill, method)
+    return _sample(images, arguments.unstack(grid, images.shape.rank - 2), fill, method)
 
 
-def transform(
-    images: tf.Tensor,
-    transforms: tf.Tensor,
-    size: Sequence[checks.Size],
-    fill: tf.Tensor,
-    interpolation: str,
-    fill_mode: str,
+def check_shapes(images: Shaped, grid: Shaped, mode: str) -> tuple[Shaped, Shaped]:
+    """Returns both, of known rank."""
+    rank, points = arguments.shape_of(images).rank, arguments.shape_of(grid)
+    if rank is None:
+        rank = 5 if points.rank and points.as_list()[-1] == 3 else 4
+    elif rank not in (4, 5):
+        raise ValueError(f"`images` must have rank 4 or 5, got shape {arguments.shape_of(images)}.")
+    if mode == "bicubic" and rank == 5:
+        raise ValueError("`mode` cannot be 'bicubic' for `images` of rank 5.")
+    images = arguments.of_rank(images, rank, "images")
+    grid = arguments.of_rank(grid, rank, "grid") if points.rank is None else grid
+    message = f"`grid` must have shape [batch, ..., {rank - 2}]"
+    arguments.require_rank(grid, 2, 254, message)
+    arguments.require_size(grid, -1, [rank - 2], message)
+    batch = arguments.size(images, 0)
+    arguments.require_size(grid, 0, [batch], "`grid` must have the batch size of `images`")
+    arguments.require_pixels(images, arguments.count(grid), "images")
+    return images, grid
+
+
+def bicubic(
+    images: tf.Tensor, x: tf.Tensor, y: tf.Tensor, fill_mode: str, fill: tf.Tensor
 ) -> tf.Tensor:
-    """A projective transform with bicubic interpolation."""
-    method = _Method(_TAPS[interpolation], fill_mode, is_transform=True)
-    return _sample(images, sampling.project_pixels(transforms, size), fill, method)
+    """Reads the points of a transform."""
+    return _sample(images, [x, y], fill, _Method(4, fill_mode, is_transform=True))
 
 
 def _sample(
@@ -90,10 +108,18 @@ def _place_near_image(x: tf.Tensor, size: tf.Tensor, method: _Method) -> tf.Tens
     last, margin = size - 1, 0.0 if method.align_corners else 0.5
     span = last + 2 * margin
     if not method.is_transform:
-        x = x * (span / 2) + last / 2
+        if method.border == "reflect":
+            # From here on every number is a whole number of periods, and would overflow in pixels.
+            magnitude, periods = tf.abs(x), 4 / float(np.finfo(x.dtype.as_numpy_dtype).eps)
+            is_huge = (magnitude >= periods) & (magnitude <= x.dtype.max)
+            x -= tf.stop_gradient(select(is_huge, x, tf.zeros([], x.dtype)))
+        # Rounded as in PyTorch, which decides where a point between two pixels goes.
+        x = rounded(rounded(x + 1) * (span / 2)) - margin
     if method.border == "reflect":
-        x -= 2 * span * tf.floor((x + margin) / (2 * tf.maximum(span, 1)))
-        x = tf.where(x > last + margin, 2 * (last + margin) - x, x)
+        along = rounded(x) + margin
+        along = select(along < 0, -along, along)
+        along -= rounded(2 * span * tf.floor(along / (2 * tf.maximum(span, 1))))
+        x = select(along > span, 2 * span - along, along) - margin
     elif method.border == "wrap":
         x -= size * tf.floor(x / size)
     reach = tf.constant(3 if method.border == "constant" else int(method.taps == 4), x.dtype)
@@ -133,7 +159,12 @@ def _taps(
         weights = [*_cubic_side(t)[::-1], *_cubic_side(1 - t)]
     else:
         # A nearest pixel's weight is 1 but for NaN, and gives the grid a gradient of zero.
-        weights = [1 - t, t] if method.taps == 2 else [1 + 0 * t]
+        # TFLite would fold `0 * t` into a constant of the wrong shape.
+        weights = (
+            [1 - t, t]
+            if method.taps == 2
+            else [select(tf.not_equal(t, t), t, tf.ones([], t.dtype))]
+        )
     shifts = range(-1, 3) if method.taps == 4 else range(method.taps)
     pixels = [_pixel_near_image(whole + shift, size, method) for shift in shifts]
     if method.is_transform:

@@ -1,16 +1,14 @@
-"""The three ops that sample images: at points, along a flow, and by a transform."""
-
-from collections.abc import Callable, Sequence
-from typing import Any
+"""The ops that sample images bilinearly: at points, and along a flow."""
 
 import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.checks import Size
 from tensorflow_addons._runtime.ops import custom_calls, gradients
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
+from tensorflow_addons.image import _geometry_arguments as arguments
+from tensorflow_addons.image import _single_op
 from tensorflow_addons.image._geometry import sampling
 
 
@@ -22,23 +20,40 @@ def pixel_per_point(call: custom_calls.Call) -> list[list[checks.Size]]:
 
 def of_another_size(call: custom_calls.Call) -> list[list[checks.Size]]:
     """The output shape of a transform, or of its gradient."""
-    batch, _, _, channels = checks.dims(call.inputs[0])
-    return [[batch, *custom_calls.sizes_in(call.inputs[2]), channels]]
+    shape, sides = checks.dims(call.inputs[0]), custom_calls.sizes_in(call.inputs[2])
+    first = int(len(shape) == 4)
+    return [[*shape[:first], *sides, *shape[first + len(sides) :]]]
 
 
-_LIBRARY = Library(
+def _leading_sizes(
+    images: arguments.Shaped, points: arguments.Shaped, layout: str
+) -> list[checks.Size]:
+    """What the axes before the last broadcast to, in the points of `InterpolateBilinear`."""
+    if layout == "flow":
+        return [arguments.size(images, axis) for axis in range(3)]
+    return [arguments.size(images, 0), arguments.size(points, 1)]
+
+
+def _interpolated_shape(call: custom_calls.Call) -> list[list[checks.Size]]:
+    images, points = call.inputs
+    return [
+        [*_leading_sizes(images, points, str(call.attributes["layout"])), checks.dims(images)[3]]
+    ]
+
+
+LIBRARY = Library(
     "image",
     "resampler",
     {
         "Addons>Resampler": pixel_per_point,
         "Addons>ResamplerGrad": custom_calls.like(0, 1),
-        "Addons>InterpolateBilinear": pixel_per_point,
+        "Addons>InterpolateBilinear": _interpolated_shape,
         "Addons>InterpolateBilinearGrad": custom_calls.like(0, 1),
         "Addons>ProjectiveTransform": of_another_size,
         "Addons>ProjectiveTransformGrad": of_another_size,
     },
 )
-_PIXEL_DTYPES = (*checks.FLOATS, tf.uint8, tf.int32, tf.int64)
+PIXEL_DTYPES = (*checks.FLOATS, tf.uint8, tf.int32, tf.int64)
 
 
 def example_images() -> tf.Tensor:
@@ -51,45 +66,56 @@ def example_points() -> tf.Tensor:
     return tf.constant(5 + 7 * np.cos(np.arange(2 * 20 * 2)).reshape(2, 20, 2), tf.float32)
 
 
-def _differentiate_points_op(op_type: str, kernel: str, python: Callable, *attributes: str) -> None:
-    """Registers all derivatives of an op of images and points whose gradient op is `kernel`."""
+def resampler(data: tf.Tensor, warp: tf.Tensor) -> tf.Tensor:
+    """For two tensors of one float dtype."""
+    return _single_op.run(RESAMPLER, lambda *x: _check_warp(data.shape, warp.shape), data, warp)
 
-    def options(op: tf.Operation) -> list[str]:
-        return [op.get_attr(key).decode() for key in attributes]
 
-    @tf.RegisterGradient(op_type)
-    def gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor]:
-        return list(getattr(_LIBRARY.ops, kernel)(*op.inputs, upstream, *options(op)))
-
-    def in_python(op: tf.Operation, images: tf.Tensor, points: tf.Tensor, upstream: Any) -> Any:
-        return gradients.pull_back(
-            lambda *inputs: python(*inputs, *options(op)), [images, points], [upstream]
-        )
-
-    gradients.differentiate_as(f"{op_type}Grad", in_python)
+def _check_warp(data: arguments.Shaped, warp: arguments.Shaped) -> arguments.Shaped:
+    """Returns `data`, of known rank."""
+    data = arguments.of_rank(data, 4, "data")
+    arguments.require_rank(warp, 2, 254, "`warp` must have shape [batch, ..., 2]")
+    arguments.require_size(warp, -1, [2], "`warp` must have shape [batch, ..., 2]")
+    batch = arguments.size(data, 0)
+    arguments.require_size(warp, 0, [batch], "`warp` must have the batch size of `data`")
+    arguments.require_pixels(data, arguments.count(warp), "data")
+    return data
 
 
 def _resampler_custom_op(data: tf.Tensor, warp: tf.Tensor) -> tf.Tensor:
-    return _LIBRARY.ops.addons_resampler(data, warp)
+    return LIBRARY.ops.addons_resampler(data, warp)
 
 
+@checks.guarded
 def _resampler_py(data: tf.Tensor, warp: tf.Tensor) -> tf.Tensor:
-    data = checks.with_rank(data, 4, "data")
+    return _resample(_check_warp(data, warp), warp)
+
+
+def _resample(data: tf.Tensor, warp: tf.Tensor) -> tf.Tensor:
+    data = tf.ensure_shape(data, [None] * 4)
     points, shape = checks.widen(warp), tf.shape(warp)
     if warp.shape.rank is None:
         points = tf.reshape(points, [shape[0], tf.reduce_prod(shape[1:-1]), 2])
-    x, y = tf.unstack(points, 2, axis=-1)
+    x, y = arguments.unstack(points, 2)
     output = sampling.sample(data, x, y, "constant", fill=tf.zeros([1], data.dtype))
     if warp.shape.rank is None:
         return tf.reshape(output, tf.concat([shape[:-1], tf.shape(data)[3:]], 0))
     return output
 
 
-_differentiate_points_op("Addons>Resampler", "addons_resampler_grad", _resampler_py)
+@tf.RegisterGradient("Addons>Resampler")
+def _resampler_gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor]:
+    return list(LIBRARY.ops.addons_resampler_grad(*op.inputs, upstream))
+
+
+gradients.differentiate_as(
+    "Addons>ResamplerGrad",
+    lambda op, *inputs: gradients.pull_back(_resample, inputs[:2], inputs[2:]),
+)
 RESAMPLER = Op(
     name="image.resampler",
     op_type="Addons>Resampler",
-    library=_LIBRARY,
+    library=LIBRARY,
     native=_resampler_custom_op,
     python=_resampler_py,
     dtypes=checks.FLOATS,
@@ -99,108 +125,88 @@ RESAMPLER = Op(
 )
 
 
+def interpolate_bilinear(grid: tf.Tensor, points: tf.Tensor, layout: str) -> tf.Tensor:
+    """`layout` is an `indexing`, or "flow". The points' axes of size 1 broadcast."""
+
+    def check(*_: object) -> None:
+        _check_points(grid.shape, points.shape, layout)
+
+    output = _single_op.run(INTERPOLATE_BILINEAR, check, grid, points, layout)
+    sizes = [*_leading_sizes(grid.shape, points.shape, layout), arguments.size(grid.shape, 3)]
+    output.set_shape(arguments.known_sizes(sizes))
+    return output
+
+
+def _check_points(
+    grid: arguments.Shaped, points: arguments.Shaped, layout: str
+) -> tuple[arguments.Shaped, arguments.Shaped]:
+    """Returns both, of known rank."""
+    if layout == "flow":
+        grid, points = arguments.of_rank(grid, 4, "image"), arguments.of_rank(points, 4, "flow")
+        message = "`flow` must have shape [batch, height, width, 2] to match `image`"
+        arguments.require_size(points, 3, [2], message)
+        for axis in range(3):
+            arguments.require_size(points, axis, [arguments.size(grid, axis), 1], message)
+        arguments.require_pixels(grid, 0, "image")
+        return grid, points
+    grid, points = arguments.of_rank(grid, 4, "grid"), arguments.of_rank(points, 3, "query_points")
+    arguments.require_size(points, 2, [2], "`query_points` must have shape [batch, count, 2]")
+    message = "`query_points` must have the batch size of `grid`, or 1"
+    arguments.require_size(points, 0, [arguments.size(grid, 0), 1], message)
+    arguments.require_pixels(grid, arguments.size(points, 1), "grid")
+    return grid, points
+
+
 def _interpolate_bilinear_custom_op(grid: tf.Tensor, points: tf.Tensor, layout: str) -> tf.Tensor:
-    return _LIBRARY.ops.addons_interpolate_bilinear(grid, points, layout)
+    return LIBRARY.ops.addons_interpolate_bilinear(grid, points, layout)
 
 
+@checks.guarded
 def _interpolate_bilinear_py(grid: tf.Tensor, points: tf.Tensor, layout: str) -> tf.Tensor:
-    first, second = tf.unstack(points, 2, axis=-1)
+    return _interpolate(*_check_points(grid, points, layout), layout)
+
+
+def _interpolate(grid: tf.Tensor, points: tf.Tensor, layout: str) -> tf.Tensor:
+    grid = tf.ensure_shape(grid, [None] * 4)
+    points = tf.ensure_shape(points, [None] * (4 if layout == "flow" else 3))
+    first, second = arguments.unstack(points, 2)
     x, y = (first, second) if layout == "xy" else (second, first)
     if layout == "flow":
         _, height, width, _ = checks.dims(grid)
+        x, y = (arguments.cut_to(arguments.cut_to(z, 1, height), 2, width) for z in (x, y))
         rows, columns = sampling.pixel_grid(height, width, points.dtype)
-        x, y = columns - x, rows - y
+        x, y = columns - x + tf.zeros_like(rows), rows - y + tf.zeros_like(columns)
     return sampling.sample(grid, x, y, "nearest")
 
 
-_differentiate_points_op(
-    "Addons>InterpolateBilinear",
-    "addons_interpolate_bilinear_grad",
-    _interpolate_bilinear_py,
-    "layout",
-)
+@tf.RegisterGradient("Addons>InterpolateBilinear")
+def _interpolate_gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor]:
+    (grid, points), layout = op.inputs, op.get_attr("layout").decode()
+    shape = [*_leading_sizes(grid, points, layout), 2]
+    full = arguments.broadcast(points, shape)
+    for_grid, for_points = LIBRARY.ops.addons_interpolate_bilinear_grad(
+        grid, full, upstream, layout
+    )
+    if full is not points:
+        (for_points,) = gradients.pull_back(
+            lambda x: tf.broadcast_to(x, shape), [points], [for_points]
+        )
+    return [for_grid, for_points]
+
+
+def _interpolate_gradient_py(op: tf.Operation, *inputs: tf.Tensor) -> list[tf.Tensor]:
+    layout = op.get_attr("layout").decode()
+    return gradients.pull_back(lambda *x: _interpolate(x[0], x[1], layout), inputs[:2], inputs[2:])
+
+
+gradients.differentiate_as("Addons>InterpolateBilinearGrad", _interpolate_gradient_py)
 INTERPOLATE_BILINEAR = Op(
     name="image.interpolate_bilinear",
     op_type="Addons>InterpolateBilinear",
-    library=_LIBRARY,
+    library=LIBRARY,
     native=_interpolate_bilinear_custom_op,
     python=_interpolate_bilinear_py,
-    dtypes=_PIXEL_DTYPES,
+    dtypes=PIXEL_DTYPES,
     example=lambda: (example_images(), example_points(), "ij"),
     cuda=True,
-)
-
-
-def _transform_custom_op(
-    images: tf.Tensor,
-    transforms: tf.Tensor,
-    size: Sequence[Size],
-    fill: tf.Tensor,
-    interpolation: str,
-    fill_mode: str,
-) -> tf.Tensor:
-    kernel = _LIBRARY.ops.addons_projective_transform
-    return kernel(images, transforms, size, fill, interpolation, fill_mode)
-
-
-def _transform_py(
-    images: tf.Tensor,
-    transforms: tf.Tensor,
-    size: Sequence[Size],
-    fill: tf.Tensor,
-    interpolation: str,
-    fill_mode: str,
-) -> tf.Tensor:
-    x, y = sampling.project_pixels(transforms, size)
-    return sampling.sample(images, x, y, fill_mode, interpolation == "nearest", fill)
-
-
-def _sides(images: tf.Tensor) -> tf.Tensor | list[int]:
-    """As a constant where they are known, which spares XLA a wait for the GPU."""
-    known = images.shape[1:3]
-    return known.as_list() if known.is_fully_defined() else tf.shape(images)[1:3]
-
-
-def _modes(op: tf.Operation) -> list[bytes]:
-    return [op.get_attr("interpolation"), op.get_attr("fill_mode")]
-
-
-def differentiate_transform(op_type: str, library: Library, kernel: str) -> None:
-    """Registers all derivatives of a transform, whose wrapper in `library.ops` is `kernel`."""
-
-    @tf.RegisterGradient(op_type)
-    def gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor | None]:
-        images, transforms = op.inputs[:2]
-        backward = getattr(library.ops, f"{kernel}_grad")
-        result = backward(upstream, transforms, _sides(images), *_modes(op))
-        result.set_shape(images.shape)
-        return [result, None, None, None]
-
-    @tf.RegisterGradient(f"{op_type}Grad")
-    def second_gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor | None]:
-        # Without its fill a transform is linear in the image, and each op is the other's transpose.
-        first, transforms = op.inputs[:2]
-        forward, zero = getattr(library.ops, kernel), tf.zeros([1], upstream.dtype)
-        result = forward(upstream, transforms, _sides(first), zero, *_modes(op))
-        result.set_shape(first.shape)
-        return [result, None, None]
-
-
-def example_transform(interpolation: str) -> tuple[object, ...]:
-    """A transform's arguments for the self-check."""
-    transforms = tf.constant([[0.9, -0.3, 1.2, 0.3, 0.9, -0.7, 0.01, 0.0]])
-    return example_images(), transforms, [8, 12], tf.constant([0.5]), interpolation, "constant"
-
-
-differentiate_transform("Addons>ProjectiveTransform", _LIBRARY, "addons_projective_transform")
-TRANSFORM = Op(
-    name="image.transform",
-    op_type="Addons>ProjectiveTransform",
-    library=_LIBRARY,
-    native=_transform_custom_op,
-    python=_transform_py,
-    dtypes=_PIXEL_DTYPES,
-    example=lambda: example_transform("bilinear"),
-    cuda=True,
-    size_arguments=[2],
 )

@@ -10,7 +10,8 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.ops import tf_private
 from tensorflow_addons.image import _bands, _intensity
-from tensorflow_addons.image._select import select
+from tensorflow_addons.image._geometry_arguments import cut_to
+from tensorflow_addons.image._select import rounded, select
 
 _MANY_POINTS = 1 << 20
 # Few, since the gradient of each band is as large as the images.
@@ -66,6 +67,7 @@ def read_in_bands(
 
     With a `fill`, two rows come first: the fill, then zeros. `exact` says that `read` only copies.
     """
+    coordinates = [cut_to(x, 0, checks.dims(images)[0]) for x in coordinates]
     # Half precision is widened even for a copy, since the gradient sums.
     dtype = _intensity.exact_dtype(images.dtype) if exact else _intensity.float_dtype(images.dtype)
     table = as_table(tf.cast(images, dtype))
@@ -92,14 +94,6 @@ def read_in_bands(
     else:
         (values,) = _bands.map_bands(read_narrowed, coordinates, [spec], 1, step)
     return tf.cast(values, images.dtype)
-
-
-def project_pixels(transforms: tf.Tensor, size: Sequence[checks.Size]) -> list[tf.Tensor]:
-    """The x and the y that each of `[count, 8]` transforms gives each pixel of the output."""
-    y, x = pixel_grid(size[0], size[1], transforms.dtype)
-    a0, a1, a2, b0, b1, b2, c0, c1 = tf.unstack(tf.reshape(transforms, [-1, 8, 1, 1]), axis=1)
-    k = c0 * x + c1 * y + 1
-    return [(a0 * x + a1 * y + a2) / k, (b0 * x + b1 * y + b2) / k]
 
 
 def as_table(images: tf.Tensor) -> tf.Tensor:
@@ -169,17 +163,20 @@ def _reaches(x: tf.Tensor, size: checks.Size, border: str, nearest: bool) -> tf.
 
 
 def _fold(x: tf.Tensor, size: tf.Tensor, border: str, nearest: bool) -> tf.Tensor:
-    """Moves a coordinate to the place in `[0, size - 1]` that has the same value."""
+    """Moves a coordinate to the place in the image, or on the seam, that has the same value."""
+    end = size - 1
     if border == "reflect":
-        x -= 2 * size * tf.floor((x + 0.5) / (2 * size))
+        x -= rounded(2 * size * tf.floor((x + 0.5) / (2 * size)))
         x = tf.where(x > size - 0.5, 2 * size - 1 - x, x)
-    elif border == "wrap":
+    elif border == "wrap" and not nearest:
+        x, end = x - size * tf.floor(x / size), size
+    elif border != "nearest":
         x = tf.floor(x + 0.5) if nearest else x
-        # As in 0.23, a point between two copies of the image takes the farther copy's edge.
+        # Unblended, a point between two copies of the image takes the farther copy's edge.
         pixel = tf.where(x < 0, tf.floor(x), tf.math.ceil(x))
         x -= size * tf.floor((pixel + 0.5) / size)
     # Unlike a minimum and a maximum, this keeps NaN on every device.
-    return tf.where(x < 0, tf.zeros([], x.dtype), tf.where(x > size - 1, size - 1, x))
+    return tf.where(x < 0, tf.zeros([], x.dtype), tf.where(x > end, end, x))
 
 
 @dataclasses.dataclass
@@ -203,6 +200,10 @@ def _taps(x: tf.Tensor, size: checks.Size, border: str, nearest: bool) -> list[_
         whole = tf.floor(fixed)
         index, offset = tf.cast(whole, dtype), x - whole
         return [_Tap(index, 1 - offset, index >= 0), _Tap(index + 1, offset, index < last)]
+    if border == "wrap":
+        whole = tf.minimum(tf.floor(fixed), length - 1)
+        index, offset = tf.cast(whole, dtype), x - whole
+        return [_Tap(index, 1 - offset), _Tap((index + 1) * tf.cast(index < last, dtype), offset)]
     # The last pixel belongs to the cell before it, which gives it a slope.
     whole = tf.floor(tf.where(fixed > 0, fixed, tf.zeros([], x.dtype)))
     whole = tf.minimum(whole, tf.maximum(length - 2, 0))

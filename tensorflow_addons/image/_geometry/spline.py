@@ -8,6 +8,7 @@ import numbers
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.ops import padded_axes
 from tensorflow_addons.image import _bands
 from tensorflow_addons.image import _geometry_arguments as arguments
 from tensorflow_addons.image._geometry import linear_algebra
@@ -48,7 +49,11 @@ def fit(
     name: str,
 ) -> tf.Tensor:
     """The weights `w`, `v` and `b`, stacked, with the first centre as the origin."""
-    count = checks.dims(centres)[1]
+    _, count, dimensions = checks.dims(centres)
+    # XLA would solve the system with its padding.
+    padded_axes.refuse(count, f"axis_1_of_{name}")
+    padded_axes.refuse(dimensions, f"axis_2_of_{name}")
+    values = arguments.cut_to(values, 1, count)
     shape = arguments.rank_and_shape(centres)[1]
     checks.require(count > 0, f"`{name}` must hold at least one point, got shape", shape)
     ridge = arguments.as_parameters(regularization_weight, "regularization_weight", tf.float64)
@@ -73,7 +78,8 @@ def evaluate(
     queries: tf.Tensor, centres: tf.Tensor, weights: tf.Tensor, order: float, dtype: tf.DType
 ) -> tf.Tensor:
     """The spline that `fit` gave, at a band of the queries at a time."""
-    batch, count, _ = checks.dims(centres)
+    batch, count, dimensions = checks.dims(centres)
+    queries = arguments.cut_to(queries, 2, dimensions)
     origin = origin_of(centres)
     # A root would magnify the quick way's error near a centre.
     measure = _quick_squared_distances if order >= 2 and dtype == tf.float32 else _squared_distances

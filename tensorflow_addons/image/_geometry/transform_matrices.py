@@ -1,4 +1,4 @@
-"""Makes and combines projective transforms. `transform_ops` exports these."""
+"""Makes and combines projective transforms."""
 
 from collections.abc import Sequence
 
@@ -7,6 +7,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _geometry_arguments as arguments
+from tensorflow_addons.image._geometry import transform_py
 from tensorflow_addons.utils.types import TensorLike
 
 
@@ -50,11 +51,11 @@ def matrices_to_flat_transforms(
         matrices = checks.as_real_tensor(transform_matrices, "transform_matrices", booleans=False)
         if matrices.shape.rank == 2 and checks.known_size(matrices, 1) == 9:
             matrices = tf.reshape(matrices, [-1, 3, 3])
-        rank, shape = arguments.rank_and_shape(matrices)
         message = "`transform_matrices` must have shape [3, 3] or [count, 3, 3]"
-        checks.require((rank >= 2) & (rank <= 3), f"{message}, got", shape)
+        arguments.require_rank(matrices, 2, 3, message)
         for axis in (-2, -1):
             arguments.require_size(matrices, axis, [3], message)
+            matrices = arguments.cut_to(matrices, axis, 3)
         flat = tf.reshape(matrices, [-1, 9])
         return flat[:, :8] / flat[:, 8:]
 
@@ -109,22 +110,30 @@ def angles_to_projective_transforms(
     """
     with tf.name_scope(name or "angles_to_projective_transforms"):
         dtype = arguments.matrix_dtype(angles)
-        return rotations(
-            arguments.as_coordinates(angles, "angles", dtype),
+        turns = arguments.as_coordinates(angles, "angles", dtype)
+        arguments.require_rank(turns, 0, 1, "`angles` must be a scalar or a vector")
+        return transform_py.rotations(
+            turns,
             arguments.as_coordinates(image_height, "image_height", dtype),
             arguments.as_coordinates(image_width, "image_width", dtype),
         )
 
 
-def rotations(angles: tf.Tensor, height: checks.Size, width: checks.Size) -> tf.Tensor:
-    """`angles_to_projective_transforms` for converted angles."""
-    rank, shape = arguments.rank_and_shape(angles)
-    checks.require(rank <= 1, "`angles` must be a scalar or a vector, got shape", shape)
-    angles = tf.reshape(angles, [-1])
-    x, y = [
-        ((tf.cast(side, angles.dtype) if tf.is_tensor(side) else side) - 1) / 2
-        for side in (width, height)
-    ]
-    cos, sin, zero = tf.cos(angles), tf.sin(angles), tf.zeros_like(angles)
-    shift_x, shift_y = x - (cos * x - sin * y), y - (sin * x + cos * y)
-    return tf.stack([cos, -sin, shift_x, sin, cos, shift_y, zero, zero], axis=1)
+@arguments.without_autograph
+@accepts_keras_tensors
+def translations_to_projective_transforms(
+    translations: TensorLike, name: str | None = None
+) -> tf.Tensor:
+    """Makes the transforms that move images right by `dx` and down by `dy`.
+
+    Args:
+        translations: `[dx, dy]`, or a matrix of such rows.
+        name: A name scope for the ops.
+
+    Returns:
+        A tensor of shape `[count, 8]`, differentiable in `translations`.
+    """
+    with tf.name_scope(name or "translations_to_projective_transforms"):
+        dtype = arguments.matrix_dtype(translations)
+        shifts = arguments.as_coordinates(translations, "translations", dtype)
+        return transform_py.translations(arguments.as_rows(shifts, 2, "translations"))

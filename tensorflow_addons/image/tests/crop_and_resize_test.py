@@ -62,21 +62,20 @@ def test_values_and_gradients_are_tensorflows(method, size, implementation):
 
 
 @pytest.mark.parametrize("mode", ["native", "python", "graph", "xla"])
-def test_samples_on_the_edge_fall_on_tensorflows_side(mode):
+def test_a_box_that_ends_on_the_edge_stays_inside(mode):
     image, size = np.ones((1, 30, 8, 1), "float32"), (8, 24)
     corners = np.random.default_rng(0).uniform(size=(200, 2))
     boxes = np.block([[corners, 1 + 0 * corners], [corners, 0 * corners]]).astype("float32")
-    indices = np.zeros(400, "int32")
+    indices = np.zeros(400, "uint64")
 
     def crop(boxes):
-        return crop_and_resize(image, boxes, indices, size)
+        return crop_and_resize(image, boxes, indices, np.uint8(size))
 
     if mode in ("graph", "xla"):
         crop = tf.function(crop, jit_compile=mode == "xla", autograph=False)
-    expected = tf.image.crop_and_resize(image, boxes, indices, size).numpy()
-    assert (expected == 0).any()
+    assert not np.all(tf.image.crop_and_resize(image, boxes, np.int32(indices), size))
     with support.only("native" if mode == "native" else "python"):
-        np.testing.assert_array_equal(crop(boxes), expected)
+        np.testing.assert_array_equal(crop(boxes), 1)
 
 
 @pytest.mark.parametrize("dtype", ["uint8", "int8", "uint16", "int64", "float16", "float64"])
@@ -149,10 +148,11 @@ def test_no_boxes(implementation):
 
 def test_in_python_under_xla_a_bad_box_gives_nan():
     function = tf.function(crop_and_resize, jit_compile=True, autograph=False)
-    boxes = tf.constant([[0, 0, 1, 1], [0, 0, 1, 1], [0, np.inf, 1, 1]])
     with support.only("python"):
-        crops = function(tf.ones((1, 3, 3, 1)), boxes, tf.constant([0, 1, 0]), (1, 1))
-    np.testing.assert_array_equal(np.ravel(crops), [1, np.nan, np.nan])
+        for corner, index, expected in (0.0, 0, 1), (0.0, 1, np.nan), (np.inf, 0, np.nan):
+            boxes = tf.constant([[0, corner, 1, 1]])
+            crops = function(tf.ones((1, 3, 3, 1)), boxes, tf.constant([index]), (1, 1))
+            np.testing.assert_array_equal(crops, expected)
 
 
 @hypothesis.settings(derandomize=True, database=None, deadline=None, max_examples=40)

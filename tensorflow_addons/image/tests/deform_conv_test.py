@@ -48,6 +48,13 @@ def test_offsets_that_are_whole_far_or_not_numbers(implementation):
 
 
 @no_keras
+def test_a_nan_offset_gives_nan_in_a_graph(implementation):
+    ones = tf.ones([1, 1, 1, 1])
+    convolve = tf.function(lambda offsets: image.deform_conv2d(ones, offsets, ones))
+    assert np.isnan(convolve(tf.fill([1, 1, 1, 2], np.nan)))
+
+
+@no_keras
 @pytest.mark.parametrize("mode", ["eager", "graph", "xla"])
 def test_a_large_batch_is_sampled_in_parts(mode, monkeypatch):
     inputs, batches = five_images(), []

@@ -125,10 +125,3 @@ def test_loose_arguments_that_023_took():
     assert_array_equal(cropped, PHOTOS[:, :3, :3])
     assert_array_equal(ops.flat_transforms_to_matrices(identity * 2), [np.eye(3)] * 2)
     assert_array_equal(ops.matrices_to_flat_transforms([[*identity, 1]]), [identity])
-
-
-def test_the_grids_of_the_sparse_warp():
-    module = import_module("tensorflow_addons.image.sparse_image_warp")
-    assert_array_equal(module._get_grid_locations(2, 3), np.stack(np.indices((2, 3)), -1))
-    border = [[y, x] for y in (0, 2, 4) for x in (0, 4, 8) if (y, x) != (2, 4)]
-    assert_array_equal(module._get_boundary_locations(5, 9, 1), border)

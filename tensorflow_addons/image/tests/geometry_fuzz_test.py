@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tensorflow_addons import image
-from tensorflow_addons.image._geometry.resampler_op import _LIBRARY as LIBRARY
+from tensorflow_addons.image._geometry.resampler_op import LIBRARY
 from tensorflow_addons.tests import support
 
 pytestmark = pytest.mark.keras_independent
@@ -80,7 +80,7 @@ def test_raw_ops(rng, shape, other, well_formed, interpolation, fill_mode):
 
     images, ops, modes = pixels(rng, shape, "float32"), LIBRARY.ops, (interpolation, fill_mode)
     points = wild([*shape[:3], 2] if well_formed else other)
-    transforms = wild([1, 8] if well_formed else other)
+    transforms = np.float32(rng.choice(WILD[3:], [1, 8])) if well_formed else wild(other)
     size = tf.constant([3, 2] if well_formed else other, tf.int32)
     calls = [
         lambda: ops.addons_resampler(images, points),
@@ -97,5 +97,5 @@ def test_raw_ops(rng, shape, other, well_formed, interpolation, fill_mode):
             assert "`" in error.message
             assert not (well_formed and len(shape) == 4 and all(shape))
         else:
-            assert (result.shape[0], result.shape[-1]) == (shape[0], shape[3])
+            assert result.ndim < 4 or (result.shape[0], result.shape[-1]) == (shape[0], shape[3])
             assert not ((result < 0) | (result > 7 * images.numpy().size)).any()

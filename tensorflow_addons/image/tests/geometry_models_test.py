@@ -35,6 +35,29 @@ def test_symbolic_tensors_survive_saving(tmp_path):
     np.testing.assert_allclose(restored([IMAGES, FLOW[:, 0]]), expected, atol=1e-5)
 
 
+def test_a_wrap_stored_by_the_first_release_stays_unblended():
+    row = keras.Input((1, 4, 1))
+    layer = keras.Model(row, tfa.image.translate(row, [0.25, 0], "bilinear", "wrap")).layers[-1]
+    config, pixels = layer.get_config(), tf.reshape([0.0, 10, 20, 30], [1, 1, 4, 1])
+    assert layer.from_config(config)([pixels])[0, 0, 0, 0] == 7.5
+    del config["version"]
+    for _ in range(2):  # Saving it again changes nothing.
+        layer = layer.from_config(config)
+        assert layer([pixels])[0, 0, 0, 0] == 30
+        config = layer.get_config()
+
+
+@pytest.mark.keras_independent
+def test_nearest_grid_sample_in_tflite_with_an_unknown_batch():
+    def sample(images):
+        return tfa.image.grid_sample(images, 2 * images[..., :2] - 1, "nearest", "border")
+
+    with tfa.options.python_ops():
+        traced = tf.function(sample).get_concrete_function(tf.TensorSpec([None, 5, 6, 3]))
+    flatbuffer = tf.lite.TFLiteConverter.from_concrete_functions([traced], tf.Module()).convert()
+    np.testing.assert_array_equal(run_tflite(flatbuffer, IMAGES)[0], sample(IMAGES))
+
+
 @pytest.mark.keras_independent
 def test_tflite_needs_only_its_own_ops():
     def warp(images):

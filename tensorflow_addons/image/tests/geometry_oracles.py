@@ -69,12 +69,11 @@ def transform(images, transforms, interpolation, fill_mode, size=None, fill=0):
     )
     y, x = np.indices(size or images.shape[1:3])
     x, y, k = np.einsum("bij,jyx->ibyx", matrices, [x, y, np.ones_like(x)])
-    x, y = x / k, y / k
-    if (interpolation, fill_mode) == ("bilinear", "wrap"):
-        x, y = _skip_seam(x, images.shape[2]), _skip_seam(y, images.shape[1])
-    return sample(images, x, y, fill_mode, interpolation, fill)
+    return sample(images, x / k, y / k, fill_mode, interpolation, fill)
 
 
-def _skip_seam(x, size):
-    """SciPy blends between two copies of the image, where we take the farther one's edge."""
-    return np.where(x % size > size - 1, np.where(x < 0, np.floor(x), np.ceil(x)), x)
+def rotate(images, angles, interpolation, fill_mode):
+    y, x = np.indices(images.shape[1:3])
+    centre = complex(x.mean(), y.mean())
+    points = centre + (x + 1j * y - centre) * np.exp(1j * np.reshape(angles, (-1, 1, 1)))
+    return sample(images, points.real, points.imag, fill_mode, interpolation)

@@ -44,6 +44,31 @@ def test_nearest_breaks_ties_to_even(implementation):
     assert along_the_row([-1.0, -0.5, 0.0, 0.5, 1.0], "nearest").tolist() == [1, 1, 4, 4, 0]
 
 
+@pytest.mark.parametrize("padding", ["zeros", "reflection"])
+def test_halving_breaks_every_tie_as_pytorchs_formula_does(padding, implementation):
+    def halve(labels, theta):
+        grid = tfa.image.affine_grid(theta, (14, 14))
+        return grid, tfa.image.grid_sample(labels, grid, "nearest", padding)
+
+    inputs = (
+        np.arange(28 * 28, dtype="float32").reshape(1, 28, 28, 1),
+        np.eye(2, 3, dtype="f")[None],
+    )
+    centres = np.arange(-13, 14, 2, dtype="float32") / np.float32(14)
+    pixels = np.rint((centres + 1) * np.float32(14) - np.float32(0.5))
+    for options in None, {}, {"jit_compile": True}:
+        run = halve if options is None else tf.function(halve, autograph=False, **options)
+        grid, output = run(*inputs)
+        np.testing.assert_array_equal(grid[0, 0, :, 0], centres)
+        np.testing.assert_array_equal(output[0, :, :, 0], 28 * pixels[:, None] + pixels)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_huge_coordinate_is_reflected_like_any_multiple_of_four(mode, implementation):
+    values = along_the_row([0.0, 2.0**26, 2.5e38, -3.4e38], mode, "reflection")
+    np.testing.assert_array_equal(values, values[0])
+
+
 @pytest.mark.parametrize("mode", MODES)
 def test_points_that_are_not_finite(mode, implementation):
     xs, nan = [np.nan, -np.inf, np.inf], np.nan

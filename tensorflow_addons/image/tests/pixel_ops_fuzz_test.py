@@ -116,7 +116,11 @@ def test_euclidean_dist_transform(x):
 def test_raw_ops_keep_the_shape_or_refuse(x, taps):
     weights = tf.ones([taps])
     calls = {
-        "separable_filter": [
+        "gaussian_filter2d": [
+            lambda ops: ops.addons_gaussian_filter(x, np.inf, np.nan, [taps, 3]),
+            lambda ops: ops.addons_gaussian_filter_grad(x, 0.0, [taps, 3]),
+        ],
+        "mean_filter2d": [
             lambda ops: ops.addons_separable_filter(x, weights, weights, np.nan),
             lambda ops: ops.addons_separable_filter_grad(x, weights, weights),
         ],
@@ -134,8 +138,9 @@ def test_raw_ops_keep_the_shape_or_refuse(x, taps):
         ],
     }
     valid = {
-        "separable_filter": x.ndim == 4 and taps,
-        "median_filter2d": x.ndim == 4 and taps,
+        "gaussian_filter2d": 2 <= x.ndim <= 4 and taps,
+        "mean_filter2d": 2 <= x.ndim <= 4 and taps,
+        "median_filter2d": 2 <= x.ndim <= 4 and taps,
         "adjust_hsv_in_yiq": x.ndim >= 3 and x.shape[-1] == 3,
         "connected_components": x.ndim in (2, 3),
         "euclidean_dist_transform": x.ndim in (2, 3, 4),

@@ -1,7 +1,5 @@
 """`interpolate_spline` and `sparse_image_warp`."""
 
-from importlib import import_module
-
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -154,16 +152,6 @@ def test_a_float32_flow_of_many_points_is_right():
     shifts, queries = np.float32(RNG.normal(0, 5, (1, 200, 2))), centres + np.float32(3)
     flow = image.interpolate_spline(centres, shifts, queries, 2)
     assert_allclose(flow, in_scipy(centres, shifts, queries), atol=1e-4)
-
-
-def test_fitting_and_evaluating_apart():
-    module = import_module("tensorflow_addons.image.interpolate_spline")
-    w, v = module._solve_interpolation(POINTS, POINTS @ [[2.0], [3.0]] + 4, 2, 0.0)
-    assert_allclose(w, np.zeros((2, 8, 1)), atol=1e-9)
-    assert_allclose(v, [[[2], [3], [4]]] * 2)
-    w, v = module._solve_interpolation(POINTS, VALUES, 3, 0.1)
-    spline = module._apply_interpolation(QUERIES, POINTS, w, v, 3)
-    assert_allclose(spline, in_scipy(POINTS, VALUES, QUERIES, 3, 0.1), atol=1e-8)
 
 
 def spline(points=POINTS, values=VALUES, queries=QUERIES, order=2, weight=0.0):

@@ -8,6 +8,7 @@ from scipy import ndimage
 
 from tensorflow_addons import image
 from tensorflow_addons.image import transform_ops
+from tensorflow_addons.image._geometry.resampler_op import LIBRARY
 from tensorflow_addons.image.tests import geometry_oracles as oracles
 from tensorflow_addons.tests import support
 
@@ -53,6 +54,22 @@ def test_wrap_is_a_roll_at_any_distance(interpolation, implementation):
         assert_array_equal(moved, np.roll(PICTURE, (dy, dx), (0, 1)))
 
 
+def test_bilinear_wrap_blends_across_the_seam_unless_asked_not_to(implementation):
+    row = np.float32([[0, 10, 20, 30]])
+    assert_allclose(image.translate(row, [0.25, 0], "bilinear", "wrap"), [[7.5, 7.5, 17.5, 27.5]])
+    assert image.translate(row, [0.25, 0], "bilinear", "wrap_unblended")[0, 0] == 30
+    square = PICTURE[:, :5]
+    assert_array_equal(image.rotate(square, np.pi / 2, "bilinear", "wrap"), np.rot90(square))
+
+
+def test_a_graph_of_the_first_release_computes_what_it_did():
+    images, shift = np.float32([0, 10, 20, 30]).reshape(1, 1, 4, 1), [[1, 0, -0.25, 0, 1, 0, 0, 0]]
+    moved = LIBRARY.ops.addons_projective_transform(
+        images, shift, [1, 4], [0.0], "bilinear", "wrap"
+    )
+    assert_array_equal(np.ravel(moved), [30, 7.5, 17.5, 27.5])
+
+
 @pytest.mark.parametrize("fill_mode", FILL_MODES)
 def test_quarter_turns(fill_mode, implementation):
     square = np.stack([PICTURE[:, :5]] * 4)
@@ -74,12 +91,50 @@ def test_shears_and_ties(implementation):
 
 
 def test_near_ties_fall_alike_on_both_implementations():
+    def move(labels, transform, angle):
+        return image.transform(labels, transform), image.rotate(labels[1:], angle)
+
     labels = np.arange(40 * 40, dtype="int32").reshape(40, 40)
-    transform = [0.1, 0.7, 0, 0.3, 0.9, 0.1, 0, 0]
+    inputs = labels, np.float32([0.1, 0.7, 0, 0.3, 0.9, 0.1, 0, 0]), np.float32(np.pi / 2)
     with support.only("native"):
-        native = image.transform(labels, transform)
+        native = move(*inputs)
     with support.only("python"):
-        assert_array_equal(image.transform(labels, transform), native)
+        assert_array_equal(np.vstack(move(*inputs)), np.vstack(native))
+        compiled = tf.function(move, jit_compile=True, autograph=False)
+        assert_array_equal(np.vstack(compiled(*inputs)), np.vstack(native))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda bad: image.rotate(IMAGES, bad * np.inf),
+        lambda bad: image.gaussian_filter2d(IMAGES, 3, bad),
+    ],
+    ids=["angle", "sigma"],
+)
+def test_under_xla_a_bad_number_is_an_error_or_nan(call, implementation):
+    compiled = tf.function(call, jit_compile=True, autograph=False)
+    if implementation == "native" and support.XLA_CALLS_KERNELS:
+        with pytest.raises(tf.errors.InvalidArgumentError, match=r"`(angles|sigma)` must"):
+            compiled(tf.constant(-1.0))
+    else:
+        assert np.isnan(compiled(tf.constant(-1.0))).all()
+
+
+@pytest.mark.parametrize(
+    "name, call",
+    [
+        ("output_shape", lambda size: image.transform(IMAGES, IDENTITY, output_shape=size)),
+        ("crop_size", lambda size: image.crop_and_resize(IMAGES, [[0, 0, 1, 1]], [0], size)),
+        ("size", lambda size: image.affine_grid(np.ones((1, 2, 3)), size)),
+    ],
+)
+def test_xla_takes_an_unsigned_size_and_refuses_an_absurd_one(name, call):
+    compiled = tf.function(call, jit_compile=True, autograph=False)
+    assert compiled(tf.constant([2, 3], tf.uint32)).shape[1:3] == (2, 3)
+    for side in 2**31 - 1, 10**7:
+        with pytest.raises(tf.errors.InvalidArgumentError, match=f"{name}_is_out_of_range"):
+            compiled(tf.constant([side] * 2, tf.uint32))
 
 
 def test_nearest_copies_large_labels_exactly(implementation):
@@ -149,6 +204,12 @@ def test_everything_unknown_while_tracing(implementation):
         apply(images, [np.inf] * 8, [3, 4])
     with pytest.raises(tf.errors.InvalidArgumentError, match="`output_shape`"):
         apply(images, np.float32(IDENTITY), [10**6, 10**6])
+
+
+def test_unwrap_keeps_what_bilinear_weights_rounded():
+    wrapped = image.utils.wrap(np.ones((40, 40, 1), "float32"))
+    turned = image.utils.unwrap(image.rotate(wrapped, 0.3, "bilinear"), 7)
+    assert_allclose(turned[10:30, 10:30], 1, rtol=1e-6)
 
 
 def test_only_the_image_has_a_gradient(implementation):

@@ -78,6 +78,20 @@ def test_points_and_flows_broadcast(implementation):
         assert_allclose(image.dense_image_warp(IMAGES, flow), expected, atol=1e-6)
 
 
+def test_a_flow_broadcasts_when_its_sizes_are_unknown(implementation):
+    def warp(images, flow):
+        with tf.GradientTape() as tape:
+            tape.watch(flow)
+            output = image.dense_image_warp(images, flow)
+        return output, tape.gradient(output, flow)
+
+    traced = tf.function(warp, [tf.TensorSpec([None] * 4)] * 2, autograph=False)
+    for flow, axes in (FLOW[:1], 0), (FLOW[:, :1, :1], (1, 2)):
+        output, slopes = warp(IMAGES, tf.broadcast_to(flow, FLOW.shape))
+        assert_allclose(traced(IMAGES, flow)[0], output, atol=1e-6)
+        assert_allclose(traced(IMAGES, flow)[1], np.sum(slopes, axes, keepdims=True), atol=1e-5)
+
+
 @pytest.mark.parametrize(
     "function, points, name",
     [

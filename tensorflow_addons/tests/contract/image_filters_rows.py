@@ -31,14 +31,13 @@ def bad_filter_calls(function):
 
 ROWS = [
     Row(
-        op_name="image.separable_filter",
-        label="gaussian",
+        op_name="image.gaussian_filter2d",
         call=lambda x, sigma: image.gaussian_filter2d(x, (3, 4), sigma),
         oracle=lambda x, sigma: oracles.gaussian(x, (3, 4), sigma),
         inputs=lambda rng, large: [*photos(rng, large), np.float32([0.8, 1.7])],
         differentiable=(0, 1),
         exact_integers=False,
-        # TensorFlow's own ops turn a tensor `sigma` into weights.
+        # The gradient for `sigma` is made of TensorFlow's own ops.
         native_part={
             "call": lambda x, _: image.gaussian_filter2d(x, (3, 4), (0.8, 1.7)),
             "differentiable": (0,),
@@ -51,22 +50,26 @@ ROWS = [
             ("`sigma`", lambda: image.gaussian_filter2d(GREY, 3, "wide")),
         ],
         bad_raw_calls=[
-            ("`images`", lambda ops: ops.addons_separable_filter(GREY, [1.0], [1.0], 0.0)),
-            ("`vertical`", lambda ops: ops.addons_separable_filter(RGB, 1.0, [1.0], 0.0)),
-            ("`constant_values`", lambda ops: ops.addons_separable_filter(RGB, [1.0], [1.0], [])),
-            ("`filter_shape`", lambda ops: ops.addons_separable_filter_grad(RGB, [1.0], [])),
-            ("`gradients`", lambda ops: ops.addons_separable_filter_grad(GREY, [1.0], [1.0])),
+            ("`image`", lambda ops: ops.addons_gaussian_filter(GREY[0], 1.0, 0.0, [3, 3])),
+            ("`sigma`.*-1", lambda ops: ops.addons_gaussian_filter(RGB, [1.0, -1.0], 0.0, [3, 3])),
+            ("`sigma`", lambda ops: ops.addons_gaussian_filter_grad(RGB, [], [3, 3])),
+            ("`filter_shape`", lambda ops: ops.addons_gaussian_filter_grad(RGB, 1.0, [3])),
         ],
     ),
     Row(
-        op_name="image.separable_filter",
-        label="mean",
+        op_name="image.mean_filter2d",
         call=lambda x: image.mean_filter2d(x, (2, 3), "CONSTANT", 0.5),
         oracle=lambda x: oracles.mean(x, (2, 3), "CONSTANT", 0.5),
         inputs=photos,
-        dtypes=[tf.float32, tf.uint8],
         exact_integers=False,
         bad_calls=bad_filter_calls(image.mean_filter2d),
+        bad_raw_calls=[
+            ("`image`", lambda ops: ops.addons_separable_filter(GREY[0], [1.0], [1.0], 0.0)),
+            ("`vertical`", lambda ops: ops.addons_separable_filter(RGB, 1.0, [1.0], 0.0)),
+            ("`constant_values`", lambda ops: ops.addons_separable_filter(RGB, [1.0], [1.0], [])),
+            ("`filter_shape`", lambda ops: ops.addons_separable_filter_grad(RGB, [1.0], [])),
+            ("`gradients`", lambda ops: ops.addons_separable_filter_grad(GREY[0], [1.0], [1.0])),
+        ],
     ),
     Row(
         op_name="image.median_filter2d",
@@ -80,7 +83,7 @@ ROWS = [
             ("`image`.*uint64", lambda: image.median_filter2d(GREY.astype("uint64"))),
         ],
         bad_raw_calls=[
-            ("`images`", lambda ops: ops.addons_median_filter(GREY, 0.0, [3, 3])),
+            ("`image`", lambda ops: ops.addons_median_filter(GREY[0], 0.0, [3, 3])),
             ("`constant_values`", lambda ops: ops.addons_median_filter(RGB, [], [3, 3])),
             ("`filter_shape`", lambda ops: ops.addons_median_filter(RGB, 0.0, [3])),
             ("`filter_shape`", lambda ops: ops.addons_median_filter_taps(RGB, 0.0, [3, 0])),

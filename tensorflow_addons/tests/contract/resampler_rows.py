@@ -101,7 +101,7 @@ ROWS = [
             ("`indexing`.*'yx'", lambda: image.interpolate_bilinear(IMAGES, POINTS, "yx")),
         ],
         bad_raw_calls=[
-            ("`points`", lambda ops: ops.addons_interpolate_bilinear(IMAGES, POINTS, "flow")),
+            ("`flow`", lambda ops: ops.addons_interpolate_bilinear(IMAGES, POINTS, "flow")),
             ("`grid`", lambda ops: ops.addons_interpolate_bilinear(IMAGES[:, :0], POINTS, "ij")),
         ],
     ),
@@ -146,12 +146,22 @@ ROWS = [
             ("`output_shape`", lambda: image.transform(IMAGES, IDENTITY, output_shape=[2, 2, 1])),
         ],
         bad_raw_calls=[
-            ("`images`", lambda ops: raw_transform(ops, images=IMAGES[0])),
-            ("`transforms`", lambda ops: raw_transform(ops, transforms=IDENTITY)),
+            ("`images`", lambda ops: raw_transform(ops, images=IMAGES[None])),
+            ("`transforms`", lambda ops: raw_transform(ops, transforms=IDENTITY[:7])),
             ("`output_shape`", lambda ops: raw_transform(ops, size=[2])),
             ("`output_shape`", lambda ops: raw_transform(ops, size=[2, -2])),
             ("`fill_value`", lambda ops: raw_transform(ops, fill=[0.0, 0.0])),
         ],
+    ),
+    Row(
+        op_name="image.transform",
+        label="rotate-wrap",
+        call=lambda x, angles: image.rotate(x, angles, "bilinear", "wrap"),
+        oracle=lambda x, angles: oracles.rotate(x, angles, "bilinear", "wrap"),
+        inputs=lambda rng, large: [pictures(rng, large), np.float32([0.3] if large else [0.3, -2])],
+        dtypes=COMMON_DTYPES,
+        tolerance=5e-5,  # Of a coordinate near 100.
+        batched=(0, 1),
     ),
     transform_row("nearest", "reflect", dtypes=(tf.float32, tf.float64, tf.uint8, tf.int32)),
     transform_row(

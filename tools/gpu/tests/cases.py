@@ -80,6 +80,12 @@ def at_points(op, dtype):
         # The third sends all points to a few pixels.
         for points in [spread, far, spread / 50]:
             inputs = [pixels(dtype, *shape), points, np.cos(noise(*shape) * 9)]
+            if op == "InterpolateBilinear":
+                full = (
+                    points if layout == "flow" else points.reshape(shape[0], shape[1] * shape[2], 2)
+                )
+                yield [inputs[0], full[:1, :1]], {"layout": layout}  # These broadcast.
+                inputs[1] = full
             yield inputs[: 3 if op.endswith("Grad") else 2], {"layout": layout}
 
 
@@ -90,8 +96,12 @@ def transform(op, dtype):
         count = 1 if fill_mode == "wrap" else shape[0]
         matrices = [1, 0, 0, 0, 1, 0, 0, 0] + noise(count, 8) * [0.5, 0.5, 9, 0.5, 0.5, 9, 1e-3, 0]
         inputs = [pixels(dtype, *shape), matrices, [71, 50], pixels(dtype, shape[3])]
-        attributes = {"interpolation": interpolation, "fill_mode": fill_mode}
-        yield inputs[: 3 if op.endswith("Grad") else 4], attributes
+        attributes = {"interpolation": interpolation, "fill_mode": fill_mode, "blend_seam": True}
+        yield inputs[: 3 if op.endswith("Grad") else 4], {**attributes, "motion": "transform"}
+    for motion, amounts in ("rotate", noise(50) * 3), ("translate", noise(2) * 5), ("shear_y", 0.3):
+        inputs = [pixels(dtype, 50, 9, 11, 3), amounts, [], 1]
+        attributes = {"interpolation": kinds[-1], "fill_mode": "wrap", "blend_seam": False}
+        yield inputs[: 3 if op.endswith("Grad") else 4], {**attributes, "motion": motion}
 
 
 def grid_sample(op, dtype):
@@ -168,6 +178,15 @@ def separable(op, dtype):
         yield inputs[: 3 if op.endswith("Grad") else 4], {"padding": padding}
 
 
+def gaussian(op, dtype):
+    windows = [((7, 7), 1.3), ((2, 300), [0.7, 40.0])]
+    for shape, (taps, sigma), padding in itertools.product(
+        [*_IMAGES[:4], (31, 45)], windows, _PADDINGS
+    ):
+        inputs = [pixels(dtype, *shape), sigma, 0.75]
+        yield inputs[: 2 if op.endswith("Grad") else 3], {"filter_shape": taps, "padding": padding}
+
+
 def median(op, dtype):
     for shape, taps in itertools.product(_IMAGES[:4], [(3, 3), (5, 5), (2, 4), (7, 9)]):
         for padding in _PADDINGS:
@@ -216,6 +235,7 @@ _FAMILIES = {
     "Deformable": deformable,
     "Rnnt": transducer,
     "SeparableFilter": separable,
+    "GaussianFilter": gaussian,
     "MedianFilter": median,
     "Crf": crf,
     ("Hardshrink", "Softshrink", "Tanhshrink", "Lisht", "Mish", "Gelu"): activation,
