@@ -112,8 +112,8 @@ def as_size(
         raise ValueError(f"`{name}` must have rank 1, got shape {vector.shape}.")
     sides = known_sides(vector)
     factors = [n for n in [*others, *sides] if isinstance(n, int)]
-    _require_sides([n for n in sides if n is not None], least, name, str(sides))
     memory.require_fits(factors, dtype, f"`{name}`")
+    _require_sides([n for n in sides if n is not None], least, name, str(sides))
     if sides and None not in sides:
         return tf.constant(sides, tf.int32)
     vector = checks.as_integer_tensor(vector, name, tf.int32)

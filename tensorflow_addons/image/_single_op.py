@@ -1,13 +1,10 @@
 """What lets one call be one op: arguments that need no op, and checks that cost no time."""
 
 import contextlib
-import functools
 from collections.abc import Callable
 
-import numpy as np
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.ops import tf_private
 from tensorflow_addons.image import _intensity
 
@@ -20,38 +17,15 @@ def scope(name: str) -> contextlib.AbstractContextManager[object]:
 
 
 def as_numbers(value: object, name: str, dtype: tf.DType, booleans: bool = False) -> tf.Tensor:
-    """Converts real numbers to `dtype`, which rounds and saturates if it is an integer.
-
-    Only a tensor of another dtype, or a list of tensors, takes any op.
-    """
-    if type(value) in (int, float):
-        return (_remembered if tf_private.executing_eagerly() else _constant)(value, dtype)
-    if isinstance(value, tf.Tensor) and value.dtype == dtype:
-        return value
-    if not any(map(tf.is_tensor, tf.nest.flatten(value))):
-        with contextlib.suppress(ValueError):  # The conversion below names a ragged list.
-            if np.asarray(value).dtype.kind in "iuf":
-                return _constant(value, dtype)
-    elif isinstance(value, (list, tuple)):
-        parts = [as_numbers(part, name, dtype, booleans) for part in value]
-        if all(part.shape.is_compatible_with(parts[0].shape) for part in parts):
-            return tf.stack(parts)
-    return _intensity.narrow(
-        checks.as_real_tensor(value, name, tf.float64, booleans=booleans), dtype
-    )
-
-
-def _constant(value: object, dtype: tf.DType) -> tf.Tensor:
-    values = np.asarray(value)
-    if dtype.is_integer:
-        whole = np.rint(np.nan_to_num(values)) if values.dtype.kind == "f" else values
-        fitted = [min(max(int(x), dtype.min), dtype.max) for x in whole.flat]
-        values = np.array(fitted, dtype.as_numpy_dtype).reshape(values.shape)
-    with np.errstate(over="ignore"):
-        return tf.constant(values.astype(dtype.as_numpy_dtype))
-
-
-_remembered = functools.lru_cache(maxsize=256)(_constant)
+    """`_intensity.as_values`, also for a list of tensors that differ in dtype."""
+    if type(value) not in (int, float):
+        if isinstance(value, (list, tuple)) and any(map(tf.is_tensor, value)):
+            parts = [as_numbers(part, name, dtype, booleans) for part in value]
+            if all(part.shape.is_compatible_with(parts[0].shape) for part in parts):
+                return tf.stack(parts)
+        elif not booleans and getattr(getattr(value, "dtype", None), "name", None) == "bool":
+            raise TypeError(f"`{name}` must hold real numbers, got dtype bool.")
+    return _intensity.as_values(value, name, dtype)
 
 
 def run(op: Callable[..., tf.Tensor], check: Callable[..., None], *args: object) -> tf.Tensor:
