@@ -95,6 +95,7 @@ inline Shape WithOtherSides(Context& context, Shape images, const char* name) {
   const Shape sides = context.Sizes<int32_t>(2, name);
   if (sides.empty()) return images;
   RequireShape({int64_t(sides.size())}, {2}, name);
+  Require(sides[0] >= 0 && sides[1] >= 0, "`", name, "` must not be negative, got ", sides, ".");
   std::copy_n(sides.begin(), 2, images.begin() + (images.size() == 4));
   return images;
 }
