@@ -16,10 +16,6 @@ struct EmbeddingBagCpu {
                        T* weights_gradient) const;
   void TableGradient(const BagGeometry& g, Ids ids, const T* weights, const T* gradients,
                      const AllocateRows<T>& allocate) const;
-
-  void RepeatFirst(int64_t* values, int64_t count) const {
-    std::fill_n(values + 1, count - 1, *values);
-  }
 };
 
 }  // namespace tfa

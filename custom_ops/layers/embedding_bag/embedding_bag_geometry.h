@@ -13,6 +13,7 @@ struct BagGeometry {
   bool mean;
 
   TFA_HOST_DEVICE int64_t positions() const { return bags * bag_size; }
+  int64_t most_groups() const { return std::min(rows, positions()); }
 
   template <typename W>
   TFA_HOST_DEVICE W scale() const {
@@ -64,18 +65,6 @@ Ids CheckIds(const Backend& backend, const BagGeometry& g, const Index* ids) {
   return Ids(ids);
 }
 
-// The positions sorted by their index, in `count` groups of one index each.
-template <typename Index>
-struct Groups {
-  const Index *order, *starts;
-  int64_t count, positions;
-
-  // A part of `order`.
-  TFA_HOST_DEVICE Range operator[](int64_t group) const {
-    return {starts[group], group + 1 < count ? starts[group + 1] : positions};
-  }
-};
-
 // Where the gradient of the table goes. With `rows`, each group has its index there and one row
 // of `values`. Without, `values` is like the table, and its other rows are left as they are.
 template <typename T>
@@ -84,7 +73,9 @@ struct RowGradients {
   int64_t* rows;
 };
 
-// Provides that place, once the number of groups is known.
+// Provides that place, for a number of groups of positions with the same index. A GPU would have to
+// wait for that number, so it asks for the most that there can be, and pads with the last row and
+// zeros.
 template <typename T>
 using AllocateRows = std::function<RowGradients<T>(int64_t groups)>;
 

@@ -51,35 +51,39 @@ struct MarkRepeatStep {
   }
 };
 
-struct CountGroupsStep {
-  const uint8_t* repeats;
-  const uint32_t* starts;
+// The positions sorted by their index, in groups of one index each.
+struct Groups {
+  const uint32_t* order;
+  const uint8_t* repeats;  // Whether a place of `order` has the index of the one before.
+  const uint32_t* starts;  // First the places that do not, in order, and then the others.
   int64_t positions;
-  int64_t* count;
 
-  TFA_HOST_DEVICE void operator()(int64_t) const {
-    *count = Bisect(0, positions, [&](int64_t i) { return repeats[starts[i]]; });
+  TFA_HOST_DEVICE bool Has(int64_t group) const {
+    return group < positions && !repeats[starts[group]];
+  }
+
+  // A part of `order`, which is empty after the last group.
+  TFA_HOST_DEVICE Range operator[](int64_t group) const {
+    return {Has(group) ? starts[group] : positions, Has(group + 1) ? starts[group + 1] : positions};
   }
 };
 
 template <typename Launcher>
-Groups<uint32_t> GroupOnDevice(const Launcher& launcher, Ids ids, int64_t positions, int64_t rows) {
+Groups GroupOnDevice(const Launcher& launcher, Ids ids, int64_t positions, int64_t rows) {
   const uint32_t* order = SortOnDevice(launcher, ids, positions, rows).order;
   uint8_t* repeats = launcher.template Scratch<uint8_t>(positions);
   launcher.ForEach(positions, MarkRepeatStep{ids, order, repeats});
-  // Sorting by that mark brings the starts of the groups to the front, in order.
-  const uint32_t* starts = SortOnDevice(launcher, repeats, positions, 2).order;
-  int64_t* count = launcher.template Scratch<int64_t>(1);
-  launcher.ForEach(1, CountGroupsStep{repeats, starts, positions, count});
-  return {order, starts, launcher.Read(count), positions};
+  return {order, repeats, SortOnDevice(launcher, repeats, positions, 2).order, positions};
 }
 
 struct NameRowStep {
   Ids ids;
-  Groups<uint32_t> groups;
+  Groups groups;
   int64_t* rows;
 
-  TFA_HOST_DEVICE void operator()(int64_t i) const { rows[i] = ids[groups.order[groups[i].begin]]; }
+  TFA_HOST_DEVICE void operator()(int64_t i) const {
+    rows[i] = ids[groups.order[groups[i].end - 1]];
+  }
 };
 
 // What the sorted positions give to their rows of the table.
@@ -87,7 +91,7 @@ template <typename T>
 struct RowTerms {
   BagGeometry g;
   Ids ids;
-  Groups<uint32_t> groups;
+  Groups groups;
   const T *weights, *gradients;
   Wide<T>* of_runs;  // By run and column.
 
@@ -127,6 +131,7 @@ struct RowGradientStep {
     const BagGeometry& g = terms.g;
     const ChannelShare share(step, g.width);
     const Range members = terms.groups[share.item];
+    if (members.begin == members.end && !result.rows) return;
     Wide<T> sums[share.kMost] = {};
     ForItemsAndRuns(
         members, [&](int64_t place) { terms.Add(place, share, sums); },
@@ -136,12 +141,6 @@ struct RowGradientStep {
     T* to = result.values + (result.rows ? share.item : terms.RowOf(members.begin)) * g.width;
     share.ForEach([&](int k, int64_t c) { to[c] = Narrow<T>(sums[k] * g.scale<Wide<T>>()); });
   }
-};
-
-struct RepeatFirstStep {
-  int64_t* values;
-
-  TFA_HOST_DEVICE void operator()(int64_t i) const { values[i + 1] = *values; }
 };
 
 template <typename Launcher, typename T>
@@ -161,17 +160,13 @@ struct EmbeddingBagGpu {
   void TableGradient(const BagGeometry& g, Ids ids, const T* weights, const T* gradients,
                      const AllocateRows<T>& allocate) const {
     const auto groups = GroupOnDevice(launcher, ids, g.positions(), g.rows);
-    const RowGradients<T> result = allocate(groups.count);
-    if (result.rows) launcher.ForEach(groups.count, NameRowStep{ids, groups, result.rows});
+    const RowGradients<T> result = allocate(g.most_groups());
+    if (result.rows) launcher.ForEach(g.most_groups(), NameRowStep{ids, groups, result.rows});
     const int64_t runs = g.positions() / kRunLength, steps = ChannelShare<>::StepsPerItem(g.width);
     Wide<T>* of_runs = launcher.template Scratch<Wide<T>>(runs * g.width);
     const RowTerms<T> terms{g, ids, groups, weights, gradients, of_runs};
     launcher.ForEach(runs * steps, SumRunStep<T>{terms});
-    launcher.ForEach(groups.count * steps, RowGradientStep<T>{terms, result});
-  }
-
-  void RepeatFirst(int64_t* values, int64_t count) const {
-    launcher.ForEach(count - 1, RepeatFirstStep{values});
+    launcher.ForEach(g.most_groups() * steps, RowGradientStep<T>{terms, result});
   }
 };
 

@@ -8,7 +8,8 @@ namespace {
 TFA_TEST(GpuMatchesTheReference) {
   ForEachBagCase([](auto tag, const auto& c) {
     Gpu gpu;
-    c.Check(gpu, EmbeddingBagGpu<CudaLauncher, typename decltype(tag)::type>{CudaLauncher(gpu)});
+    c.Check(gpu, EmbeddingBagGpu<CudaLauncher, typename decltype(tag)::type>{CudaLauncher(gpu)},
+            /*pads=*/true);
   });
 }
 

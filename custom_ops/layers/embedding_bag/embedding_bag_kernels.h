@@ -33,24 +33,27 @@ class BagCall {
     T* result = context_.Output<T>(output, shape_);
     backend_.template Run<T>(
         [&](const auto& bag) { bag.WeightsGradient(g_, ids_, table, gradients, result); });
+    backend_.SpoilIfBad(result, g_.positions());
   }
 
   void OutputTableGradient(Rows kind, const T* weights, const T* gradients) const {
-    int64_t *rows = nullptr, used = 0, count = 0;
-    const AllocateRows<T> allocate = [&](int64_t groups) -> RowGradients<T> {
+    RowGradients<T> result{};
+    int64_t used = 0, count = 0;
+    const AllocateRows<T> allocate = [&](int64_t groups) {
       used = kind == Rows::kAll ? 0 : groups;
-      count = kind == Rows::kAll      ? g_.rows
-              : kind == Rows::kPadded ? std::min(g_.rows, g_.positions())
-                                      : groups;
-      T* values = context_.Output<T>(0, {count, g_.width});
-      backend_.Zero(values + used * g_.width, (count - used) * g_.width);
-      if (kind != Rows::kAll) rows = context_.Output<int64_t>(1, {count});
-      return {values, rows};
+      count = kind == Rows::kAll ? g_.rows : kind == Rows::kPadded ? g_.most_groups() : groups;
+      result.values = context_.Output<T>(0, {count, g_.width});
+      backend_.Zero(result.values + used * g_.width, (count - used) * g_.width);
+      if (kind != Rows::kAll) result.rows = context_.Output<int64_t>(1, {count});
+      return result;
     };
-    backend_.template Run<T>([&](const auto& bag) {
-      bag.TableGradient(g_, ids_, weights, gradients, allocate);
-      if (kind == Rows::kPadded && used < count) bag.RepeatFirst(rows + used - 1, count - used + 1);
-    });
+    backend_.template Run<T>(
+        [&](const auto& bag) { bag.TableGradient(g_, ids_, weights, gradients, allocate); });
+    backend_.SpoilIfBad(result.values, count * g_.width);
+    if (kind == Rows::kAll) return;
+    backend_.SpoilIfBad(result.rows, count);
+    // Only a CPU leaves the padding out.
+    if (used < count) std::fill(result.rows + used, result.rows + count, result.rows[used - 1]);
   }
 
  private:
@@ -71,6 +74,10 @@ enum class BagOp { kForward, kDenseGradients, kSparseGradient, kWeightsGradient 
 
 template <typename Backend, typename T, typename Index, BagOp kOp>
 class BagKernel : public Kernel {
+  using Call =
+      BagCall<std::conditional_t<kOp == BagOp::kForward, Backend, typename Backend::ForGradient>,
+              T>;
+
  public:
   explicit BagKernel(const Attributes& attributes)
       : mean_(attributes.Text("combiner") == "MEAN"),
@@ -82,12 +89,12 @@ class BagKernel : public Kernel {
       const Shape gradients = context.Input<T>(3).shape;
       RequireRank(gradients, std::max<size_t>(indices.shape.size(), 2), "grads");
       const Shape params = {context.Scalar<int64_t>(1, "num_rows"), gradients.back()};
-      const BagCall<Backend, T> call(context, indices, params, mean_);
+      const Call call(context, indices, params, mean_);
       call.OutputTableGradient(padded_ ? Rows::kPadded : Rows::kUsed, call.Weights(2),
                                call.Gradients(3));
     } else {
       const auto table = context.Input<T>(1);
-      const BagCall<Backend, T> call(context, indices, table.shape, mean_);
+      const Call call(context, indices, table.shape, mean_);
       if constexpr (kOp == BagOp::kForward) {
         call.OutputSums(table.data, call.Weights(2));
       } else if constexpr (kOp == BagOp::kWeightsGradient) {

@@ -33,7 +33,8 @@ void Declare(Library& library) {
                  LikeInputs<1, 2>});
   // The gradient of each row that `indices` names, once, in rising order of `rows`.
   // XLA needs sizes that do not depend on the data, so `padded` repeats the last row with zeros,
-  // up to the number of indices or of rows, whichever is smaller.
+  // up to the number of indices or of rows, whichever is smaller. A GPU always pads, so as not to
+  // wait.
   std::vector<const char*> with_padded = attributes;
   with_padded.push_back("padded: bool = false");
   library.AddOp({"Addons>EmbeddingBagSparseGrad",

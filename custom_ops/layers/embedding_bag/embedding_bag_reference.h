@@ -17,7 +17,7 @@ struct BagCase {
   std::vector<T> gradients = Random<T>(g.bags * g.width, -1, 1);
 
   template <typename Memory, typename Algorithms>
-  void Check(Memory& memory, const Algorithms& bag) const {
+  void Check(Memory& memory, const Algorithms& bag, bool pads) const {
     std::vector<double> sums(gradients.size()), of_table(table.size()), of_weights(weights.size());
     for (int64_t i = 0; i < g.positions(); ++i) {
       for (int64_t column = 0; column < g.width; ++column) {
@@ -49,15 +49,18 @@ struct BagCase {
     expect(place.values, of_table, "table");
 
     const std::set<int64_t> used(indices.begin(), indices.end());
+    Shape named(used.begin(), used.end());
+    if (pads && !used.empty()) named.resize(g.most_groups(), *used.rbegin());
     bag.TableGradient(g, ids, shares, upstream, [&](int64_t groups) {
-      TFA_EXPECT(groups == int64_t(used.size()));
+      TFA_EXPECT(groups == int64_t(named.size()));
       return place = {memory.template Scratch<T>(groups * g.width),
                       memory.template Scratch<int64_t>(groups)};
     });
-    TFA_EXPECT(memory.Download(place.rows, used.size()) == Shape(used.begin(), used.end()));
+    TFA_EXPECT(memory.Download(place.rows, named.size()) == named);
     std::vector<double> slices;
     for (const int64_t row : used)
       std::copy_n(of_table.begin() + row * g.width, g.width, std::back_inserter(slices));
+    slices.resize(named.size() * g.width);
     expect(place.values, slices, "slices");
   }
 };

@@ -14,11 +14,13 @@ constexpr size_t kCachedBytes = 256 << 10;
 // Fetching a row costs about as much as this many elements of it.
 constexpr int64_t kRowCost = 16;
 
+// Where each group begins in `order`, and then where the last one ends.
 std::vector<int64_t> GroupStarts(Ids ids, const std::vector<int64_t>& order) {
   std::vector<int64_t> starts;
   for (size_t i = 0; i < order.size(); ++i) {
     if (i == 0 || ids[order[i]] != ids[order[i - 1]]) starts.push_back(i);
   }
+  starts.push_back(order.size());
   return starts;
 }
 
@@ -76,16 +78,16 @@ void EmbeddingBagCpu<kIsa, T>::TableGradient(const BagGeometry& g, Ids ids, cons
                                              const AllocateRows<T>& allocate) const {
   const std::vector<int64_t> order = SortOnHost(ids, g.positions(), g.rows);
   const std::vector<int64_t> starts = GroupStarts(ids, order);
-  const Groups<int64_t> groups{order.data(), starts.data(), int64_t(starts.size()), g.positions()};
-  const RowGradients<T> result = allocate(groups.count);
+  const int64_t groups = starts.size() - 1;
+  const RowGradients<T> result = allocate(groups);
   const int64_t width = g.width, size = g.bag_size, last = g.positions() - 1;
   // A block takes the groups that start in it, which evens out common and rare indices.
   threads.For(g.positions(), 4 * BlockFor(width + kRowCost), [&](int64_t begin, int64_t end) {
     WithVector<T>(width, [&](auto lanes) {
-      int64_t group = Bisect(0, groups.count, [&](int64_t i) { return starts[i] >= begin; });
-      for (; group < groups.count && starts[group] < end; ++group) {
-        const Range members = groups[group];
-        const auto terms = [=, order = groups.order](const auto& add) {
+      int64_t group = Bisect(0, groups, [&](int64_t i) { return starts[i] >= begin; });
+      for (; group < groups && starts[group] < end; ++group) {
+        const Range members{starts[group], starts[group + 1]};
+        const auto terms = [=, order = order.data()](const auto& add) {
           for (int64_t i = members.begin; i < members.end; ++i) {
             add(gradients + order[i] / size * width, Widen(weights[order[i]]),
                 gradients + order[std::min(i + kAhead, last)] / size * width);

@@ -9,8 +9,9 @@ TFA_TEST(EveryIsaAndTheGpuStepsMatchTheReference) {
   ForEachBagCase([](auto tag, const auto& c) {
     using T = typename decltype(tag)::type;
     HostMemory memory;
-    ForEachIsa([&](auto isa) { c.Check(memory, EmbeddingBagCpu<isa, T>{NewThreads(3)}); });
-    c.Check(memory, EmbeddingBagGpu<HostLauncher, T>{});
+    ForEachIsa(
+        [&](auto isa) { c.Check(memory, EmbeddingBagCpu<isa, T>{NewThreads(3)}, /*pads=*/false); });
+    c.Check(memory, EmbeddingBagGpu<HostLauncher, T>{}, /*pads=*/true);
   });
 }
 

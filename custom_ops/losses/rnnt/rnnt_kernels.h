@@ -18,7 +18,7 @@ struct RnntKernel : Kernel {
   explicit RnntKernel(const Attributes& attributes) : blank(attributes.Int("blank")) {}
 
   void Compute(Context& context) const override {
-    const Backend backend{context};
+    const std::conditional_t<kGradient, typename Backend::ForGradient, Backend> backend{context};
     const auto logits = context.Input<T>(0);
     const RnntBatch batch =
         CheckRnntBatch(backend, logits.shape, context.Input<int64_t>(1), context.Input<int64_t>(2),
@@ -33,6 +33,7 @@ struct RnntKernel : Kernel {
       backend.template Run<T>([&](const auto& rnnt) {
         rnnt.Backward(batch, logits.data, nodes, d_losses.data, d_logits);
       });
+      backend.SpoilIfBad(d_logits, logits.size());
     } else {
       W* losses = context.Output<W>(0, {batch.size});
       auto* nodes = reinterpret_cast<Node*>(context.Output<W>(1, lattice_shape));

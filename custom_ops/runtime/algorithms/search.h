@@ -67,31 +67,37 @@ struct FlagAnyStep {
   }
 };
 
+template <typename T>
+struct SearchResult {
+  int32_t any;
+  Found<T> first;
+};
+
 template <typename Values, typename Test>
 struct FindFirstStep {
   Values values;
   Test test;
-  Found<ValueOf<Values>>* found;
+  SearchResult<ValueOf<Values>>* result;
 
   TFA_HOST_DEVICE void operator()(int64_t) const {
+    if (!result->any) return;
     int64_t i = 0;
     while (!test(values[i])) ++i;
-    *found = {i, values[i]};
+    result->first = {i, values[i]};
   }
 };
 
-// The same for values on a GPU, for which it waits. It is quick when none passes.
+// The same for values on a GPU, for which it waits once. It is quick when none passes.
 template <typename Launcher, typename Values, typename Test, typename T = ValueOf<Values>>
 std::optional<Found<T>> FindOnDevice(const Launcher& launcher, Values values, int64_t count,
                                      const Test& test) {
   if (count == 0) return std::nullopt;
-  int32_t* any = launcher.template Scratch<int32_t>(1);
-  launcher.Zero(any, 1);
-  launcher.ForEach(count, FlagAnyStep<Values, Test>{values, test, any});
-  if (!launcher.Read(any)) return std::nullopt;
-  Found<T>* found = launcher.template Scratch<Found<T>>(1);
-  launcher.ForEach(1, FindFirstStep<Values, Test>{values, test, found});
-  return launcher.Read(found);
+  auto* on_device = launcher.template Scratch<SearchResult<T>>(1);
+  launcher.Zero(on_device, 1);
+  launcher.ForEach(count, FlagAnyStep<Values, Test>{values, test, &on_device->any});
+  launcher.ForEach(1, FindFirstStep<Values, Test>{values, test, on_device});
+  const SearchResult<T> result = launcher.Read(on_device);
+  return result.any ? std::optional(result.first) : std::nullopt;
 }
 
 }  // namespace tfa

@@ -47,8 +47,14 @@ class Context {
     return *Typed<T>(input);
   }
 
+  // Sizes of output 0, from `first_axis` on. XLA on a GPU knows those without a wait for the input.
   template <typename T>
-  Shape Sizes(int index, const char* name) {
+  Shape Sizes(int index, const char* name, size_t first_axis = 0) {
+    if (const Shape known = KnownShapeOfOutput(); !known.empty()) {
+      const Shape given = InputBuffer(index).shape;
+      if (given.size() == 1 && first_axis + given[0] <= known.size())
+        return Shape(known.begin() + first_axis, known.begin() + first_axis + given[0]);
+    }
     const Buffer input = HostInputBuffer(index);
     RequireRank(input.shape, 1, name);
     return Shape(Typed<T>(input), Typed<T>(input) + input.shape[0]);
@@ -88,6 +94,7 @@ class Context {
 
   virtual Buffer InputBuffer(int index) = 0;
   virtual Buffer HostInputBuffer(int index) { return InputBuffer(index); }
+  virtual Shape KnownShapeOfOutput() const { return {}; }
   virtual void* OutputData(int index, int type, int64_t element_bytes, const Shape& shape,
                            std::initializer_list<int> reusable) = 0;
   virtual void* ScratchData(int64_t bytes) = 0;

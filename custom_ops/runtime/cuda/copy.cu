@@ -8,4 +8,9 @@ void CopyToHost(void* stream, const void* from, size_t bytes, void* to) {
   CheckCuda(cudaStreamSynchronize(typed));
 }
 
+void CopyOnDevice(void* stream, const void* from, size_t bytes, void* to) {
+  CheckCuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice,
+                            static_cast<cudaStream_t>(stream)));
+}
+
 }  // namespace tfa

@@ -1,4 +1,4 @@
-// The one CUDA call that a host needs, for code that nvcc does not compile.
+// The CUDA calls that a host needs, for code that nvcc does not compile.
 #pragma once
 
 #include <cstddef>
@@ -8,5 +8,9 @@ namespace tfa {
 // Waits for all earlier work on the stream. Weak, since only the CUDA libraries have it.
 __attribute__((weak, visibility("hidden"))) void CopyToHost(void* stream, const void* from,
                                                             size_t bytes, void* to);
+
+// Does not wait.
+__attribute__((weak, visibility("hidden"))) void CopyOnDevice(void* stream, const void* from,
+                                                              size_t bytes, void* to);
 
 }  // namespace tfa

@@ -1,6 +1,7 @@
 // Runs a kernel on a GPU. It has the methods of CpuBackend.
 #pragma once
 
+#include "custom_ops/runtime/algorithms/guarded_launcher.h"
 #include "custom_ops/runtime/algorithms/search.h"
 #include "custom_ops/runtime/algorithms/upload.h"
 #include "custom_ops/runtime/core/library.h"
@@ -14,9 +15,42 @@
 
 namespace tfa {
 
+// For a gradient that checks the values of its input. It never waits, so Find finds nothing: what
+// it would have found stops the steps of Run, and SpoilIfBad must follow for each output.
+template <template <typename, typename...> class Steps>
+struct GpuGradientBackend {
+  static constexpr Device kDevice = Device::kGpu;
+
+  Context& context;
+  GuardedLauncher<CudaLauncher> launcher{CudaLauncher(context)};
+
+  template <typename... Ts, typename Visit>
+  void Run(const Visit& visit) const {
+    visit(Steps<GuardedLauncher<CudaLauncher>, Ts...>{launcher});
+  }
+
+  template <typename Values, typename Test>
+  std::optional<Found<ValueOf<Values>>> Find(const Values& values, int64_t count,
+                                             const Test& test) const {
+    launcher.Check(values, count, test);
+    return std::nullopt;
+  }
+
+  template <typename T>
+  void SpoilIfBad(T* data, int64_t count) const {
+    launcher.SpoilIfBad(data, count);
+  }
+
+  template <typename T>
+  void Zero(T* data, int64_t count) const {
+    launcher.Zero(data, count);
+  }
+};
+
 // Steps<Launcher, types...> is an aggregate that holds a launcher.
 template <template <typename, typename...> class Steps>
 struct GpuBackend {
+  using ForGradient = GpuGradientBackend<Steps>;
   static constexpr Device kDevice = Device::kGpu;
 
   Context& context;

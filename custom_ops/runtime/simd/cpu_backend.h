@@ -13,6 +13,7 @@ namespace tfa {
 // Loops<isa, types...> is an aggregate that holds Threads.
 template <template <Isa, typename...> class Loops>
 struct CpuBackend {
+  using ForGradient = CpuBackend;
   static constexpr Device kDevice = Device::kCpu;
 
   Context& context;
@@ -55,6 +56,10 @@ struct CpuBackend {
       std::fill(data + begin, data + end, T{});
     });
   }
+
+  // Here bad input has given an error already.
+  template <typename T>
+  void SpoilIfBad(T*, int64_t) const {}
 };
 
 }  // namespace tfa

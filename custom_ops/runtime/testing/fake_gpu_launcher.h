@@ -40,20 +40,24 @@ class CudaLauncher {
 
   template <typename T>
   T Read(const T* data) const {
+    OfPlugin<void()>("CountWaitOfFakeGpu")();
     return OnDevice()->Read(data);
   }
 
  private:
+  template <typename Function>
+  static Function* OfPlugin(const char* name) {
+    static void* const plugin = dlopen(getenv("TF_PLUGGABLE_DEVICE_LIBRARY_PATH"), RTLD_LAZY);
+    return reinterpret_cast<Function*>(dlsym(plugin, name));
+  }
+
   // The device's memory is open for as long as one of these lives.
   struct OnDevice {
     OnDevice() { AddUsers(1); }
     ~OnDevice() { AddUsers(-1); }
     const testing::HostLauncher* operator->() const { return &launcher; }
 
-    static void AddUsers(int count) {
-      static void* const plugin = dlopen(getenv("TF_PLUGGABLE_DEVICE_LIBRARY_PATH"), RTLD_LAZY);
-      reinterpret_cast<void (*)(int)>(dlsym(plugin, "AddUsersOfFakeGpu"))(count);
-    }
+    static void AddUsers(int count) { OfPlugin<void(int)>("AddUsersOfFakeGpu")(count); }
 
     testing::HostLauncher launcher;
   };

@@ -23,7 +23,7 @@ inline BeamGeometry CheckBeamShapes(const Shape& ids, const Shape& parents, cons
 struct BeamTree {
   BeamGeometry geometry;
   const int32_t *ids, *parents, *lengths;
-  int32_t end_token;
+  const int32_t* end_token;  // On the device, since bringing it to the host would be a second wait.
 
   TFA_HOST_DEVICE bool IsBeam(int32_t parent) const {
     return 0 <= parent && parent < geometry.width;

@@ -10,7 +10,7 @@ TFA_TEST(GpuMatchesTheReference) {
   CheckGatherTree([&](const BeamCase& c) {
     int32_t* out = gpu.Scratch<int32_t>(c.ids.size());
     const BeamTree tree{c.g, gpu.Upload(c.ids), gpu.Upload(c.parents), gpu.Upload(c.lengths),
-                        c.kEnd};
+                        gpu.Upload(BeamCase::Ids{c.kEnd})};
     GatherTreeGpu<CudaLauncher>{CudaLauncher(gpu)}.Trace(tree, out);
     return gpu.Download(out, c.ids.size());
   });

@@ -10,9 +10,10 @@ template <typename Backend>
 struct GatherTreeKernel : Kernel {
   void Compute(Context& context) const override {
     const auto ids = context.Input<int32_t>(0), parents = context.Input<int32_t>(1),
-               lengths = context.Input<int32_t>(2);
+               lengths = context.Input<int32_t>(2), end_token = context.Input<int32_t>(3);
+    RequireRank(end_token.shape, 0, "end_token");
     const BeamTree tree{CheckBeamShapes(ids.shape, parents.shape, lengths.shape), ids.data,
-                        parents.data, lengths.data, context.Scalar<int32_t>(3, "end_token")};
+                        parents.data, lengths.data, end_token.data};
     int32_t* beams = context.Output<int32_t>(0, ids.shape);
     Backend{context}.Run([&](const auto& gather) { gather.Trace(tree, beams); });
   }
@@ -21,7 +22,7 @@ struct GatherTreeKernel : Kernel {
 template <typename Backend>
 void AddGatherTreeKernels(Library& library) {
   library.AddKernel<GatherTreeKernel<Backend>>("Addons>GatherTree", Backend::kDevice,
-                                               {{"T", kDataType<int32_t>}}, {"end_token"});
+                                               {{"T", kDataType<int32_t>}});
 }
 
 }  // namespace tfa

@@ -9,6 +9,7 @@ constexpr int64_t kGroup = 128;
 
 void TraceGroup(const BeamTree& tree, int64_t first, int64_t count, int32_t* out) {
   const BeamGeometry& g = tree.geometry;
+  const int32_t end_token = *tree.end_token;
   // Within one step: where the beam's batch entry starts, and where its ancestor is.
   int64_t entry[kGroup], ancestor[kGroup];
   int64_t length[kGroup], end[kGroup];
@@ -27,13 +28,13 @@ void TraceGroup(const BeamTree& tree, int64_t first, int64_t count, int32_t* out
       const int32_t id = tree.ids[index], parent = tree.parents[index];
       if (step > 0 && !tree.IsBeam(parent)) RejectParent(g, index, parent);
       out[row + first + i] = id;
-      end[i] = id == tree.end_token ? step : end[i];
+      end[i] = id == end_token ? step : end[i];
       ancestor[i] = entry[i] + parent;
     }
   }
   for (int64_t step = 0; step < g.steps; ++step) {
     int32_t* run = out + step * g.beams() + first;
-    for (int64_t i = 0; i < count; ++i) run[i] = step < end[i] ? run[i] : tree.end_token;
+    for (int64_t i = 0; i < count; ++i) run[i] = step < end[i] ? run[i] : end_token;
   }
 }
 

@@ -9,7 +9,7 @@ template <typename Algorithms>
 void CheckOnHost(const Algorithms& gather) {
   CheckGatherTree([&](const BeamCase& c) {
     BeamCase::Ids out(c.ids.size(), -7);
-    gather.Trace({c.g, c.ids.data(), c.parents.data(), c.lengths.data(), c.kEnd}, out.data());
+    gather.Trace({c.g, c.ids.data(), c.parents.data(), c.lengths.data(), &c.kEnd}, out.data());
     return out;
   });
 }

@@ -30,57 +30,54 @@ struct CrfBatch {
   }
 };
 
-// The functions call their scores and lengths by different names.
+struct CrfFault {
+  enum Kind { kNone, kLength, kTag } kind;
+  int64_t value, step;
+};
+
+// What is wrong with each sequence: its length, or else its first bad tag. Padding may hold any.
+struct CrfFaults {
+  const int64_t *lengths, *paths;
+  int64_t steps, tags;
+
+  TFA_HOST_DEVICE CrfFault operator[](int64_t sequence) const {
+    const int64_t length = lengths[sequence];
+    if (IsOutside{steps + 1}(length)) return {CrfFault::kLength, length, 0};
+    CrfFault fault{CrfFault::kNone, 0, 0};
+    for (int64_t t = paths ? length : 0; t-- > 0;) {
+      const int64_t tag = paths[sequence * steps + t];
+      if (IsOutside{tags}(tag)) fault = {CrfFault::kTag, tag, t};
+    }
+    return fault;
+  }
+};
+
+struct IsCrfFault {
+  TFA_HOST_DEVICE bool operator()(CrfFault fault) const { return fault.kind != CrfFault::kNone; }
+};
+
+// The functions call their scores and lengths by different names. `paths` may be null.
 template <typename Backend, typename T>
 CrfBatch<T> CheckCrfBatch(const Backend& backend, const Tensor<const T>& scores,
                           const char* scores_name, const Tensor<const int64_t>& lengths,
-                          const char* lengths_name, const Tensor<const T>& transitions) {
+                          const char* lengths_name, const Tensor<const T>& transitions,
+                          const Tensor<const int64_t>* paths) {
   RequireRank(scores.shape, 3, scores_name);
   const int64_t size = scores.shape[0], steps = scores.shape[1], tags = scores.shape[2];
   Require(tags > 0, "`", scores_name, "` must have at least one tag, got shape ", scores.shape,
           ".");
   RequireShape(lengths.shape, {size}, lengths_name);
   RequireShape(transitions.shape, {tags, tags}, "transition_params");
-  if (const auto bad = backend.Find(lengths.data, size, IsOutside{steps + 1})) {
-    Fail(Code::kInvalidArgument, "`", lengths_name, "` must be from 0 to the number of steps, ",
-         steps, ", got ", bad->value, ".");
+  if (paths) RequireShape(paths->shape, {size, steps}, "tag_indices");
+  const CrfFaults faults{lengths.data, paths ? paths->data : nullptr, steps, tags};
+  if (const auto bad = backend.Find(faults, size, IsCrfFault{})) {
+    const auto [kind, value, step] = bad->value;
+    Require(kind != CrfFault::kLength, "`", lengths_name,
+            "` must be from 0 to the number of steps, ", steps, ", got ", value, ".");
+    Fail(Code::kInvalidArgument, "`tag_indices` must be from 0 to ", tags - 1, ", got ", value,
+         " at [", bad->position, ", ", step, "].");
   }
   return {size, steps, tags, scores.data, lengths.data, transitions.data};
-}
-
-struct TagAt {
-  int64_t step, tag;
-};
-
-// For each sequence its first tag that is out of range, or else step -1. Padding may hold any tag.
-struct FirstBadTags {
-  const int64_t *paths, *lengths;
-  int64_t steps, tags;
-
-  TFA_HOST_DEVICE TagAt operator[](int64_t sequence) const {
-    TagAt bad{-1, 0};
-    for (int64_t t = lengths[sequence]; t-- > 0;) {
-      const int64_t tag = paths[sequence * steps + t];
-      if (IsOutside{tags}(tag)) bad = {t, tag};
-    }
-    return bad;
-  }
-};
-
-struct HasStep {
-  TFA_HOST_DEVICE bool operator()(TagAt at) const { return at.step >= 0; }
-};
-
-template <typename Backend, typename T>
-const int64_t* CheckCrfPaths(const Backend& backend, const CrfBatch<T>& batch,
-                             const Tensor<const int64_t>& paths) {
-  RequireShape(paths.shape, {batch.size, batch.steps}, "tag_indices");
-  const FirstBadTags tags{paths.data, batch.lengths, batch.steps, batch.tags};
-  if (const auto bad = backend.Find(tags, batch.size, HasStep{})) {
-    Fail(Code::kInvalidArgument, "`tag_indices` must be from 0 to ", batch.tags - 1, ", got ",
-         bad->value.tag, " at [", bad->position, ", ", bad->value.step, "].");
-  }
-  return paths.data;
 }
 
 }  // namespace tfa

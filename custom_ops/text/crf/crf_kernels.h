@@ -7,19 +7,21 @@
 namespace tfa {
 
 template <typename T, typename Backend>
-CrfBatch<T> ReadBatch(const Backend& backend, const char* scores_name, const char* lengths_name) {
+CrfBatch<T> ReadBatch(const Backend& backend, const char* scores_name, const char* lengths_name,
+                      const Tensor<const int64_t>* paths = nullptr) {
   Context& context = backend.context;
   return CheckCrfBatch(backend, context.Input<T>(0), scores_name, context.Input<int64_t>(1),
-                       lengths_name, context.Input<T>(2));
+                       lengths_name, context.Input<T>(2), paths);
 }
 
 template <typename Backend, typename T, bool kHasPaths, bool kGradient>
 struct SumsKernel : Kernel {
   void Compute(Context& context) const override {
-    const Backend backend{context};
-    const auto batch = ReadBatch<T>(backend, "inputs", "sequence_lengths");
-    const int64_t* paths =
-        kHasPaths ? CheckCrfPaths(backend, batch, context.Input<int64_t>(3)) : nullptr;
+    const std::conditional_t<kGradient, typename Backend::ForGradient, Backend> backend{context};
+    const auto tags = kHasPaths ? context.Input<int64_t>(3) : Tensor<const int64_t>{};
+    const auto batch =
+        ReadBatch<T>(backend, "inputs", "sequence_lengths", kHasPaths ? &tags : nullptr);
+    const int64_t* paths = tags.data;
     if constexpr (kGradient) {
       const auto d_values = context.Input<T>(kHasPaths ? 4 : 3);
       RequireShape(d_values.shape, {batch.size}, "gradients");
@@ -28,6 +30,8 @@ struct SumsKernel : Kernel {
       backend.template Run<T>([&](const auto& crf) {
         crf.Gradients(batch, paths, d_values.data, d_scores, d_transitions);
       });
+      backend.SpoilIfBad(d_scores, batch.size * batch.steps * batch.tags);
+      backend.SpoilIfBad(d_transitions, batch.tags * batch.tags);
     } else {
       T* values = context.Output<T>(0, {batch.size});
       backend.template Run<T>([&](const auto& crf) { crf.Values(batch, paths, values); });

@@ -9,14 +9,11 @@
 // a product of a vector and a matrix, both within [0, 1], with no exp in its inner loop. Where a
 // sum comes out so small that terms may have underflowed, it is formed again term by term.
 #include "custom_ops/text/crf/crf_cpu.h"
+#include "custom_ops/text/crf/crf_math.h"
 #include "custom_ops/text/crf/crf_simd_rows.h"
 
 namespace tfa {
 namespace {
-
-// Underflow changes no digit of a sum above this, and sums of its reciprocal do not overflow.
-template <typename T>
-constexpr T kTrusted = std::is_same_v<T, float> ? 1e-20 : 1e-250;
 
 constexpr double kImpossible = -kInfinity<double>;
 // The exp of anything lower is lost beside 1.

@@ -40,9 +40,10 @@ struct Case {
   }
 
   CrfBatch<T> Batch() const {
+    const Tensor<const int64_t> given{paths.data(), {size, steps}};
     return CheckCrfBatch<HostMemory, T>({}, {scores.data(), {size, steps, tags}}, "scores",
                                         {lengths.data(), {size}}, "lengths",
-                                        {transitions.data(), {tags, tags}});
+                                        {transitions.data(), {tags, tags}}, &given);
   }
 
   template <typename U>
@@ -187,6 +188,38 @@ TFA_TEST(EveryWidthOfTile) {
   }
 }
 
+// The CPU's doubles stand in for an enumeration of too many paths.
+TFA_TEST(GpuFloatsKeepTheirDigitsOnLongSequencesOfManyTags) {
+  for (const auto& [steps, tags] : {std::pair{2000, 5}, {60, 37}, {12, 301}}) {
+    for (const double scale : {3, 100, 10000}) {
+      const Case<float> c(2, steps, tags, scale, 0.02);
+      Case<double> wide(2, steps, tags, scale);
+      wide.scores.assign(c.scores.begin(), c.scores.end());
+      wide.transitions.assign(c.transitions.begin(), c.transitions.end());
+      wide.upstream.assign(c.upstream.begin(), c.upstream.end());
+      wide.paths = c.paths;
+      const auto expected = wide.Run(Isa::kBaseline, Threads());
+      const auto actual = c.Run(CrfGpu<HostLauncher, float>{});
+      ExpectNear(actual.likelihoods, expected.likelihoods, 16, "likelihoods");
+      ExpectNear(actual.marginals, expected.marginals, 128, "marginals");
+      ExpectNear(actual.d_transitions, expected.d_transitions, 1024, "d_transitions");
+    }
+  }
+}
+
+TFA_TEST(AHugePenaltyActsAsAForbiddenStep) {
+  for (const float penalty : {-1e9f, -1e30f, std::numeric_limits<float>::lowest()}) {
+    Case<float> c(6, 5, 4, 60);
+    for (const int64_t at : {1, 5, 9, 13, 6, 11}) c.transitions[at] = penalty;
+    for (size_t at = 2; at < c.scores.size(); at += 7) c.scores[at] = penalty;
+    const auto expected = c.Enumerate();
+    c.RunEverywhere([&](const Results<float>& r) {
+      ExpectNear(r.marginals, expected.marginals, 64, "marginals");
+      ExpectNear(r.d_transitions, expected.d_transitions, 64, "d_transitions");
+    });
+  }
+}
+
 TFA_TEST(TopKIsTheStartOfAllPathsInOrder) {
   for (const int64_t k : {1, 2, 7, 300}) {
     for (const double forbidden : {0.0, 0.3}) {
@@ -230,13 +263,24 @@ TFA_TEST(NanOrInfinitySpoilsOnlyItsOwnSequence) {
   }
 }
 
+TFA_TEST(NanOrInfinityInTheTransitionsSpoilsWhatHasTwoSteps) {
+  for (const float bad : {NAN, INFINITY}) {
+    Case<float> c(2, 2, 3, 1);
+    c.transitions[4] = bad;
+    c.RunEverywhere([&](const Results<float>& r) {
+      TFA_EXPECT(std::isnan(r.likelihoods[0]) && std::isnan(r.d_scores[0]));
+      TFA_EXPECT(std::isfinite(r.likelihoods[1]) && std::isfinite(r.d_scores[6]));
+    });
+  }
+}
+
 TFA_TEST(RejectsLengthsAndTagsOffByOne) {
   Case<float> c(2, 4, 3, 1);
   for (const int64_t tag : {-1, 3}) {
     c.paths[3] = tag;
-    TFA_EXPECT(Rejects([&] { CheckCrfPaths(HostMemory(), c.Batch(), {c.paths.data(), {2, 4}}); },
-                       "tag_indices"));
+    TFA_EXPECT(Rejects([&] { c.Batch(); }, Text("got ", tag, " at [0, 3]").c_str()));
   }
+  c.paths[3] = 0;
   for (const int64_t length : {-1, 5}) {
     c.lengths[1] = length;
     TFA_EXPECT(Rejects([&] { c.Batch(); }, "`lengths`"));

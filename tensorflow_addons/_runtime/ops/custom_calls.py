@@ -109,12 +109,12 @@ def _bind(op_type: str, arguments: Mapping[str, Any]) -> Call:
     return Call(inputs, {a.name: converters[a.type](values[a.name]) for a in definition.attr})
 
 
-def _constant_host_inputs(op_type: str, call: Call) -> dict[int, np.ndarray]:
+def _host_inputs(op_type: str, call: Call) -> dict[int, np.ndarray | None]:
     kernels = tf_private.registered_kernels(op_type)
     on_host = {name for kernel in kernels for name in kernel.host_memory_arg}
     arguments = enumerate(tf_private.op_definition(op_type).input_arg)
     known = {i: tf.get_static_value(call.inputs[i]) for i, a in arguments if a.name in on_host}
-    return {index: np.asarray(value) for index, value in known.items() if value is not None}
+    return {index: None if value is None else np.asarray(value) for index, value in known.items()}
 
 
 def _emit(op_type: str, call: Call, shapes: Sequence[Sequence[checks.Size]]) -> list[tf.Tensor]:
@@ -127,7 +127,7 @@ def _emit(op_type: str, call: Call, shapes: Sequence[Sequence[checks.Size]]) -> 
         for dtype, shape in zip(dtypes, shapes, strict=True)
     ]
     text = stablehlo.module(
-        stablehlo.wire_attributes(op_type, call.attributes, _constant_host_inputs(op_type, call)),
+        stablehlo.wire_attributes(op_type, call.attributes, _host_inputs(op_type, call)),
         [stablehlo.Array(x.dtype.name, x.shape.as_list()) for x in call.inputs],
         results,
         note={"op": op_type, **call.attributes},

@@ -27,9 +27,9 @@ class Array(NamedTuple):
 
 
 def wire_attributes(
-    op_type: str, attributes: Mapping[str, Attribute], constants: Mapping[int, np.ndarray]
+    op_type: str, attributes: Mapping[str, Attribute], host_inputs: Mapping[int, np.ndarray | None]
 ) -> dict[str, str | int | list[int]]:
-    """What custom_ops/runtime/hosts/xla reads. `constants` are the known host inputs, by index."""
+    """What custom_ops/runtime/hosts/xla reads. `host_inputs` has None for an unknown value."""
     wired: dict[str, str | int | list[int]] = {"op": op_type}
     for name, value in attributes.items():
         if isinstance(value, float):
@@ -39,8 +39,10 @@ def wire_attributes(
             wired[name] = value if isinstance(value, str) else int(value)
         elif value:
             wired[name] = list(value)
-    for index, constant in constants.items():
-        if words := -(-constant.nbytes // 8):
+    if fetched := [index for index, constant in host_inputs.items() if constant is None]:
+        wired["fetched_inputs"] = fetched
+    for index, constant in host_inputs.items():
+        if constant is not None and (words := -(-constant.nbytes // 8)):
             padded = constant.tobytes().ljust(8 * words, b"\0")
             wired[f"input_{index}"] = list(struct.unpack(f"{words}q", padded))
     return wired

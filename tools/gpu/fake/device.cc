@@ -25,6 +25,12 @@ extern "C" void AddUsersOfFakeGpu(int count) {
   mprotect(memory, kBytes, users > 0 ? PROT_READ | PROT_WRITE : PROT_NONE);
 }
 
+static std::atomic<int> waits = 0;
+
+// A launcher reports each read that would wait for a real stream.
+extern "C" void CountWaitOfFakeGpu() { ++waits; }
+extern "C" int TakeWaitsOfFakeGpu() { return waits.exchange(0); }
+
 namespace {
 
 constexpr auto kNothing = [](auto...) {};

@@ -1,5 +1,7 @@
 """Has the package load the fake GPU's libraries in place of its CUDA ones."""
 
+import ctypes
+import os
 from pathlib import Path
 
 from tensorflow_addons._runtime.ops import devices, library
@@ -18,3 +20,8 @@ def use_fake() -> None:
     """Uses the GPU kernels that were built for the host, which need no probe and have no XLA."""
     use_built("fake")
     vars(devices).update(cuda_can_run=lambda: True, xla_may_compile_elsewhere=lambda: True)
+
+
+def take_waits() -> int:
+    """How often a kernel has waited for the fake GPU since the last call."""
+    return ctypes.CDLL(os.environ["TF_PLUGGABLE_DEVICE_LIBRARY_PATH"]).TakeWaitsOfFakeGpu()

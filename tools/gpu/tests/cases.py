@@ -159,7 +159,7 @@ def bag(op, dtype):
             "EmbeddingBagSparseGrad": [ids * spread, rows * spread, weights, gradients],
             "EmbeddingBagWeightsGrad": [ids, table, gradients],
         }
-        yield inputs[op], {"combiner": combiner, "padded": combiner == "MEAN"}
+        yield inputs[op], {"combiner": combiner, "padded": True}
 
 
 def gather_tree(op, dtype):

@@ -34,7 +34,8 @@ def under_xla(kernel, inputs, attributes, like, constant):
     arrays = [array.numpy() for array in on_cpu(kernel).place(inputs)]
     known = {i: arrays[i] for i, name in enumerate(kernel.inputs) if name in kernel.on_host}
     op_type = f"Addons>{kernel.op}"
-    wired = wire_attributes(op_type, {**attributes, **kernel.types}, known if constant else {})
+    known = known if constant else dict.fromkeys(known)
+    wired = wire_attributes(op_type, {**attributes, **kernel.types}, known)
     typed = {k: v if isinstance(v, str) else np.array(v, "int64")[()] for k, v in wired.items()}
     results = [jax.ShapeDtypeStruct(y.shape, y.dtype) for y in like]
     call = functools.partial(jax.ffi.ffi_call(target_of(kernel.path), results), **typed)

@@ -19,12 +19,16 @@ BAD_CALLS = [
 needs_gpu = pytest.mark.skipif(not memory.has_gpu(), reason="no GPU")
 
 
-def error_of(kernel, index, value):
+def bad_call(kernel, index, value):
     inputs, attributes = cases.calls_of(kernel)[-1]
     # One beam of gather_tree meets one bad parent, so that there is only one error to give.
     inputs[index][(1, 0) if kernel.op == "GatherTree" else -1] = value
+    return inputs, attributes
+
+
+def error_of(kernel, index, value):
     with pytest.raises(kernels.KernelError) as error:
-        run(kernel, inputs, attributes)
+        run(kernel, *bad_call(kernel, index, value))
     return error.value.args
 
 
@@ -61,5 +65,8 @@ def test_matches_the_cpu_and_repeats_its_bits(kernel):
 
 @needs_gpu
 @pytest.mark.parametrize(("kernel", "index", "value", "name"), BAD_CALLS)
-def test_gives_the_error_of_the_cpu(kernel, index, value, name):
-    assert error_of(kernel, index, value) == error_of(on_cpu(kernel), index, value)
+def test_gives_the_error_of_the_cpu_or_a_gradient_of_nan(kernel, index, value, name):
+    if "Grad" in kernel.op:
+        assert np.isnan(run(kernel, *bad_call(kernel, index, value))[0].astype("float64")).all()
+    else:
+        assert error_of(kernel, index, value) == error_of(on_cpu(kernel), index, value)

@@ -1,5 +1,6 @@
 #include "custom_ops/runtime/hosts/xla/context.h"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "custom_ops/runtime/core/memory.h"
@@ -46,6 +47,10 @@ const xla_ffi::Buffer& At(const xla_ffi::Buffers& buffers, int index) {
 
 Shape ShapeOf(const xla_ffi::Buffer& buffer) {
   return Shape(buffer.sizes, buffer.sizes + buffer.rank);
+}
+
+int64_t BytesOf(const xla_ffi::Buffer& buffer) {
+  return ElementCount(ShapeOf(buffer)) * ElementOf(buffer.type).bytes;
 }
 
 void RequireInt64(Type type, std::string_view name) {
@@ -118,20 +123,47 @@ Context::Buffer XlaContext::InputBuffer(int index) {
 }
 
 // On a GPU every operand is on the device. The bytes of a constant also come as the attribute
-// `input_<index>`, which spares a wait for the stream.
+// `input_<index>`, which spares a wait for the stream. The other host inputs, which the attribute
+// `fetched_inputs` lists, share one wait.
 Context::Buffer XlaContext::HostInputBuffer(int index) {
   Buffer input = InputBuffer(index);
   if (device_ == Device::kCpu) return input;
-  const int64_t bytes =
-      ElementCount(input.shape) * ElementOf(At(frame_.operands, index).type).bytes;
-  const std::string name = Text("input_", index);
-  auto& copy = host_copies_.emplace_back(XlaAttributes(frame_.attributes).Ints(name.c_str()));
-  if (int64_t(copy.size()) < CeilDiv(bytes, 8)) {
-    copy.resize(CeilDiv(bytes, 8));
-    CopyToHost(stream(), input.data, bytes, copy.data());
+  const XlaAttributes attributes(frame_.attributes);
+  host_copies_.resize(frame_.operands.count);
+  std::vector<int64_t>& copy = host_copies_[index];
+  if (copy.empty()) copy = attributes.Ints(Text("input_", index).c_str());
+  if (8 * int64_t(copy.size()) < BytesOf(At(frame_.operands, index))) {
+    const std::vector<int64_t> listed = attributes.Ints("fetched_inputs");
+    FetchInputs(std::count(listed.begin(), listed.end(), index) ? listed : Shape{index});
   }
   input.data = copy.data();
   return input;
+}
+
+// Each copy to the host would wait, so the inputs are first put side by side on the device.
+void XlaContext::FetchInputs(const std::vector<int64_t>& indices) {
+  std::vector<int64_t> starts{0};
+  for (const int64_t index : indices)
+    starts.push_back(starts.back() + CeilDiv(BytesOf(At(frame_.operands, index)), 8));
+  std::vector<int64_t> words(starts.back());
+  if (indices.size() == 1) {
+    const xla_ffi::Buffer& input = At(frame_.operands, indices[0]);
+    CopyToHost(stream(), input.data, BytesOf(input), words.data());
+  } else {
+    int64_t* together = Scratch<int64_t>(words.size());
+    for (size_t i = 0; i < indices.size(); ++i) {
+      const xla_ffi::Buffer& input = At(frame_.operands, indices[i]);
+      if (BytesOf(input) > 0)
+        CopyOnDevice(stream(), input.data, BytesOf(input), together + starts[i]);
+    }
+    CopyToHost(stream(), together, 8 * words.size(), words.data());
+  }
+  for (size_t i = 0; i < indices.size(); ++i)
+    host_copies_[indices[i]].assign(words.begin() + starts[i], words.begin() + starts[i + 1]);
+}
+
+Shape XlaContext::KnownShapeOfOutput() const {
+  return device_ == Device::kGpu ? ShapeOf(At(frame_.results, 0)) : Shape{};
 }
 
 void* XlaContext::OutputData(int index, int type, int64_t element_bytes, const Shape& shape,

@@ -44,14 +44,17 @@ class XlaContext final : public Context {
  private:
   Buffer InputBuffer(int index) override;
   Buffer HostInputBuffer(int index) override;
+  Shape KnownShapeOfOutput() const override;
   void* OutputData(int index, int type, int64_t element_bytes, const Shape& shape,
                    std::initializer_list<int> reusable) override;
   void* ScratchData(int64_t bytes) override;
 
+  void FetchInputs(const std::vector<int64_t>& indices);
+
   const xla_ffi::CallFrame& frame_;
   Device device_;
   std::vector<xla_ffi::Free> scratch_;
-  std::vector<std::vector<int64_t>> host_copies_;
+  std::vector<std::vector<int64_t>> host_copies_;  // By input.
 };
 
 // Frees what a function of XLA's returned, and says whether that was an error.

@@ -18,15 +18,26 @@ struct Seen {
   int code = 0, copies = 0, allocated = 0, freed = 0;
 } seen;
 int stream;
-alignas(64) int scratch;
+alignas(64) int scratch[16];
 
 // Gives its scalar host input, which must not be negative.
 struct Echo : Kernel {
   void Compute(Context& context) const override {
     const int32_t value = context.Scalar<int32_t>(0, "value");
-    TFA_EXPECT(context.stream() == &stream && context.Scratch<int>(1) == &scratch);
+    TFA_EXPECT(context.stream() == &stream && context.Scratch<int>(1) == scratch);
     Require(value >= 0, "`value` is negative.");
     *context.Output<int32_t>(0, {}) = value;
+  }
+};
+
+// Gives the number of waits that its size took, and then two scalar host inputs.
+struct Join : Kernel {
+  void Compute(Context& context) const override {
+    const Shape sizes = context.Sizes<int32_t>(2, "size");
+    int32_t* joined = context.Output<int32_t>(0, sizes);
+    joined[0] = seen.copies;
+    joined[1] = context.Scalar<int32_t>(0, "first");
+    joined[2] = context.Scalar<int32_t>(1, "second");
   }
 };
 
@@ -75,6 +86,30 @@ TFA_TEST(AConstantHostInputNeedsNoWait) { TFA_EXPECT(CallEcho(0, 7) == 7 && seen
 
 TFA_TEST(AnyOtherIsCopied) { TFA_EXPECT(CallEcho(5, std::nullopt) == 5 && seen.copies == 1); }
 
+TFA_TEST(SizesNeedNoWaitAndOtherHostInputsShareOne) {
+  static const xla_ffi::Api api = FakeXla();
+  seen = {};
+  TFA_EXPECT(TfaRegisterWithXla(&api));
+  int32_t values[] = {5, 8, 3};
+  std::vector<int32_t> joined(3, -1);
+  const int64_t one = 1, three = 3, listed[] = {0, 1, 2};
+  const xla_ffi::Buffer first{{}, Type::kInt32, values}, second{{}, Type::kInt32, values + 1},
+      size{{}, Type::kInt32, values + 2, 1, &one},
+      output{{}, Type::kInt32, joined.data(), 1, &three};
+  const xla_ffi::Buffer *inputs[] = {&first, &second, &size}, *outputs[] = {&output};
+  const xla_ffi::Array indices{Type::kInt64, 3, listed};
+  const xla_ffi::Text op{"op", 2}, fetched{"fetched_inputs", 14}, join{"Join", 4},
+      *names[] = {&op, &fetched};
+  const AttributeKind kinds[] = {AttributeKind::kString, AttributeKind::kArray};
+  const void* attributes[] = {&join, &indices};
+  xla_ffi::CallFrame frame{{}, &api};
+  frame.operands = {{}, 3, nullptr, inputs};
+  frame.results = {{}, 1, nullptr, outputs};
+  frame.attributes = {{}, 2, kinds, names, attributes};
+  seen.handler(&frame);
+  TFA_EXPECT(joined == std::vector<int32_t>({0, 5, 8}) && seen.copies == 1, joined, seen.error);
+}
+
 TFA_TEST(AnErrorKeepsItsCodeAndFreesTheScratch) {
   CallEcho(-1, std::nullopt);
   TFA_EXPECT(seen.code == int(Code::kInvalidArgument) && seen.error == "`value` is negative.");
@@ -82,7 +117,12 @@ TFA_TEST(AnErrorKeepsItsCodeAndFreesTheScratch) {
 
 }  // namespace
 
-void Declare(Library& library) { library.AddKernel<Echo>("Echo", Device::kGpu, {}, {"value"}); }
+void Declare(Library& library) {
+  library.AddKernel<Echo>("Echo", Device::kGpu, {}, {"value"});
+  library.AddKernel<Join>("Join", Device::kGpu, {}, {"first", "second", "size"});
+}
+
+void CopyOnDevice(void*, const void* from, size_t bytes, void* to) { memcpy(to, from, bytes); }
 
 void CopyToHost(void* on, const void* from, size_t bytes, void* to) {
   seen.copies += on == &stream;

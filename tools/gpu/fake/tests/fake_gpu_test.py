@@ -1,9 +1,11 @@
 """The GPU kernels and the dispatch inside real TensorFlow. tools/test_fake_gpu runs this."""
 
 import functools
+import re
 import signal
 from pathlib import Path
 
+import numpy as np
 import pytest
 import tensorflow as tf
 
@@ -41,12 +43,43 @@ def test_in_a_graph(row):
         compare.assert_close(row, tf.function(run, autograph=False)(inputs), expected, slack=4)
 
 
+class Recording:
+    """A library's ops, which notes the name of the last one that was asked for."""
+
+    def __init__(self, ops):
+        self.ops, self.name = ops, ""
+
+    def __getattr__(self, name):
+        self.name = name
+        return getattr(self.ops, name)
+
+
 @pytest.mark.parametrize("row", ROWS, ids=str)
 def test_kernels_check_their_own_input(row):
+    """A gradient does not wait to report a bad value, and gives NaN instead."""
     assert row.op.library.load_cuda()
     for pattern, call in row.bad_raw_calls:
-        with pytest.raises(tf.errors.InvalidArgumentError, match=pattern):
-            call(row.op.library.ops)
+        ops, message = Recording(row.op.library.ops), ""
+        try:
+            results = tf.nest.flatten(call(ops))
+        except tf.errors.InvalidArgumentError as error:
+            message = error.message
+        if message:
+            assert re.search(pattern, message)
+            continue
+        assert "_grad" in ops.name, pattern
+        for result in results:
+            np.testing.assert_array_equal(result, np.nan if result.dtype.is_floating else 0)
+
+
+@pytest.mark.parametrize(("label", "frames", "count"), [(9, 1, 1), (0, 2**40, 1), (0, 1, 2**40)])
+def test_bad_values_make_the_gradient_of_a_transducer_nan(label, frames, count):
+    library = dispatch.OPS["losses.rnnt_loss"].library
+    assert library.load_cuda()
+    logits, lattice = tf.zeros((1, 1, 2, 3000)), tf.ones((1, 1, 2, 4))
+    kernel = library.ops.addons_rnnt_loss_grad
+    assert np.isfinite(kernel(logits, [[0]], [1], [1], lattice, [1.0], 9)).all()
+    assert np.isnan(kernel(logits, [[label]], [frames], [count], lattice, [1.0], 9)).all()
 
 
 def test_check_passes_on_both_devices(capsys):
