@@ -8,7 +8,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import tensors
-from tensorflow_addons._runtime.keras import dropped_masks, keras_training, layer_compat
+from tensorflow_addons._runtime.keras import dropped_masks, keras_training, layer_compat, safe_mode
 from tensorflow_addons._runtime.keras.annotations import Nest, Training
 from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons._runtime.keras.masks import fitted, mask_of
@@ -195,6 +195,7 @@ class CRFModelWrapper(keras.Model):
 
     # Keras does not compile a loaded model that overrides `compile`.
     def compile_from_config(self, config: dict[str, Any]) -> None:
+        safe_mode.screen(config)
         self.compile(**keras.utils.deserialize_keras_object(config))
         if self.built and hasattr(self.optimizer, "build"):
             self.optimizer.build(self.trainable_variables)
