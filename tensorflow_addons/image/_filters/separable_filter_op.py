@@ -81,7 +81,7 @@ def _gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor | None]:
     for_images = _LIBRARY.ops.addons_separable_filter_grad(upstream, *weights, padding)
     if not any(tf_private.wants_gradient(op, index) for index in (1, 2)):
         return [for_images, None, None, None]
-    return [for_images, *_for_weights(op, *weights, upstream), None]
+    return [for_images, *_for_weights(op, upstream, *weights), None]
 
 
 @tf.RegisterGradient("Addons>GaussianFilter")
@@ -94,13 +94,13 @@ def _gaussian_gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor 
     def weights_of(sigma: tf.Tensor) -> list[tf.Tensor]:
         return separable_filter_py.gaussian_weights(sigma, window[0])
 
-    for_weights = _for_weights(op, *weights_of(sigma), upstream)
+    for_weights = _for_weights(op, upstream, *weights_of(sigma))
     return [for_images, *gradients.pull_back(weights_of, [sigma], for_weights), None]
 
 
 @checks.guarded
 def _for_weights(
-    op: tf.Operation, vertical: tf.Tensor, horizontal: tf.Tensor, upstream: tf.Tensor
+    op: tf.Operation, upstream: tf.Tensor, vertical: tf.Tensor, horizontal: tf.Tensor
 ) -> list[tf.Tensor]:
     images, wide = (_ranks.to_batch(checks.widen(x), "image") for x in (op.inputs[0], upstream))
     filter_shape, shape = (checks.dims(vertical)[0], checks.dims(horizontal)[0]), tf.shape(images)

@@ -73,6 +73,24 @@ def test_forward_mode_through_bands(name, narrow):
     assert_allclose(slope(), expected, atol=1e-4)
 
 
+@pytest.mark.parametrize("where", ["inside", "around"])
+@pytest.mark.parametrize("name", ["deform_conv2d", "sparse_image_warp", "rotate"])
+@slow
+def test_forward_mode_and_a_graph_of_bands(name, where, narrow):
+    def slope(call, x):
+        with tf.autodiff.ForwardAccumulator(x, tf.cos(x)) as accumulator:
+            return accumulator.jvp(call(x))
+
+    x, spec = tf.constant(PHOTOS), tf.TensorSpec([None, *PHOTOS.shape[1:]])
+    expected = slope(CALLS[name], x)
+    narrow()
+    if where == "inside":
+        found = tf.function(lambda x: slope(CALLS[name], x), [spec], autograph=False)(x)
+    else:
+        found = slope(tf.function(CALLS[name], [spec], autograph=False), x)
+    assert_allclose(found, expected, atol=1e-3)
+
+
 @slow
 @pytest.mark.parametrize("how", ["compiled", "saved"])
 def test_gradient_from_outside_a_function_of_bands(how, narrow, tmp_path):
