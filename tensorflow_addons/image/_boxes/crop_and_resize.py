@@ -5,7 +5,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _geometry_arguments as arguments
-from tensorflow_addons.image import _single_op
+from tensorflow_addons.image import _output_sides, _single_op
 from tensorflow_addons.image._boxes import crop_and_resize_op
 from tensorflow_addons.utils.keras_utils import is_tensor_or_variable
 from tensorflow_addons.utils.types import TensorLike
@@ -64,13 +64,13 @@ def crop_and_resize(
         box_indices = checks.as_integer_tensor(box_indices, "box_indices", tf.int32)
         _check_shape(box_indices, boxes.shape[:1], "box_indices")
         count, channels = boxes.shape[:1].with_rank(1).as_list()[0], checks.known_size(image, 3)
-        size = arguments.as_size(crop_size, "crop_size", [count, channels], dtype, least=1)
+        size = _output_sides.as_size(crop_size, "crop_size", [count, channels], dtype, least=1)
         _check_shape(size, [2], "crop_size")
         fill = _single_op.as_numbers(extrapolation_value, "extrapolation_value", dtype)
         _check_shape(fill, [], "extrapolation_value")
 
         crops = crop_and_resize_op.OP(image, boxes, box_indices, size, fill, method)
-        crops.set_shape([count, *(arguments.known_sides(size) or [None, None]), channels])
+        crops.set_shape([count, *(_output_sides.known_sides(size) or [None, None]), channels])
         return crops
 
 

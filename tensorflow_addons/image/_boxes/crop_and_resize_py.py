@@ -8,7 +8,7 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import dims
 from tensorflow_addons._runtime.ops import memory
 from tensorflow_addons.image import _geometry_arguments as arguments
-from tensorflow_addons.image import _intensity
+from tensorflow_addons.image import _intensity, _output_sides
 from tensorflow_addons.image._geometry import sampling
 
 
@@ -77,7 +77,7 @@ def crop_and_resize(
     arguments.require_size(boxes, 1, [4], "`boxes` must have shape [count, 4]")
     batch, height, width, channels = dims(image)
     count = dims(boxes)[0]
-    crop_height, crop_width = arguments.as_sides(crop_size, 2, "crop_size", least=1)
+    crop_height, crop_width = _output_sides.as_sides(crop_size, 2, "crop_size", least=1)
 
     finite, in_batch = tf.abs(boxes) <= boxes.dtype.max, (box_indices >= 0) & (box_indices < batch)
     checks.require((height > 0) & (width > 0), "`image` must not be empty, got size", height, width)

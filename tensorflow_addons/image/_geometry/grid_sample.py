@@ -7,7 +7,7 @@ from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops import memory
 from tensorflow_addons.image import _geometry_arguments as arguments
-from tensorflow_addons.image import _intensity, _single_op
+from tensorflow_addons.image import _intensity, _output_sides, _single_op
 from tensorflow_addons.image._geometry import grid_sample_op, grid_sample_py, sampling
 from tensorflow_addons.image._select import rounded
 from tensorflow_addons.utils.types import TensorLike
@@ -83,12 +83,12 @@ def affine_grid(
     with tf.name_scope(name or "affine_grid"):
         maps = checks.with_rank(checks.as_real_tensor(theta, "theta", booleans=False), 3, "theta")
         maps = tf.cast(maps, arguments.coordinate_dtype(maps))
-        sizes = arguments.as_size(size, "size", maps.shape.as_list()[:2], maps.dtype)
+        sizes = _output_sides.as_size(size, "size", maps.shape.as_list()[:2], maps.dtype)
         axes = sizes.shape.num_elements()
         axes = maps.shape.as_list()[1] if axes is None else axes
         if axes not in (2, 3):
             raise ValueError(f"`size` must hold 2 or 3 sizes, got shape {sizes.shape}.")
-        sides = arguments.as_sides(sizes, axes, "size")
+        sides = _output_sides.as_sides(sizes, axes, "size")
         message = f"`theta` must have shape [batch, {axes}, {axes + 1}] for this `size`"
         arguments.require_size(maps, 1, [axes], message)
         arguments.require_size(maps, 2, [axes + 1], message)

@@ -9,7 +9,7 @@ from tensorflow_addons._runtime.ops import tf_private
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
 from tensorflow_addons.image import _geometry_arguments as arguments
-from tensorflow_addons.image import _intensity, _ranks, _single_op
+from tensorflow_addons.image import _intensity, _output_sides, _ranks, _single_op
 from tensorflow_addons.image._geometry import grid_sample_op, resampler_op, transform_py
 from tensorflow_addons.image._geometry.transform_py import MOTIONS, Options
 from tensorflow_addons.utils.types import TensorLike
@@ -41,7 +41,7 @@ def move(
         size = None
         if output_shape is not None:
             count, _, _, channels = _ranks.batch_shape(pixels.shape, names.images).as_list()
-            size = arguments.as_size(output_shape, "output_shape", [count, channels], dtype)
+            size = _output_sides.as_size(output_shape, "output_shape", [count, channels], dtype)
 
         op = _bicubic if options.interpolation == "bicubic" else TRANSFORM
         output = _single_op.run(
@@ -49,7 +49,7 @@ def move(
         )
         if size is not None and pixels.shape.rank is not None:
             shape, first = pixels.shape.as_list(), int(pixels.shape.rank == 4)
-            shape[first : first + 2] = arguments.known_sides(size) or [None, None]
+            shape[first : first + 2] = _output_sides.known_sides(size) or [None, None]
             output.set_shape(shape)
         return output
 

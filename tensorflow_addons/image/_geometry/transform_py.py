@@ -9,7 +9,7 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import Size
 from tensorflow_addons._runtime.ops import memory, tf_private
 from tensorflow_addons.image import _geometry_arguments as arguments
-from tensorflow_addons.image import _ranks
+from tensorflow_addons.image import _output_sides, _ranks
 from tensorflow_addons.image._geometry import grid_sample_py, sampling
 from tensorflow_addons.image._select import rounded
 
@@ -56,7 +56,7 @@ def transform(
     batch = _ranks.to_batch(images, motion.images)
     count, *sides, channels = checks.dims(batch)
     parameters = arguments.as_parameters(parameters, motion.parameters, parameters.dtype)
-    wanted = sides if size is None else arguments.as_sides(size, 2, "output_shape")
+    wanted = sides if size is None else _output_sides.as_sides(size, 2, "output_shape")
     if size is not None:
         memory.require_fits([count, *wanted, channels], batch.dtype, "`output_shape`")
     points = 0 if size is None else _lesser(*wanted)
@@ -88,8 +88,8 @@ def check_known(
     if (values := tf.get_static_value(parameters)) is not None:
         checks.require(np.isfinite(values), f"`{motion.parameters}` must be finite, got", values)
     if size is not None:
-        arguments.require_side_count(size.shape, 2, "output_shape")
-        points = min([side or 0 for side in arguments.known_sides(size)], default=0)
+        _output_sides.require_side_count(size.shape, 2, "output_shape")
+        points = min([side or 0 for side in _output_sides.known_sides(size)], default=0)
     _check_shapes(batch, parameters.shape, points, fill.shape, motion)
 
 
