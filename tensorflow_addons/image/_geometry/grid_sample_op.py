@@ -1,4 +1,4 @@
-"""The op behind `grid_sample`, and its gradients. Its library also serves bicubic transforms."""
+"""The two ops that sample with a stencil of any size: at a grid, and by a bicubic transform."""
 
 import tensorflow as tf
 
@@ -63,4 +63,12 @@ GRID_SAMPLE = Op(
         False,
     ),
     cuda=True,
+)
+BICUBIC = resampler_op.declare_transform(
+    "image.transform[bicubic]",
+    "Addons>BicubicTransform",
+    LIBRARY,
+    "addons_bicubic_transform",
+    (tf.float32, tf.float64, tf.uint8),
+    example="bicubic",
 )

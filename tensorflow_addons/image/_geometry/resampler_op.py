@@ -1,15 +1,18 @@
-"""The ops that sample images bilinearly: at points, and along a flow."""
+"""The three ops that sample images: at points, along a flow, and by a transform."""
+
+import functools
 
 import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.ops import custom_calls, gradients
+from tensorflow_addons._runtime.ops import custom_calls, gradients, tf_private
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
 from tensorflow_addons.image import _geometry_arguments as arguments
-from tensorflow_addons.image import _single_op
-from tensorflow_addons.image._geometry import sampling
+from tensorflow_addons.image import _ranks, _single_op
+from tensorflow_addons.image._geometry import sampling, transform_py
+from tensorflow_addons.image._geometry.transform_py import Options
 
 
 def pixel_per_point(call: custom_calls.Call) -> list[list[checks.Size]]:
@@ -209,4 +212,92 @@ INTERPOLATE_BILINEAR = Op(
     dtypes=PIXEL_DTYPES,
     example=lambda: (example_images(), example_points(), "ij"),
     cuda=True,
+)
+
+
+def _own_size() -> tf.Tensor:
+    """Has the kernels keep the sides of their input."""
+    return tf.constant([], tf.int32)
+
+
+_remembered_own_size = functools.cache(_own_size)
+
+
+def _size_to_return_to(op: tf.Operation) -> tf.Tensor | list[int]:
+    """The sides of the op's input. A constant spares XLA a wait for the GPU."""
+    images, size = op.inputs[0], op.inputs[2]
+    if size.shape.is_fully_defined() and size.shape.num_elements() == 0:
+        return _own_size()
+    rank = _ranks.rank_of(images)
+    first = tf.cast(tf.equal(rank, 4), tf.int32) if tf.is_tensor(rank) else int(rank == 4)
+    if not tf.is_tensor(first) and images.shape[first : first + 2].is_fully_defined():
+        return images.shape[first : first + 2].as_list()
+    return tf.shape(images)[first : first + 2]
+
+
+def declare_transform(
+    name: str,
+    op_type: str,
+    library: Library,
+    kernel: str,
+    dtypes: tuple[tf.DType, ...],
+    example: str,
+) -> Op:
+    """Makes a transform whose wrapper in `library.ops` is `kernel`, with all its derivatives."""
+
+    def native(
+        images: tf.Tensor,
+        parameters: tf.Tensor,
+        size: tf.Tensor | None,
+        fill: tf.Tensor,
+        options: Options,
+    ) -> tf.Tensor:
+        if size is None:
+            size = _remembered_own_size() if tf_private.executing_eagerly() else _own_size()
+        return getattr(library.ops, kernel)(images, parameters, size, fill, *options)
+
+    def transpose(
+        op: tf.Operation, upstream: tf.Tensor, wrapper: str, *fill: tf.Tensor
+    ) -> tf.Tensor:
+        options = map(op.get_attr, Options._fields)
+        size = _size_to_return_to(op)
+        result = getattr(library.ops, wrapper)(upstream, op.inputs[1], size, *fill, *options)
+        result.set_shape(op.inputs[0].shape)
+        return result
+
+    @tf.RegisterGradient(op_type)
+    def gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor | None]:
+        return [transpose(op, upstream, f"{kernel}_grad"), None, None, None]
+
+    @tf.RegisterGradient(f"{op_type}Grad")
+    def second_gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor | None]:
+        # Without its fill a transform is linear in the image, and each op is the other's transpose.
+        return [transpose(op, upstream, kernel, tf.zeros([], upstream.dtype)), None, None]
+
+    return Op(
+        name=name,
+        op_type=op_type,
+        library=library,
+        native=native,
+        python=transform_py.transform,
+        dtypes=dtypes,
+        example=lambda: (
+            example_images(),
+            tf.constant([0.3, -1.1]),
+            None,
+            tf.constant(0.5),
+            Options(example, "constant", "rotate", True),
+        ),
+        cuda=True,
+        size_arguments=[2],
+    )
+
+
+TRANSFORM = declare_transform(
+    "image.transform",
+    "Addons>ProjectiveTransform",
+    LIBRARY,
+    "addons_projective_transform",
+    PIXEL_DTYPES,
+    example="bilinear",
 )

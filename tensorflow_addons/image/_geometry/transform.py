@@ -1,12 +1,21 @@
 """Projective transforms of images: the general one, rotation, translation and shear."""
 
+import functools
+
 import numpy as np
 import tensorflow as tf
 
+from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _geometry_arguments as arguments
-from tensorflow_addons.image._geometry.transform_op import move
+from tensorflow_addons.image import _intensity, _output_sides, _ranks, _single_op
+from tensorflow_addons.image._geometry import transform_py
+from tensorflow_addons.image._geometry.grid_sample_op import BICUBIC
+from tensorflow_addons.image._geometry.resampler_op import TRANSFORM
+from tensorflow_addons.image._geometry.transform_py import MOTIONS, Options
 from tensorflow_addons.utils.types import TensorLike
+
+_FILL_MODES = ("constant", "nearest", "reflect", "wrap", "wrap_unblended")
 
 
 @arguments.without_autograph
@@ -46,7 +55,7 @@ def transform(
     if isinstance(output_shape, np.ndarray) and output_shape.dtype.kind == "f":
         # Such as a size times a scale. Like TensorFlow, this drops the fraction.
         output_shape = np.clip(np.nan_to_num(output_shape, nan=-1), -1, 2**31).astype(np.int64)
-    return move(
+    return _move(
         "transform", images, transforms, fill_value, interpolation, fill_mode, name, output_shape
     )
 
@@ -77,7 +86,7 @@ def rotate(
     Returns:
         A tensor with the shape and dtype of `images`.
     """
-    return move("rotate", images, angles, fill_value, interpolation, fill_mode, name)
+    return _move("rotate", images, angles, fill_value, interpolation, fill_mode, name)
 
 
 @arguments.without_autograph
@@ -106,7 +115,7 @@ def translate(
     Returns:
         A tensor with the shape and dtype of `images`.
     """
-    return move("translate", images, translations, fill_value, interpolation, fill_mode, name)
+    return _move("translate", images, translations, fill_value, interpolation, fill_mode, name)
 
 
 @arguments.without_autograph
@@ -122,7 +131,7 @@ def translate_xy(image: TensorLike, translate_to: TensorLike, replace: TensorLik
     Returns:
         A tensor with the shape and dtype of `image`.
     """
-    return move("translate_xy", image, translate_to, replace)
+    return _move("translate_xy", image, translate_to, replace)
 
 
 @arguments.without_autograph
@@ -141,7 +150,7 @@ def shear_x(image: TensorLike, level: TensorLike, replace: TensorLike) -> tf.Ten
     Returns:
         A tensor with the shape and dtype of `image`.
     """
-    return move("shear_x", image, level, replace)
+    return _move("shear_x", image, level, replace)
 
 
 @arguments.without_autograph
@@ -157,4 +166,66 @@ def shear_y(image: TensorLike, level: TensorLike, replace: TensorLike) -> tf.Ten
     Returns:
         A tensor with the shape and dtype of `image`.
     """
-    return move("shear_y", image, level, replace)
+    return _move("shear_y", image, level, replace)
+
+
+def _move(
+    motion: str,
+    images: TensorLike,
+    parameters: TensorLike,
+    fill: TensorLike,
+    interpolation: str = "nearest",
+    fill_mode: str = "constant",
+    name: str | None = None,
+    output_shape: TensorLike | None = None,
+) -> tf.Tensor:
+    """Runs the public function called `motion`. `parameters` are its angles, shifts or the like."""
+    names = MOTIONS[motion]
+    is_plain = type(interpolation) is str and type(fill_mode) is str
+    options = (_remembered_options if is_plain else _options)(motion, interpolation, fill_mode)
+    with _single_op.scope(name or motion):
+        pixels = checks.as_real_tensor(images, names.images, booleans=False)
+        dtype = pixels.dtype
+        amounts = _single_op.as_numbers(
+            parameters, names.parameters, arguments.coordinate_dtype(pixels)
+        )
+        colour = _single_op.as_numbers(fill, names.fill, dtype)
+        size = None
+        if output_shape is not None:
+            count, _, _, channels = _ranks.batch_shape(pixels.shape, names.images).as_list()
+            size = _output_sides.as_size(output_shape, "output_shape", [count, channels], dtype)
+
+        op = _bicubic if options.interpolation == "bicubic" else TRANSFORM
+        output = _single_op.run(
+            op, transform_py.check_known, pixels, amounts, size, colour, options
+        )
+        if size is not None and pixels.shape.rank is not None:
+            shape, first = pixels.shape.as_list(), int(pixels.shape.rank == 4)
+            shape[first : first + 2] = _output_sides.known_sides(size) or [None, None]
+            output.set_shape(shape)
+        return output
+
+
+def _options(motion: str, interpolation: str, fill_mode: str) -> Options:
+    interpolation = arguments.one_of(
+        interpolation, "interpolation", ("nearest", "bilinear", "bicubic")
+    )
+    fill_mode = arguments.one_of(fill_mode, "fill_mode", _FILL_MODES)
+    return Options(interpolation, fill_mode.removesuffix("_unblended"), motion, fill_mode == "wrap")
+
+
+_remembered_options = functools.lru_cache(_options)
+
+
+def _bicubic(
+    images: tf.Tensor,
+    parameters: tf.Tensor,
+    size: tf.Tensor | None,
+    fill: tf.Tensor,
+    options: Options,
+) -> tf.Tensor:
+    if images.dtype in BICUBIC.dtypes:
+        return BICUBIC(images, parameters, size, fill, options)
+    dtype = _intensity.float_dtype(images.dtype)
+    pixels, parameters, fill = (tf.cast(x, dtype) for x in (images, parameters, fill))
+    return _intensity.narrow(BICUBIC(pixels, parameters, size, fill, options), images.dtype)
