@@ -54,9 +54,11 @@ def _default_architectures(nvcc: str) -> str:
     return DEFAULT_CUDA_ARCHITECTURES if "compute_60" in known else "75,80,90"
 
 
-def bazel_flags(nvcc: str | None, architectures: str | None = None) -> list[str]:
+def bazel_flags(
+    nvcc: str | None, architectures: str | None = None, compiler: str | None = None
+) -> list[str]:
     """The flags that third_party/local_config reads. Without `nvcc` there are no CUDA kernels."""
-    compiler = find_compiler()
+    compiler = compiler or find_compiler()
     if not compiler:
         sys.exit("Found no C++ compiler: install g++, or set CXX.")
     if architectures is None:

@@ -13,6 +13,7 @@ import warnings
 from collections.abc import Iterator
 
 __all__ = [
+    "TF_ADDONS_CUDA_OPS",
     "TF_ADDONS_PY_OPS",
     "disable_custom_kernel",
     "enable_custom_kernel",
@@ -22,19 +23,22 @@ __all__ = [
 ]
 
 
-def _initial_preference(variable: str, platform: str) -> bool:
-    spellings = {"0": False, "false": False, "1": True, "true": True, "": platform != "linux"}
+def _from_environment(name: str, default: bool) -> bool:
+    value = os.environ.get(name, "")
+    spellings = {"0": False, "false": False, "1": True, "true": True, "": default}
     try:
-        return spellings[variable.strip().lower()]
+        return spellings[value.strip().lower()]
     except KeyError:
         raise ValueError(
-            "The environment variable TF_ADDONS_PY_OPS must be 0, 1, true or false, "
-            f"got {variable!r}."
+            f"The environment variable {name} must be 0, 1, true or false, got {value!r}."
         ) from None
 
 
-TF_ADDONS_PY_OPS: bool = _initial_preference(os.environ.get("TF_ADDONS_PY_OPS", ""), sys.platform)
+TF_ADDONS_PY_OPS: bool = _from_environment("TF_ADDONS_PY_OPS", sys.platform != "linux")
 """Whether the Python implementations are preferred. It starts from the environment variable."""
+
+TF_ADDONS_CUDA_OPS: bool = _from_environment("TF_ADDONS_CUDA_OPS", True)
+"""Whether a GPU runs the CUDA kernels rather than Python. It starts from the environment too."""
 
 
 # The threads that are inside `python_ops`.

@@ -8,7 +8,9 @@ from absl import app, flags
 from sklearn import datasets, model_selection
 
 import tensorflow_addons as tfa
+from tensorflow_addons._runtime.ops.library import cpu_info
 
+_THREADS = 2
 _NATIVE = flags.DEFINE_bool("native", True, "Whether the kernels must run, or else must not.")
 
 
@@ -45,6 +47,7 @@ def _kernels_under_xla(images: np.ndarray) -> list[str]:
 
 
 def main(argv: list[str]) -> str | None:
+    tf.config.threading.set_intra_op_parallelism_threads(_THREADS)
     images, labels = datasets.load_digits(return_X_y=True)
     data = model_selection.train_test_split(np.float32(images / 16), labels, random_state=0)
     print(f"TensorFlow {tf.__version__}, TensorFlow Addons {tfa.__version__} from {tfa.__file__}")
@@ -55,8 +58,12 @@ def main(argv: list[str]) -> str | None:
         print(f"{name:8}  loss {loss:.4f}  accuracy {accuracy:.4f}  native ops: {ops}")
     kernels = _kernels_under_xla(data[0].reshape(-1, 8, 8, 1))
     print(f"under XLA: {kernels or 'Python'}")
-    if bool(kernels) != (_NATIVE.value and 19 <= int(tf.__version__.split(".")[1]) <= 22):
-        return "XLA must call the kernel on TensorFlow 2.19 to 2.22, and on no other."
+    if bool(kernels) != (
+        _NATIVE.value and tuple(map(int, tf.__version__.split(".")[:2])) >= (2, 18)
+    ):
+        return "XLA must call the kernel from TensorFlow 2.18 on, and not before."
+    if _NATIVE.value and cpu_info()[1] != _THREADS:
+        return f"The kernels must run on {_THREADS} threads."
     if bool(native[2]) != _NATIVE.value or fallback[2]:
         return "A run used the wrong implementation."
     if native[1] < 0.9 or abs(native[0] - fallback[0]) > 1e-3:

@@ -1,6 +1,6 @@
 """Installs the built wheel into a clean environment for each TensorFlow, and runs it there.
 
-Usage: tools/test_versions [flags] [TensorFlow release ...]
+Usage: tools/test_versions [flags] [TensorFlow release, or "nightly" ...]
 """
 
 import os
@@ -38,7 +38,7 @@ _THIS_PYTHON = flags.DEFINE_bool("this_python", False, "Use this Python for ever
 _CHECK = flags.DEFINE_bool("check", True, "Also run `python -m tensorflow_addons --check`.")
 _WHEEL = flags.DEFINE_string("wheel", None, "A wheel to try, instead of Bazel's.")
 _PACKAGE = flags.DEFINE_enum(
-    "package", "tensorflow", ["tensorflow", "tensorflow-cpu", "tf-nightly"], "Which TensorFlow."
+    "package", "tensorflow", ["tensorflow", "tensorflow-cpu"], "Which TensorFlow."
 )
 _KERAS = flags.DEFINE_string("keras", None, "A version of Keras 3, instead of the newest.")
 _PYTEST = flags.DEFINE_string(
@@ -52,7 +52,8 @@ def _install(wheel: Path, release: str, folder: Path) -> Path:
     base = sys.executable
     if not _THIS_PYTHON.value:
         base = f"{toolchain.fetch('python', PYTHONS.get(release, '3.13'))}/bin/python"
-    requirements = [f"{_PACKAGE.value}=={release}.*", "scikit-learn"]
+    package = "tf-nightly" if release == "nightly" else _PACKAGE.value
+    requirements = [package if release == "nightly" else f"{package}=={release}.*", "scikit-learn"]
     if _KERAS.value:
         requirements.append(f"keras=={_KERAS.value}")
     if _PYTEST.value is not None:
@@ -61,7 +62,7 @@ def _install(wheel: Path, release: str, folder: Path) -> Path:
     uv = [sys.executable, "-m", "uv", "--quiet"]
     subprocess.run([*uv, "venv", "--no-project", "--python", base, folder], check=True)
     steps = [[str(wheel), *requirements]]
-    if _PACKAGE.value != "tensorflow":  # As docs/installing.md says.
+    if package != "tensorflow":  # As docs/installing.md says.
         steps = [["--prerelease=if-necessary", *requirements], ["--no-deps", str(wheel)]]
     for step in steps:
         subprocess.run([*uv, "pip", "install", "--python", python, *step], check=True)

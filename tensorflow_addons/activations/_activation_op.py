@@ -1,5 +1,6 @@
 """The activations that have native kernels: both implementations, and their gradients."""
 
+import functools
 import math
 import struct
 from collections.abc import Callable, Mapping, Sequence
@@ -56,8 +57,8 @@ def _define(
         return gradients.pull_back(lambda x: python(x, *arguments), [x], [upstream])[0]
 
     gradients.differentiate_as(f"{op_type}Grad", gradient_in_python)
-    tf_private.vectorize_as_elementwise(op_type)
-    tf_private.vectorize_as_elementwise(f"{op_type}Grad")
+    for each in (op_type, f"{op_type}Grad"):
+        _LIBRARY.on_load.append(functools.partial(tf_private.vectorize_as_elementwise, each))
     return Op(
         name=f"activations.{name}",
         op_type=op_type,

@@ -62,7 +62,7 @@ def _stop_copying(handle: tf.Tensor) -> tf.Operation:
     return tf.raw_ops.DisableCopyOnRead(resource=handle)
 
 
-tf_private.vectorize_as_once("DisableCopyOnRead", _stop_copying)
+_LIBRARY.on_load.append(lambda: tf_private.vectorize_as_once("DisableCopyOnRead", _stop_copying))
 
 
 def _read_without_copy(value: tf.Tensor | tf.Variable) -> tf.Tensor:

@@ -1,7 +1,6 @@
 """The transducer loss in TensorFlow ops. rnnt_math.h explains the lattice."""
 
 import math
-from collections.abc import Callable
 
 import tensorflow as tf
 
@@ -46,7 +45,8 @@ def rnnt_loss(
         scores = _log_softmax_at(checks.widen(logits), by_blank, choices)
         never = tf.constant(-math.inf, scores.dtype)
         edges = tf.where(tf.stack([by_blank, by_label], 3), scores, never)
-        return 0 - _log_likelihood(edges, logit_lengths + label_lengths, label_lengths)
+        sweep = gradients.recomputing(_log_likelihood, _log_likelihood_gradient)
+        return 0 - sweep(_by_diagonal(edges), logit_lengths + label_lengths, label_lengths)
 
 
 def _log_softmax_at(logits: tf.Tensor, is_real: tf.Tensor, choices: tf.Tensor) -> tf.Tensor:
@@ -56,19 +56,6 @@ def _log_softmax_at(logits: tf.Tensor, is_real: tf.Tensor, choices: tf.Tensor) -
     total = log_space.one_for_zero(tf.reduce_sum(tf.exp(shifted), 3, keepdims=True))
     choices = tf.tile(tf.expand_dims(choices, 1), [1, dims(logits)[1], 1, 1])
     return tf.gather(shifted, choices, batch_dims=3) - tf.math.log(total)
-
-
-def _log_likelihood(edges: tf.Tensor, steps: tf.Tensor, last: tf.Tensor) -> tf.Tensor:
-    """TensorFlow's own gradient of the loop keeps lists, which cannot leave a compiled function."""
-
-    def sweep(edges: tf.Tensor) -> tf.Tensor:
-        return _sweep(_by_diagonal(edges), steps, last)
-
-    @tf.custom_gradient
-    def swept(edges: tf.Tensor) -> tuple[tf.Tensor, Callable[[tf.Tensor], tf.Tensor]]:
-        return sweep(edges), lambda upstream: gradients.pull_back(sweep, [edges], [upstream])[0]
-
-    return swept(edges)
 
 
 def _by_diagonal(edges: tf.Tensor) -> tf.Tensor:
@@ -84,26 +71,62 @@ def _by_diagonal(edges: tf.Tensor) -> tf.Tensor:
     return tf.transpose(tf.gather(rows, places, batch_dims=1), [1, 2, 0, 3])
 
 
-def _sweep(diagonals: tf.Tensor, steps: tf.Tensor, last: tf.Tensor) -> tf.Tensor:
+def _log_likelihood(diagonals: tf.Tensor, steps: tf.Tensor, last: tf.Tensor) -> tf.Tensor:
     """The log of the sum over the ways that reach column `last` in `steps` steps."""
-    count, _, columns, batch = dims(diagonals)
-    zero, never = tf.zeros([], diagonals.dtype), tf.constant(-math.inf, diagonals.dtype)
+    (alphas, offset), _ = _sweep(diagonals, _is_active(diagonals, steps), keep=False)
+    return tf.reduce_sum(_only_column(last, alphas, 0), 0) + offset
 
-    def step(
+
+def _log_likelihood_gradient(
+    diagonals: tf.Tensor, steps: tf.Tensor, last: tf.Tensor, upstream: tf.Tensor
+) -> list[tf.Tensor]:
+    """A loop of its own, since `tf.vectorized_map` cannot take TensorFlow's gradient of one."""
+
+    def back(d_alphas: tf.Tensor, *inputs: tf.Tensor) -> tuple[tf.Tensor, list[tf.Tensor]]:
+        d_alphas, d_edges, _ = gradients.pull_back(_step, inputs, [d_alphas, None])
+        return d_alphas, [d_edges]
+
+    active = _is_active(diagonals, steps)
+    (final, _), (before,) = _sweep(diagonals, active, keep=True)
+    start = _only_column(last, tf.zeros_like(final) + upstream, 0)
+    like = [tf.stack([final, final])]
+    return loops.scan(back, start, [before, diagonals, active], like, reverse=True)[1]
+
+
+def _sweep(
+    diagonals: tf.Tensor, active: tf.Tensor, keep: bool
+) -> tuple[tuple[tf.Tensor, tf.Tensor], list[tf.Tensor]]:
+    """The last alphas and what was taken off them, and with `keep` the alphas before each step."""
+
+    def advance(
         state: tuple[tf.Tensor, tf.Tensor], edges: tf.Tensor, active: tf.Tensor
     ) -> tuple[tuple[tf.Tensor, tf.Tensor], list[tf.Tensor]]:
-        alphas, offset = state
-        by_blank, by_label = tf.unstack(alphas + edges, 2)
-        by_label = tf.pad(by_label[:-1], [[1, 0], [0, 0]], constant_values=never)
-        arrived = log_space.log_sum_exp(tf.stack([by_blank, by_label]))
-        # Running totals would grow until they swallowed the differences between nodes.
-        peak = log_space.peak(arrived)
-        return (tf.where(active, arrived - peak, alphas), offset + tf.where(active, peak, zero)), []
+        alphas, peak = _step(state[0], edges, active)
+        return (alphas, state[1] + peak), [state[0]] * keep
 
-    def in_column(column: tf.Tensor) -> tf.Tensor:
-        return tf.equal(tf.expand_dims(tf.cast(tf.range(columns), tf.int64), 1), column)
+    *_, columns, batch = dims(diagonals)
+    zeros = tf.zeros([columns, batch], diagonals.dtype)
+    first = _only_column(tf.zeros([batch], tf.int64), zeros, -math.inf)
+    state = first, tf.zeros([batch], diagonals.dtype)
+    return loops.scan(advance, state, [diagonals, active], [first] * keep)
 
-    first = tf.where(in_column(tf.zeros_like(last)), zero, never), tf.zeros([batch], zero.dtype)
-    active = tf.transpose(tf.sequence_mask(steps, count))
-    (alphas, offset), _ = loops.scan(step, first, [diagonals, active])
-    return tf.reduce_sum(tf.where(in_column(last), alphas, zero), 0) + offset
+
+def _step(alphas: tf.Tensor, edges: tf.Tensor, active: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    """The next diagonal's alphas less their peak, and that peak."""
+    by_blank, by_label = tf.unstack(alphas + edges, 2)
+    never = tf.constant(-math.inf, alphas.dtype)
+    by_label = tf.pad(by_label[:-1], [[1, 0], [0, 0]], constant_values=never)
+    arrived = log_space.log_sum_exp(tf.stack([by_blank, by_label]))
+    # Running totals would grow until they swallowed the differences between nodes.
+    peak = log_space.peak(arrived)
+    return tf.where(active, arrived - peak, alphas), tf.where(active, peak, tf.zeros_like(peak))
+
+
+def _is_active(diagonals: tf.Tensor, steps: tf.Tensor) -> tf.Tensor:
+    return tf.transpose(tf.sequence_mask(steps, dims(diagonals)[0]))
+
+
+def _only_column(column: tf.Tensor, values: tf.Tensor, others: float) -> tf.Tensor:
+    """Keeps one of the `[columns, batch]` values for each example."""
+    columns = tf.expand_dims(tf.cast(tf.range(dims(values)[0]), tf.int64), 1)
+    return tf.where(tf.equal(columns, column), values, tf.constant(others, values.dtype))

@@ -49,6 +49,30 @@ def test_a_required_dtype_refuses_what_it_cannot_hold(value):
         checks.as_tensor(value, "bound", tf.uint8)
 
 
+@pytest.mark.parametrize("dtype", ["uint8", "uint16", "uint32", "uint64", "int8"])
+def test_sizes_and_indices_may_be_of_any_integer_type(dtype, implementation):
+    def ints(values):
+        return tf.constant(np.array(values, dtype))
+
+    scores, beams = tf.one_hot([[1, 2]], 3), ints([[[1, 0]], [[0, 1]]])
+    found = [
+        tfa.text.crf_log_likelihood(scores, ints([[1, 2]]), ints([2]), tf.zeros((3, 3)))[0],
+        tfa.losses.linear_sum_assignment(-scores, ints([2]), ints(3)),
+        tfa.losses.rnnt_loss(tf.zeros((1, 2, 2, 2)), ints([[0]]), ints([2]), ints([1])),
+        tfa.seq2seq.gather_tree(tf.cast(beams, tf.int32), beams, ints([2]), ints(9)),
+        tfa.layers.EmbeddingBag(3, 1, "ones")(ints([[2, 1]])),
+    ]
+    expected = [[2 - 2 * np.log(np.e + 2)], [1, 2], [np.log(4)], [1, 0, 0, 1], [2]]
+    for got, want in zip(found, expected, strict=True):
+        np.testing.assert_allclose(np.ravel(got), want, rtol=1e-6)
+
+
+@pytest.mark.parametrize("value", [np.uint64([2**63]), np.uint32([2**31]), np.int64([2**32 + 1])])
+def test_an_integer_that_a_cast_would_change_is_refused(value):
+    with pytest.raises(ValueError, match="`ids` must hold integers that fit in int32"):
+        checks.as_integer_tensor(value, "ids", tf.int32)
+
+
 def test_hamming_distance_compares_integers_with_fractions():
     assert float(tfa.metrics.hamming_distance(np.array([1, 2, 3]), np.array([1.5, 2.9, 3.2]))) == 1
     assert float(tfa.metrics.hamming_distance(np.uint8([44, 1]), [300, 1])) == 0.5

@@ -3,7 +3,7 @@ import tensorflow as tf
 
 import tensorflow_addons as tfa
 from tensorflow_addons import __main__
-from tensorflow_addons._runtime.ops import devices, diagnosis, dispatch, library, tf_private
+from tensorflow_addons._runtime.ops import devices, diagnosis, dispatch, tf_private
 from tensorflow_addons._runtime.ops.dispatch import Choice, Situation, Xla
 from tensorflow_addons.tests import support
 
@@ -112,21 +112,13 @@ def test_vectorized_map_runs_an_elementwise_kernel_without_a_loop():
         ("2.15.1", False),
         ("2.16.0rc0", True),
         ("2.22.9", True),
+        ("2.22.0-dev20260601", False),
         ("2.23.0", False),
         ("3.16.0", False),
     ],
 )
 def test_tested_versions(version, tested):
     assert tf_private.is_tested_version(version) is tested
-
-
-def test_a_newer_tensorflow_gets_one_warning_about_threads(monkeypatch):
-    monkeypatch.setattr(tf_private, "is_tested_version", lambda: False)
-    library._warn_if_untested.cache_clear()
-    with pytest.warns(RuntimeWarning, match="one thread") as caught:
-        MISH.library.load()
-        dispatch.OPS["image.resampler"].library.load()
-    assert len(caught) == 1
 
 
 def run_main(monkeypatch, capsys, *arguments):

@@ -10,7 +10,7 @@ import tensorflow as tf
 
 import tensorflow_addons as tfa
 from tensorflow_addons._runtime.keras.compat import keras
-from tensorflow_addons._runtime.ops import dispatch, library, tf_private
+from tensorflow_addons._runtime.ops import devices, dispatch, library, tf_private
 from tensorflow_addons.tests import support
 from tensorflow_addons.utils.resource_loader import LazySO, get_path_to_datafile
 
@@ -37,6 +37,7 @@ def broken(tmp_path, monkeypatch):
         monkeypatch.setattr(dispatch.OPS["activations.mish"].library, name, value)
     for op in dispatch.OPS.values():
         monkeypatch.setattr(op, "_loaded", False)
+        monkeypatch.setattr(op, "_settled", set())
     tfa.options.enable_custom_kernel()
     return path
 
@@ -119,22 +120,36 @@ def test_an_error_of_the_op_itself_reaches_the_caller(monkeypatch):
 
 
 @no_keras
-@pytest.mark.parametrize("state", ["absent", "damaged", "untested TensorFlow"])
+@pytest.mark.parametrize("state", ["absent", "damaged", "turned off"])
 def test_cuda_that_cannot_serve_leaves_the_cpu_kernels_in_use(state, tmp_path, monkeypatch):
     monkeypatch.setattr(library, "LIBRARIES", [])
     activations = library.Library("activations", "activation")
     activations._cuda = LazySO(str(tmp_path / "cuda.so"))
     if state != "absent":
         (tmp_path / "cuda.so").write_bytes(random.randbytes(100))
-    monkeypatch.setattr(library.devices, "cuda_can_run", lambda: True)
-    if state == "untested TensorFlow":
-        monkeypatch.setattr(tf_private, "is_tested_version", lambda: False)
+    monkeypatch.setattr(devices, "cuda_can_run", lambda: True)
+    monkeypatch.setattr(devices._Known, "cuda_can_run", None)
+    monkeypatch.setattr(tfa.options, "TF_ADDONS_CUDA_OPS", state != "turned off")
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         assert not activations.load_cuda() and not activations.load_cuda()
     assert len(caught) == (state == "damaged")
     with support.only("native"):
         assert float(tfa.activations.hardshrink(2.0)) == 2
+
+
+@no_keras
+@pytest.mark.parametrize("note", [None, "nvcc failed"])
+def test_a_build_that_left_cuda_out_says_why_at_first_use(note, tmp_path, monkeypatch):
+    monkeypatch.setattr(devices._Known, "cuda_can_run", None)
+    monkeypatch.setattr(devices, "_PROBE", str(tmp_path / "probe.so"))
+    monkeypatch.setattr(devices, "WHY_NO_CUDA", str(tmp_path / "why.txt"))
+    if note:
+        (tmp_path / "why.txt").write_text(note)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        assert not devices.cuda_can_run() and not devices.cuda_can_run()
+    assert [note in str(warning.message) for warning in caught] == [True] * bool(note)
 
 
 def test_register_all_restores_a_cleared_registry():
@@ -158,6 +173,9 @@ def test_import_is_silent_and_lazy_and_first_use_is_safe_from_many_threads():
         added = {name.split(".")[0] for name in set(sys.modules) - before}
         added -= sys.stdlib_module_names | {"tensorflow", "keras", "tf_keras"}
         assert added == {"tensorflow_addons"}, added
+        from tensorflow_addons._runtime.ops import tf_private
+        lazy = [x for x in vars(tf_private).values() if isinstance(x, tf_private._Module)]
+        assert lazy and all(list(vars(module)) == ["_path"] for module in lazy)
         tf.config.threading.set_intra_op_parallelism_threads(3)  # Fails once ops have run.
 
         assert tfa.options.TF_ADDONS_PY_OPS is True

@@ -1,3 +1,4 @@
+import runpy
 import threading
 
 import pytest
@@ -7,19 +8,28 @@ from tensorflow_addons import options
 pytestmark = pytest.mark.keras_independent
 
 
+def at_import(monkeypatch, platform="linux", **variables):
+    with monkeypatch.context() as patch:
+        patch.setattr("sys.platform", platform)
+        patch.setattr("os.environ", variables)
+        found = runpy.run_path(options.__file__)
+    return found["TF_ADDONS_PY_OPS"], found["TF_ADDONS_CUDA_OPS"]
+
+
 @pytest.mark.parametrize("platform", ["linux", "darwin", "win32"])
-def test_the_variable_in_any_case_and_its_default(platform):
-    for text in ("1", "true", "TRUE", " True "):
-        assert options._initial_preference(text, platform) is True
-    for text in ("0", "false", "False"):
-        assert options._initial_preference(text, platform) is False
-    assert options._initial_preference("", platform) is (platform != "linux")
+def test_the_variables_in_any_case_and_their_defaults(platform, monkeypatch):
+    for texts, value in (("1", "true", "TRUE", " True "), True), (("0", "false", "False"), False):
+        for text in texts:
+            both = {"TF_ADDONS_PY_OPS": text, "TF_ADDONS_CUDA_OPS": text}
+            assert at_import(monkeypatch, platform, **both) == (value, value)
+    assert at_import(monkeypatch, platform) == (platform != "linux", True)
 
 
+@pytest.mark.parametrize("name", ["TF_ADDONS_PY_OPS", "TF_ADDONS_CUDA_OPS"])
 @pytest.mark.parametrize("text", ["2", "yes", "None"])
-def test_another_value_is_named(text):
-    with pytest.raises(ValueError, match=f"TF_ADDONS_PY_OPS.*'{text}'"):
-        options._initial_preference(text, "linux")
+def test_another_value_is_named(name, text, monkeypatch):
+    with pytest.raises(ValueError, match=f"{name}.*'{text}'"):
+        at_import(monkeypatch, **{name: text})
 
 
 def test_functions_and_assignment_set_the_same_switch():

@@ -77,9 +77,9 @@ def test_the_folders_of_the_runtime_import_one_way():
 
 @pytest.mark.keras_independent
 def test_private_names_have_one_home_each():
-    assert files_with(r"import .*tensorflow\.(python|core|compiler)|from tensorflow\.\w") == {
-        "_runtime/ops/tf_private.py"
-    }
+    assert files_with(
+        r"tensorflow\.python\.\{|import .*tensorflow\.(python|core|compiler)|from tensorflow\.\w"
+    ) == {"_runtime/ops/tf_private.py"}
     assert files_with(r"keras\.src|\.src\.") == {"_runtime/keras/private.py"}
     assert all(name.startswith("_runtime/") for name in files_with("__internal__"))
 

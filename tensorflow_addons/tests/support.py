@@ -11,10 +11,10 @@ from unittest import mock
 import tensorflow as tf
 
 from tensorflow_addons import options
-from tensorflow_addons._runtime.ops import compiled_choice, dispatch, tf_private, tracing
+from tensorflow_addons._runtime.ops import compiled_choice, dispatch, tracing
 
 CLEAR_ERROR = (ValueError, TypeError, tf.errors.InvalidArgumentError)
-XLA_CALLS_KERNELS = tf_private.is_tested_version(first=tf_private.FIRST_WITH_CUSTOM_CALLS)
+XLA_CALLS_KERNELS = tuple(map(int, tf.__version__.split(".")[:2])) >= (2, 18)
 UNDER_XLA = "native" if XLA_CALLS_KERNELS else "python"
 
 

@@ -7,7 +7,7 @@ import pytest
 import tensorflow as tf
 
 import tensorflow_addons as tfa
-from tensorflow_addons._runtime.ops import devices, tf_private
+from tensorflow_addons._runtime.ops import devices, library
 from tensorflow_addons.tests import support
 
 pytestmark = [
@@ -48,12 +48,11 @@ def test_a_bad_index_is_reported():
 @pytest.mark.parametrize(
     "module, name, value",
     [
-        (tf_private, "TESTED_VERSIONS", ((2, 16), (2, 17))),
-        (tf_private, "FIRST_WITH_CUSTOM_CALLS", (3, 0)),
+        (library.Library, "register_with_xla", lambda _: False),
         (devices, "xla_may_compile_elsewhere", lambda: True),
         (devices, "gpu_is_visible", lambda: True),
     ],
-    ids=["newer TensorFlow", "older TensorFlow", "TPU", "GPU without the CUDA library"],
+    ids=["another interface", "TPU", "GPU without the CUDA library"],
 )
 def test_python_serves_where_a_custom_call_cannot(module, name, value, monkeypatch):
     expected = median(IMAGES)

@@ -7,7 +7,7 @@ from types import ModuleType
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.ops import elf
+from tensorflow_addons._runtime.ops import elf, handshake
 
 __all__ = ["LazySO", "get_path_to_datafile", "get_project_root"]
 
@@ -67,6 +67,8 @@ def _load(path: str) -> ModuleType:
     if damage:
         raise tf.errors.NotFoundError(None, None, f"{path}: {damage}")
     try:
-        return tf.load_op_library(path)
+        wrappers = tf.load_op_library(path)
     except tf.errors.AlreadyExistsError as error:
         raise tf.errors.NotFoundError(None, None, f"{path}: {error.message}") from error
+    handshake.greet(path)
+    return wrappers

@@ -12,7 +12,7 @@ Every op that has a native kernel. The last column lists the kernels that the li
 Other dtypes are cast around a kernel, as half precision is for the CRF, or take the op's Python
 implementation, which also runs [wherever a kernel cannot](fallback.md). Ops marked host stay on
 the CPU kernel where there is a GPU.
-The XLA column holds for TensorFlow 2.19 to 2.22; on older ones XLA compiles Python.
+The XLA column holds from TensorFlow 2.18 on; on older ones XLA compiles Python.
 The rest of the package is Python on TensorFlow's own ops.
 The CUDA kernels have run on a GPU only outside TensorFlow: see [Building](building.md#cuda).
 

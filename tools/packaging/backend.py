@@ -8,6 +8,7 @@ Settings (`pip install -C NAME=VALUE .`):
 
 import io
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -23,8 +24,8 @@ from tools.packaging.toolchain import ROOT
 Settings = dict[str, str]
 
 _SOURCES = (
-    ".bazelignore .bazelrc .bazelversion .clang-format BUILD CONTRIBUTING.md LICENSE README.md "
-    "WORKSPACE configure.py mkdocs.yml pyproject.toml "
+    ".bazelignore .bazelrc .bazelversion .clang-format BUILD CHANGELOG.md CONTRIBUTING.md LICENSE "
+    "README.md WORKSPACE configure.py mkdocs.yml pyproject.toml "
     "custom_ops docs tensorflow_addons third_party tools"
 )
 
@@ -55,7 +56,7 @@ def _python_files() -> dict[str, bytes]:
     }
 
 
-def _build_with_bazel(folder: Path, flags: list[str]) -> Path:
+def _build_with_bazel(folder: Path, flags: list[str], variables: Settings) -> Path:
     with tempfile.TemporaryDirectory() as scratch:
         command = [
             *toolchain.bazel_command(),
@@ -68,7 +69,7 @@ def _build_with_bazel(folder: Path, flags: list[str]) -> Path:
             *flags,
             "//:wheel",
         ]
-        subprocess.run(command, cwd=ROOT, check=True)
+        subprocess.run(command, cwd=ROOT, env={**os.environ, **variables}, check=True)
         (wheel,) = Path(scratch, "bin", "wheel").glob("*.whl")
         return Path(shutil.copyfile(wheel, folder / wheel.name))
 
@@ -77,20 +78,44 @@ def _asks_for_cuda(settings: Settings) -> bool:
     return _is_set(settings, "cuda") if "cuda" in settings else "cuda-architectures" in settings
 
 
+def _build_with_cuda(folder: Path, architectures: str | None) -> Path:
+    """nvcc refuses compilers and C libraries newer than itself, so it gets those of a release."""
+    if os.environ.get("CXX"):
+        nvcc, variables = cuda.suitable_nvcc(), {}
+    else:
+        nvcc, variables = cuda.fetched_nvcc(), toolchain.release_compiler(platform.machine())
+    flags = configure.bazel_flags(nvcc, architectures, variables.get("CXX"))
+    return _build_with_bazel(folder, flags, variables)
+
+
 def _build_native(folder: Path, settings: Settings) -> Path:
     """CUDA kernels that nobody asked for must not be why an installation fails."""
-    asked = _asks_for_cuda(settings)
+    asked, why_not = _asks_for_cuda(settings), "the machine that built it had no NVIDIA driver"
     if asked or ("cuda" not in settings and cuda.has_driver()):
         reason = "a setting asks for them" if asked else "this machine has an NVIDIA driver"
         print(f"Building the CUDA kernels, because {reason}.", file=sys.stderr)
         try:
-            flags = configure.bazel_flags(cuda.suitable_nvcc(), settings.get("cuda-architectures"))
-            return _build_with_bazel(folder, flags)
+            return _build_with_cuda(folder, settings.get("cuda-architectures"))
         except (Exception, SystemExit) as error:
             if asked:
                 raise
-            print(f"WARNING: building without the CUDA kernels, after: {error}", file=sys.stderr)
-    return _build_with_bazel(folder, configure.bazel_flags(None))
+            failed = isinstance(error, subprocess.CalledProcessError)
+            why_not = "they did not compile" if failed else f"their build stopped at: {error}"
+            print(f"WARNING: building without the CUDA kernels: {why_not}", file=sys.stderr)
+    wheel = _build_with_bazel(folder, configure.bazel_flags(None), {})
+    return wheel if "cuda" in settings else _with_note(wheel, why_not)
+
+
+def _with_note(wheel: Path, why_not: str) -> Path:
+    """pip hides a build's warnings, so the package itself gives this one when it meets a GPU."""
+    with zipfile.ZipFile(wheel) as archive:
+        names = [name for name in archive.namelist() if name.startswith("tensorflow_addons/")]
+        files = {name: archive.read(name) for name in names}
+    files["tensorflow_addons/custom_ops/runtime/why_no_cuda.txt"] = (
+        f"this installation was built without them, because {why_not}. "
+        "`pip install -v -C cuda=true` on the source builds them, or shows what is wrong"
+    ).encode()
+    return wheel_file.write(ROOT, files, wheel.parent)
 
 
 def build_wheel(
@@ -127,7 +152,9 @@ def build_editable(
         built = Path(scratch, build_wheel(scratch, config_settings))
         shutil.rmtree(package / "custom_ops", ignore_errors=True)
         with zipfile.ZipFile(built) as archive:
-            archive.extractall(ROOT, [name for name in archive.namelist() if name.endswith(".so")])
+            archive.extractall(
+                ROOT, [name for name in archive.namelist() if "/custom_ops/" in name]
+            )
     # With the whole checkout on the path, our `tools` would hide a user's folder of that name.
     project = editables.EditableProject(package.name, ROOT)
     project.map(package.name, package)
@@ -149,7 +176,7 @@ def build_sdist(sdist_directory: str, config_settings: Settings | None = None) -
     """Builds the source distribution and returns its file name."""
 
     def sources_only(entry: tarfile.TarInfo) -> tarfile.TarInfo | None:
-        return None if entry.name.endswith(("__pycache__", ".so")) else entry
+        return None if entry.name.endswith(("__pycache__", ".so", "no_cuda.txt")) else entry
 
     name = wheel_file.release_name(ROOT)
     with tarfile.open(Path(sdist_directory, f"{name}.tar.gz"), "w:gz") as archive:

@@ -32,6 +32,11 @@ def suitable_nvcc() -> str:
     nvcc = configure.find_nvcc()
     if nvcc and _is_suitable(nvcc):
         return nvcc
+    return fetched_nvcc()
+
+
+def fetched_nvcc() -> str:
+    """conda-forge's nvcc of CUDA 12."""
     return str(fetched_toolkit() / "bin" / "nvcc")
 
 

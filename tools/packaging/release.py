@@ -12,31 +12,24 @@ from pathlib import Path
 from absl import app, flags
 
 from tools.packaging import backend, cuda, toolchain, wheel_file
-from tools.packaging.toolchain import ROOT
+from tools.packaging.toolchain import GLIBC, ROOT, SUBDIRS
 
 _BUILD = flags.DEFINE_bool("build", True, "Build, rather than take what dist/ holds.")
 _RUN = flags.DEFINE_bool("run", True, "Install and run each wheel.")
 
 _DIST = ROOT / "dist"
 _TENSORFLOW = "2.22"
-# With this C library, even the static CUDA runtime asks for nothing newer than manylinux2014.
-_GCC, _GLIBC = "14.3", "2.17"
-_SUBDIRS = {"x86_64": "linux-64", "aarch64": "linux-aarch64"}
 
 
 def _wheel(machine: str) -> Path:
-    tag = f"manylinux_{_GLIBC.replace('.', '_')}_{machine}" if machine in _SUBDIRS else machine
+    tag = f"manylinux_{GLIBC.replace('.', '_')}_{machine}" if machine in SUBDIRS else machine
     return _DIST / f"{wheel_file.release_name(ROOT)}-py3-none-{tag}.whl"
 
 
 def _build(sdist: Path, machine: str) -> None:
     env, setting = dict(os.environ), "python-only=true"
-    if subdir := _SUBDIRS.get(machine):
-        compiler = toolchain.fetch(f"gxx_impl_{subdir}", _GCC, f"sysroot_{subdir} {_GLIBC}")
-        triplet = f"{machine}-conda-linux-gnu"
-        env["CXX"] = str(compiler / f"bin/{triplet}-g++")
-        # Bazel links with the first `ld` on PATH, whatever the compiler is for.
-        env["PATH"] = f"{compiler / triplet}/bin:{env['PATH']}"
+    if machine in SUBDIRS:
+        env |= toolchain.release_compiler(machine)
         setting = f"cuda={machine == 'x86_64'}"
     if machine == "x86_64":
         env["CUDA_HOME"] = str(cuda.fetched_toolkit())

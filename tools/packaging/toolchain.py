@@ -11,6 +11,9 @@ from pathlib import Path
 ROOT = Path(__file__).absolute().parents[2]
 BAZEL_VERSION = (ROOT / ".bazelversion").read_text().strip()
 BUILDIFIER_VERSION = "8.5.1"
+# With this C library, even the static CUDA runtime asks for nothing newer than manylinux2014.
+_GCC, GLIBC = "14.3", "2.17"
+SUBDIRS = {"x86_64": "linux-64", "aarch64": "linux-aarch64"}
 
 
 def cache_folder() -> Path:
@@ -53,6 +56,15 @@ def fetch(package: str, version: str, *others: str, subdir: str | None = None) -
             asyncio.run(install())
             (prefix / "complete").touch()
     return prefix
+
+
+def release_compiler(machine: str) -> dict[str, str]:
+    """The environment variables that select the compiler and the C library of a release."""
+    subdir, triplet = SUBDIRS[machine], f"{machine}-conda-linux-gnu"
+    prefix = fetch(f"gxx_impl_{subdir}", _GCC, f"sysroot_{subdir} {GLIBC}")
+    # Bazel links with the first `ld` on PATH, whatever the compiler is for.
+    path = f"{prefix / triplet}/bin:{os.environ['PATH']}"
+    return {"CXX": str(prefix / f"bin/{triplet}-g++"), "PATH": path}
 
 
 def _matching_bazel_on_path() -> str | None:

@@ -13,6 +13,7 @@ import pytest
 from tools.packaging import backend, cuda, wheel_file
 
 MACHINE = platform.machine()
+NOTE = "tensorflow_addons/custom_ops/runtime/why_no_cuda.txt"
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +36,15 @@ def builds(tmp_path, monkeypatch):
         (tmp_path / name).chmod(0o755)
     monkeypatch.setenv("CUDA_HOME", str(tmp_path))
     seen = []
-    monkeypatch.setattr(backend, "_build_with_bazel", lambda to, flags: seen.append(flags) or to)
+
+    def build(folder, flags, variables):
+        seen.append(flags)
+        return wheel_file.write(backend.ROOT, {"tensorflow_addons/a.py": b""}, folder)
+
+    monkeypatch.setattr(backend, "_build_with_bazel", build)
+    monkeypatch.delenv("CXX", raising=False)
+    monkeypatch.setattr(cuda, "fetched_toolkit", lambda: tmp_path)
+    monkeypatch.setattr(backend.toolchain, "release_compiler", lambda _: {"CXX": "/release/g++"})
     return seen
 
 
@@ -139,20 +148,27 @@ def test_metadata_and_source_distribution(tmp_path, monkeypatch):
     ],
 )
 def test_the_driver_or_a_setting_brings_the_cuda_kernels(
-    driver, settings, architectures, builds, monkeypatch, capsys
+    driver, settings, architectures, builds, tmp_path, monkeypatch, capsys
 ):
     monkeypatch.setattr(cuda, "has_driver", lambda: driver)
-    backend.build_wheel(".", settings)
+    wheel = tmp_path / backend.build_wheel(str(tmp_path), settings)
     (flags,) = builds
+    assert ("--repo_env=TFA_CXX=/release/g++" in flags) == bool(architectures)
+    assert (NOTE in names(wheel)) == (not driver and not settings)
     assert ("--repo_env=TFA_NVCC=" in flags) == (not architectures)
     assert not architectures or f"--repo_env=TFA_CUDA_ARCHITECTURES={architectures}" in flags
     assert ("Building the CUDA kernels" in capsys.readouterr().err) == bool(architectures)
 
 
-def test_only_cuda_kernels_that_were_asked_for_can_fail_the_build(builds, monkeypatch, capsys):
+def test_only_cuda_kernels_that_were_asked_for_can_fail_the_build(
+    builds, tmp_path, monkeypatch, capsys
+):
     monkeypatch.setattr(cuda, "has_driver", lambda: True)
-    monkeypatch.setattr(cuda, "suitable_nvcc", mock.Mock(side_effect=OSError("no network")))
-    backend.build_wheel(".")
+    monkeypatch.setattr(cuda, "fetched_nvcc", mock.Mock(side_effect=OSError("no network")))
+    with zipfile.ZipFile(tmp_path / backend.build_wheel(str(tmp_path))) as archive:
+        assert (
+            b"no network" in archive.read(NOTE) and "tensorflow_addons/a.py" in archive.namelist()
+        )
     assert "--repo_env=TFA_NVCC=" in builds[0] and "no network" in capsys.readouterr().err
     with pytest.raises(OSError, match="no network"):
         backend.build_wheel(".", {"cuda": "true"})
@@ -161,5 +177,5 @@ def test_only_cuda_kernels_that_were_asked_for_can_fail_the_build(builds, monkey
 @pytest.mark.parametrize("release, fetched", [("11.8", True), ("12.4", False), ("13.0", True)])
 def test_an_nvcc_of_another_cuda_is_passed_over(release, fetched, builds, tmp_path, monkeypatch):
     (tmp_path / "bin/nvcc").write_text(f"#!/bin/sh\necho tools, release {release}, V{release}.1")
-    monkeypatch.setattr(cuda.toolchain, "fetch", lambda *_: Path("fetched"))
+    monkeypatch.setattr(cuda, "fetched_toolkit", lambda: Path("fetched"))
     assert cuda.suitable_nvcc() == ("fetched/bin/nvcc" if fetched else f"{tmp_path}/bin/nvcc")

@@ -2,11 +2,15 @@
 
 namespace tfa {
 
+// The CUDA libraries have their own.
+__attribute__((weak)) void DeclareSelfTest(Library&) {}
+
 const Library* TfaLibrary() {
   // Never freed, since a host may call a kernel while the process ends.
   static const Library* const library = [] {
     Library* declared = new Library;
     Declare(*declared);
+    DeclareSelfTest(*declared);
     return declared;
   }();
   return library;

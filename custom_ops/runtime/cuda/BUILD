@@ -17,6 +17,16 @@ cuda_objects(
     deps = [":headers"],
 )
 
+exports_files(["self_test.cu"])
+
+cuda_objects(
+    name = "self_test_objects",
+    srcs = ["self_test.cu"],
+    defines = DEFINES,
+    tags = ["manual"],
+    deps = [":headers"],
+)
+
 cuda_objects(
     name = "sort_objects",
     srcs = ["launcher_sort.cu"],

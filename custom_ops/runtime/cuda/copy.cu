@@ -13,4 +13,8 @@ void CopyOnDevice(void* stream, const void* from, size_t bytes, void* to) {
                             static_cast<cudaStream_t>(stream)));
 }
 
+void FillOnDevice(void* stream, void* data, int byte, size_t bytes) {
+  cudaMemsetAsync(data, byte, bytes, static_cast<cudaStream_t>(stream));
+}
+
 }  // namespace tfa

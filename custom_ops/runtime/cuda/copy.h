@@ -13,4 +13,8 @@ __attribute__((weak, visibility("hidden"))) void CopyToHost(void* stream, const 
 __attribute__((weak, visibility("hidden"))) void CopyOnDevice(void* stream, const void* from,
                                                               size_t bytes, void* to);
 
+// Comes after all earlier work on the stream. It serves a call that has failed, so it cannot throw.
+__attribute__((weak, visibility("hidden"))) void FillOnDevice(void* stream, void* data, int byte,
+                                                              size_t bytes);
+
 }  // namespace tfa

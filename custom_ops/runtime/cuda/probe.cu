@@ -11,6 +11,7 @@ __global__ void Nothing() {}
 }  // namespace
 
 // Null if they can run on this GPU, and otherwise the cause, which lasts until the next call.
+// It changes the calling thread's current device, so it is called on a thread of its own.
 extern "C" TFA_EXPORT const char* TfaProbeCuda(int ordinal) {
   cudaFuncAttributes attributes;
   cudaError_t result = cudaSetDevice(ordinal);

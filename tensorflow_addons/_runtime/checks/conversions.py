@@ -75,7 +75,7 @@ def as_real_tensor(
 def as_float_tensor(value: object, name: str) -> tf.Tensor:
     """Converts `value`, which must hold floating-point numbers."""
     tensor = as_tensor(value, name)
-    if not tensor.dtype.is_floating:
+    if tensor.dtype is not tf.float32 and not tensor.dtype.is_floating:  # The first is quicker.
         raise TypeError(f"`{name}` must have a floating-point dtype, got {tensor.dtype.name}.")
     return tensor
 

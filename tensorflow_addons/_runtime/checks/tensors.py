@@ -15,8 +15,12 @@ def as_real(value: object, name: str, rank: int, hint: tf.DType | None = None) -
 
 def as_int64(value: object, name: str, rank: int) -> tf.Tensor:
     """Converts whole numbers. They may be floats, as Keras's labels often are."""
-    tensor = checks.as_integer_tensor(value, name, tf.int64, whole_floats=True)
-    return checks.with_rank(tensor, rank, name)
+    tensor = as_real(value, name, rank, hint=tf.int64)
+    if tensor.dtype.is_floating:
+        # Padding may hold anything. Elsewhere -1 fails the check of the range.
+        tensor = checks.widen(tensor)
+        tensor = tf.where(tf.abs(tensor) < 2.0**62, tensor, -1)
+    return checks.as_integer_tensor(tensor, name, tf.int64, whole_floats=True)
 
 
 def require_shape(tensor: tf.Tensor, name: str, expected: Sequence[checks.Size]) -> None:

@@ -35,6 +35,8 @@ def accepts_keras_tensors(function: _Function) -> _Function:
 
     @functools.wraps(function)
     def wrapper(*args: Any, **kwargs: Any) -> Any:
+        if len(args) == 1 and not kwargs and tf_private.is_eager_call_on(args[0]):
+            return function(args[0])
         if not (_has_symbolic(args) or (kwargs and _has_symbolic(tuple(kwargs.values())))):
             if tf_private.executing_eagerly():
                 return function(*args, **kwargs)

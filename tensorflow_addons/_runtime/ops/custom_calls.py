@@ -85,7 +85,7 @@ class CustomCalls:
             arguments = signature.bind(*args, **kwargs)
             arguments.apply_defaults()
             call = _bind(op_type, arguments.arguments)
-            outputs = _emit(op_type, call, self._shapes[op_type](call))
+            outputs = emit(op_type, call, self._shapes[op_type](call))
             return outputs[0] if len(outputs) == 1 else outputs
 
         return run
@@ -117,7 +117,8 @@ def _host_inputs(op_type: str, call: Call) -> dict[int, np.ndarray | None]:
     return {index: None if value is None else np.asarray(value) for index, value in known.items()}
 
 
-def _emit(op_type: str, call: Call, shapes: Sequence[Sequence[checks.Size]]) -> list[tf.Tensor]:
+def emit(op_type: str, call: Call, shapes: Sequence[Sequence[checks.Size]]) -> list[tf.Tensor]:
+    """Makes one custom call, whose outputs have these shapes."""
     dtypes = [
         tf.as_dtype(call.attributes[output.type_attr] if output.type_attr else output.type)
         for output in tf_private.op_definition(op_type).output_arg

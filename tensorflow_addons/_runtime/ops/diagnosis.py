@@ -1,24 +1,12 @@
 """What `python -m tensorflow_addons` prints."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
-
-import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons import options
-from tensorflow_addons._runtime.ops import custom_calls, gradients, tf_private
+from tensorflow_addons._runtime.ops import custom_calls, self_test, tf_private
 from tensorflow_addons._runtime.ops.dispatch import OPS, Choice, Op, Xla
-from tensorflow_addons.utils.resource_loader import LazySO
+from tensorflow_addons._runtime.ops.library import cpu_info
 from tensorflow_addons.version import __version__
-
-_CPU_INFO = LazySO("custom_ops/runtime/_cpu_info_ops.so")
-
-
-def cpu_info() -> tuple[str, int]:
-    """The instruction set and the number of threads that the kernels use."""
-    isa, threads = _CPU_INFO.ops.addons_internal_cpu_info()
-    return isa.numpy().decode(), int(threads)
 
 
 def report(keras: str) -> None:
@@ -88,39 +76,28 @@ def _load_problem(op: Op) -> str | None:
 def _disagreement(op: Op) -> str | None:
     arguments = op.example()
     try:
-        expected = _results(op.python, arguments)
-        found = [_results(op.native, arguments)]
+        expected = self_test.results(op.python, arguments)
+        found = [self_test.results(op.native, arguments)]
         if getattr(_choice_under_xla(op), "is_native", False):
             with custom_calls.hosting():
                 compiled = tf.function(
-                    lambda: _results(op.native, arguments), jit_compile=True, autograph=False
+                    lambda: self_test.results(op.native, arguments),
+                    jit_compile=True,
+                    autograph=False,
                 )
                 found.append(compiled())
         for results in found:
-            for native, python in zip(results, expected, strict=True):
-                if python.dtype.is_floating:
-                    np.testing.assert_allclose(native, python, rtol=1e-4, atol=1e-4)
-                else:
-                    np.testing.assert_array_equal(native, python)
+            self_test.assert_agree(results, expected)
     except (AssertionError, ValueError, tf.errors.OpError) as error:
-        return " ".join(str(error).split())[:200]
+        return self_test.in_one_line(error)
     return None
 
 
 def _misplacement(op: Op, device_type: str) -> str | None:
     """TensorFlow silently moves an op to a device that has a kernel for it."""
     first, *rest = op.example()
-    ran = tf_private.placements(lambda x: _results(op.native, [x, *rest]), first)
+    ran = tf_private.placements(lambda x: self_test.results(op.native, [x, *rest]), first)
     for op_type in [op.op_type, *ran]:
         if ran.get(op_type) != device_type:
             return f"{op_type} ran on {ran.get(op_type, 'no device')}"
     return None
-
-
-def _results(function: Callable[..., Any], arguments: Sequence[Any]) -> list[tf.Tensor]:
-    """The outputs, then the gradient for the first argument if there is one."""
-    first, *rest = arguments
-    results = tf.nest.flatten(function(first, *rest))
-    if first.dtype.is_floating and any(y.dtype.is_floating for y in results):
-        results += gradients.pull_back(lambda x: function(x, *rest), [first], results)
-    return results

@@ -17,6 +17,7 @@ from tensorflow_addons._runtime.ops import (
     custom_calls,
     devices,
     gradients,
+    self_test,
     tf_private,
     tracing,
 )
@@ -34,7 +35,7 @@ class Choice(enum.Enum):
     EXPORT = ("Python", "an exported model must load without this package")
     REUSED = ("Python", "XLA may later compile this trace of a layer")
     DTYPE = ("Python", "there is no kernel for this dtype")
-    NO_CUDA = ("Python", "no CUDA kernel is loaded for this op")
+    NO_CUDA = ("Python", "no CUDA kernel is in use for this op")
     FUSED = ("Python", "XLA's own fusion is faster")
     NO_CUSTOM_CALL = ("Python", "XLA cannot call the kernel on this TensorFlow or device")
     RANK = ("Python", "XLA cannot call a kernel on a tensor of unknown rank")
@@ -135,6 +136,7 @@ class Op:
     def __post_init__(self) -> None:
         self._dtype_numbers = {dtype.as_datatype_enum for dtype in self.dtypes}
         self._loaded = False
+        self._settled: set[tf.DType] = set()
         self.library.op_types.add(self.op_type)
         OPS[self.name] = self
 
@@ -143,20 +145,33 @@ class Op:
         requested = options.is_custom_kernel_disabled()
         has_dtype = args[self.dtype_argument].dtype.as_datatype_enum in self._dtype_numbers
         on_gpu = not self.host_only and devices.work_is_on_gpu()
-        facts: tuple = requested, has_dtype, on_gpu, on_gpu and not requested and self._has_cuda()
+        facts: tuple = requested, has_dtype, on_gpu, self.cuda
         if not (requested or tf_private.executing_eagerly()):
             facts = self._while_tracing(Situation(*facts), args)
         choice = _choose_by_facts(facts)
         if choice.is_native and not (self._loaded or self._load()):
             return Choice.REQUESTED
+        is_cuda = choice.implementation == "CUDA"
+        if is_cuda and not self.library.load_cuda():
+            return Choice.NO_CUDA
         if choice.is_custom_call and not self._register_with_xla():
             return Choice.NO_CUSTOM_CALL
+        if is_cuda and not self_test.passes(self, devices.requested_gpu(), choice.is_custom_call):
+            return Choice.NO_CUDA
         return choice
 
     def __call__(self, *args: Any) -> Any:
         if not tf_private.executing_eagerly():
             return gradients.call_in_graph(self._trace, *args)
-        return self.native(*args) if self.choice(*args).is_native else self.python(*args)
+        # Without a GPU only the switches can change a choice, and a small call feels the rest.
+        dtype = args[self.dtype_argument].dtype
+        if dtype in self._settled and not options.is_custom_kernel_disabled():
+            return self.native(*args)
+        if not self.choice(*args).is_native:
+            return self.python(*args)
+        if self.host_only or not devices.gpu_is_visible():
+            self._settled.add(dtype)
+        return self.native(*args)
 
     def _trace(self, *args: object) -> object:
         choice = self.choice(*args)
@@ -169,9 +184,6 @@ class Op:
             return compiled_choice.call(self.native, self.python, args, self.size_arguments)
         return self.native(*args)
 
-    def _has_cuda(self) -> bool:
-        return self.cuda and self.library.load_cuda()
-
     @tf.autograph.experimental.do_not_convert
     def _while_tracing(self, call: Situation, args: Sequence[Any]) -> Situation:
         in_xla = tf_private.in_xla()
@@ -179,15 +191,12 @@ class Op:
         export = tf_private.in_export() or (was_portable and tracing.is_for_concrete_function())
         if export or not in_xla:
             return call._replace(export=export, reused=was_portable and tracing.is_inside_layer())
-        # XLA compiles a trace for whichever device later calls it, whatever the scope is now.
-        on_gpu = devices.gpu_is_visible()
         tensors = [x for x in tf.nest.flatten(args) if tf.is_symbolic_tensor(x)]
         return call._replace(
-            on_gpu=on_gpu,
-            has_cuda=on_gpu and self._has_cuda(),
+            # XLA compiles a trace for whichever device later calls it, whatever the scope is now.
+            on_gpu=devices.gpu_is_visible(),
             xla=self.xla,
             has_custom_calls=tf_private.in_jit_compiled_function()
-            and tf_private.is_tested_version(first=tf_private.FIRST_WITH_CUSTOM_CALLS)
             and all(x.dtype != tf.string for x in tensors)
             and not devices.xla_may_compile_elsewhere(),
             has_ranks=all(x.shape.rank is not None for x in tensors),
@@ -217,6 +226,13 @@ def load_all_libraries() -> None:
         except tf.errors.NotFoundError:
             if not options.is_custom_kernel_disabled():
                 options.warn_fallback("register_all")
-        else:
-            if devices.gpu_is_visible():
-                library.load_cuda()
+    # Trying a GPU would set it up, after which the caller could no longer configure it.
+    if devices.gpu_is_visible():
+        tf_private.once_devices_are_set_up(_load_all_cuda)
+
+
+def _load_all_cuda() -> None:
+    if devices.gpu_is_visible():
+        for op in OPS.values():
+            if op.cuda and op.library.load_cuda():
+                self_test.passes(op, 0, under_xla=False)

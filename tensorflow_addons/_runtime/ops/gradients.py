@@ -61,6 +61,35 @@ def pull_back(
     return [dense(gradient, x) if x.dtype.is_floating else None for gradient, x in found]
 
 
+def recomputing(
+    function: Callable[..., _Result], first_derivative: Callable[..., list[tf.Tensor]] | None = None
+) -> Callable[..., _Result]:
+    """`function` of tensors, whose derivatives of every order start again from its inputs.
+
+    TensorFlow's own gradient of a loop keeps lists. Those cannot leave a compiled function, and
+    forward mode cannot add them up.
+
+    Args:
+        function: Takes every tensor that it uses as an argument.
+        first_derivative: From those and the gradients of the outputs to those of the float inputs.
+    """
+
+    @tf.custom_gradient
+    def call(*inputs: tf.Tensor) -> tuple[_Result, Callable[..., list[Gradient]]]:
+        def derivative(*both: tf.Tensor) -> list[tf.Tensor]:
+            found = pull_back(function, both[: len(inputs)], both[len(inputs) :])
+            return [gradient for gradient in found if gradient is not None]
+
+        def gradient(*upstream: tf.Tensor) -> list[Gradient]:
+            found = iter(recomputing(first_derivative or derivative)(*inputs, *upstream))
+            return [next(found) if x.dtype.is_floating else None for x in inputs]
+
+        return function(*inputs), gradient
+
+    # Forward mode reaches only the tensors of the graph that holds the custom gradient.
+    return lambda *inputs: call(*map(tf.identity, inputs))
+
+
 @tf.autograph.experimental.do_not_convert
 def call_in_graph(function: Callable[..., _Result], *args: object, **kwargs: object) -> _Result:
     """Calls `function` while tracing, as a single step if forward mode is following an argument.
@@ -75,6 +104,8 @@ def call_in_graph(function: Callable[..., _Result], *args: object, **kwargs: obj
         return function(*args, **kwargs)
 
     def step(floats: dict[int, tf.Tensor]) -> _Result:
+        # Forward mode cannot take a gradient in slices, and that of a reshape is dense.
+        floats = {i: tf.reshape(x, tf.shape(x)) for i, x in floats.items()}
         inner = [floats.get(i, leaf) for i, leaf in enumerate(leaves)]
         positional, named = tf.nest.pack_sequence_as((args, kwargs), inner)
         return function(*positional, **named)

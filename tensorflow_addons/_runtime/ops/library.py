@@ -1,20 +1,20 @@
 """An op library of this package together with its optional CUDA half."""
 
 import ctypes
-import functools
 import inspect
 import os
 import types
-import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import tensorflow as tf
 
+from tensorflow_addons import options
 from tensorflow_addons._runtime.ops import custom_calls, devices, tf_private
 from tensorflow_addons.utils.resource_loader import LazySO, get_path_to_datafile
 
 LIBRARIES: list["Library"] = []
+_CPU_INFO = LazySO("custom_ops/runtime/_cpu_info_ops.so")
 
 
 def _is_in_process(path: str) -> bool:
@@ -24,17 +24,11 @@ def _is_in_process(path: str) -> bool:
         return False
 
 
-@functools.cache
-def _warn_if_untested() -> None:
-    if not tf_private.is_tested_version():
-        newest = ".".join(map(str, tf_private.TESTED_VERSIONS[1]))
-        warnings.warn(
-            f"TensorFlow {tf.__version__} is newer than {newest}, the last that this TensorFlow "
-            "Addons was tested with, so its CPU kernels run on one thread and its CUDA kernels not "
-            "at all. Upgrade TensorFlow Addons for full speed.",
-            RuntimeWarning,
-            stacklevel=2,
-        )
+def cpu_info() -> tuple[str, int]:
+    """The instruction set and the number of threads that the kernels use."""
+    with tf.init_scope():
+        isa, threads = _CPU_INFO.ops.addons_internal_cpu_info()
+    return isa.numpy().decode(), int(threads)
 
 
 class Library(LazySO):
@@ -51,6 +45,8 @@ class Library(LazySO):
     ) -> None:
         super().__init__(f"custom_ops/{area}/_{name}_ops.so")
         self.op_types: set[str] = set()
+        # What needs private names of TensorFlow waits here for the first use.
+        self.on_load: list[Callable[[], None]] = []
         self._cuda = LazySO(f"custom_ops/{area}/_{name}_cuda.so")
         self._cuda_loaded: bool | None = None
         self._bare_ops: types.SimpleNamespace | None = None
@@ -76,7 +72,7 @@ class Library(LazySO):
         for path in set(paths) - set(self._with_xla):
             register, interface = ctypes.CDLL(path).TfaRegisterWithXla, tf_private.xla_interface()
             register.restype = ctypes.c_bool
-            self._with_xla[path] = interface is not None and register(interface)
+            self._with_xla[path] = interface is not None and register(interface, cpu_info()[1])
         return all(self._with_xla[path] for path in paths)
 
     def load(self) -> None:
@@ -89,23 +85,33 @@ class Library(LazySO):
         elif not (self.ops and all(map(tf_private.is_op_registered, self.op_types))):
             problem = "it is not the library that this version of the package was built with"
         else:
-            return _warn_if_untested()
+            while self.on_load:
+                self.on_load.pop()()
+            return
         raise tf.errors.NotFoundError(None, None, f"{path}: {problem}")
 
     def load_cuda(self) -> bool:
-        """Loads the GPU kernels if they are there and can work, and says whether they did."""
+        """Loads the GPU kernels if they are wanted and can work, and says whether they did."""
+        if not (options.TF_ADDONS_CUDA_OPS and devices.cuda_can_run()):
+            return False
         if self._cuda_loaded is None:
             self._cuda_loaded = self._try_cuda()
         return self._cuda_loaded
 
     def _try_cuda(self) -> bool:
-        # The GPU kernels find their stream in a way that is only known to work on these versions.
-        present = os.path.exists(get_path_to_datafile(self._cuda.relative_path))
-        if not (present and tf_private.is_tested_version() and devices.cuda_can_run()):
+        if not os.path.exists(get_path_to_datafile(self._cuda.relative_path)):
             return False
         try:
             self.load()
             return self._cuda.ops is not None
         except tf.errors.NotFoundError as error:
-            warnings.warn(f"CUDA kernels are not in use: {error}", RuntimeWarning, stacklevel=2)
+            devices.give_up_cuda(error.message)
             return False
+
+    def self_test_op(self, x: tf.Tensor) -> tf.Tensor:
+        """Calls the op of custom_ops/runtime/cuda/self_test.cu in the CUDA half."""
+        (name,) = [name for name in dir(self._cuda.ops) if name.startswith("AddonsSelfTest")]
+        if not custom_calls.is_hosting():
+            return getattr(self._cuda.ops, name)(x=x)
+        op_type = name.replace("Addons", "Addons>", 1)
+        return custom_calls.emit(op_type, custom_calls.Call([x], {}), [x.shape.as_list()])[0]

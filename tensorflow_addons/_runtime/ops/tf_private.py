@@ -1,8 +1,12 @@
-"""The names that TensorFlow does not promise, each behind a small function."""
+"""The names that TensorFlow does not promise, each behind a small function.
+
+Each module is found on first use, so a rename breaks what needs it and not the import.
+"""
 
 import contextlib
 import ctypes
 import functools
+import importlib
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -10,35 +14,92 @@ from types import FrameType
 from typing import Any
 
 import tensorflow as tf
-from tensorflow.python.autograph.impl import api as autograph
-from tensorflow.python.distribute import load_context
-from tensorflow.python.eager import context, forwardprop_util, record
-from tensorflow.python.eager.polymorphic_function import polymorphic_function
-from tensorflow.python.framework import kernels, op_def_registry, ops, tensor_util
-from tensorflow.python.ops import control_flow_ops, resource_variable_ops
-from tensorflow.python.ops.parallel_for import pfor
-from tensorflow.python.saved_model import save, save_context
 
-# The same range is in custom_ops/runtime/hosts/tensorflow/internals.cc.
+
+class _Module:
+    """Stands for a module below `tensorflow.python`."""
+
+    def __init__(self, path: str) -> None:
+        self._path = f"tensorflow.python.{path}"
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            found = getattr(importlib.import_module(self._path), name)
+        except (ImportError, AttributeError) as error:
+            if name.startswith("__"):  # Tools such as doctest ask every object for these.
+                raise AttributeError(name) from error
+            raise ImportError(
+                f"This call needs `{self._path}.{name}`, which TensorFlow {tf.__version__} no "
+                "longer offers. Upgrade TensorFlow Addons, or install an older TensorFlow."
+            ) from error
+        setattr(self, name, found)
+        return found
+
+
+autograph = _Module("autograph.impl.api")
+context = _Module("eager.context")
+control_flow_ops = _Module("ops.control_flow_ops")
+forwardprop_util = _Module("eager.forwardprop_util")
+kernels = _Module("framework.kernels")
+load_context = _Module("distribute.load_context")
+op_callbacks = _Module("framework.op_callbacks")
+op_def_registry = _Module("framework.op_def_registry")
+ops = _Module("framework.ops")
+pfor = _Module("ops.parallel_for.pfor")
+polymorphic_function = _Module("eager.polymorphic_function.polymorphic_function")
+record = _Module("eager.record")
+resource_variable_ops = _Module("ops.resource_variable_ops")
+save = _Module("saved_model.save")
+save_context = _Module("saved_model.save_context")
+tensor_util = _Module("framework.tensor_util")
+
+# On any other release, trials.py tries what the kernels read of TensorFlow's private layout.
 TESTED_VERSIONS = ((2, 16), (2, 22))
-# Before this, XLA's foreign function interface is missing or laid out otherwise.
-FIRST_WITH_CUSTOM_CALLS = (2, 19)
 # Every trace of a `tf.function` passes through the function of this name.
 TRACING_FUNCTION = "_create_concrete_function"
 FORWARD_MODE = "tensorflow.python.eager.forwardprop"
 
 
-def is_tested_version(
-    version: str = tf.__version__, first: tuple[int, int] = TESTED_VERSIONS[0]
-) -> bool:
-    """Whether the tests cover this TensorFlow release, and it is no older than `first`."""
-    major, minor = version.split(".")[:2]
-    return first <= (int(major), int(minor)) <= TESTED_VERSIONS[1]
+def is_tested_version(version: str | None = None) -> bool:
+    """Whether the tests cover this TensorFlow release. They cover no nightly build."""
+    major, minor, rest = (version or tf.__version__).split(".", 2)
+    return (
+        TESTED_VERSIONS[0] <= (int(major), int(minor)) <= TESTED_VERSIONS[1] and "dev" not in rest
+    )
 
 
 def executing_eagerly() -> bool:
     """`tf.executing_eagerly`, in a third of the time."""
     return context.context()._thread_local_data.is_eager
+
+
+def is_eager_call_on(value: object) -> bool:
+    """Whether `value` is a computed tensor, and ops run at once."""
+    return type(value) is ops.EagerTensor and executing_eagerly()
+
+
+def eager_mode() -> contextlib.AbstractContextManager[None]:
+    """Runs ops at once, even under TensorFlow 1's behaviour."""
+    return context.eager_mode()
+
+
+def has_set_up_devices() -> bool:
+    """Whether it is too late to configure them."""
+    return context.context()._initialized
+
+
+def once_devices_are_set_up(action: Callable[[], None]) -> None:
+    """Calls `action` now, or else after this thread's first op that leaves them so."""
+
+    def after_op(*_: object, **__: object) -> None:
+        if has_set_up_devices():
+            op_callbacks.remove_op_callback(after_op)
+            action()
+
+    if has_set_up_devices():
+        action()
+    else:
+        op_callbacks.add_op_callback(after_op)
 
 
 def in_xla() -> bool:
@@ -135,15 +196,15 @@ def in_dataset_function() -> bool:
     return any(getattr(graph, "name", "").startswith("Dataset_") for graph in _graph_and_outer())
 
 
-def requested_device_type() -> str | None:
-    """The type named by the nearest `tf.device` scope, also outside the function being traced."""
+def requested_device() -> tf.DeviceSpec:
+    """What the nearest `tf.device` scope names, also outside the function being traced."""
     if not tf.executing_eagerly():
         for graph in [tf.compat.v1.get_default_graph(), *list(_graph_and_outer())[1:]]:
             # Entering the graph would drop its scopes.
-            device = graph.create_op("NoOp", [], []).device
-            if requested := tf.DeviceSpec.from_string(device).device_type:
-                return requested
-    return context.context().device_spec.device_type
+            device = tf.DeviceSpec.from_string(graph.create_op("NoOp", [], []).device)
+            if device.device_type:
+                return device
+    return context.context().device_spec
 
 
 class _Saveable:
@@ -209,14 +270,15 @@ def as_shape(vector: tf.Tensor) -> tf.TensorShape:
 
 
 def xla_interface() -> ctypes.c_void_p | None:
-    """The table of XLA's foreign function interface, on the versions whose layout we know."""
-    if not is_tested_version(first=FIRST_WITH_CUSTOM_CALLS):
-        return None
-    for name in ("libtensorflow_framework.so.2", "libtensorflow_cc.so.2"):
-        with contextlib.suppress(OSError, AttributeError):
-            get_table = ctypes.CDLL(name)["_ZN3xla3ffi12GetXlaFfiApiEv"]
-            get_table.restype = ctypes.c_void_p
-            return ctypes.c_void_p(get_table())
+    """The table of XLA's foreign function interface, which states its own version."""
+    libraries = "libtensorflow_framework.so.2", "libtensorflow_cc.so.2"
+    # The first name is the public one, which older releases do not export.
+    for name in ("XLA_FFI_GetApi", "_ZN3xla3ffi12GetXlaFfiApiEv"):
+        for library in libraries:
+            with contextlib.suppress(OSError, AttributeError):
+                get_table = ctypes.CDLL(library)[name]
+                get_table.restype = ctypes.c_void_p
+                return ctypes.c_void_p(get_table())
     return None
 
 
@@ -289,7 +351,7 @@ def vectorize_case(
     """
     usual = pfor._pfor_converter_registry["StatelessCase"]
 
-    def convert(call: pfor._PforInput) -> list[pfor.WrappedTensor]:
+    def convert(call: Any) -> list[object]:
         run, inputs = find(call.op), call.inputs[1:]
         if run is None:
             return usual(call)

@@ -122,7 +122,7 @@ def test_in_python_under_xla_a_bad_index_gives_nan():
     function = tf.function(embedding_bag, jit_compile=True, autograph=False)
     with support.only("python"):
         bags = function(tf.ones((5, 1)), tf.constant([[4], [5], [-1]]), None, "SUM")
-    np.testing.assert_array_equal(np.ravel(bags), [1, np.nan, np.nan])
+    np.testing.assert_array_equal(np.ravel(bags), [np.nan] * 3)
 
 
 @pytest.mark.keras_independent

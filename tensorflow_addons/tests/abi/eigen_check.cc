@@ -1,8 +1,6 @@
 // Reads Eigen's real devices through our view of them. Exits with 0 if that works.
 #define EIGEN_USE_THREADS
 #define EIGEN_USE_GPU
-#include <future>
-
 #include "custom_ops/runtime/hosts/tensorflow/eigen_layout.h"
 #include "unsupported/Eigen/CXX11/Tensor"
 
@@ -18,16 +16,12 @@ struct FakeStream : Eigen::StreamInterface {
 };
 
 int main() {
-  std::promise<void> ran;
   Eigen::ThreadPool pool(1);
   const Eigen::ThreadPoolDevice cpu(&pool, 7);
   const auto& cpu_view = reinterpret_cast<const tfa::eigen_layout::ThreadPoolDevice&>(cpu);
-  cpu_view.pool->Schedule([&] { ran.set_value(); });
-  const bool scheduled =
-      ran.get_future().wait_for(std::chrono::minutes(1)) == std::future_status::ready;
 
   const FakeStream stream;
   const Eigen::GpuDevice gpu(&stream);
   const auto& gpu_view = reinterpret_cast<const tfa::eigen_layout::GpuDevice&>(gpu);
-  return !(scheduled && cpu_view.threads == 7 && gpu_view.stream->stream() == stream.handle);
+  return !(cpu_view.threads == 7 && gpu_view.stream->stream() == stream.handle);
 }

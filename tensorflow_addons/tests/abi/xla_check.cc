@@ -62,13 +62,17 @@ SAME(Free, execution, DeviceMemory_Free_Args, ctx);
 SAME(Free, size, DeviceMemory_Free_Args, size);
 SAME(Free, data, DeviceMemory_Free_Args, data);
 COVERS(Free, DeviceMemory_Free_Args);
-SAME(Schedule, execution, ThreadPool_Schedule_Args, ctx);
-SAME(Schedule, task, ThreadPool_Schedule_Args, task);
-SAME(Schedule, data, ThreadPool_Schedule_Args, data);
-COVERS(Schedule, ThreadPool_Schedule_Args);
+#if XLA_FFI_API_MINOR >= 2
 SAME(CountThreads, execution, ThreadPool_NumThreads_Args, ctx);
 SAME(CountThreads, count, ThreadPool_NumThreads_Args, num_threads);
 COVERS(CountThreads, ThreadPool_NumThreads_Args);
+SAME(Api, count_threads, Api, XLA_FFI_ThreadPool_NumThreads);
+#endif
+#if XLA_FFI_API_MINOR >= 4
+SAME(ErrorDetails, message, Error_GetDetails_Args, message);
+COVERS(ErrorDetails, Error_GetDetails_Args);
+SAME(Api, error_details, Api, XLA_FFI_Error_GetDetails);
+#endif
 SAME(Api, version, Api, api_version);
 SAME(Api, create_error, Api, XLA_FFI_Error_Create);
 SAME(Api, destroy_error, Api, XLA_FFI_Error_Destroy);
@@ -76,8 +80,6 @@ SAME(Api, register_handler, Api, XLA_FFI_Handler_Register);
 SAME(Api, get_stream, Api, XLA_FFI_Stream_Get);
 SAME(Api, allocate, Api, XLA_FFI_DeviceMemory_Allocate);
 SAME(Api, free, Api, XLA_FFI_DeviceMemory_Free);
-SAME(Api, schedule, Api, XLA_FFI_ThreadPool_Schedule);
-SAME(Api, count_threads, Api, XLA_FFI_ThreadPool_NumThreads);
 
 TYPE(kBool, PRED);
 TYPE(kInt8, S8);

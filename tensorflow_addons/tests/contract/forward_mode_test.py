@@ -3,6 +3,7 @@
 import pytest
 import tensorflow as tf
 
+from tensorflow_addons._runtime.ops.dispatch import Xla
 from tensorflow_addons.tests.contract import compare
 from tensorflow_addons.tests.contract.row import first_row_of_each_op
 
@@ -51,7 +52,7 @@ WAYS = {
         )
         for row in first_row_of_each_op()
         for way in WAYS
-        if row.differentiable
+        if row.differentiable and (way != "inside XLA" or row.op.xla is Xla.KERNEL)
     ],
 )
 def test_slope(row, way, implementation):

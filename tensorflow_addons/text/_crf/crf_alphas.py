@@ -126,7 +126,9 @@ def _retreat(
     last = tf.reduce_sum(tf.where(is_last, upstream, tf.zeros((), upstream.dtype)), axis=0)
     start, sequences = (last, tf.zeros_like(transitions)), [alphas[:-1], upstream[:-1]]
     (_, d_transitions), (earlier,) = loops.scan(back, start, sequences, [last], reverse=True)
-    return [tf.concat([earlier, last[None]], 0)[:steps], d_transitions]
+    # There it also gets the gradient of `tf.concat` wrong.
+    earlier = tf.pad(earlier, [[0, 1], [0, 0], [0, 0]])[:steps]
+    return [tf.where(is_last, upstream, earlier), d_transitions]
 
 
 def _backward(alphas: tf.Tensor, transitions: tf.Tensor, upstream: tf.Tensor) -> list[tf.Tensor]:

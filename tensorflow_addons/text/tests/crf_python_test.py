@@ -201,4 +201,9 @@ def test_the_gradient_keeps_no_pairs_of_tags(how):
         found = marginals(tf.zeros((64, 20, 1000)), tf.zeros((1000, 1000)))
         np.testing.assert_allclose(found, 1e-3, rtol=1e-3)
         assert peak_megabytes() - before < 250, peak_megabytes() - before
+
+        # All the ways into one step would take 410 MB.
+        with tfa.options.python_ops():
+            tfa.text.crf_decode_top_k(tf.zeros((32, 2, 100)), tf.zeros((100, 100)), [2], 320)
+        assert peak_megabytes() - before < 250, peak_megabytes() - before
     """)

@@ -14,12 +14,14 @@ def use_built(suffix: str) -> None:
         name = Path(each.relative_path).name.replace("_ops.so", f"_{suffix}.so")
         for path in Path("bazel-bin").absolute().glob(f"custom_ops/*/*/{name}"):
             each._cuda = LazySO(str(path))
+    devices._PROBE = str(Path("bazel-bin/custom_ops/runtime/cuda/_probe_cuda.so").absolute())
 
 
 def use_fake() -> None:
     """Uses the GPU kernels that were built for the host, which need no probe and have no XLA."""
     use_built("fake")
-    vars(devices).update(cuda_can_run=lambda: True, xla_may_compile_elsewhere=lambda: True)
+    devices._Known.cuda_can_run = True
+    vars(devices).update(xla_may_compile_elsewhere=lambda: True)
 
 
 def take_waits() -> int:

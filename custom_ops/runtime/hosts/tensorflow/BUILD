@@ -7,7 +7,10 @@ cc_library(
     name = "tensorflow",
     srcs = glob(["*.cc"]),
     copts = COPTS,
-    implementation_deps = [":headers"],
+    implementation_deps = [
+        ":headers",
+        "//custom_ops/runtime/hosts/threads",
+    ],
     # Before glibc 2.34, dlsym lives here.
     linkopts = ["-l:libdl.so.2"],
     visibility = ["//custom_ops:__subpackages__"],

@@ -1,17 +1,12 @@
-// The beginnings of Eigen's device classes, through which TensorFlow holds its threads and streams.
+// The beginnings of Eigen's device classes, through which TensorFlow holds its count of threads
+// and its streams.
 // tensorflow_addons/tests/abi_test.py checks them against the installed TensorFlow's headers.
 #pragma once
 
-#include <functional>
-
 namespace tfa::eigen_layout {
 
-struct ThreadPool {
-  virtual void Schedule(std::function<void()> task) = 0;
-};
-
 struct ThreadPoolDevice {
-  ThreadPool* pool;
+  const void* pool;
   int threads;
 };
 

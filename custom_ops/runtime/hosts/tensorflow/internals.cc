@@ -2,7 +2,10 @@
 
 #include <dlfcn.h>
 
+#include <atomic>
+
 #include "custom_ops/runtime/hosts/tensorflow/eigen_layout.h"
+#include "custom_ops/runtime/hosts/threads/pool.h"
 
 namespace tfa {
 namespace {
@@ -26,35 +29,26 @@ Function* Need(const char* symbol) {
   return function;
 }
 
-// The same range is in tensorflow_addons/_runtime/ops/tf_private.py.
-bool IsTestedVersion() {
-  const auto get_version = Find<const char*()>("TF_Version");
-  const std::string_view release = std::string_view(get_version ? get_version() : "").substr(0, 5);
-  return release.size() == 5 && release[4] == '.' && "2.16." <= release && release <= "2.22.";
-}
-
 // OpKernelContext::eigen_device<Device>(). A TF_OpKernelContext is an OpKernelContext.
 template <typename Device>
-auto FindDeviceGetter(const char* symbol) {
-  return IsTestedVersion() ? Find<const Device&(TF_OpKernelContext*)>(symbol) : nullptr;
-}
+using GetDevice = const Device&(TF_OpKernelContext*);
+
+std::atomic<bool> trusts_thread_count{false};
 
 }  // namespace
 
+void TfaTrustThreadCount() { trusts_thread_count = true; }
+
 Threads IntraOpThreads(TF_OpKernelContext* context) {
-  static const auto get_device = FindDeviceGetter<eigen_layout::ThreadPoolDevice>(
+  static const auto get_device = Find<GetDevice<eigen_layout::ThreadPoolDevice>>(
       "_ZNK10tensorflow15OpKernelContext12eigen_deviceIN5Eigen16ThreadPoolDeviceEEERKT_v");
-  if (get_device == nullptr) return {};
-  const auto& device = get_device(context);
-  return {device.threads,
-          [pool = device.pool](std::function<void()> task) { pool->Schedule(std::move(task)); }};
+  if (get_device == nullptr || !trusts_thread_count) return {};
+  return PoolThreads(get_device(context).threads);
 }
 
 void* CudaStream(TF_OpKernelContext* context) {
-  static const auto get_device = FindDeviceGetter<eigen_layout::GpuDevice>(
+  static const auto get_device = Need<GetDevice<eigen_layout::GpuDevice>>(
       "_ZNK10tensorflow15OpKernelContext12eigen_deviceIN5Eigen9GpuDeviceEEERKT_v");
-  if (get_device == nullptr)
-    Fail(Code::kUnimplemented, "The CUDA kernels do not support this version of TensorFlow.");
   return get_device(context).stream->stream();
 }
 

@@ -9,10 +9,13 @@
 
 namespace tfa {
 
-// TensorFlow's pool on the versions that the tests cover; one thread on any other.
+// As many as TensorFlow gives this call, once its layout is trusted; until then, one.
 Threads IntraOpThreads(TF_OpKernelContext* context);
 
-// Throws on a version that the tests do not cover.
+// Python calls this, where the tests or a trial have shown that the count can be read.
+extern "C" TFA_EXPORT void TfaTrustThreadCount();
+
+// Python loads a CUDA library only where they have shown that this can.
 void* CudaStream(TF_OpKernelContext* context);
 
 std::string_view ViewString(const String& element);

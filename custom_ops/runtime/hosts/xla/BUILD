@@ -8,7 +8,10 @@ cc_library(
         "handler.cc",
     ],
     copts = COPTS,
-    implementation_deps = [":headers"],
+    implementation_deps = [
+        ":headers",
+        "//custom_ops/runtime/hosts/threads",
+    ],
     visibility = ["//custom_ops:__subpackages__"],
     deps = ["//custom_ops/runtime/core:library"],
     alwayslink = True,

@@ -5,6 +5,7 @@
 
 #include "custom_ops/runtime/core/memory.h"
 #include "custom_ops/runtime/cuda/copy.h"
+#include "custom_ops/runtime/hosts/threads/pool.h"
 
 namespace tfa {
 namespace {
@@ -57,18 +58,16 @@ void RequireInt64(Type type, std::string_view name) {
   if (type != Type::kInt64) Fail(Code::kInternal, "The attribute ", name, " must be int64.");
 }
 
-void RunTask(void* task) {
-  const std::unique_ptr<std::function<void()>> owned(static_cast<std::function<void()>*>(task));
-  (*owned)();
-}
-
 }  // namespace
 
-bool Failed(const xla_ffi::Api& api, xla_ffi::Error* error) {
-  if (error == nullptr) return false;
+std::optional<std::string> Failure(const xla_ffi::Api& api, xla_ffi::Error* error) {
+  if (error == nullptr) return std::nullopt;
+  xla_ffi::ErrorDetails details{kHeader<xla_ffi::ErrorDetails>, error, ""};
+  api.error_details(&details);
+  std::string message = details.message;
   xla_ffi::DestroyError destroy{kHeader<xla_ffi::DestroyError>, error};
   api.destroy_error(&destroy);
-  return true;
+  return message;
 }
 
 const void* XlaAttributes::Find(std::string_view name, AttributeKind kind) const {
@@ -112,7 +111,7 @@ XlaContext::~XlaContext() {
     if (device_ == Device::kCpu) {
       std::free(block.data);
     } else {
-      Failed(*frame_.api, frame_.api->free(&block));
+      Failure(*frame_.api, frame_.api->free(&block));
     }
   }
 }
@@ -184,31 +183,45 @@ void* XlaContext::ScratchData(int64_t bytes) {
   constexpr size_t kAlignment = 64;
   xla_ffi::Allocate block{kHeader<xla_ffi::Allocate>, frame_.execution, bytes + kAlignment, 16};
   scratch_.reserve(scratch_.size() + 1);
-  if (device_ == Device::kCpu) RequireFitsInMemory({bytes}, 1);
-  if (device_ == Device::kCpu ? posix_memalign(&block.data, block.alignment, block.size) != 0
-                              : Failed(*frame_.api, frame_.api->allocate(&block))) {
-    Fail(Code::kResourceExhausted, "Out of memory for ", bytes, " bytes of scratch space.");
+  if (device_ == Device::kCpu) {
+    RequireFitsInMemory({bytes}, 1);
+    if (posix_memalign(&block.data, block.alignment, block.size) != 0)
+      Fail(Code::kResourceExhausted, "Out of memory for ", bytes, " bytes of scratch space.");
+  } else if (const auto cause = Failure(*frame_.api, frame_.api->allocate(&block))) {
+    Fail(Code::kResourceExhausted, "XLA refused ", bytes, " bytes of scratch space: ", *cause);
   }
   scratch_.push_back({kHeader<xla_ffi::Free>, frame_.execution, block.size, block.data});
   return static_cast<char*>(block.data) + -reinterpret_cast<uintptr_t>(block.data) % kAlignment;
 }
 
 Threads XlaContext::threads() const {
+  // A table that states a smaller size may hold another function in this place.
+  if (frame_.api->header.struct_size < sizeof(xla_ffi::Api)) return PoolThreads(threads_);
   int64_t count = 1;
   xla_ffi::CountThreads query{kHeader<xla_ffi::CountThreads>, frame_.execution, &count};
-  if (Failed(*frame_.api, frame_.api->count_threads(&query))) return {};
-  return {int(count), [&frame = frame_](std::function<void()> task) {
-            xla_ffi::Schedule request{kHeader<xla_ffi::Schedule>, frame.execution, RunTask,
-                                      new std::function<void()>(std::move(task))};
-            if (Failed(*frame.api, frame.api->schedule(&request))) RunTask(request.data);
-          }};
+  if (Failure(*frame_.api, frame_.api->count_threads(&query))) return {};
+  return PoolThreads(count);
 }
 
 void* XlaContext::stream() const {
   xla_ffi::GetStream query{kHeader<xla_ffi::GetStream>, frame_.execution, nullptr};
-  if (Failed(*frame_.api, frame_.api->get_stream(&query)))
-    Fail(Code::kInternal, "XLA has no CUDA stream for this call.");
+  if (const auto cause = Failure(*frame_.api, frame_.api->get_stream(&query)))
+    Fail(Code::kInternal, "XLA has no CUDA stream for this call: ", *cause);
   return query.stream;
+}
+
+void XlaContext::SpoilOutputs() const {
+  for (int index = 0; index < frame_.results.count; ++index) {
+    const xla_ffi::Buffer& output = At(frame_.results, index);
+    const int64_t bytes = ElementCount(ShapeOf(output)) * ElementOf(output.type).bytes;
+    const int byte = output.type == Type::kBool ? 0 : 0xff;  // All ones is NaN in every float.
+    if (bytes == 0) continue;
+    if (device_ == Device::kCpu) {
+      memset(output.data, byte, bytes);
+    } else {
+      FillOnDevice(stream(), output.data, byte, bytes);
+    }
+  }
 }
 
 }  // namespace tfa

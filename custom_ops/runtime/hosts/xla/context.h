@@ -34,12 +34,17 @@ class XlaAttributes final : public Attributes {
 
 class XlaContext final : public Context {
  public:
-  XlaContext(const xla_ffi::CallFrame& frame, Device device) : frame_(frame), device_(device) {}
+  // `threads` serves where XLA does not say how many there are.
+  XlaContext(const xla_ffi::CallFrame& frame, Device device, int threads)
+      : frame_(frame), device_(device), threads_(threads) {}
   XlaContext(const XlaContext&) = delete;
   ~XlaContext();
 
   Threads threads() const override;
   void* stream() const override;
+
+  // Fills them with NaN, or -1, since some releases of XLA lose a handler's error on a GPU.
+  void SpoilOutputs() const;
 
  private:
   Buffer InputBuffer(int index) override;
@@ -53,11 +58,12 @@ class XlaContext final : public Context {
 
   const xla_ffi::CallFrame& frame_;
   Device device_;
+  int threads_;
   std::vector<xla_ffi::Free> scratch_;
   std::vector<std::vector<int64_t>> host_copies_;  // By input.
 };
 
-// Frees what a function of XLA's returned, and says whether that was an error.
-bool Failed(const xla_ffi::Api& api, xla_ffi::Error* error);
+// The text of the error that a function of XLA's returned, if it did. The error is freed.
+std::optional<std::string> Failure(const xla_ffi::Api& api, xla_ffi::Error* error);
 
 }  // namespace tfa

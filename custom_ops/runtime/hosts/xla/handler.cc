@@ -6,6 +6,19 @@ namespace {
 
 // The XLA that is asking the handler about itself. Up to TensorFlow 2.20, that call has no `api`.
 const xla_ffi::Api* registered_with = nullptr;
+int usual_threads = 1;
+
+// Older tables lack the version. Some that have it state a size that ends at `get_stream`.
+bool IsUsable(const xla_ffi::Api& api) {
+  return api.header.struct_size >= offsetof(xla_ffi::Api, types_and_state) &&
+         api.version.major == xla_ffi::kMajor && api.version.minor >= xla_ffi::kOldestMinor;
+}
+
+// Old releases of XLA take only their own version. A newer one decides whether it still takes ours.
+xla_ffi::Version VersionFor(const xla_ffi::Api& api) {
+  const int minor = std::min(api.version.minor, xla_ffi::kNewestMinor);
+  return {kHeader<xla_ffi::Version>, xla_ffi::kMajor, minor};
+}
 
 const KernelEntry& FindKernel(const XlaAttributes& attributes) {
   const std::string op = attributes.Text("op");
@@ -24,25 +37,28 @@ extern "C" TFA_EXPORT xla_ffi::Error* TfaXlaHandler(xla_ffi::CallFrame* frame) {
   if (extension != nullptr && extension->type == xla_ffi::kMetadataExtension) {
     xla_ffi::Metadata& metadata =
         *reinterpret_cast<xla_ffi::MetadataExtension*>(extension)->metadata;
-    metadata.version = (registered_with ? registered_with : frame->api)->version;
+    metadata.version = VersionFor(registered_with ? *registered_with : *frame->api);
     metadata.traits = 0;
     return nullptr;
   }
+  // A library's kernels are all for one device.
+  XlaContext context(*frame, TfaLibrary()->kernels.front().device, usual_threads);
   const Error error = Catch([&] {
     const XlaAttributes attributes(frame->attributes);
-    const KernelEntry& entry = FindKernel(attributes);
-    XlaContext context(*frame, entry.device);
-    entry.create(attributes)->Compute(context);
+    FindKernel(attributes).create(attributes)->Compute(context);
   });
   if (error.code == Code::kOk) return nullptr;
+  Catch([&] { context.SpoilOutputs(); });
   xla_ffi::CreateError created{kHeader<xla_ffi::CreateError>, error.message.c_str(),
                                int(error.code)};
   return frame->api->create_error(&created);
 }
 
 // Registers the handler under the name of each op, and says whether XLA took them all.
-extern "C" TFA_EXPORT bool TfaRegisterWithXla(const xla_ffi::Api* api) {
+extern "C" TFA_EXPORT bool TfaRegisterWithXla(const xla_ffi::Api* api, int threads) {
+  if (!IsUsable(*api)) return false;
   registered_with = api;
+  usual_threads = threads;
   const std::vector<KernelEntry>& kernels = TfaLibrary()->kernels;
   for (auto entry = kernels.begin(); entry != kernels.end(); ++entry) {
     if (std::any_of(kernels.begin(), entry, [&](const auto& k) { return k.op == entry->op; }))
@@ -52,7 +68,7 @@ extern "C" TFA_EXPORT bool TfaRegisterWithXla(const xla_ffi::Api* api) {
                                      {entry->op.data(), entry->op.size()},
                                      {platform.data(), platform.size()}};
     request.execute = TfaXlaHandler;
-    if (Failed(*api, api->register_handler(&request))) return false;
+    if (Failure(*api, api->register_handler(&request))) return false;
   }
   return true;
 }

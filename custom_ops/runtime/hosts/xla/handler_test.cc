@@ -5,7 +5,7 @@
 
 namespace tfa {
 
-extern "C" bool TfaRegisterWithXla(const xla_ffi::Api*);
+extern "C" bool TfaRegisterWithXla(const xla_ffi::Api*, int threads);
 
 namespace {
 
@@ -19,6 +19,7 @@ struct Seen {
 } seen;
 int stream;
 alignas(64) int scratch[16];
+bool refuses_memory = false;
 
 // Gives its scalar host input, which must not be negative.
 struct Echo : Kernel {
@@ -43,13 +44,16 @@ struct Join : Kernel {
 
 xla_ffi::Api FakeXla() {
   using Result = xla_ffi::Error*;
-  xla_ffi::Api api{};
+  xla_ffi::Api api{kHeader<xla_ffi::Api>, {{}, 0, 9}};
+  api.error_details = [](auto* details) { details->message = "Bad alignment."; };
+  api.destroy_error = [](auto*) {};
   api.register_handler = [](auto* request) -> Result {
     seen.platform.assign(request->platform.data, request->platform.size);
     return seen.handler = request->execute, nullptr;
   };
   api.get_stream = [](auto* query) -> Result { return query->stream = &stream, nullptr; };
   api.allocate = [](auto* block) -> Result {
+    if (refuses_memory) return reinterpret_cast<Result>(&stream);
     seen.allocated += block->alignment <= 16;
     return block->data = &scratch, nullptr;
   };
@@ -64,8 +68,8 @@ xla_ffi::Api FakeXla() {
 int32_t CallEcho(int32_t on_device, std::optional<int64_t> constant) {
   static const xla_ffi::Api api = FakeXla();
   seen = {};
-  TFA_EXPECT(TfaRegisterWithXla(&api) && seen.platform == "CUDA");
-  int32_t result = -1;
+  TFA_EXPECT(TfaRegisterWithXla(&api, 1) && seen.platform == "CUDA");
+  int32_t result = 0;
   const xla_ffi::Buffer input{{}, Type::kInt32, &on_device}, output{{}, Type::kInt32, &result};
   const xla_ffi::Buffer *inputs[] = {&input}, *outputs[] = {&output};
   const int64_t word = constant.value_or(0);
@@ -78,7 +82,7 @@ int32_t CallEcho(int32_t on_device, std::optional<int64_t> constant) {
   frame.results = {{}, 1, nullptr, outputs};
   frame.attributes = {{}, constant ? 2 : 1, kinds, names, values};
   seen.handler(&frame);
-  TFA_EXPECT(seen.allocated == 1 && seen.freed == 1, seen.error);
+  TFA_EXPECT(seen.allocated == !refuses_memory && seen.freed == seen.allocated, seen.error);
   return result;
 }
 
@@ -89,7 +93,7 @@ TFA_TEST(AnyOtherIsCopied) { TFA_EXPECT(CallEcho(5, std::nullopt) == 5 && seen.c
 TFA_TEST(SizesNeedNoWaitAndOtherHostInputsShareOne) {
   static const xla_ffi::Api api = FakeXla();
   seen = {};
-  TFA_EXPECT(TfaRegisterWithXla(&api));
+  TFA_EXPECT(TfaRegisterWithXla(&api, 1));
   int32_t values[] = {5, 8, 3};
   std::vector<int32_t> joined(3, -1);
   const int64_t one = 1, three = 3, listed[] = {0, 1, 2};
@@ -110,9 +114,31 @@ TFA_TEST(SizesNeedNoWaitAndOtherHostInputsShareOne) {
   TFA_EXPECT(joined == std::vector<int32_t>({0, 5, 8}) && seen.copies == 1, joined, seen.error);
 }
 
-TFA_TEST(AnErrorKeepsItsCodeAndFreesTheScratch) {
-  CallEcho(-1, std::nullopt);
+TFA_TEST(AnErrorKeepsItsCodeFreesTheScratchAndSpoilsTheOutput) {
+  TFA_EXPECT(CallEcho(-7, std::nullopt) == -1);
   TFA_EXPECT(seen.code == int(Code::kInvalidArgument) && seen.error == "`value` is negative.");
+}
+
+TFA_TEST(XlasOwnCauseIsPassedOn) {
+  refuses_memory = true;
+  CallEcho(1, std::nullopt);
+  refuses_memory = false;
+  TFA_EXPECT(seen.error == "XLA refused 4 bytes of scratch space: Bad alignment.", seen.error);
+}
+
+TFA_TEST(TheInterfaceIsJudgedByItsOwnVersionAndSize) {
+  static xla_ffi::Api api = FakeXla();
+  TFA_EXPECT(TfaRegisterWithXla(&api, 1));
+  xla_ffi::Metadata metadata{};
+  xla_ffi::MetadataExtension query{{0, xla_ffi::kMetadataExtension}, &metadata};
+  xla_ffi::CallFrame frame{{0, &query.base}};
+  seen.handler(&frame);
+  TFA_EXPECT(metadata.version.minor == xla_ffi::kNewestMinor);
+  api.version.major = 1;
+  TFA_EXPECT(!TfaRegisterWithXla(&api, 1));
+  api = FakeXla();
+  api.header.struct_size = 64;
+  TFA_EXPECT(!TfaRegisterWithXla(&api, 1));
 }
 
 }  // namespace
@@ -123,6 +149,8 @@ void Declare(Library& library) {
 }
 
 void CopyOnDevice(void*, const void* from, size_t bytes, void* to) { memcpy(to, from, bytes); }
+
+void FillOnDevice(void*, void* data, int byte, size_t bytes) { memset(data, byte, bytes); }
 
 void CopyToHost(void* on, const void* from, size_t bytes, void* to) {
   seen.copies += on == &stream;

@@ -10,7 +10,7 @@ import pytest
 import tensorflow as tf
 
 import tensorflow_addons as tfa
-from tensorflow_addons._runtime.ops import diagnosis, dispatch, tf_private
+from tensorflow_addons._runtime.ops import devices, diagnosis, dispatch, self_test, tf_private
 from tensorflow_addons.tests import support
 from tensorflow_addons.tests.contract import compare
 from tensorflow_addons.tests.contract.row import all_rows
@@ -113,6 +113,39 @@ def test_a_missing_host_memory_crashes():
     program = CROP.format("libraries.use_fake()")
     done = support.run_python(program, check=False, TFA_FORGET_HOST_MEMORY="1")
     assert done.returncode == -signal.SIGSEGV, done.stderr[-2000:]
+
+
+def test_the_self_test_catches_a_broken_library():
+    program = """
+        import tensorflow as tf
+        import tensorflow_addons as tfa
+        from tools.gpu.fake import libraries
+        libraries.use_fake()
+        tfa.register_all()
+        tf.config.experimental.set_memory_growth(tf.config.list_physical_devices("GPU")[0], True)
+        print(float(tfa.activations.hardshrink(2.0)), float(tfa.activations.softshrink(2.0)))
+    """
+    done = support.run_python(program, TFA_BREAK_KERNELS="1")
+    assert done.stdout.split() == ["2.0", "1.5"]
+    assert done.stderr.count("failed its self-test on GPU 0 under TensorFlow") == 1
+
+
+@pytest.mark.parametrize("answer", [lambda x: 5 * x, lambda x: 6 * x], ids=["value", "error"])
+def test_the_self_test_notices_a_wrong_value_and_a_lost_error(answer, monkeypatch):
+    op = dispatch.OPS["activations.mish"]
+    assert op.library.load_cuda()
+    monkeypatch.setattr(op.library, "self_test_op", answer)
+    with pytest.raises(AssertionError):
+        devices.on_own_thread(lambda: self_test.run(op, 0, under_xla=False))
+
+
+def test_cuda_can_be_turned_off_alone(monkeypatch):
+    monkeypatch.setattr(tfa.options, "TF_ADDONS_CUDA_OPS", False)
+    with support.recording() as calls:
+        tfa.activations.mish(1.0)
+        with tf.device("CPU"):
+            tfa.activations.mish(1.0)
+    assert [kind for _, kind in calls] == ["python", "native"]
 
 
 @pytest.mark.skipif(not any(Path("bazel-bin").glob("custom_ops/*/*/*_cuda.so")), reason="no CUDA")
