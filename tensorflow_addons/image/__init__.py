@@ -2,6 +2,7 @@
 
 from tensorflow_addons.image import utils as utils
 from tensorflow_addons.image._boxes.crop_and_resize import crop_and_resize
+from tensorflow_addons.image._color import stored_calls as _stored_calls  # noqa: F401
 from tensorflow_addons.image._color.clahe import clahe
 from tensorflow_addons.image._geometry.deform_conv import deform_conv2d
 from tensorflow_addons.image._geometry.grid_sample import affine_grid, grid_sample

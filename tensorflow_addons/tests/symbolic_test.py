@@ -19,6 +19,34 @@ def test_the_stored_form_still_loads():
     assert layer.get_config()["arguments"] == json.loads(STORED)["arguments"]
 
 
+RAMP = np.repeat([0, 0.25, 0.5], [2, 2, 4])[None]
+SPOT = np.pad([[0.9]], 1)
+
+
+@pytest.mark.parametrize(
+    "name, others, image, then, now",
+    [
+        ("blend", [["image2", 0.5], ["factor", 3]], [[0.125, 0.75]], [1, 0], [1.25, 0]),
+        ("blend", [["image2", 0.0], ["factor", 0.25]], [[9, 100]], [7, 75], [6.75, 75]),
+        ("sharpness", [["factor", 2]], SPOT, np.sign(SPOT), SPOT * 21 / 13),
+        ("equalize", [["bins", 5]], RAMP, 2 * RAMP, None),
+        ("equalize", [["bins", 5]], 4 * RAMP + 0.25, 8 * RAMP, None),
+    ],
+)
+def test_a_stored_call_keeps_the_range_that_it_went_by(name, others, image, then, now):
+    def load(config):
+        return symbolic.FunctionCall.from_config(json.loads(json.dumps(config)))
+
+    first = "image1" if name == "blend" else "image"
+    stored = {"function": f"image.{name}", "arguments": [[first, {"input": 0}], *others]}
+    image = tf.constant(image, tf.float32)
+    saved_again = load(load(stored).get_config())
+    np.testing.assert_allclose(np.ravel(saved_again([image])), np.ravel(then), 1e-6)
+    if now is not None:
+        new = symbolic.FunctionCall(stored["function"], load(stored)._call.keywords)
+        np.testing.assert_allclose(np.ravel(load(new.get_config())([image])), np.ravel(now), 1e-6)
+
+
 @pytest.mark.parametrize("value", [None, True, 3, 0.1, "text", (1, [2.5, ()]), tf.float16])
 def test_arguments_survive_json(value):
     assert symbolic._decode(json.loads(json.dumps(symbolic._encode("a", value)))) == value

@@ -20,6 +20,9 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 # Saved models name their function by its key here, so loading can reach no other code.
 _FUNCTIONS: dict[str, Callable[..., Any]] = {}
+# What a key meant in a model of an earlier format, where that differs.
+_BEFORE_FORMAT_3: dict[str, Callable[..., object]] = {}
+_FORMAT = 3
 _NOT_UNDER_XLA = ("text.parse_time", "text.skip_gram")
 # The arguments that name a file.
 _FILES = frozenset({"vocab_freq_file"})
@@ -30,7 +33,7 @@ def accepts_keras_tensors(function: _Function) -> _Function:
 
     Models store it as `<subpackage>.<name>`, which therefore must never change.
     """
-    key = f"{function.__module__.split('.')[1]}.{function.__name__}"
+    key = _key_of(function)
     guarded = _FUNCTIONS[key] = checks.guarded(function)
 
     @functools.wraps(function)
@@ -52,6 +55,16 @@ def accepts_keras_tensors(function: _Function) -> _Function:
     # In 0.23 many of these were a `tf.function`.
     vars(wrapper).update(get_concrete_function=get_concrete_function, python_function=guarded)
     return cast(_Function, wrapper)
+
+
+def before_format_3(function: _Function) -> _Function:
+    """Decorates what runs in place of its namesake in a model that was stored before format 3."""
+    _BEFORE_FORMAT_3[_key_of(function)] = checks.guarded(function)
+    return function
+
+
+def _key_of(function: Callable[..., object]) -> str:
+    return f"{function.__module__.split('.')[1]}.{function.__name__}"
 
 
 def _has_symbolic(values: list | tuple) -> bool:
@@ -131,15 +144,18 @@ def _decode(value: Any) -> Any:
 class FunctionCall(keras.layers.Layer):
     """One call of a function of this package in a functional model."""
 
-    def __init__(self, function: str, arguments: dict[str, Any], **kwargs: Any) -> None:
+    def __init__(
+        self, function: str, arguments: dict[str, Any], format: int = _FORMAT, **kwargs: Any
+    ) -> None:
         if function not in _FUNCTIONS:
             raise ValueError(f"`function` must name a function of this package, got {function!r}.")
         super().__init__(**{**kwargs, "autocast": False})
-        self._key = function
+        self._key, self._format = function, format
+        functions = _FUNCTIONS | _BEFORE_FORMAT_3 if format < 3 else _FUNCTIONS
         self.supports_jit = not function.startswith(_NOT_UNDER_XLA)
         files = {name: FileContent.of(arguments[name], name) for name in _FILES & set(arguments)}
         # Behind a partial, because Keras rewrites the containers that a layer holds.
-        self._call = functools.partial(_FUNCTIONS[function], **{**arguments, **files})
+        self._call = functools.partial(functions[function], **{**arguments, **files})
 
     def build(self, input_shape: Shapes) -> None:
         self.built = True

@@ -179,7 +179,9 @@ def _run(key: Hashable, make_pair: Callable[[], _Pair], tensors: Sequence[tf.Ten
 def _run_again(op: tf.Operation) -> Callable[[Sequence[tf.Tensor]], list[tf.Tensor]] | None:
     """What repeats a `Case` of ours on other inputs, for `tf.vectorized_map`."""
     pair = _PAIRS.get(tf_private.first_branch_of(op))
-    return pair and (lambda tensors: tf.nest.flatten(_run(pair, lambda: pair, tensors)))
+    if pair is None:
+        return None
+    return lambda tensors: tf.nest.flatten(_run(pair, lambda: pair, tensors))
 
 
 @tf.RegisterGradient(_GRADIENT)

@@ -57,7 +57,7 @@ def run(op: "Op", gpu: int, under_xla: bool) -> None:
         np.testing.assert_array_equal(steps(tf.constant(x)), 6 * x)
         try:
             # Where XLA loses the error, the handler's NaN must arrive.
-            was_noticed = np.isnan(steps(tf.constant(-x))).all()
+            was_noticed = bool(np.isnan(steps(tf.constant(-x))).all())
         except tf.errors.OpError as error:
             was_noticed = "deliberate" in error.message
         if not was_noticed:
