@@ -1,7 +1,5 @@
 """The Hungarian matching of predictions to targets."""
 
-import math
-
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
@@ -52,56 +50,34 @@ def linear_sum_assignment(
     with tf.name_scope(name or "linear_sum_assignment"):
         costs = checks.as_real_tensor(cost, "cost", tf.float64)
         costs = checks.widen(costs) if costs.dtype.is_floating else tf.cast(costs, tf.float64)
-        leading, batch, rows, columns = _sizes(costs)
+        message = "`cost` must have rank 2 or more, got shape"
+        if costs.shape.rank is None:
+            checks.require(tf.rank(costs) >= 2, message, tf.shape(costs))
+        else:
+            checks.require(costs.shape.rank >= 2, message, costs.shape)
         counts = (
-            _as_counts(num_rows, "num_rows", rows, leading, batch),
-            _as_counts(num_columns, "num_columns", columns, leading, batch),
+            _as_counts(num_rows, "num_rows", costs, -2),
+            _as_counts(num_columns, "num_columns", costs, -1),
         )
         if costs.shape.rank == 3:
             return _linear_sum_assignment_op.OP(costs, *counts, maximize)
-        problems = tf.reshape(costs, [batch, rows, columns])
+        shape = tf.shape(costs)
+        problems = tf.reshape(costs, [tf.reduce_prod(shape[:-2]), shape[-2], shape[-1]])
         assignment = _linear_sum_assignment_op.OP(problems, *counts, maximize)
-        assignment = tf.reshape(assignment, tf.shape(costs)[:-1])
-        return tf.ensure_shape(assignment, costs.shape[:-1])
+        return tf.ensure_shape(tf.reshape(assignment, shape[:-1]), costs.shape[:-1])
 
 
-def _sizes(
-    cost: tf.Tensor,
-) -> tuple[list[checks.Size] | tf.Tensor, checks.Size, checks.Size, checks.Size]:
-    """The leading sizes, their product, the rows and the columns."""
-    message = "`cost` must have rank 2 or more, got shape"
-    if cost.shape.rank is None:
-        checks.require(tf.rank(cost) >= 2, message, tf.shape(cost))
-        shape = tf.shape(cost)
-        return shape[:-2], tf.reduce_prod(shape[:-2]), shape[-2], shape[-1]
-    checks.require(cost.shape.rank >= 2, message, cost.shape)
-    *leading, rows, columns = checks.dims(cost)
-    return leading, math.prod(leading), rows, columns
-
-
-def _as_counts(
-    value: TensorLike | None,
-    name: str,
-    default: checks.Size,
-    leading: list[checks.Size] | tf.Tensor,
-    batch: checks.Size,
-) -> tf.Tensor:
-    """One int32 for each problem."""
+def _as_counts(value: TensorLike | None, name: str, cost: tf.Tensor, axis: int) -> tf.Tensor:
+    """One int32 for each problem, or one for all."""
     if value is None:
-        return tf.fill([batch], default)
+        size = checks.known_size(cost, axis)
+        return tf.shape(cost)[axis] if size is None else tf.constant(size)
     counts = checks.as_integer_tensor(value, name, tf.int32)
-    is_vector = isinstance(leading, list) and len(leading) == 1 == counts.shape.rank
-    if is_vector and checks.known_size(counts, 0) not in (None, 1):
+    if counts.shape.rank == 0 or (counts.shape.rank, cost.shape.rank) == (1, 3):
         return counts  # Each implementation checks its size.
-    given, wanted = tf.shape(counts), tf.convert_to_tensor(leading, tf.int32)
-    if counts.shape.rank != 0 and not _is_known_to_be(counts.shape, leading):
-        message = f"`{name}` must broadcast to the leading sizes of `cost`; these and its shape are"
-        checks.require(tf.size(given) <= tf.size(wanted), message, wanted, given)
-        aligned = wanted[tf.size(wanted) - tf.size(given) :]
-        checks.require(tf.equal(given, aligned) | tf.equal(given, 1), message, wanted, given)
-    return tf.reshape(tf.broadcast_to(counts, wanted), [batch])
-
-
-def _is_known_to_be(shape: tf.TensorShape, sizes: list[checks.Size] | tf.Tensor) -> bool:
-    known = isinstance(sizes, list) and not any(map(tf.is_tensor, sizes))
-    return known and shape.is_fully_defined() and shape.as_list() == sizes
+    given, wanted = tf.shape(counts), tf.shape(cost)[:-2]
+    message = f"`{name}` must broadcast to the leading sizes of `cost`; these and its shape are"
+    checks.require(tf.size(given) <= tf.size(wanted), message, wanted, given)
+    aligned = wanted[tf.size(wanted) - tf.size(given) :]
+    checks.require(tf.equal(given, aligned) | tf.equal(given, 1), message, wanted, given)
+    return tf.reshape(tf.broadcast_to(counts, wanted), [-1])

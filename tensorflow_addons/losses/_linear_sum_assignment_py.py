@@ -11,7 +11,6 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.checks import tensors
 from tensorflow_addons._runtime.ops import padded_axes
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
 
@@ -42,22 +41,21 @@ def linear_sum_assignment(
 ) -> tf.Tensor:
     """Solves `[batch, rows, columns]`."""
     batch, rows, columns = checks.dims(cost)
-    sized = _check_counts(num_rows, batch, rows, "num_rows")
-    sized &= _check_counts(num_columns, batch, columns, "num_columns")
+    num_rows = _for_each(num_rows, batch, rows, "num_rows")
+    num_columns = _for_each(num_columns, batch, columns, "num_columns")
     # The counts keep out XLA's padding as they do the user's.
-    assignment = _assign(
-        padded_axes.with_padding(cost, [1, 2]), num_rows, num_columns, sized, maximize
-    )
+    whole = padded_axes.with_padding(cost, [1, 2])
+    assignment = _assign(whole, num_rows, num_columns, maximize)
     return tf.ensure_shape(assignment[:, :rows], cost.shape[:2])
 
 
 def _assign(
-    cost: tf.Tensor, num_rows: tf.Tensor, num_columns: tf.Tensor, sized: tf.Tensor, maximize: bool
+    cost: tf.Tensor, num_rows: tf.Tensor, num_columns: tf.Tensor, maximize: bool
 ) -> tf.Tensor:
     rows = checks.dims(cost)[1]
     with tf.name_scope("solve"):
         transposed = (num_rows > num_columns)[:, None]
-        few = tf.where(sized, tf.minimum(num_rows, num_columns), 0)[:, None]
+        few = tf.minimum(num_rows, num_columns)[:, None]
         many = tf.maximum(num_rows, num_columns)[:, None]
         wide = _as_wide(tf.stop_gradient(-cost if maximize else cost), transposed, few, many)
         # Unlike a minimum under XLA, a comparison is sure to notice NaN.
@@ -73,11 +71,15 @@ def _assign(
         return tf.where(transposed, row_of[:, :rows], _invert(row_of, rows))
 
 
-def _check_counts(counts: tf.Tensor, batch: checks.Size, most: checks.Size, name: str) -> tf.Tensor:
-    tensors.require_shape(counts, name, [batch])
+def _for_each(counts: tf.Tensor, batch: checks.Size, most: checks.Size, name: str) -> tf.Tensor:
+    """Checks the counts, or the one that stands for all. Where that is dropped, they are safe."""
+    if counts.shape.rank:
+        size = checks.dims(counts)[0]
+        fits = tf.equal(size, batch) | tf.equal(size, 1)
+        checks.require(fits, f"`{name}` must hold 1 count or", batch, "but holds", size)
     fit = (counts >= 0) & (counts <= most)
     checks.require(fit, f"`{name}` must be from 0 to", most, "but is", counts)
-    return fit
+    return tf.where(fit, counts, 0) + tf.zeros([batch], tf.int32)
 
 
 def _as_wide(cost: tf.Tensor, transposed: tf.Tensor, few: tf.Tensor, many: tf.Tensor) -> tf.Tensor:

@@ -2,7 +2,6 @@
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.checks import dims
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.seq2seq import _arguments, _gather_tree_op
 from tensorflow_addons.utils.types import Number, TensorLike
@@ -39,9 +38,4 @@ def gather_tree(
     parents = _arguments.integers(parent_ids, "parent_ids", 3)
     lengths = _arguments.integers(max_sequence_lengths, "max_sequence_lengths", 1)
     end = _arguments.integers(end_token, "end_token", 0, ids.dtype)
-    shape = dims(ids)
-    _arguments.require_sizes(dims(parents), shape, "`parent_ids` must match `step_ids`; got shapes")
-    _arguments.require_sizes(
-        dims(lengths), shape[1:2], "`max_sequence_lengths` must match the batch; got sizes"
-    )
     return _gather_tree_op.OP(ids, parents, lengths, end)

@@ -3,7 +3,7 @@
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.checks import dims
+from tensorflow_addons._runtime.checks import dims, tensors
 from tensorflow_addons._runtime.ops import custom_calls
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
@@ -21,9 +21,11 @@ def _gather_tree_custom_op(
 def _gather_tree_py(
     ids: tf.Tensor, parents: tf.Tensor, lengths: tf.Tensor, end: tf.Tensor
 ) -> tf.Tensor:
+    steps, batch, width = dims(ids)
+    tensors.require_shape(parents, "parent_ids", [steps, batch, width])
+    tensors.require_shape(lengths, "max_sequence_lengths", [batch])
     if ids.shape.num_elements() == 0:
         return ids
-    steps, batch, width = dims(ids)
     time = tf.range(steps)
     counts = time[:, None, None] < lengths[:, None]
     followed = counts & (time[:, None, None] > 0)

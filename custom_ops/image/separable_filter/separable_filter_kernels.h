@@ -91,10 +91,10 @@ void AddSeparableFilterKernels(Library& library) {
     const TypeConstraint t{"T", kDataType<T>}, w{"W", kDataType<Wide<T>>};
     library.AddKernel<SeparableKernel<Backend, T, false>>(
         "Addons>SeparableFilter", Backend::kDevice, {t, w}, {"constant_values"});
-    library.AddKernel<GaussianKernel<Backend, T, false>>("Addons>GaussianFilter", Backend::kDevice,
-                                                         {t, w}, {"sigma", "constant_values"});
+    library.AddKernel<GaussianKernel<Backend, T, false>>(
+        "Addons>SeparableFilterGaussian", Backend::kDevice, {t, w}, {"sigma", "constant_values"});
     if constexpr (!std::is_integral_v<T>) {
-      library.AddKernel<GaussianKernel<Backend, T, true>>("Addons>GaussianFilterGrad",
+      library.AddKernel<GaussianKernel<Backend, T, true>>("Addons>SeparableFilterGaussianGrad",
                                                           Backend::kDevice, {t, w}, {"sigma"});
       library.AddKernel<SeparableKernel<Backend, T, true>>("Addons>SeparableFilterGrad",
                                                            Backend::kDevice, {t, w});

@@ -20,12 +20,12 @@ void Declare(Library& library) {
                  {"backprops: T"},
                  {kPaddingAttribute, floats, wide},
                  LikeInputs<0>});
-  library.AddOp({"Addons>GaussianFilter",
+  library.AddOp({"Addons>SeparableFilterGaussian",
                  {"images: T", "sigma: W", "constant_values: W"},
                  {"filtered: T"},
                  {filter_shape, kPaddingAttribute, pixels, wide},
                  LikeInputs<0>});
-  library.AddOp({"Addons>GaussianFilterGrad",
+  library.AddOp({"Addons>SeparableFilterGaussianGrad",
                  {"gradients: T", "sigma: W"},
                  {"backprops: T"},
                  {filter_shape, kPaddingAttribute, floats, wide},

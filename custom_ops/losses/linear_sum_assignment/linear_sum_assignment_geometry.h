@@ -11,21 +11,18 @@ struct Problems {
   const int32_t *num_rows, *num_columns;
 };
 
-inline void CheckCounts(const Tensor<const int32_t>& counts, int64_t batch, int64_t most,
-                        const char* name) {
-  RequireShape(counts.shape, {batch}, name);
-  for (int64_t b = 0; b < batch; ++b) {
+// One count for each problem, from those or from one that stands for all.
+inline std::vector<int32_t> CheckCounts(const Tensor<const int32_t>& counts, int64_t batch,
+                                        int64_t most, const char* name) {
+  const bool is_shared = counts.shape.size() <= 1 && counts.size() == 1;
+  if (!is_shared) RequireShape(counts.shape, {batch}, name);
+  for (int64_t b = 0; b < counts.size(); ++b) {
     Require(0 <= counts.data[b] && counts.data[b] <= most, "`", name, "` must be from 0 to ", most,
             ", got ", counts.data[b], " for problem ", b, ".");
   }
-}
-
-inline Problems CheckProblems(const Shape& cost, const Tensor<const int32_t>& num_rows,
-                              const Tensor<const int32_t>& num_columns) {
-  RequireRank(cost, 3, "cost");
-  CheckCounts(num_rows, cost[0], cost[1], "num_rows");
-  CheckCounts(num_columns, cost[0], cost[2], "num_columns");
-  return {cost[0], cost[1], cost[2], num_rows.data, num_columns.data};
+  if (!is_shared) return {counts.data, counts.data + batch};
+  RequireFitsInMemory({batch}, sizeof(int32_t));
+  return std::vector<int32_t>(batch, counts.data[0]);
 }
 
 }  // namespace tfa

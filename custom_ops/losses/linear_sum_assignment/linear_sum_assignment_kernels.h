@@ -14,8 +14,11 @@ class AssignmentKernel : public Kernel {
 
   void Compute(Context& context) const override {
     const auto cost = context.Input<T>(0);
-    const Problems problems =
-        CheckProblems(cost.shape, context.Input<int32_t>(1), context.Input<int32_t>(2));
+    RequireRank(cost.shape, 3, "cost");
+    const int64_t batch = cost.shape[0], rows = cost.shape[1], columns = cost.shape[2];
+    const auto num_rows = CheckCounts(context.Input<int32_t>(1), batch, rows, "num_rows");
+    const auto num_columns = CheckCounts(context.Input<int32_t>(2), batch, columns, "num_columns");
+    const Problems problems{batch, rows, columns, num_rows.data(), num_columns.data()};
     int32_t* assignment = context.Output<int32_t>(0, {problems.batch, problems.rows});
     Backend{context}.template Run<T>(
         [&](const auto& loops) { loops.Solve(problems, cost.data, maximize_, assignment); });

@@ -50,7 +50,7 @@ def accepts_keras_tensors(function: _Function) -> _Function:
         return FunctionCall(key, arguments)(inputs)
 
     def get_concrete_function(*args: Any, **kwargs: Any) -> tf.types.experimental.ConcreteFunction:
-        return tf.function(guarded).get_concrete_function(*args, **kwargs)
+        return tf.function(guarded, autograph=False).get_concrete_function(*args, **kwargs)
 
     # In 0.23 many of these were a `tf.function`.
     vars(wrapper).update(get_concrete_function=get_concrete_function, python_function=guarded)
@@ -181,7 +181,8 @@ class FunctionCall(keras.layers.Layer):
 
     def get_config(self) -> dict[str, Any]:
         arguments = [[name, _encode(name, value)] for name, value in self._call.keywords.items()]
-        return {**super().get_config(), "function": self._key, "arguments": arguments, "version": 2}
+        own = {"function": self._key, "arguments": arguments, "format": self._format}
+        return {**super().get_config(), **own}
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> "FunctionCall":
@@ -189,7 +190,6 @@ class FunctionCall(keras.layers.Layer):
         for name in _FILES & set(arguments):
             if safe_mode.is_on() and not isinstance(arguments[name], FileContent):
                 raise safe_mode.refusal(f"would read `{name}`, a file outside it")
-        if "version" not in config and str(arguments.get("fill_mode")).lower() == "wrap":
-            arguments["fill_mode"] = "wrap_unblended"  # What it meant in 1.0.
-        settings = {key: value for key, value in config.items() if key != "version"}
-        return cls(**{**settings, "arguments": arguments})
+        if "format" not in config and str(arguments.get("fill_mode")).lower() == "wrap":
+            arguments["fill_mode"] = "wrap_unblended"  # What it meant before format 3.
+        return cls(**{"format": 2, **config, "arguments": arguments})

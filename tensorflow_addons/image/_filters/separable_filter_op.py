@@ -16,8 +16,8 @@ _LIBRARY = Library(
     {
         "Addons>SeparableFilter": custom_calls.like(0),
         "Addons>SeparableFilterGrad": custom_calls.like(0),
-        "Addons>GaussianFilter": custom_calls.like(0),
-        "Addons>GaussianFilterGrad": custom_calls.like(0),
+        "Addons>SeparableFilterGaussian": custom_calls.like(0),
+        "Addons>SeparableFilterGaussianGrad": custom_calls.like(0),
     },
 )
 DTYPES = frozenset([*checks.FLOATS, tf.uint8])
@@ -72,7 +72,9 @@ def _gaussian_filter_custom_op(
     filter_shape: tuple[int, int],
     padding: str,
 ) -> tf.Tensor:
-    return _LIBRARY.ops.addons_gaussian_filter(images, sigma, constant, filter_shape, padding)
+    return _LIBRARY.ops.addons_separable_filter_gaussian(
+        images, sigma, constant, filter_shape, padding
+    )
 
 
 @tf.RegisterGradient("Addons>SeparableFilter")
@@ -84,10 +86,10 @@ def _gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor | None]:
     return [for_images, *_for_weights(op, upstream, *weights), None]
 
 
-@tf.RegisterGradient("Addons>GaussianFilter")
+@tf.RegisterGradient("Addons>SeparableFilterGaussian")
 def _gaussian_gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor | None]:
     sigma, window = op.inputs[1], (op.get_attr("filter_shape"), op.get_attr("padding"))
-    for_images = _LIBRARY.ops.addons_gaussian_filter_grad(upstream, sigma, *window)
+    for_images = _LIBRARY.ops.addons_separable_filter_gaussian_grad(upstream, sigma, *window)
     if not tf_private.wants_gradient(op, 1):
         return [for_images, None, None]
 
@@ -138,7 +140,7 @@ def _gradient_in_python(
 
 gradients.differentiate_as("Addons>SeparableFilterGrad", _gradient_in_python)
 gradients.differentiate_as(
-    "Addons>GaussianFilterGrad",
+    "Addons>SeparableFilterGaussianGrad",
     lambda op, upstream, sigma: _gradient_in_python(
         op, upstream, *separable_filter_py.gaussian_weights(sigma, op.get_attr("filter_shape"))
     ),
@@ -162,7 +164,7 @@ OP = Op(
 )
 GAUSSIAN = Op(
     name="image.gaussian_filter2d",
-    op_type="Addons>GaussianFilter",
+    op_type="Addons>SeparableFilterGaussian",
     library=_LIBRARY,
     native=_gaussian_filter_custom_op,
     python=separable_filter_py.gaussian_filter,

@@ -40,7 +40,7 @@ def test_a_wrap_stored_by_the_first_release_stays_unblended():
     layer = keras.Model(row, tfa.image.translate(row, [0.25, 0], "bilinear", "wrap")).layers[-1]
     config, pixels = layer.get_config(), tf.reshape([0.0, 10, 20, 30], [1, 1, 4, 1])
     assert layer.from_config(config)([pixels])[0, 0, 0, 0] == 7.5
-    del config["version"]
+    del config["format"]
     for _ in range(2):  # Saving it again changes nothing.
         layer = layer.from_config(config)
         assert layer([pixels])[0, 0, 0, 0] == 30

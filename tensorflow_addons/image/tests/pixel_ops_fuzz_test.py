@@ -117,8 +117,8 @@ def test_raw_ops_keep_the_shape_or_refuse(x, taps):
     weights = tf.ones([taps])
     calls = {
         "gaussian_filter2d": [
-            lambda ops: ops.addons_gaussian_filter(x, np.inf, np.nan, [taps, 3]),
-            lambda ops: ops.addons_gaussian_filter_grad(x, 0.0, [taps, 3]),
+            lambda ops: ops.addons_separable_filter_gaussian(x, np.inf, np.nan, [taps, 3]),
+            lambda ops: ops.addons_separable_filter_gaussian_grad(x, 0.0, [taps, 3]),
         ],
         "mean_filter2d": [
             lambda ops: ops.addons_separable_filter(x, weights, weights, np.nan),

@@ -50,10 +50,19 @@ ROWS = [
             ("`sigma`", lambda: image.gaussian_filter2d(GREY, 3, "wide")),
         ],
         bad_raw_calls=[
-            ("`image`", lambda ops: ops.addons_gaussian_filter(GREY[0], 1.0, 0.0, [3, 3])),
-            ("`sigma`.*-1", lambda ops: ops.addons_gaussian_filter(RGB, [1.0, -1.0], 0.0, [3, 3])),
-            ("`sigma`", lambda ops: ops.addons_gaussian_filter_grad(RGB, [], [3, 3])),
-            ("`filter_shape`", lambda ops: ops.addons_gaussian_filter_grad(RGB, 1.0, [3])),
+            (
+                "`image`",
+                lambda ops: ops.addons_separable_filter_gaussian(GREY[0], 1.0, 0.0, [3, 3]),
+            ),
+            (
+                "`sigma`.*-1",
+                lambda ops: ops.addons_separable_filter_gaussian(RGB, [1.0, -1.0], 0.0, [3, 3]),
+            ),
+            ("`sigma`", lambda ops: ops.addons_separable_filter_gaussian_grad(RGB, [], [3, 3])),
+            (
+                "`filter_shape`",
+                lambda ops: ops.addons_separable_filter_gaussian_grad(RGB, 1.0, [3]),
+            ),
         ],
     ),
     Row(

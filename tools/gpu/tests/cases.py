@@ -235,7 +235,7 @@ _FAMILIES = {
     "Deformable": deformable,
     "Rnnt": transducer,
     "SeparableFilter": separable,
-    "GaussianFilter": gaussian,
+    "SeparableFilterGaussian": gaussian,
     "MedianFilter": median,
     "Crf": crf,
     ("Hardshrink", "Softshrink", "Tanhshrink", "Lisht", "Mish", "Gelu"): activation,
@@ -255,7 +255,7 @@ _FAMILIES = {
 
 
 def calls_of(kernel):
-    (family,) = [calls for names, calls in _FAMILIES.items() if kernel.op.startswith(names)]
+    *_, family = [calls for names, calls in _FAMILIES.items() if kernel.op.startswith(names)]
     return list(family(kernel.op, kernel.dtype))
 
 
