@@ -52,6 +52,12 @@ def test_arguments_survive_json(value):
     assert symbolic._decode(json.loads(json.dumps(symbolic._encode("a", value)))) == value
 
 
+def test_a_function_has_the_methods_of_a_tf_function_and_hides_none():
+    spec = tf.TensorSpec([2])
+    assert tfa.activations.mish.get_concrete_function(spec).output_shapes == [2]
+    assert tf.function(tfa.activations.mish, [spec]).get_concrete_function().output_shapes == [2]
+
+
 def test_a_stored_model_cannot_name_other_code():
     with pytest.raises(ValueError, match=r"`function`.*os\.system"):
         symbolic.FunctionCall.from_config({"function": "os.system", "arguments": []})

@@ -6,7 +6,7 @@
 
 namespace tfa {
 
-template <typename Backend, typename T, typename Limit>
+template <typename Backend, typename T>
 struct ClaheKernel : Kernel {
   Shape grid;
 
@@ -15,7 +15,7 @@ struct ClaheKernel : Kernel {
   void Compute(Context& context) const override {
     const auto images = context.Input<T>(0);
     const ClaheGeometry g =
-        CheckClahe(images.shape, context.Scalar<Limit>(1, "clip_limit"), grid, kLevels<T>);
+        CheckClahe(images.shape, context.Scalar<double>(1, "clip_limit"), grid, kLevels<T>);
     T* output = context.Output<T>(0, images.shape);
     if (images.size() == 0) return;
     Backend{context}.template Run<T>(
@@ -23,18 +23,13 @@ struct ClaheKernel : Kernel {
   }
 };
 
-template <typename Backend, typename T, typename... Limits>
-void AddClaheKernelsOf(Library& library) {
-  (library.AddKernel<ClaheKernel<Backend, T, Limits>>(
-       "Addons>Clahe", Backend::kDevice, {{"T", kDataType<T>}, {"Tlimit", kDataType<Limits>}},
-       {"clip_limit"}),
-   ...);
-}
-
 template <typename Backend>
 void AddClaheKernels(Library& library) {
-  AddClaheKernelsOf<Backend, uint8_t, float, double>(library);
-  AddClaheKernelsOf<Backend, uint16_t, float, double>(library);
+  Types<uint8_t, uint16_t>::ForEach([&](auto tag) {
+    using T = typename decltype(tag)::type;
+    library.AddKernel<ClaheKernel<Backend, T>>("Addons>Clahe", Backend::kDevice,
+                                               {{"T", kDataType<T>}}, {"clip_limit"});
+  });
 }
 
 }  // namespace tfa

@@ -4,12 +4,11 @@
 namespace tfa {
 
 void Declare(Library& library) {
-  library.AddOp(
-      {"Addons>Clahe",
-       {"images: T", "clip_limit: Tlimit"},
-       {"output: T"},
-       {"grid_shape: list(int)", "T: {uint8, uint16}", "Tlimit: {float, double} = DT_DOUBLE"},
-       LikeInputs<0>});
+  library.AddOp({"Addons>Clahe",
+                 {"images: T", "clip_limit: double"},
+                 {"output: T"},
+                 {"grid_shape: list(int)", "T: {uint8, uint16}"},
+                 LikeInputs<0>});
   AddClaheKernels<CpuBackend<ClaheCpu>>(library);
 }
 

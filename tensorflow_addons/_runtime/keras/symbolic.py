@@ -3,7 +3,7 @@
 import base64
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -23,6 +23,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {}
 # What a key meant in a model of an earlier format, where that differs.
 _BEFORE_FORMAT_3: dict[str, Callable[..., object]] = {}
 _FORMAT = 3
+_OF_A_TF_FUNCTION = ("get_concrete_function", "python_function")
 _NOT_UNDER_XLA = ("text.parse_time", "text.skip_gram")
 # The arguments that name a file.
 _FILES = frozenset({"vocab_freq_file"})
@@ -53,8 +54,17 @@ def accepts_keras_tensors(function: _Function) -> _Function:
         return tf.function(guarded, autograph=False).get_concrete_function(*args, **kwargs)
 
     # In 0.23 many of these were a `tf.function`.
-    vars(wrapper).update(get_concrete_function=get_concrete_function, python_function=guarded)
+    wrapper.__dict__ = _Attributes(
+        vars(wrapper), get_concrete_function=get_concrete_function, python_function=guarded
+    )
     return cast(_Function, wrapper)
+
+
+class _Attributes(dict[str, object]):
+    """A `tf.function` copies the attributes that its function lists, even over its own methods."""
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name in self.keys() if name not in _OF_A_TF_FUNCTION)
 
 
 def before_format_3(function: _Function) -> _Function:

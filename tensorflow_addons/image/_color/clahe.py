@@ -55,7 +55,7 @@ def clahe(
 @constants.remembered
 def _as_limit(clip_limit: object) -> tf.Tensor:
     limit = checks.as_real_tensor(clip_limit, "clip_limit", tf.float64, booleans=False)
-    limit = tf.cast(limit, _intensity.parameter_dtype(limit, tf.float64))
+    limit = tf.cast(limit, tf.float64)
     if not tf.is_tensor(clip_limit):
         clahe_op.require_limit(limit)
     return limit

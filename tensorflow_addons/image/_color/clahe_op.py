@@ -43,7 +43,7 @@ def require_limit(clip_limit: tf.Tensor) -> tf.Tensor:
 @checks.guarded
 def _clahe_py(images: tf.Tensor, clip_limit: tf.Tensor, grid: Sequence[int]) -> tf.Tensor:
     pixels, levels = tf.cast(_ranks.to_batch(images, "images"), tf.int32), images.dtype.max + 1
-    limit = tf.cast(require_limit(clip_limit), tf.float64)
+    limit = require_limit(clip_limit)
     for side in checks.dims(pixels)[1:3]:
         padded_axes.refuse(side, "the_sides_of_images")
     equalize = functools.partial(_equalize, clip_limit=limit, grid=grid, levels=levels)

@@ -255,6 +255,7 @@ _FAMILIES = {
 
 
 def calls_of(kernel):
+    # Where one name begins with another, the longer comes later.
     *_, family = [calls for names, calls in _FAMILIES.items() if kernel.op.startswith(names)]
     return list(family(kernel.op, kernel.dtype))
 
