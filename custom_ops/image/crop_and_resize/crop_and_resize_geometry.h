@@ -41,13 +41,6 @@ struct Boxes {
   const int32_t* images;
 };
 
-struct IsNotFinite {
-  template <typename W>
-  TFA_HOST_DEVICE bool operator()(W x) const {
-    return !std::isfinite(x);
-  }
-};
-
 // Each box's image, and one of its corners: one that is not finite, if there is such a one.
 template <typename W>
 struct BoxSummaries {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "custom_ops/image/crop_and_resize/crop_and_resize_math.h"
+#include "custom_ops/runtime/algorithms/deferred.h"
 #include "custom_ops/runtime/algorithms/gpu_access.h"
 #include "custom_ops/runtime/algorithms/sort.h"
 
@@ -25,7 +26,7 @@ struct SampleStep {
   Shares shares;
   const T* image;
   Boxes<W> boxes;
-  W fill;
+  Deferred<W> fill;
   W* crops;
   Divisor by_width{g.crop_width}, by_height{g.crop_height};
 
@@ -162,7 +163,8 @@ struct CropAndResizeGpu {
 
   Launcher launcher;
 
-  void Forward(const CropGeometry& g, const T* image, Boxes<W> boxes, W fill, W* crops) const {
+  void Forward(const CropGeometry& g, const T* image, Boxes<W> boxes, Deferred<W> fill,
+               W* crops) const {
     WithSharing<8>(g.channels, [&](auto shares) {
       launcher.ForEach(g.boxes * g.crop_height * g.crop_width * shares.steps,
                        SampleStep<T, decltype(shares)>{g, shares, image, boxes, fill, crops});

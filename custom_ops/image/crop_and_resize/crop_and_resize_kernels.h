@@ -2,6 +2,7 @@
 #pragma once
 
 #include "custom_ops/image/crop_and_resize/crop_and_resize_math.h"
+#include "custom_ops/runtime/algorithms/deferred.h"
 #include "custom_ops/runtime/core/library.h"
 
 namespace tfa {
@@ -49,8 +50,8 @@ struct CropKernel : CropMethod {
     const Backend backend{context};
     const auto image = context.Input<T>(0);
     const auto in =
-        ReadCrop<W>(backend, image.shape, context.Sizes<int32_t>(3, "crop_size"), nearest);
-    const W fill = context.Scalar<W>(4, "extrapolation_value");
+        ReadCrop<W>(backend, image.shape, context.Sizes<int32_t>(3, "crop_size", 1), nearest);
+    const Deferred<W> fill(context.DeviceScalar<W>(4, "extrapolation_value"));
     W* crops = context.Output<W>(0, in.g.crops_shape());
     if (in.g.channels == 0) return;
     backend.template Run<T>(
@@ -63,7 +64,7 @@ struct ImageGradientKernel : CropMethod {
   using CropMethod::CropMethod;
 
   void Compute(Context& context) const override {
-    const Backend backend{context};
+    const typename Backend::ForGradient backend{context};
     const auto gradients = context.Input<W>(3);
     const auto in = ReadCropOfGradients<W>(backend, context.Sizes<int64_t>(0, "image_shape"),
                                            gradients.shape, nearest);
@@ -71,6 +72,7 @@ struct ImageGradientKernel : CropMethod {
     if (in.g.channels == 0) return;
     backend.template Run<W>(
         [&](const auto& crop) { crop.ImageGradient(in.g, in.boxes, gradients.data, result); });
+    backend.SpoilIfBad(result, ElementCount(in.g.image_shape()));
   }
 };
 
@@ -79,15 +81,19 @@ struct BoxesGradientKernel : CropMethod {
   using CropMethod::CropMethod;
 
   void Compute(Context& context) const override {
-    const Backend backend{context};
+    const typename Backend::ForGradient backend{context};
     const auto image = context.Input<T>(0);
     const auto gradients = context.Input<W>(3);
     const auto in = ReadCropOfGradients<W>(backend, image.shape, gradients.shape, nearest);
     W* result = context.Output<W>(0, {in.g.boxes, 4});
-    if (nearest || in.g.channels == 0) return backend.Zero(result, 4 * in.g.boxes);
-    backend.template Run<T>([&](const auto& crop) {
-      crop.BoxesGradient(in.g, image.data, in.boxes, gradients.data, result);
-    });
+    if (nearest || in.g.channels == 0) {
+      backend.Zero(result, 4 * in.g.boxes);
+    } else {
+      backend.template Run<T>([&](const auto& crop) {
+        crop.BoxesGradient(in.g, image.data, in.boxes, gradients.data, result);
+      });
+    }
+    backend.SpoilIfBad(result, 4 * in.g.boxes);
   }
 };
 
@@ -97,7 +103,7 @@ void AddCropAndResizeKernels(Library& library) {
     using T = typename decltype(tag)::type;
     const TypeConstraint image{"T", kDataType<T>}, wide{"Tboxes", kDataType<Wide<T>>};
     library.AddKernel<CropKernel<Backend, T>>("Addons>CropAndResize", Backend::kDevice,
-                                              {image, wide}, {"crop_size", "extrapolation_value"});
+                                              {image, wide}, {"crop_size"});
     library.AddKernel<BoxesGradientKernel<Backend, T>>("Addons>CropAndResizeGradBoxes",
                                                        Backend::kDevice, {image, wide});
     if constexpr (std::is_same_v<T, Wide<T>>) {

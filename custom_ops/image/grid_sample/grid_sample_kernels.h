@@ -58,7 +58,7 @@ void AddGridSampleKernels(Library& library) {
         "Addons>BicubicTransform", kDevice, {t, p}, {"transforms", "output_shape"});
     if constexpr (!std::is_integral_v<T>) {
       library.AddKernel<TransformKernel<Backend, T, P, true, GridSampling>>(
-          "Addons>BicubicTransformGrad", kDevice, {t, p}, {"transforms", "image_shape"});
+          "Addons>BicubicTransformGrad", kDevice, {t, p}, {"image_shape"});
       library.AddKernel<GridSampleKernel<Backend, T, GridPass::kForward>>("Addons>GridSample",
                                                                           kDevice, {t});
       library.AddKernel<GridSampleKernel<Backend, T, GridPass::kForImages>>(

@@ -26,6 +26,10 @@ struct HsvInYiqCpu {
       }
     });
   }
+
+  void TransformBack(int64_t pixels, const MakeStepBack<T>& make) const {
+    Transform(pixels, make());
+  }
 };
 
 }  // namespace tfa

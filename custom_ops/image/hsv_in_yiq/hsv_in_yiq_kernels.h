@@ -41,19 +41,39 @@ inline HsvAdjustments DrawnAdjustments(Context& context) {
           between(draws.data[2], 5, "lower_value", "upper_value")};
 }
 
-template <typename Backend, typename T, HsvAdjustments kRead(Context&), bool kBackward = false>
+template <typename T>
+Tensor<const T> ReadPixels(Context& context, const char* name) {
+  const auto input = context.Input<T>(0);
+  Require(input.shape.size() >= 3 && input.shape.back() == 3, "`", name,
+          "` must have rank 3 or more and 3 channels, got shape ", input.shape, ".");
+  return input;
+}
+
+template <typename Backend, typename T, HsvAdjustments kRead(Context&)>
 struct HsvKernel : Kernel {
   void Compute(Context& context) const override {
-    const auto input = context.Input<T>(0);
-    Require(input.shape.size() >= 3 && input.shape.back() == 3,
-            kBackward ? "`gradients`" : "`image`",
-            " must have rank 3 or more and 3 channels, got shape ", input.shape, ".");
+    const auto input = ReadPixels<T>(context, "image");
     const HsvAdjustments by = kRead(context);
     const auto matrix = HsvMatrix<Wide<T>>(by.hue, by.saturation, by.value);
     T* output = context.Output<T>(0, input.shape, {0});
-    const PixelStep<T> step{kBackward ? matrix.Transposed() : matrix, input.data, output};
+    const PixelStep<T> step{matrix, input.data, output};
     Backend{context}.template Run<T>(
         [&](const auto& hsv) { hsv.Transform(input.size() / 3, step); });
+  }
+};
+
+template <typename Backend, typename T>
+struct HsvGradientKernel : Kernel {
+  void Compute(Context& context) const override {
+    const auto input = ReadPixels<T>(context, "gradients");
+    // A GPU does not wait to check them, and gives NaN.
+    if (Backend::kDevice == Device::kCpu) GivenAdjustments(context);
+    const MakeStepBack<T> make{context.DeviceScalar<float>(1, "delta_hue"),
+                               context.DeviceScalar<float>(2, "scale_saturation"),
+                               context.DeviceScalar<float>(3, "scale_value"), input.data,
+                               context.Output<T>(0, input.shape, {0})};
+    Backend{context}.template Run<T>(
+        [&](const auto& hsv) { hsv.TransformBack(input.size() / 3, make); });
   }
 };
 
@@ -70,8 +90,8 @@ void AddHsvInYiqKernels(Library& library) {
         {"draws", "max_delta_hue", "lower_saturation", "upper_saturation", "lower_value",
          "upper_value"});
     if constexpr (!std::is_integral_v<T>) {
-      library.AddKernel<HsvKernel<Backend, T, GivenAdjustments, true>>(
-          "Addons>AdjustHsvInYiqGrad", Backend::kDevice, {t}, scalars);
+      library.AddKernel<HsvGradientKernel<Backend, T>>("Addons>AdjustHsvInYiqGrad",
+                                                       Backend::kDevice, {t});
     }
   });
 }

@@ -17,7 +17,7 @@ struct ColourMatrix {
     return at[c][0] * red + at[c][1] * green + at[c][2] * blue;
   }
 
-  ColourMatrix Transposed() const {
+  TFA_HOST_DEVICE ColourMatrix Transposed() const {
     ColourMatrix result;
     for (int i = 0; i < 9; ++i) result.at[i / 3][i % 3] = at[i % 3][i / 3];
     return result;
@@ -27,7 +27,7 @@ struct ColourMatrix {
 // A colour is its grey plus its chroma, and the hue turns the chroma. Written so, the neutral
 // arguments give the identity without rounding errors off the diagonal.
 template <typename W>
-ColourMatrix<W> HsvMatrix(double hue, double saturation, double value) {
+TFA_HOST_DEVICE ColourMatrix<W> HsvMatrix(double hue, double saturation, double value) {
   // NTSC's weights. The same are in tensorflow_addons/image/_color/hsv_in_yiq_op.py.
   constexpr double kY[] = {0.299, 0.587, 0.114};
   constexpr double kI[] = {0.596, -0.274, -0.322};
@@ -60,6 +60,20 @@ struct PixelStep {
     const T* rgb = from + 3 * pixel;
     const Wide<T> red = Widen(rgb[0]), green = Widen(rgb[1]), blue = Widen(rgb[2]);
     for (int c = 0; c < 3; ++c) to[3 * pixel + c] = Narrow<T>(matrix.Channel(c, red, green, blue));
+  }
+};
+
+// Makes the step of the gradient, on the device that holds the adjustments.
+template <typename T>
+struct MakeStepBack {
+  const float *hue, *saturation, *value;
+  const T* from;
+  T* to;
+
+  TFA_HOST_DEVICE PixelStep<T> operator()() const {
+    const bool is_finite =
+        std::isfinite(*hue) && std::isfinite(*saturation) && std::isfinite(*value);
+    return {HsvMatrix<Wide<T>>(*hue, *saturation, is_finite ? *value : NAN).Transposed(), from, to};
   }
 };
 

@@ -3,6 +3,7 @@
 
 #include "custom_ops/image/median_filter/median_filter_geometry.h"
 #include "custom_ops/image/median_filter/median_filter_math.h"
+#include "custom_ops/runtime/algorithms/deferred.h"
 #include "custom_ops/runtime/algorithms/gpu_access.h"
 
 namespace tfa {
@@ -106,7 +107,7 @@ TFA_HOST_DEVICE Key ForgetExtremes(Key* keys) {
 template <typename T, int kSide>
 struct MedianStep {
   Window window;
-  T constant;
+  Deferred<T> constant;
   const T* images;
   MedianOutputs<T> outputs;
   Divisor by_channels{window.channels}, by_width{window.columns.size}, by_height{window.rows.size};
@@ -149,7 +150,7 @@ struct MedianStep {
     TFA_UNROLL
     for (int tap = 0; tap < kArea; ++tap) {
       const int y = down[tap / kSide], x = right[tap % kSide];
-      values[tap] = y == kNone || x == kNone ? ToKey(constant) : keys.Away(y, x);
+      values[tap] = y == kNone || x == kNone ? ToKey(keys.constant) : keys.Away(y, x);
     }
     return ForgetExtremes<kArea / 2 + 2, kArea - 1>(values);
   }
@@ -159,7 +160,7 @@ template <typename Launcher, typename T>
 struct MedianFilterGpu {
   Launcher launcher;
 
-  void Select(const Window& window, T constant, const T* images,
+  void Select(const Window& window, Deferred<T> constant, const T* images,
               const MedianOutputs<T>& outputs) const {
     if (window.empty()) return;
     const int64_t count = window.batch * window.rows.size * window.row_length();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "custom_ops/image/median_filter/median_filter_geometry.h"
+#include "custom_ops/runtime/algorithms/deferred.h"
 #include "custom_ops/runtime/core/library.h"
 
 namespace tfa {
@@ -15,7 +16,9 @@ class MedianKernel : public Kernel {
 
   void Compute(Context& context) const override {
     const auto images = context.Input<T>(0);
-    const T constant = context.Scalar<T>(1, "constant_values");
+    // The taps serve the gradient, which does not wait.
+    const Deferred<T> constant = kTaps ? Deferred<T>(context.DeviceScalar<T>(1, "constant_values"))
+                                       : Deferred<T>(context.Scalar<T>(1, "constant_values"));
     const Window window = CheckMedianWindow(images.shape, filter_shape_, padding_);
     MedianOutputs<T> outputs;
     if constexpr (kTaps) {
@@ -42,7 +45,7 @@ void AddMedianFilterKernels(Library& library) {
                                                        {"constant_values"});
     if constexpr (!std::is_integral_v<T>) {
       library.AddKernel<MedianKernel<Backend, T, true>>("Addons>MedianFilterTaps", Backend::kDevice,
-                                                        {t}, {"constant_values"});
+                                                        {t});
     }
   });
 }

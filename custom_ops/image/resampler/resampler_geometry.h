@@ -81,6 +81,36 @@ inline Sampling SamplingAtPoints(const Shape& images, const Shape& points, Layou
   return sampling;
 }
 
+// The argument of a public function, such as an angle, that stands for projective transforms.
+struct Motion {
+  enum Kind { kMatrix, kRotation, kShift, kShearX, kShearY } kind;
+  int length;  // How many numbers one image takes.
+  InputNames names;
+  const char* fill_name;
+};
+
+// The same table is in tensorflow_addons/image/_geometry/transform_py.py.
+inline Motion MotionCalled(const std::string& function) {
+  if (function == "rotate") return {Motion::kRotation, 1, {"images", "angles"}, "fill_value"};
+  if (function == "translate") return {Motion::kShift, 2, {"images", "translations"}, "fill_value"};
+  if (function == "translate_xy") return {Motion::kShift, 2, {"image", "translate_to"}, "replace"};
+  if (function == "shear_x") return {Motion::kShearX, 1, {"image", "level"}, "replace"};
+  if (function == "shear_y") return {Motion::kShearY, 1, {"image", "level"}, "replace"};
+  return {Motion::kMatrix, 8, {"images", "transforms"}, "fill_value"};
+}
+
+inline int64_t CountTransforms(const Motion& motion, const Shape& shape) {
+  const char* name = motion.names.points;
+  if (motion.length == 1) {
+    Require(shape.size() <= 1, "`", name, "` must be a scalar or a vector, got shape ", shape, ".");
+  } else {
+    Require((shape.size() == 1 || shape.size() == 2) && shape.back() == motion.length, "`", name,
+            "` must have shape [", motion.length, "] or [count, ", motion.length, "], got ", shape,
+            ".");
+  }
+  return ElementCount(shape) / motion.length;
+}
+
 inline Sampling SamplingByTransform(const Shape& images, int64_t transforms,
                                     const Shape& output_size, Border border, bool nearest,
                                     InputNames names = {"images", "transforms"}) {

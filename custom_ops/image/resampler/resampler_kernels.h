@@ -1,9 +1,9 @@
 // The kernels of either device.
 #pragma once
 
-#include "custom_ops/image/resampler/resampler_cpu_motion.h"
 #include "custom_ops/image/resampler/resampler_math.h"
 #include "custom_ops/runtime/algorithms/broadcast.h"
+#include "custom_ops/runtime/algorithms/search.h"
 #include "custom_ops/runtime/core/library.h"
 
 namespace tfa {
@@ -92,7 +92,7 @@ class PointsKernel : public Kernel {
 
 // The shape of images of rank 2 to 4 with the sides that input 2 holds. None keeps their own.
 inline Shape WithOtherSides(Context& context, Shape images, const char* name) {
-  const Shape sides = context.Sizes<int32_t>(2, name);
+  const Shape sides = context.Sizes<int32_t>(2, name, images.size() == 4);
   if (sides.empty()) return images;
   RequireShape({int64_t(sides.size())}, {2}, name);
   Require(sides[0] >= 0 && sides[1] >= 0, "`", name, "` must not be negative, got ", sides, ".");
@@ -118,27 +118,40 @@ class TransformKernel : public Kernel {
   }
 
   void Compute(Context& context) const override {
-    const Backend backend{context};
+    const std::conditional_t<kBackward, typename Backend::ForGradient, Backend> backend{context};
     const auto given = context.Input<T>(0);
     const Shape from = WithFourAxes(given.shape, kBackward ? "grad_output" : motion_.names.images);
     const Shape result =
         WithOtherSides(context, given.shape, kBackward ? "image_shape" : "output_shape");
     const Shape to = WithFourAxes(result, "output");
     const Shape &images = kBackward ? to : from, &sampled = kBackward ? from : to;
-    // Made on the host, they are the same bits for every device.
-    const std::vector<Q> matrices =
-        Matrices(motion_, context.HostInput<Q>(1), images[1], images[2]);
-    const Geometry s(SamplingByTransform(images, matrices.size() / 8, {sampled[1], sampled[2]},
-                                         border_, nearest_, motion_.names));
+    // A constant that the host checks costs no wait, and a gradient may not wait for any other.
+    const auto moves = kBackward ? context.Input<Q>(1) : context.HostInput<Q>(1);
+    const int64_t count = CountTransforms(motion_, moves.shape);
+    const auto bad = kBackward ? backend.Find(moves.data, moves.size(), IsNotFinite{})
+                               : FindOnHost(moves.data, moves.size(), IsNotFinite{});
+    if (bad)
+      Fail(Code::kInvalidArgument, "`", motion_.names.points, "` must be finite, got ", bad->value,
+           ".");
+    const Geometry s(SamplingByTransform(images, count, {sampled[1], sampled[2]}, border_, nearest_,
+                                         motion_.names));
     if (Backend::kDevice == Device::kCpu && !kBackward && result != given.shape) {
       Require(Catch([&] { RequireFitsInMemory(result, sizeof(T)); }).code == Code::kOk,
               "`output_shape` asks for more than this machine's memory, with shape ", result, ".");
     }
     T* output = context.Output<T>(0, result);
-    const Q* transforms = backend.Upload(matrices);
+    const Q* transforms = moves.data;
+    if constexpr (!kBackward) transforms = backend.Upload(moves.data, moves.size());
+    // The device makes them in both passes, so that those agree to the bit.
+    if (motion_.kind != Motion::kMatrix) {
+      Q* matrices = context.Scratch<Q>(8 * count);
+      backend.ForEach(count, MatrixStep<Q>{motion_, images[1], images[2], transforms, matrices});
+      transforms = matrices;
+    }
     if constexpr (kBackward) {
       backend.template Run<T, Q>(
           [&](const auto& sampler) { sampler.ForImages(s, transforms, given.data, output); });
+      backend.SpoilIfBad(output, ElementCount(result));
     } else {
       const auto fill = context.Input<T>(3);
       Require(fill.size() == 1 || fill.size() == s.channels, "`", motion_.fill_name,
@@ -214,9 +227,8 @@ void AddResamplerKernels(Library& library) {
     library.AddKernel<PointsKernel<Backend, InterpolateOptions, T, P, false>>(
         "Addons>InterpolateBilinear", Backend::kDevice, {t, p});
     if constexpr (!std::is_integral_v<T>) {
-      library.AddKernel<TransformKernel<Backend, T, P, true>>("Addons>ProjectiveTransformGrad",
-                                                              Backend::kDevice, {t, p},
-                                                              {"transforms", "image_shape"});
+      library.AddKernel<TransformKernel<Backend, T, P, true>>(
+          "Addons>ProjectiveTransformGrad", Backend::kDevice, {t, p}, {"image_shape"});
       library.AddKernel<PointsKernel<Backend, InterpolateOptions, T, P, true>>(
           "Addons>InterpolateBilinearGrad", Backend::kDevice, {t, p});
       library.AddKernel<PointsKernel<Backend, ResamplerOptions, T, T, false>>(

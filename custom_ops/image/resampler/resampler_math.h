@@ -174,4 +174,29 @@ TFA_HOST_DEVICE void StoreSlope(const Sampling& s, Point<P> point, bool outside,
   to[s.layout == Layout::kXy ? 1 : 0] = Narrow<Q>(slope.y);
 }
 
+// The eight numbers of one transform, for images of the given sides.
+template <typename P>
+struct MatrixStep {
+  Motion motion;
+  int64_t height, width;
+  const P* given;
+  P* matrices;
+
+  TFA_HOST_DEVICE void operator()(int64_t i) const {
+    const P* values = given + i * motion.length;
+    P* t = matrices + 8 * i;
+    for (int k = 0; k < 8; ++k) t[k] = k == 0 || k == 4;
+    if (motion.kind == Motion::kRotation) {
+      const P x = P(width - 1) / 2, y = P(height - 1) / 2;
+      const P cos = std::cos(double{values[0]}), sin = std::sin(double{values[0]});
+      t[0] = cos, t[1] = -sin, t[2] = x - (RoundedProduct(cos, x) - RoundedProduct(sin, y));
+      t[3] = sin, t[4] = cos, t[5] = y - (RoundedProduct(sin, x) + RoundedProduct(cos, y));
+    } else if (motion.kind == Motion::kShift) {
+      t[2] = -values[0], t[5] = -values[1];
+    } else {
+      t[motion.kind == Motion::kShearX ? 1 : 3] = values[0];
+    }
+  }
+};
+
 }  // namespace tfa

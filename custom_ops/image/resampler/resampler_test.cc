@@ -1,5 +1,4 @@
 #include "custom_ops/image/resampler/resampler_cpu.h"
-#include "custom_ops/image/resampler/resampler_cpu_motion.h"
 #include "custom_ops/image/resampler/resampler_gpu.h"
 #include "custom_ops/image/resampler/resampler_reference.h"
 #include "custom_ops/runtime/algorithms/upload.h"
@@ -69,12 +68,13 @@ TFA_TEST(RowsOfSeveralVectorsAndTiles) {
 
 TFA_TEST(AQuarterTurnReachesTheDevice) {
   // More than one step of the upload holds.
-  const std::vector<double> angles(40, M_PI / 2);
+  const std::vector<double> angles(140, M_PI / 2);
   const HostLauncher launcher;
-  const double* t = UploadToDevice(
-      launcher, Matrices<double>(MotionCalled("rotate"), {angles.data(), {40}}, 3, 5));
+  double* t = launcher.Scratch<double>(140 * 8);
+  launcher.ForEach(140, MatrixStep<double>{MotionCalled("rotate"), 3, 5,
+                                           UploadToDevice(launcher, angles.data(), 140), t});
   const double expected[] = {0, -1, 3, 1, 0, -1, 0, 0};
-  for (int i = 0; i < 40 * 8; ++i) TFA_EXPECT(Near(t[i], expected[i % 8], 1e-15), i);
+  for (int i = 0; i < 140 * 8; ++i) TFA_EXPECT(Near(t[i], expected[i % 8], 1e-15), i);
 }
 
 TFA_TEST(HundredsOfPointsMayShareACell) {

@@ -41,19 +41,27 @@ class SeparableKernel : public Kernel {
   Padding padding_;
 };
 
-// Appends weights that sum to one.
+// The weights of one axis, which sum to one: first the vertical ones, then the horizontal. A bad
+// sigma makes them NaN.
 template <typename W>
-void AppendGaussian(int64_t taps, double sigma, std::vector<W>& weights) {
-  Require(sigma >= 0, "`sigma` must be zero or more, got ", sigma, ".");
-  const auto height = [=](int64_t tap) {
-    // At 0.01 every weight but the middle one is zero already.
-    const double distance = (tap - (taps - 1) / 2) / std::max(sigma, 0.01);
-    return std::exp(-0.5 * distance * distance);
-  };
-  double total = 0;
-  for (int64_t tap = 0; tap < taps; ++tap) total += height(tap);
-  for (int64_t tap = 0; tap < taps; ++tap) weights.push_back(height(tap) / total);
-}
+struct GaussianStep {
+  int64_t rows, columns;
+  const W *vertical_sigma, *horizontal_sigma;
+  W* weights;
+
+  TFA_HOST_DEVICE void operator()(int64_t axis) const {
+    const int64_t taps = axis == 0 ? rows : columns;
+    const double sigma = axis == 0 ? *vertical_sigma : *horizontal_sigma;
+    const auto height = [=](int64_t tap) {
+      // At 0.01 every weight but the middle one is zero already.
+      const double distance = (tap - (taps - 1) / 2) / std::max(sigma, 0.01);
+      return std::exp(-0.5 * distance * distance);
+    };
+    double total = sigma >= 0 ? 0 : NAN;
+    for (int64_t tap = 0; tap < taps; ++tap) total += height(tap);
+    for (int64_t tap = 0; tap < taps; ++tap) weights[axis * rows + tap] = height(tap) / total;
+  }
+};
 
 template <typename Backend, typename T, bool kBackward>
 class GaussianKernel : public Kernel {
@@ -67,14 +75,26 @@ class GaussianKernel : public Kernel {
     const auto input = context.Input<T>(0);
     const Window window =
         CheckWindow(input.shape, kBackward ? "gradients" : "image", filter_shape_, padding_);
-    const auto sigma = context.HostInput<W>(1);
+    // A GPU does not wait for sigma in a gradient.
+    constexpr bool kOnHost = !kBackward || Backend::kDevice == Device::kCpu;
+    const auto sigma = kOnHost ? context.HostInput<W>(1) : context.Input<W>(1);
     const int64_t count = sigma.size();
     Require(count == 1 || count == 2, "`sigma` must be one number or two, got shape ", sigma.shape,
             ".");
-    std::vector<W> weights;
-    AppendGaussian(window.rows.taps, sigma.data[0], weights);
-    AppendGaussian(window.columns.taps, sigma.data[count - 1], weights);
-    const W* vertical = Backend{context}.Upload(weights);
+    const int64_t taps = window.rows.taps + window.columns.taps;
+    std::vector<W> on_host(kOnHost ? taps : 0);
+    const GaussianStep<W> step{window.rows.taps, window.columns.taps, sigma.data,
+                               sigma.data + count - 1,
+                               kOnHost ? on_host.data() : context.Scratch<W>(taps)};
+    const W* vertical = step.weights;
+    if constexpr (kOnHost) {
+      for (int64_t i = 0; i < count; ++i)
+        Require(sigma.data[i] >= 0, "`sigma` must be zero or more, got ", sigma.data[i], ".");
+      for (const int axis : {0, 1}) step(axis);
+      vertical = Backend{context}.Upload(on_host.data(), taps);
+    } else {
+      Backend{context}.ForEach(2, step);
+    }
     RunFilter<Backend, T, kBackward>(context, input,
                                      {window, vertical, vertical + window.rows.taps}, 2);
   }
@@ -95,7 +115,7 @@ void AddSeparableFilterKernels(Library& library) {
         "Addons>SeparableFilterGaussian", Backend::kDevice, {t, w}, {"sigma", "constant_values"});
     if constexpr (!std::is_integral_v<T>) {
       library.AddKernel<GaussianKernel<Backend, T, true>>("Addons>SeparableFilterGaussianGrad",
-                                                          Backend::kDevice, {t, w}, {"sigma"});
+                                                          Backend::kDevice, {t, w});
       library.AddKernel<SeparableKernel<Backend, T, true>>("Addons>SeparableFilterGrad",
                                                            Backend::kDevice, {t, w});
     }

@@ -19,6 +19,11 @@ struct SharpnessCpu {
     threads.For(step.g.rows(), kImageBlock / sizeof(T) / step.g.row_size(),
                 [&](int64_t begin, int64_t end) { SharpenRows<kIsa>(step, begin, end); });
   }
+
+  template <typename Factor>
+  void SharpenBack(const MakeSharpnessStepBack<T, Factor>& make) const {
+    Sharpen(make());
+  }
 };
 
 }  // namespace tfa

@@ -6,32 +6,45 @@
 
 namespace tfa {
 
-template <typename Backend, typename T>
-void ComputeSharpness(Context& context, double factor, bool backward) {
-  const auto input = context.Input<T>(0);
-  const ImageBatch g = CheckImageBatch(input.shape, backward ? "gradients" : "image");
-  Require(std::abs(factor) <= std::numeric_limits<Wide<T>>::max(), "`factor` must be finite, got ",
-          factor, ".");
-  const SharpnessStep<T> step{g, static_cast<Wide<T>>(SharpnessGain(factor)), backward, input.data,
-                              context.Output<T>(0, input.shape)};
-  Backend{context}.template Run<T>([&](const auto& sharpness) { sharpness.Sharpen(step); });
+template <typename T, typename Factor>
+double ReadFactor(Context& context) {
+  const double factor = context.Scalar<Factor>(1, "factor");
+  Require(IsFiniteFactor<T>(factor), "`factor` must be finite, got ", factor, ".");
+  return factor;
 }
 
-template <typename Backend, typename T, typename Factor, bool kBackward>
+template <typename Backend, typename T, typename Factor>
 struct SharpnessKernel : Kernel {
   void Compute(Context& context) const override {
-    ComputeSharpness<Backend, T>(context, context.Scalar<Factor>(1, "factor"), kBackward);
+    const auto input = context.Input<T>(0);
+    const ImageBatch g = CheckImageBatch(input.shape, "image");
+    const Wide<T> gain = SharpnessGain(ReadFactor<T, Factor>(context));
+    const SharpnessStep<T> step{g, gain, false, input.data, context.Output<T>(0, input.shape)};
+    Backend{context}.template Run<T>([&](const auto& sharpness) { sharpness.Sharpen(step); });
+  }
+};
+
+template <typename Backend, typename T, typename Factor>
+struct SharpnessGradientKernel : Kernel {
+  void Compute(Context& context) const override {
+    const auto input = context.Input<T>(0);
+    // A GPU does not wait to check it, and gives NaN.
+    if (Backend::kDevice == Device::kCpu) ReadFactor<T, Factor>(context);
+    const MakeSharpnessStepBack<T, Factor> make{CheckImageBatch(input.shape, "gradients"),
+                                                context.DeviceScalar<Factor>(1, "factor"),
+                                                input.data, context.Output<T>(0, input.shape)};
+    Backend{context}.template Run<T>([&](const auto& sharpness) { sharpness.SharpenBack(make); });
   }
 };
 
 template <typename Backend, typename T, typename Factor>
 void AddSharpnessKernelsOf(Library& library) {
   const std::vector<TypeConstraint> types = {{"T", kDataType<T>}, {"Tfactor", kDataType<Factor>}};
-  library.AddKernel<SharpnessKernel<Backend, T, Factor, false>>(
-      "Addons>Sharpness", Backend::kDevice, types, {"factor"});
+  library.AddKernel<SharpnessKernel<Backend, T, Factor>>("Addons>Sharpness", Backend::kDevice,
+                                                         types, {"factor"});
   if constexpr (!std::is_integral_v<T>) {
-    library.AddKernel<SharpnessKernel<Backend, T, Factor, true>>(
-        "Addons>SharpnessGrad", Backend::kDevice, types, {"factor"});
+    library.AddKernel<SharpnessGradientKernel<Backend, T, Factor>>("Addons>SharpnessGrad",
+                                                                   Backend::kDevice, types);
   }
 }
 

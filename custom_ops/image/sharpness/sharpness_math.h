@@ -9,7 +9,7 @@ namespace tfa {
 
 using SharpnessTypes = Types<uint8_t, uint16_t, Half, BFloat16, float, double>;
 
-inline double SharpnessGain(double factor) { return (factor - 1) / 13; }
+TFA_HOST_DEVICE double SharpnessGain(double factor) { return (factor - 1) / 13; }
 
 // One element. The outermost pixels stay as they are.
 template <typename T>
@@ -43,6 +43,25 @@ struct SharpnessStep {
   TFA_HOST_DEVICE void operator()(int64_t i) const {
     const int64_t pixel = i / g.channels;
     At(i, pixel / g.width % g.height, pixel % g.width);
+  }
+};
+
+template <typename T>
+TFA_HOST_DEVICE bool IsFiniteFactor(double factor) {
+  return std::abs(factor) <= std::numeric_limits<Wide<T>>::max();
+}
+
+// Makes the step of the gradient, on the device that holds the factor.
+template <typename T, typename Factor>
+struct MakeSharpnessStepBack {
+  ImageBatch g;
+  const Factor* factor;
+  const T* from;
+  T* to;
+
+  TFA_HOST_DEVICE SharpnessStep<T> operator()() const {
+    const Wide<T> gain = IsFiniteFactor<T>(*factor) ? SharpnessGain(*factor) : NAN;
+    return {g, gain, true, from, to};
   }
 };
 

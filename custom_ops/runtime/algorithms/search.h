@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include "custom_ops/runtime/core/shape.h"
@@ -33,6 +34,13 @@ struct IsOutside {
 
   TFA_HOST_DEVICE bool operator()(int64_t index) const {
     return static_cast<uint64_t>(index) >= static_cast<uint64_t>(size);
+  }
+};
+
+struct IsNotFinite {
+  template <typename W>
+  TFA_HOST_DEVICE bool operator()(W x) const {
+    return !std::isfinite(x);
   }
 };
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <vector>
 
 #include "custom_ops/runtime/core/platform.h"
 
@@ -20,13 +19,13 @@ struct UploadStep {
 };
 
 template <typename Launcher, typename T>
-const T* UploadToDevice(const Launcher& launcher, const std::vector<T>& values) {
-  const int64_t size = values.size(), most = UploadStep<T>::kMost;
+const T* UploadToDevice(const Launcher& launcher, const T* values, int64_t size) {
+  const int64_t most = UploadStep<T>::kMost;
   T* copy = launcher.template Scratch<T>(size);
   for (int64_t first = 0; first < size; first += most) {
     const int64_t count = std::min(most, size - first);
     UploadStep<T> step{copy + first, {}};
-    std::copy_n(&values[first], count, step.values);
+    std::copy_n(values + first, count, step.values);
     launcher.ForEach(count, step);
   }
   return copy;

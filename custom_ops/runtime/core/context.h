@@ -33,6 +33,13 @@ class Context {
     return {Typed<T>(input), input.shape};
   }
 
+  template <typename T>
+  const T* DeviceScalar(int index, const char* name) {
+    const Tensor<const T> input = Input<T>(index);
+    RequireRank(input.shape, 0, name);
+    return input.data;
+  }
+
   // HostInput, Scalar and Sizes read what the kernel was added with as `host_inputs`.
   template <typename T>
   Tensor<const T> HostInput(int index) {

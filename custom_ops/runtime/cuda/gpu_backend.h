@@ -16,7 +16,7 @@
 namespace tfa {
 
 // For a gradient that checks the values of its input. It never waits, so Find finds nothing: what
-// it would have found stops the steps of Run, and SpoilIfBad must follow for each output.
+// it would have found stops all later steps, and SpoilIfBad must follow for each output.
 template <template <typename, typename...> class Steps>
 struct GpuGradientBackend {
   static constexpr Device kDevice = Device::kGpu;
@@ -34,6 +34,11 @@ struct GpuGradientBackend {
                                              const Test& test) const {
     launcher.Check(values, count, test);
     return std::nullopt;
+  }
+
+  template <typename Step>
+  void ForEach(int64_t count, const Step& step) const {
+    launcher.ForEach(count, step);
   }
 
   template <typename T>
@@ -71,8 +76,8 @@ struct GpuBackend {
   }
 
   template <typename T>
-  const T* Upload(const std::vector<T>& values) const {
-    return UploadToDevice(CudaLauncher(context), values);
+  const T* Upload(const T* values, int64_t count) const {
+    return UploadToDevice(CudaLauncher(context), values, count);
   }
 
   template <typename T>

@@ -46,8 +46,8 @@ struct CpuBackend {
 
   // Where the algorithms can read `values`, for as long as those last.
   template <typename T>
-  const T* Upload(const std::vector<T>& values) const {
-    return values.data();
+  const T* Upload(const T* values, int64_t) const {
+    return values;
   }
 
   template <typename T>

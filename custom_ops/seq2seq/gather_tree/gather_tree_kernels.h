@@ -10,10 +10,9 @@ template <typename Backend>
 struct GatherTreeKernel : Kernel {
   void Compute(Context& context) const override {
     const auto ids = context.Input<int32_t>(0), parents = context.Input<int32_t>(1),
-               lengths = context.Input<int32_t>(2), end_token = context.Input<int32_t>(3);
-    RequireRank(end_token.shape, 0, "end_token");
+               lengths = context.Input<int32_t>(2);
     const BeamTree tree{CheckBeamShapes(ids.shape, parents.shape, lengths.shape), ids.data,
-                        parents.data, lengths.data, end_token.data};
+                        parents.data, lengths.data, context.DeviceScalar<int32_t>(3, "end_token")};
     int32_t* beams = context.Output<int32_t>(0, ids.shape);
     Backend{context}.Run([&](const auto& gather) { gather.Trace(tree, beams); });
   }

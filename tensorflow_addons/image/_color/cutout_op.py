@@ -177,6 +177,11 @@ def _gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor | None]:
         batch = _ranks.to_batch(tf.convert_to_tensor(upstream), "images")
         covered = select(_mask(batch, mask_size, offset), batch, zero)
         for_paint = _intensity.sum_to_shape(covered, paint)
+    if custom_calls.is_hosting() and tf.get_static_value(mask_size) is None:
+        # On a GPU the kernel would wait for the size.
+        batch = _ranks.to_batch(tf.convert_to_tensor(upstream), "images")
+        kept = select(~_mask(batch, mask_size, offset), batch, zero)
+        return [tf.reshape(kept, tf.shape(upstream)), None, None, for_paint]
     return [_LIBRARY.ops.addons_cutout(upstream, mask_size, offset, zero), None, None, for_paint]
 
 

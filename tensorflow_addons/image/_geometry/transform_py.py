@@ -23,7 +23,7 @@ class Motion(NamedTuple):
     fill: str
 
 
-# The same table is in custom_ops/image/resampler/resampler_cpu_motion.h.
+# The same table is in custom_ops/image/resampler/resampler_geometry.h.
 MOTIONS = {
     "transform": Motion(8, "images", "transforms", "fill_value"),
     "rotate": Motion(1, "images", "angles", "fill_value"),

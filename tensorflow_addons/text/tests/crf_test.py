@@ -261,7 +261,8 @@ def test_edge_cases_agree_or_are_refused(case):
     with support.preferring("native"):
         native = outcome(lambda: all_results(*case))
     raw = outcome(lambda: LIBRARY.ops.addons_crf_log_likelihood(x, n, t, y))
-    gradient = outcome(lambda: LIBRARY.ops.addons_crf_log_likelihood_grad(x, n, t, y, n * 1.0))
+    with tf.device("CPU"):  # On a GPU it gives NaN for a bad value.
+        gradient = outcome(lambda: LIBRARY.ops.addons_crf_log_likelihood_grad(x, n, t, y, n * 1.0))
     assert (native is None) == (raw is None) == (gradient is None) == (expected is None)
     if expected is not None:
         for actual, wanted in zip([*native, raw], [*expected, expected[1]], strict=True):

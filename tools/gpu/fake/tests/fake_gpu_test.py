@@ -82,6 +82,35 @@ def test_bad_values_make_the_gradient_of_a_transducer_nan(label, frames, count):
     assert np.isnan(kernel(logits, [[label]], [frames], [count], lattice, [1.0], 9)).all()
 
 
+@pytest.mark.parametrize(
+    ("name", "kernel", "arguments"),
+    [
+        ("image.adjust_hsv_in_yiq", "adjust_hsv_in_yiq_grad", lambda x: (0.5, 1.0, x)),
+        ("image.sharpness", "sharpness_grad", lambda x: (x,)),
+        (
+            "image.gaussian_filter2d",
+            "separable_filter_gaussian_grad",
+            lambda x: ([1.0, x], [3, 3], "REFLECT"),
+        ),
+        (
+            "image.transform",
+            "projective_transform_grad",
+            lambda x: (x, [4, 4], "bilinear", "constant", "rotate"),
+        ),
+    ],
+)
+def test_a_bad_parameter_of_a_gradient_is_nan_there_and_an_error_on_the_cpu(
+    name, kernel, arguments
+):
+    library, ones = dispatch.OPS[name].library, np.ones((1, 4, 4, 3), "float32")
+    assert library.load_cuda()
+    call = getattr(library.ops, f"addons_{kernel}")
+    assert np.isfinite(call(ones, *arguments(0.5))).all()
+    assert np.isnan(call(ones, *arguments(-np.inf))).all()
+    with tf.device("CPU"), pytest.raises(tf.errors.InvalidArgumentError, match="-inf"):
+        call(ones, *arguments(-np.inf))
+
+
 def test_check_passes_on_both_devices(capsys):
     assert diagnosis.check(), capsys.readouterr().out
     assert "GPU:0  ok" in capsys.readouterr().out
