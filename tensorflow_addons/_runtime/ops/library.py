@@ -110,8 +110,8 @@ class Library(LazySO):
 
     def self_test_op(self, x: tf.Tensor) -> tf.Tensor:
         """Calls the op of custom_ops/runtime/cuda/self_test.cu in the CUDA half."""
-        (name,) = [name for name in dir(self._cuda.ops) if name.startswith("AddonsSelfTest")]
+        (name,) = [name for name in dir(self._cuda.ops) if name.startswith("Addons_SelfTest")]
         if not custom_calls.is_hosting():
             return getattr(self._cuda.ops, name)(x=x)
-        op_type = name.replace("Addons", "Addons>", 1)
+        op_type = name.replace("_", ">", 1)
         return custom_calls.emit(op_type, custom_calls.Call([x], {}), [x.shape.as_list()])[0]
