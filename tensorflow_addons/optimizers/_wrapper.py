@@ -14,8 +14,8 @@ from tensorflow_addons._runtime.keras.optimizer import (
     stock,
 )
 from tensorflow_addons._runtime.keras.optimizer.gradients import Pairs
-from tensorflow_addons._runtime.keras.optimizer.mixins import stored, with_schedules
-from tensorflow_addons._runtime.keras.optimizer.slots import Slot, has_value
+from tensorflow_addons._runtime.keras.optimizer.mixins import is_legacy, stored, with_schedules
+from tensorflow_addons._runtime.keras.optimizer.slots import Slot, Slots, has_value
 from tensorflow_addons._runtime.keras.variables import (
     across_replicas,
     backing,
@@ -107,7 +107,9 @@ class Wrapper(Forwarding, LiveSettings, WrapperBase):
             # Clipping by value would hide an overflow from the scaler, but it keeps a NaN.
             given = [gradients.map_values(_nan_for_infinity, gradient) for gradient in given]
         limits = {name: self._setting(name) for name in gradients.clipping_of(self)}
-        clipped = iter(gradients.clipped(given, limits, scale))
+        keys = _unclipped_at_zero(self, [variable for _, variable in present])
+        spared = {i for i, (_, variable) in enumerate(present) if key_of(variable) in keys}
+        clipped = iter(gradients.clipped(given, limits, scale, spared))
         return self._transformed([(g if g is None else next(clipped), v) for g, v in pairs])
 
     def finalize_variable_values(self, var_list: Sequence[Any]) -> None:
@@ -115,6 +117,16 @@ class Wrapper(Forwarding, LiveSettings, WrapperBase):
         for optimizer, own in self._assignments(variables_among(var_list)):
             if own and hasattr(optimizer, "finalize_variable_values"):
                 optimizer.finalize_variable_values(own)
+
+
+def _unclipped_at_zero(optimizer: AnyOptimizer, variables: list[Variable]) -> set[str]:
+    """The keys of the variables whose update rule reads a clipping limit of 0 as none."""
+    optimizer = stock.without_scaler(optimizer)
+    if isinstance(optimizer, Wrapper):
+        parts = optimizer._assignments(variables)
+        return {key for inner, own in parts for key in _unclipped_at_zero(inner, own)}
+    obeys_zero = isinstance(optimizer, Slots) or is_legacy(optimizer)
+    return set() if obeys_zero else set(map(key_of, variables))
 
 
 def _nan_for_infinity(values: tf.Tensor) -> tf.Tensor:

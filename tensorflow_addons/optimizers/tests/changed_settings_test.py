@@ -5,7 +5,8 @@ import pytest
 import tensorflow as tf
 
 from tensorflow_addons import callbacks, optimizers
-from tensorflow_addons._runtime.keras.compat import keras
+from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
+from tensorflow_addons._runtime.keras.optimizer import stock
 from tensorflow_addons._runtime.keras.optimizer.gradients import CLIPPING
 from tensorflow_addons.optimizers.tests.cases import plain_sgd, step
 from tensorflow_addons.optimizers.tests.wrappers_test import one_weight_layer
@@ -93,14 +94,47 @@ def test_a_bad_value_is_refused_later_too():
 
 
 @pytest.mark.parametrize("name", CLIPPING)
-def test_a_clipping_limit_of_zero_stops_the_step(name):
-    inside, outside = plain_sgd(**{name: 0.0}), optimizers.SWA(plain_sgd(), **{name: 0.0})
-    for optimizer in inside, outside:
+@pytest.mark.parametrize(
+    "make, expected",
+    [
+        (plain_sgd, 1),
+        (lambda **options: optimizers.Lookahead(plain_sgd(), **options), 1),
+        (lambda **options: keras.optimizers.SGD(1.0, **options), -2),
+        (lambda **options: optimizers.Lookahead(keras.optimizers.SGD(1.0), **options), -2),
+        (lambda **options: stock.NAMESPACE.SGD(1.0, **options), -2 if KERAS_3 else 1),
+    ],
+    ids=["ours", "ours_wrapped", "current", "current_wrapped", "of_our_base"],
+)
+def test_a_clipping_limit_of_zero_means_on_a_wrapper_what_it_does_inside(name, make, expected):
+    for optimizer in optimizers.SWA(make(**{name: 0.0})), optimizers.SWA(make(), **{name: 0.0}):
         weight = tf.Variable(1.0)
         step(optimizer, weight, 3.0)
+        assert weight.numpy() == expected
+
+
+@pytest.mark.parametrize("name", CLIPPING)
+def test_a_clipping_limit_of_zero_keeps_a_gradient_of_zero(name):
+    for optimizer in plain_sgd(**{name: 0.0}), optimizers.SWA(plain_sgd(), **{name: 0.0}):
+        weight = tf.Variable(1.0)
+        step(optimizer, weight, 0.0)
         assert weight.numpy() == 1
-    step(outside, weight, 0.0)
-    assert weight.numpy() == 1
+
+
+@pytest.mark.parametrize("name", CLIPPING)
+def test_each_optimizer_reads_a_limit_that_turns_zero_in_a_traced_step(name):
+    layers, weights = zip(*[one_weight_layer() for _ in range(2)], strict=True)
+    inner = plain_sgd(), keras.optimizers.SGD(1.0)
+    optimizer = optimizers.MultiOptimizer(list(zip(inner, layers, strict=True)), **{name: 9.0})
+
+    @tf.function(autograph=False)
+    def run():
+        optimizer.apply_gradients([(tf.ones(weight.shape), weight) for weight in weights])
+
+    start = [weight.numpy() for weight in weights]
+    run()
+    setattr(optimizer, name, 0.0)
+    run()
+    np.testing.assert_allclose(np.subtract(start, [w.numpy() for w in weights]).ravel(), [1, 2])
 
 
 def test_only_none_means_unset():

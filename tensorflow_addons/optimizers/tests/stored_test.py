@@ -45,7 +45,16 @@ def test_checkpoint(writer, name):
     status = tf.train.Checkpoint(**{name: run}).read(str(DATA / writer / "checkpoint"))
     assert_all_close(stored_cases.outcome(*run), record_of(writer)[name]["outcome"])
     status.expect_partial()
-    if not KERAS_3:
+    if writer == OURS or not KERAS_3:
+        status.assert_existing_objects_matched()
+
+
+@pytest.mark.skipif(not KERAS_3, reason="tf_keras's checkpoints have one layout.")
+def test_slots_that_an_earlier_checkpoint_lacks_are_reported():
+    run = optimizers.MovingAverage(keras.optimizers.Adam(0.1)), stored_cases.new_variables()
+    run[0].build([*run[1], tf.Variable(0.0)])
+    status = tf.train.Checkpoint(stock=run).read(str(DATA / OURS / "checkpoint")).expect_partial()
+    with pytest.raises(AssertionError, match="_Alias"):
         status.assert_existing_objects_matched()
 
 

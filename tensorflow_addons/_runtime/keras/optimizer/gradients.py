@@ -1,6 +1,6 @@
 """What happens to gradients, dense or sparse, before an update rule sees them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import Any
 
 import tensorflow as tf
@@ -20,6 +20,10 @@ def map_values(function: Callable[[tf.Tensor], tf.Tensor], gradient: Gradient) -
     if isinstance(gradient, tf.IndexedSlices):
         return tf.IndexedSlices(function(gradient.values), gradient.indices, gradient.dense_shape)
     return None if gradient is None else function(tf.convert_to_tensor(gradient))
+
+
+def _values_of(gradient: Gradient) -> tf.Tensor:
+    return gradient.values if isinstance(gradient, tf.IndexedSlices) else gradient
 
 
 def multiplied(gradient: Gradient, factor: Any) -> Any:
@@ -57,7 +61,7 @@ def _summed_by_sorting(gradient: tf.IndexedSlices) -> tf.IndexedSlices:
 
 def with_nan_of(original: Gradient, gradient: Gradient) -> Gradient:
     """Puts back the NaNs that a maximum or minimum may drop under XLA."""
-    before = original.values if isinstance(original, tf.IndexedSlices) else original
+    before = _values_of(original)
     return map_values(lambda after: tf.where(tf.math.is_nan(before), before, after), gradient)
 
 
@@ -75,33 +79,44 @@ def clipping_of(optimizer: AnyOptimizer) -> dict[str, Any]:
     return {name: limit for name, limit in limits.items() if limit is not None}
 
 
-def clipped(gradients: Sequence[Any], limits: dict[str, Any], scale: Any = 1.0) -> list[Any]:
-    """Clips gradients that have no duplicate rows and carry the loss scale `scale`."""
+def clipped(
+    gradients: Sequence[Any], limits: dict[str, Any], scale: Any = 1.0, spared: Container[int] = ()
+) -> list[Any]:
+    """Clips gradients that have no duplicate rows and carry the loss scale `scale`.
+
+    A limit of 0 leaves no gradient, except that it is no limit at the positions in `spared`.
+    """
 
     def limit(name: str, gradient: Gradient) -> tf.Tensor:
         value = limits[name]
         scaled = value * (cast_like(scale, "scale", value) if tf.is_tensor(value) else scale)
         return cast_like(scaled, name, gradient)
 
-    def norm(name: str, gradient: Gradient) -> tf.Tensor:
-        # TensorFlow would divide 0 by a limit of 0, so that one is applied afterwards.
-        value = limit(name, gradient)
-        return tf.where(value > 0, value, tf.ones_like(value))
+    def by_value(gradient: Gradient) -> Gradient:
+        bound = limit("clipvalue", gradient)
+        return with_nan_of(gradient, tf.clip_by_value(gradient, -bound, bound))
 
-    gradients = [map_values(lambda values: values, gradient) for gradient in gradients]
-    if "clipvalue" in limits:
-        gradients = [
-            with_nan_of(g, tf.clip_by_value(g, -limit("clipvalue", g), limit("clipvalue", g)))
-            for g in gradients
+    def unless_zero(name: str, new: Gradient, old: Gradient, is_spared: bool) -> Gradient:
+        # TensorFlow's norms would divide 0 by a limit of 0.
+        is_positive = limits[name] > 0
+        if not tf.is_tensor(is_positive) or tf.executing_eagerly():
+            return new if is_positive else multiplied(old, float(is_spared))
+        other = _values_of(multiplied(old, float(is_spared)))
+        return map_values(lambda values: tf.where(is_positive, values, other), new)
+
+    result = [map_values(lambda values: values, gradient) for gradient in gradients]
+    for name in filter(limits.__contains__, ("clipvalue", "clipnorm", "global_clipnorm")):
+        if name == "clipvalue":
+            changed = [by_value(gradient) for gradient in result]
+        elif name == "clipnorm":
+            changed = [tf.clip_by_norm(gradient, limit(name, gradient)) for gradient in result]
+        else:
+            changed, _ = tf.clip_by_global_norm(result, limit(name, result[0]))
+        result = [
+            unless_zero(name, new, old, i in spared) if i in spared or name != "clipvalue" else new
+            for i, (new, old) in enumerate(zip(changed, result, strict=True))
         ]
-    if "clipnorm" in limits:
-        gradients = [tf.clip_by_norm(g, norm("clipnorm", g)) for g in gradients]
-    if "global_clipnorm" in limits:
-        gradients, _ = tf.clip_by_global_norm(gradients, norm("global_clipnorm", gradients[0]))
-    for name in sorted(limits.keys() - {"clipvalue"}):
-        factor = tf.sign(limits[name]) if tf.is_tensor(limits[name]) else float(limits[name] > 0)
-        gradients = [multiplied(gradient, factor) for gradient in gradients]
-    return list(gradients)
+    return result
 
 
 def pop_aggregated(options: dict[str, Any]) -> bool:

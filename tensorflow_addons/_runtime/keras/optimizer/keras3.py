@@ -1,6 +1,7 @@
 """The base classes over Keras 3's optimizer."""
 
 import contextlib
+import functools
 import warnings
 from collections.abc import Iterable, Sequence
 from types import MappingProxyType
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_addons._runtime.keras import private
+from tensorflow_addons._runtime.keras import private, stored_children
 from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, Gradient, Variable
 from tensorflow_addons._runtime.keras.compat import BaseOptimizer
 from tensorflow_addons._runtime.keras.optimizer import (
@@ -115,7 +116,12 @@ class _Base(Slots, BaseOptimizer):
             return self.iterations
         name = "_learning_rate" if name == "learning_rate" else name
         found = (children or {}).get(name)
-        return super()._lookup_dependency(name) if found is None else found
+        found = super()._lookup_dependency(name) if found is None else found
+        if f"{name}_by_variable" in (children or ()):
+            restore = functools.partial(self._untracked.table.restore_by_lists, found)
+            stored_children.receive(self, name, restore)
+            return None
+        return found
 
     def _create_or_restore_slot_variable(
         self, slot_variable_position: Any, slot_name: str, variable: Variable, **_: Any

@@ -1,7 +1,8 @@
 """Stores each slot with its variable. Keras 3 would go by its position in a list."""
 
 import json
-from collections.abc import Sequence
+import weakref
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -64,6 +65,8 @@ class SlotTable(SlotHolder):
         self.waiting: dict[tuple[str, str], tuple[Variable, Any]] = {}
         self._slots: dict[tuple[str, str], object] = {}
         self._inner: dict[str, SlotTable] = {}
+        # The last restore that filled a stock optimizer inside through Keras's lists.
+        self._last_restore: Callable[[], Any] = lambda: None
         # Without the model, a checkpoint still holds the variables and their slots, by position.
         self._last_resort = self.by_position = SlotHolder()
         for _ in range(_LAST_RESORT_DEPTH):
@@ -78,10 +81,26 @@ class SlotTable(SlotHolder):
             if isinstance(child, BaseOptimizer) and not isinstance(child, Slots):
                 if name not in self._inner:
                     self._inner[name] = SlotTable(child)
+                self._inner[name]._last_restore = self._last_restore
                 shown[f"{name}_by_variable"] = self._inner[name]
             elif name not in lists:
                 shown[name] = child
         return shown
+
+    def restore_by_lists(self, inner: AnyOptimizer, position: Any) -> None:
+        """Restores a stock optimizer inside from a checkpoint that holds it as Keras would."""
+        self._last_restore = weakref.ref(position.checkpoint)
+        position.restore(inner)
+
+    def _match_aliases(self, slots: dict[tuple[str, str], Variable]) -> None:
+        """Tells a restore's assertions that an alias was restored if its variable was."""
+        restore = self._last_restore()
+        if restore is not None:
+            matched = restore.object_by_proto_id
+            restored = set(map(id, matched.values()))
+            for key, slot in slots.items():
+                if id(slot) in restored:
+                    matched[-id(slot)] = self._slots[key]  # No stored object has this number.
 
     def catch_up(self) -> None:
         """Restores what was stored for the state that the optimizer has made since."""
@@ -97,6 +116,7 @@ class SlotTable(SlotHolder):
         own = optimizer._untracked.slots if isinstance(optimizer, Slots) else {}
         for key in slots.keys() - self._slots.keys():
             self._slots[key] = own[key] if key in own else _Alias(slots[key])
+        self._match_aliases(slots)
         for position, variable in enumerate(_owners(optimizer)):
             self.by_position._track_trackable(variable, str(position), overwrite=True)
         slot_ids = set(map(id, slots.values()))

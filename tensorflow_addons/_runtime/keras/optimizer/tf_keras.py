@@ -90,11 +90,11 @@ class RuleBase(Hyperparameters, _Base):
 
     def _transform_gradients(self, grads_and_vars: Any) -> Any:
         pairs = [(gradients.without_duplicates(g), variable) for g, variable in grads_and_vars]
-        changed = super()._transform_gradients(pairs)
-        if self.clipvalue is None or self.gradient_transformers:
-            return changed
-        both = zip(pairs, changed, strict=True)
-        return [(gradients.with_nan_of(old, new), variable) for (old, _), (new, variable) in both]
+        if self.gradient_transformers or not pairs:
+            return super()._transform_gradients(pairs)
+        given, variables = zip(*pairs, strict=True)
+        clipped = gradients.clipped(given, gradients.clipping_of(self))
+        return list(zip(clipped, variables, strict=True))
 
     def _prepare_local(self, var_device: str, var_dtype: tf.DType, apply_state: Any) -> None:
         rate = tf.zeros([], tf.float64)
