@@ -164,6 +164,8 @@ def weighted_sums(
 class AveragingMetric(SummingMetric):
     """A metric that is a function of one weighted mean."""
 
+    _SUMS_OF_0_23 = ("total", "count")
+
     def __init__(self, name: str | None, dtype: AcceptableDTypes, **kwargs: Any) -> None:
         super().__init__((2,), name, dtype, **kwargs)
 

@@ -312,6 +312,8 @@ def _counts_of_ids(
 class LabelCountingMetric(SummingMetric):
     """A metric whose state is the result of `label_counts`."""
 
+    _SUMS_OF_0_23 = ("true_positives", "false_positives", "false_negatives", "true_negatives")
+
     @property
     def true_positives(self) -> Sum:
         """The weight of labels that were present and predicted."""
@@ -337,6 +339,7 @@ class ConfusionMetric(SummingMetric):
     """A metric whose state is the result of `confusion_matrix`."""
 
     _higher_is_better = True
+    _SUMS_OF_0_23 = ("conf_mtx",)
 
     def __init__(self, classes: int, name: str, dtype: AcceptableDTypes, **kwargs: object) -> None:
         check_fits((classes, classes), "`num_classes`")

@@ -40,6 +40,7 @@ class FBetaScore(_classification.LabelCountingMetric):
     """
 
     _higher_is_better = True
+    _SUMS_OF_0_23 = ("true_positives", "false_positives", "false_negatives", "weights_intermediate")
 
     def __init__(
         self,
@@ -65,7 +66,8 @@ class FBetaScore(_classification.LabelCountingMetric):
         is_subclass = type(self) not in (FBetaScore, F1Score)
         shape = [] if average == "micro" else [num_classes]
         super().__init__((5 if is_subclass else 4, *shape), name, dtype, **kwargs)
-        self._converts_states = is_subclass
+        if is_subclass:
+            self._convert_other_states()
         self.num_classes = num_classes
         self.average = average
         self.beta = beta

@@ -42,6 +42,7 @@ class CorrelationBase(_base.SummingMetric):
 
     _higher_is_better = True
     _is_linear = False
+    _SUMS_OF_0_23 = ("m", "nrow", "ncol", "n")
 
     def __init__(
         self,
@@ -62,7 +63,9 @@ class CorrelationBase(_base.SummingMetric):
         summary = _comoments.SHAPE if self._is_linear else (actual.size + 1, preds.size + 1)
         shape = (_replica_rows.count(), *summary) if follows_data else (actual.size, preds.size)
         super().__init__(shape, name, dtype)
-        self._follows_data = self._converts_states = follows_data
+        self._follows_data = follows_data
+        if follows_data:
+            self._convert_other_states()
         self.actual_min, self.actual_max, self.actual_cutpoints = actual
         self.preds_min, self.preds_max, self.preds_cutpoints = preds
 
@@ -98,6 +101,10 @@ class CorrelationBase(_base.SummingMetric):
             centres = actual.stored_centres(state.shape[0]), preds.stored_centres(state.shape[1])
             x, y = map(tf.constant, np.meshgrid(*centres, indexing="ij"))
             self._absorb(self._read(), *_pairs(x, y, state, actual, preds))
+
+    def _restore_sum(self, name: str, value: tf.Tensor) -> None:
+        if name == "m":  # The others are its margins.
+            self._restore(checks.with_rank(value, 2, name))
 
     def _of_table(self, formula: Callable[[tf.Tensor], tf.Tensor]) -> tf.Tensor:
         if not self._follows_data:

@@ -3,13 +3,20 @@
 import contextlib
 import functools
 import re
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_addons._runtime.keras import metric_hdf5, monitors, private
+from tensorflow_addons._runtime.keras import (
+    metric_hdf5,
+    metric_weights,
+    monitors,
+    private,
+    stored_children,
+)
 from tensorflow_addons._runtime.keras.annotations import Variable
 from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 from tensorflow_addons._runtime.ops import tf_private
@@ -20,11 +27,14 @@ class _StatefulMetric(keras.metrics.Metric):
 
     # Whether `_merge` takes stored states of other shapes than that of `_state`.
     _converts_states = False
+    # The variables that 0.23 had in place of `_state`, in its order.
+    _SUMS_OF_0_23: tuple[str, ...] = ()
 
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self._state: Variable = None
         metric_hdf5.adapt_loaders(_StatefulMetric)
+        metric_weights.keep_fractions_for(self)
 
     def _merge(self, state: tf.Tensor) -> None:
         raise NotImplementedError
@@ -33,6 +43,38 @@ class _StatefulMetric(keras.metrics.Metric):
         if self._state is not None:
             clear(self._state)
         self._merge(tf.cast(state, tf.float64))
+
+    def _restore_sum(self, name: str, value: tf.Tensor) -> None:
+        """Sets one of `_SUMS_OF_0_23`, unless it follows from the others."""
+        part = getattr(self, name)
+        if not tf.is_tensor(part):
+            part.assign(value)
+
+    def _restore_sums(self, sums: Iterable[tuple[str, np.ndarray | tf.Tensor]]) -> None:
+        try:
+            for name, value in sums:
+                self._restore_sum(name, tf.cast(value, tf.float64))
+        except (ValueError, tf.errors.InvalidArgumentError):
+            self.reset_state()
+            self._warn_of_lost_sums()
+
+    def _warn_of_lost_sums(self) -> None:
+        message = f"The stored sums do not fit metric {self.name!r}, so it starts empty."
+        warnings.warn(message, stacklevel=2)
+
+    def _convert_other_states(self) -> None:
+        """Lets a checkpoint, also one of the bare `variables`, hold a state of another shape."""
+        self._converts_states = True
+        restore = self._state._restore_from_tensors
+
+        def convert(tensors: dict[str, tf.Tensor]) -> object:
+            stored = tensors["VARIABLE_VALUE"]
+            if stored.shape.is_compatible_with(self._state.shape):
+                return restore(tensors)
+            self._restore(stored)
+            return None
+
+        self._state._restore_from_tensors = convert
 
     def _create_state(self, shape: tuple[int, ...]) -> None:
         """Each replica updates the variable alone, and it reads as their sum."""
@@ -70,9 +112,20 @@ class _Keras2Metric(_StatefulMetric):
         entry = self.__dict__.setdefault("_checkpoint_entry", _CheckpointEntry(self))
         return {name: entry if child is self._state else child for name, child in children.items()}
 
+    def _lookup_dependency(self, name: str, *args: object) -> object:
+        def restore(position: Any) -> None:
+            value = position.value_tensors()["VARIABLE_VALUE"]
+            position.restore(tf.Variable(value))  # Or TensorFlow would report it as unused.
+            self._restore_sums([(name, value)])
+
+        found = super()._lookup_dependency(name, *args)
+        is_old_sum = found is None and name in self._SUMS_OF_0_23
+        if is_old_sum and tf.executing_eagerly() and not tf_private.in_load():
+            stored_children.receive(self, name, restore)
+        return found
+
     def load_own_variables(self, store: Any) -> None:
-        # tf_keras stores metrics beside the weights. Where 0.23 stored several sums, the metric
-        # starts empty, as it does in every epoch and evaluation.
+        # tf_keras stores metrics beside the weights.
         self.reset_state()
         arrays = [np.asarray(store[str(index)]) for index in range(len(store.keys()))]
         if len(arrays) == 1:
@@ -80,6 +133,10 @@ class _Keras2Metric(_StatefulMetric):
         elif [x.dtype for x in arrays] == [v.dtype.as_numpy_dtype for v in self.weights]:
             for variable, array in zip(self.weights, arrays, strict=True):  # Of a subclass.
                 (self._restore if variable is self._state else variable.assign)(array)
+        elif len(arrays) == len(self._SUMS_OF_0_23):
+            self._restore_sums(zip(self._SUMS_OF_0_23, arrays, strict=True))
+        elif any(map(np.any, arrays)):
+            self._warn_of_lost_sums()
 
 
 class _CheckpointEntry(tf.__internal__.tracking.Trackable):

@@ -8,13 +8,14 @@ they are wrapped, and get a copy of the file whose lists fit.
 import functools
 import io
 import sys
+import warnings
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from tensorflow_addons._runtime.keras import private
-from tensorflow_addons._runtime.keras.compat import keras
+from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 from tensorflow_addons._runtime.keras.variables import path_of
 
 
@@ -89,17 +90,41 @@ def _fit_list(layer: keras.layers.Layer, metrics: list[Any], group: Any) -> None
     stateful = [owners[id(weight)] for weight in fixed if id(weight) in owners]
     roles = [_role(path_of(weight)) for weight in fixed if id(weight) not in owners]
     others = [name for name in names[trained:] if _role(name) in roles]
-    sums = [_inside(group, name) for name in names[trained:] if name not in others]
-    if len(others) != len(roles) or any(stored is None for stored in sums):
+    sums = [(_role(name), _inside(group, name)) for name in names[trained:] if name not in others]
+    if len(others) != len(roles) or any(stored is None for _, stored in sums):
         return
-    for index, metric in enumerate(stateful):
-        if len(sums) == len(stateful):
-            metric._restore(sums[index][()])
-        else:
-            metric.reset_state()
+    _hand_out([(role, stored[()]) for role, stored in sums], layer, metrics, stateful)
     listed = names[:trained]
     for index, weight in enumerate(fixed):
         if id(weight) in owners:
             group[f"addons_state_{index}"] = weight.numpy()
         listed.append(f"addons_state_{index}" if id(weight) in owners else others.pop(0))
     group.attrs["weight_names"] = np.array([name.encode() for name in listed], "S")
+
+
+def _hand_out(
+    sums: list[tuple[str, np.ndarray]],
+    layer: keras.layers.Layer,
+    metrics: list[Any],
+    stateful: list[Any],
+) -> None:
+    """Gives each metric its state, or the sums that 0.23 had for it."""
+    holders = metrics if KERAS_3 else stateful
+    if [role for role, _ in sums] == ["state"] * len(holders):
+        for metric, (_, state) in zip(holders, sums, strict=True):
+            metric._restore(state)
+        return
+    for metric in layer.metrics if KERAS_3 else metrics:
+        is_ours = any(metric is each for each in metrics)
+        # On Keras 3, the sums of its own metrics are left over too, and may have the same names.
+        names = metric._SUMS_OF_0_23 if is_ours else [_role(path_of(v)) for v in metric.variables]
+        own = []
+        for name in names:
+            roles = [role for role, _ in sums]
+            own += [sums.pop(roles.index(name))] if name in roles else []
+        if is_ours:
+            metric.reset_state()
+            metric._restore_sums(own)
+    if lost := [role for role, value in sums if np.any(value)]:
+        message = f"The stored sums {lost} fit no metric of layer {layer.name!r}, and are skipped."
+        warnings.warn(message, stacklevel=2)

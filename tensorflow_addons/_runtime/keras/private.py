@@ -32,6 +32,7 @@ KERAS_3_NAMES = {
 }
 TF_KERAS_NAMES = {
     "LossesContainer": _Home("engine.compile_utils", "RNNTLoss of masked logits"),
+    "MetricsContainer": _Home("engine.compile_utils", "A metric of an integer output"),
     "LayerSavedModelSaver": _Home(
         "saving.legacy.saved_model.layer_serialization", "Saving a seq2seq layer as a SavedModel"
     ),

@@ -115,8 +115,8 @@ def test_a_layer_that_holds_metrics_opens_old_hdf5_weights(sums, tmp_path):
     if not KERAS_3:
         model.save_weights(str(tmp_path / "new.h5"))
         model.load_weights(str(tmp_path / "new.h5"))
-        assert_allclose(scorer.score.result(), 0 if sums else 0.5)
-        assert_allclose(scorer.correlation.result(), np.nan if sums else 1)
+    assert_allclose(scorer.score.result(), 0.5)
+    assert_allclose(scorer.correlation.result(), 1)
 
 
 @only_tf_keras
@@ -130,3 +130,56 @@ def test_the_table_that_1_0_stored_opens_without_a_range(cls, tmp_path):
         path, fresh = tf.train.Checkpoint(metric=source).write(str(tmp_path / "state")), cls()
         tf.train.Checkpoint(metric=fresh).read(path).assert_consumed()
         assert_allclose(fresh.result(), expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize("cls", [metrics.PearsonsCorrelation, metrics.KendallsTauB])
+def test_a_checkpoint_of_the_bare_variables_converts_too(cls, tmp_path):
+    old, new = cls(0, 1, 0, 1), cls()
+    expected = old([0.1, 0.4, 0.8, 0.5], [0.2, 0.9, 0.6, 0.1])
+    for source, target in (old, new), (new, cls()):
+        path = tf.train.Checkpoint(sums=list(source.variables)).write(str(tmp_path / "state"))
+        tf.train.Checkpoint(sums=list(target.variables)).read(path).assert_consumed()
+        assert_allclose(target.result(), expected, rtol=1e-6)
+
+
+COUNTS = {"true_positives": [3.0, 1], "false_positives": [1.0, 0], "false_negatives": [1.0, 2]}
+
+
+@only_tf_keras
+@pytest.mark.parametrize(
+    "make, sums, expected",
+    [
+        (lambda: metrics.F1Score(2), {**COUNTS, "weights_intermediate": [4.0, 3]}, [0.75, 0.5]),
+        (
+            lambda: metrics.MultiLabelConfusionMatrix(2),
+            {**COUNTS, "true_negatives": [2.0, 4]},
+            [[[2, 1], [1, 3]], [[4, 0], [2, 1]]],
+        ),
+        (metrics.HarmonicMean, {"total": 0.5, "count": 2.0}, 4),
+    ],
+)
+def test_the_sums_that_0_23_stored_come_back(make, sums, expected, tmp_path):
+    listed, named = make(), make()
+    listed.load_own_variables({str(i): np.float32(x) for i, x in enumerate(sums.values())})
+    old = tf.train.Checkpoint(**{name: tf.Variable(x) for name, x in sums.items()})
+    path = tf.train.Checkpoint(metric=old).write(str(tmp_path / "state"))
+    tf.train.Checkpoint(metric=named).read(path).expect_partial()
+    assert_allclose([listed.result(), named.result()], [expected] * 2)
+
+
+@only_tf_keras
+@pytest.mark.parametrize("make", [metrics.RSquare, lambda: metrics.F1Score(2)])
+def test_stored_sums_that_do_not_fit_are_reported(make):
+    with pytest.warns(UserWarning, match="starts empty"):
+        make().load_own_variables({str(i): np.ones(3, "float32") for i in range(4)})
+
+
+def test_fractions_of_sample_weights_reach_the_metric_of_an_integer_output():
+    ids = keras.Input((2,), dtype="int32")
+    model = keras.Model(ids, keras.layers.Identity(dtype="int32")(ids))
+    model.compile(
+        loss=lambda y, _: tf.zeros(tf.shape(y)), weighted_metrics=[metrics.F1Score(3, "micro")]
+    )
+    x, y, weights = np.int32([[1, 2], [1, 2]]), np.int32([[1, 2], [0, 0]]), np.float32([0.5, 1.5])
+    logs = model.evaluate(x, y, sample_weight=weights, verbose=0, return_dict=True)
+    assert_allclose(logs["f1_score"], 0.25)

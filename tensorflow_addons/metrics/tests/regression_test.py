@@ -123,7 +123,7 @@ def test_state_stored_by_0_23():
     assert kappa.result() == 0.5
     f1.update_state([0, 1], [0, 1])
     f1.load_own_variables({str(index): np.ones(2, "float32") for index in range(4)})
-    assert_array_equal(f1.result(), [0, 0])
+    assert_array_equal(f1.result(), [0.5, 0.5])
 
 
 @pytest.mark.skipif(KERAS_3, reason="Only tf_keras loads a Keras model from a SavedModel.")

@@ -7,7 +7,7 @@ import pytest
 import tensorflow as tf
 from numpy.testing import assert_allclose, assert_array_equal
 
-from tensorflow_addons import layers, text
+from tensorflow_addons import layers, metrics, text
 from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 from tensorflow_addons.tests import support
 
@@ -199,6 +199,15 @@ def test_wrapper_takes_left_padding_with_any_labels_in_it():
     )
     assert left == pytest.approx(right, 1e-5)
     assert_array_equal(model(shifted(WORDS)), shifted(model(WORDS)))
+
+
+def test_wrapper_gives_its_metrics_the_fractions_of_sample_weights():
+    model, weights = tagger(), np.float32([0.25, 1.5, 0.5, 1])
+    model.compile("sgd", weighted_metrics=["accuracy", metrics.F1Score(3, "micro")])
+    labels = np.array(model(WORDS))
+    labels[1] = (labels[1] + 1) % 3
+    logs = model.evaluate(WORDS, labels, sample_weight=weights, verbose=0, return_dict=True)
+    assert_allclose([logs["accuracy"], logs["f1_score"]], 1.5 / 4.5, rtol=1e-6)
 
 
 def test_layer_refuses_padding_inside_a_sequence():
