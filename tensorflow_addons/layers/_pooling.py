@@ -71,3 +71,21 @@ def pool_adaptively(values: tf.Tensor, axis: int, bins: int, average: bool) -> t
     else:
         pooled = extremes.reduce_max(windows, axis + 1)
     return tf.ensure_shape(pooled, [*values.shape[:axis], bins, *values.shape[axis + 1 :]])
+
+
+def pool_kept_steps(values: tf.Tensor, mask: tf.Tensor, bins: int, average: bool) -> tf.Tensor:
+    """Pools each sequence of `[batch, steps, features]` as if it had only the steps of `mask`."""
+    steps = checks.dims(values)[1]
+    padded_axes.refuse(steps, "a_pooled_axis")
+    kept_first = tf.argsort(tf.cast(~mask, tf.int32), stable=True)
+    lengths = tf.reduce_sum(tf.cast(mask, tf.int64), 1)[:, None, None]
+    edges = tf.range(bins + 1, dtype=tf.int64)[:, None] * lengths
+    starts, ends = edges[:, :-1] // bins, (edges[:, 1:] + (bins - 1)) // bins
+    positions = starts + tf.cast(tf.range((steps - 1) // bins + 2), tf.int64)
+    last = tf.maximum(ends - 1, 0)
+    chosen = tf.gather(kept_first, tf.minimum(positions, last), batch_dims=1)
+    windows, zero = tf.gather(values, chosen, batch_dims=1), tf.zeros((), values.dtype)
+    if not average:
+        return tf.where(lengths > 0, extremes.reduce_max(windows, 2), zero)
+    totals = tf.reduce_sum(tf.where((positions < ends)[..., None], windows, zero), 2)
+    return totals / tf.cast(tf.maximum(ends - starts, 1), values.dtype)

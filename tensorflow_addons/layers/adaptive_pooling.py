@@ -6,9 +6,9 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.checks import layer_checks, tensors
 from tensorflow_addons._runtime.keras import layer_compat
-from tensorflow_addons._runtime.keras.annotations import Shapes
+from tensorflow_addons._runtime.keras.annotations import Nest, Shapes
 from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons.layers import _pooling
 from tensorflow_addons.utils.keras_utils import normalize_data_format
@@ -48,7 +48,7 @@ class _AdaptivePooling(keras.layers.Layer):
         return self._pool(inputs)
 
     @checks.guarded
-    def _pool(self, inputs: tf.Tensor) -> tf.Tensor:
+    def _pool(self, inputs: tf.Tensor, mask: tf.Tensor | None = None) -> tf.Tensor:
         average = self.reduce_function is tf.reduce_mean
         if not average and self.reduce_function is not tf.reduce_max:
             return _pooling.pool_jointly(inputs, self._bins_by_axis(), self.reduce_function)
@@ -58,7 +58,11 @@ class _AdaptivePooling(keras.layers.Layer):
         sizes = checks.dims(inputs)
         for axis, bins in self._bins_by_axis().items():
             checks.require(sizes[axis] > 0, _EMPTY, sizes[axis])
-            values = _pooling.pool_adaptively(values, axis, bins, average)
+            if mask is None:
+                values = _pooling.pool_adaptively(values, axis, bins, average)
+            else:
+                tensors.require_shape(mask, "mask", sizes[:2])
+                values = _pooling.pool_kept_steps(values, mask, bins, average)
         return tf.cast(values, dtype)
 
     def compute_output_shape(self, input_shape: Shapes) -> Shapes:
@@ -114,8 +118,43 @@ class _Max(_AdaptivePooling):
         super().__init__(tf.reduce_max, output_size, data_format, **kwargs)
 
 
+class _SkipsPadding(_AdaptivePooling):
+    """Leaves out the steps that a Keras mask does, and ends that mask."""
+
+    def __init__(
+        self,
+        output_size: int | Iterable[int],
+        data_format: str | None = None,
+        *,
+        keep_masks: bool = True,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(output_size, data_format, **kwargs)  # type: ignore[arg-type]
+        self.keep_masks = layer_checks.flag(keep_masks, "keep_masks")
+        self.supports_masking = True
+
+    def call(self, inputs: tf.Tensor, *args: Any, mask: tf.Tensor | None = None) -> tf.Tensor:
+        # With the channels first, a Keras mask covers the channels and not the steps.
+        if mask is None or not self.keep_masks or self.data_format == "channels_first":
+            return self._pool(inputs)
+        return self._pool(inputs, checks.with_rank(tf.cast(mask, tf.bool), 2, "mask"))
+
+    def compute_mask(self, inputs: Nest, mask: Nest | None = None) -> None:
+        return None
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "keep_masks": self.keep_masks}
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> "_SkipsPadding":
+        # A config without the option was stored when padding was pooled too.
+        layer = super().from_config({k: v for k, v in config.items() if k != "keep_masks"})
+        layer.keep_masks = layer_checks.flag(config.get("keep_masks", False), "keep_masks")
+        return layer
+
+
 @register
-class AdaptiveAveragePooling1D(_Average, AdaptivePooling1D):
+class AdaptiveAveragePooling1D(_SkipsPadding, _Average, AdaptivePooling1D):
     """Averages a sequence of any length into `output_size` bins.
 
     Bin `i` of `n` covers `floor(i * size / n)` up to `ceil((i + 1) * size / n)`, so bins overlap
@@ -128,6 +167,8 @@ class AdaptiveAveragePooling1D(_Average, AdaptivePooling1D):
     Args:
         output_size: The number of bins: one for all spatial axes, or one for each.
         data_format: "channels_last" or "channels_first". None means Keras's default.
+        keep_masks: Whether a sequence with its channels last is pooled without the steps that
+            Keras masks. One that has no others gives zeros. Only the 1D layers have this option.
     """
 
 
@@ -142,7 +183,7 @@ class AdaptiveAveragePooling3D(_Average, AdaptivePooling3D):
 
 
 @register
-class AdaptiveMaxPooling1D(_Max, AdaptivePooling1D):
+class AdaptiveMaxPooling1D(_SkipsPadding, _Max, AdaptivePooling1D):
     """Max-pools a sequence into `output_size` bins. See `AdaptiveAveragePooling1D`."""
 
 

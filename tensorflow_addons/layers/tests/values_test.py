@@ -52,6 +52,36 @@ def test_adaptive_pooling(kind, reduce, size, bins):
     assert_allclose(with_unknown_sizes(layer, x), pooled(x, bins, reduce), atol=1e-6)
 
 
+@pytest.mark.parametrize("bins", [1, 3, 8])
+@pytest.mark.parametrize("cls", [layers.AdaptiveAveragePooling1D, layers.AdaptiveMaxPooling1D])
+def test_adaptive_pooling_leaves_padding_out(cls, bins):
+    mask = np.array([[1] * 7, [1, 1, 1, 1, 1, 0, 0], [0, 0, 0, 1, 0, 0, 1], [0] * 7], bool)
+    x, layer = np.where(mask[..., None], normal(4, 7, 2), 0), cls(bins)
+    alone = [layer(row[None, kept])[0] for row, kept in zip(x[:3], mask, strict=False)]
+    expected = [*alone, np.zeros((bins, 2))]
+
+    def after_masking(layer):
+        return keras.Sequential([keras.Input((None, 2)), keras.layers.Masking(), layer])(x)
+
+    np.testing.assert_allclose(after_masking(cls.from_config(layer.get_config())), expected, 1e-5)
+    compiled = tf.function(lambda x, mask: layer(x, mask=mask), jit_compile=True, autograph=False)
+    if bins == 3:
+        np.testing.assert_allclose(
+            compiled(np.where(mask[..., None], x, np.nan), mask), expected, 1e-5
+        )
+    stored = cls.from_config({"output_size": bins})
+    np.testing.assert_allclose(after_masking(stored), layer(x), 1e-5)
+
+
+def test_a_frozen_noisy_dense_draws_noise_only_when_told():
+    layer, x = layers.NoisyDense(3, trainable=False), tf.ones((1, 2))
+    first, before = layer(x), layer.mu_kernel.numpy()
+    np.testing.assert_array_equal(layer(x, training=True), first)
+    layer.reset_noise()
+    assert not np.allclose(layer(x), first)
+    np.testing.assert_array_equal(layer.mu_kernel.numpy(), before)
+
+
 @pytest.mark.parametrize("cls", [layers.AdaptiveAveragePooling1D, layers.AdaptiveMaxPooling1D])
 def test_adaptive_pooling_gradient_and_edge_cases(cls):
     layer = cls(3, dtype="float64")
