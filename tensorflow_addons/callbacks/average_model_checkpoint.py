@@ -3,19 +3,20 @@
 import contextlib
 import os
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, ClassVar
 
 import tensorflow as tf
 
 from tensorflow_addons._runtime.keras.annotations import AnyOptimizer
 from tensorflow_addons._runtime.keras.compat import keras
+from tensorflow_addons._runtime.keras.dead_hooks import RefusesDeadHooks
 from tensorflow_addons._runtime.keras.model_hooks import ScopedModelCheckpoint
 from tensorflow_addons._runtime.keras.optimizer import settings
 from tensorflow_addons._runtime.keras.variables import backing
 from tensorflow_addons.optimizers.average_wrapper import AveragedOptimizerWrapper
 
 
-class AverageModelCheckpoint(ScopedModelCheckpoint):
+class AverageModelCheckpoint(RefusesDeadHooks, ScopedModelCheckpoint):
     """A `keras.callbacks.ModelCheckpoint` that saves the averages of `MovingAverage` or `SWA`.
 
     The averaging wrapper may be inside other wrappers or a `LossScaleOptimizer`. The monitored
@@ -25,6 +26,8 @@ class AverageModelCheckpoint(ScopedModelCheckpoint):
         update_weights: Whether training goes on from the averages, each time a save is due.
         filepath: This and the other arguments are those of `ModelCheckpoint`.
     """
+
+    _DEAD_HOOKS: ClassVar = {"set_model": "_get_optimizer"}
 
     def __init__(
         self,

@@ -2,11 +2,12 @@
 
 import inspect
 import time
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
 from tensorflow_addons._runtime.keras.compat import keras, register
+from tensorflow_addons._runtime.keras.dead_hooks import RefusesDeadHooks
 
 _Logs: TypeAlias = dict[str, Any] | None
 
@@ -24,7 +25,7 @@ class _Elementwise:
 
 
 @register
-class TQDMProgressBar(keras.callbacks.Callback):
+class TQDMProgressBar(RefusesDeadHooks, keras.callbacks.Callback):
     """Shows a bar over the epochs and one over the steps of each, as widgets in a notebook.
 
     It needs the `tqdm` package. Pass `verbose=0` to `fit` to turn Keras's own bar off.
@@ -41,6 +42,12 @@ class TQDMProgressBar(keras.callbacks.Callback):
         show_epoch_progress: Whether to show the bars over the steps.
         show_overall_progress: Whether to show the bar over the epochs.
     """
+
+    _DEAD_HOOKS: ClassVar = {
+        "on_epoch_begin": "_initialize_progbar",
+        "on_batch_end": "_update_progbar",
+        "on_epoch_end": "_clean_up_progbar",
+    }
 
     def __init__(
         self,
