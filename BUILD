@@ -3,6 +3,7 @@ load("//tools:packaging/package.bzl", "wheel")
 package(default_visibility = ["//visibility:public"])
 
 exports_files([
+    "CHANGELOG.md",
     "CONTRIBUTING.md",
     "mkdocs.yml",
     "pyproject.toml",

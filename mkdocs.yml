@@ -44,7 +44,7 @@ plugins:
 
 nav:
   - index.md
-  - Start: [installing.md, migration.md]
+  - Start: [installing.md, migration.md, CHANGELOG.md]
   - Guide:
       - activations.md
       - image.md

@@ -3,6 +3,7 @@ load("//tools:pytest.bzl", "pytest_test")
 pytest_test(
     name = "docs_test",
     data = glob(["**"]) + [
+        "//:CHANGELOG.md",
         "//:CONTRIBUTING.md",
         "//:cpu_wheel",
         "//:metadata",
