@@ -16,7 +16,7 @@ from tensorflow_addons._runtime.keras import (
     safe_mode,
 )
 from tensorflow_addons._runtime.keras.annotations import Nest, Training
-from tensorflow_addons._runtime.keras.compat import KERAS_3, keras, register
+from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons._runtime.keras.masks import fitted, mask_of
 from tensorflow_addons._runtime.keras.nested_layer import is_symbolic
 from tensorflow_addons.text._crf import crf_layer, crf_readouts
@@ -198,8 +198,7 @@ class CRFModelWrapper(keras.Model):
             for key in {"metrics", "weighted_metrics"} & kwargs.keys():
                 kwargs[key] = tf.nest.map_structure(resolve, kwargs[key])
         super().compile(*args, **kwargs)
-        if not KERAS_3:
-            metric_weights.keep_fractions_for(self.compiled_metrics)
+        metric_weights.keep_fractions_for(self)
 
     # Keras does not compile a loaded model that overrides `compile`.
     def compile_from_config(self, config: dict[str, Any]) -> None:

@@ -18,10 +18,10 @@ from tensorflow_addons._runtime.keras.masks import mask_of
 _ASKED = "_addons_keeps_fractions"
 
 
-def keep_fractions_for(owner: object) -> None:
-    """Asks for exact weights for a metric, or for all of a model's `compiled_metrics`."""
+def keep_fractions_for(owner: keras.metrics.Metric | keras.Model) -> None:
+    """Asks for exact weights for a metric, or for all those of a compiled model."""
     if not KERAS_3:
-        vars(owner)[_ASKED] = True
+        vars(getattr(owner, "compiled_metrics", owner))[_ASKED] = True
         _wrap_update()
 
 
