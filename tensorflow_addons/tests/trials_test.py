@@ -32,7 +32,7 @@ def test_an_unknown_release_gets_one_pool_of_threads_and_kernels_under_xla(tmp_p
             tfa.image.median_filter2d(x), tfa.activations.mish(x), tfa.image.rotate(x, 0.1)
         assert 1 <= len(set(os.listdir("/proc/self/task")) - before) <= 2
 
-        median = tf.function(tfa.image.median_filter2d, jit_compile=True)
+        median = tf.function(lambda x: tfa.image.median_filter2d(x), jit_compile=True)
         assert bool(support.custom_calls(median, x)) == {}
     """
     program = program.format(support.XLA_CALLS_KERNELS)
