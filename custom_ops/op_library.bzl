@@ -105,7 +105,7 @@ def _fake_gpu_library(name, deps):
     native.cc_library(
         name = "fake_gpu_kernels",
         srcs = [_RUNTIME + "/testing:fake_gpu_library.cc"],
-        textual_hdrs = sources + [_RUNTIME + "/cuda:self_test.cu"],
+        textual_hdrs = sources + [_RUNTIME + "/cuda:self_check.cu"],
         copts = COPTS + ["-O0", "-DTFA_GPU_SOURCE='\"%s/%s\"'" % (native.package_name(), sources[0])],
         tags = manual,
         deps = [":headers", _RUNTIME + "/testing:headers"],
@@ -161,7 +161,7 @@ def custom_op_library(name, deps = []):
     copy = _RUNTIME + "/cuda:copy_objects"
     sort = [_RUNTIME + "/cuda:sort"]
     cuda_objects(name = "cuda_kernels", srcs = cuda_srcs, defines = DEFINES, deps = [":headers"])
-    _shared_object("_%s_cuda.so" % name, [":cuda_kernels", copy, _RUNTIME + "/cuda:self_test_objects"], _HOSTS + core + sort, CUDA_LINKOPTS + ["-s"])
+    _shared_object("_%s_cuda.so" % name, [":cuda_kernels", copy, _RUNTIME + "/cuda:self_check_objects"], _HOSTS + core + sort, CUDA_LINKOPTS + ["-s"])
     for test in _files("*_test.cu"):
         stem = test.removesuffix(".cu")
         cuda_objects(

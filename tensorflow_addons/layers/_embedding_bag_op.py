@@ -7,7 +7,7 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.ops import custom_calls, gradients, padded_axes, tf_private, tracing
+from tensorflow_addons._runtime.ops import custom_calls, gradients, tf_private, tracing
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
 
@@ -96,7 +96,9 @@ def _first_positions(indices: tf.Tensor, count: checks.Size) -> tf.Tensor:
         distinct, indices = tf.unique(indices)
         count = tf.size(distinct)
     positions = tf.range(tf.size(indices))
-    return tf.gather(tf.math.unsorted_segment_min(positions, indices, count), indices)
+    return tf.gather(
+        tf.math.unsorted_segment_min(positions, indices, tf.cast(count, tf.int32)), indices
+    )
 
 
 def _summing_repeats(rows: tf.Tensor, indices: tf.Tensor, count: checks.Size) -> tf.Tensor:
@@ -135,7 +137,6 @@ def _embedding_bag_py(
     if not (weights.shape.is_fully_defined() and weights.shape == indices.shape):
         checks.require(tf.equal(tf.shape(weights), shape), "`weights` must have shape", shape)
     count = _row_count(table)
-    padded_axes.refuse(count, "the_table")
     indices = tf.cast(indices, tf.int64)
     valid = (indices >= 0) & (indices < count)
     extremes = tf.reduce_min(indices), "to", tf.reduce_max(indices)

@@ -17,11 +17,11 @@ cuda_objects(
     deps = [":headers"],
 )
 
-exports_files(["self_test.cu"])
+exports_files(["self_check.cu"])
 
 cuda_objects(
-    name = "self_test_objects",
-    srcs = ["self_test.cu"],
+    name = "self_check_objects",
+    srcs = ["self_check.cu"],
     defines = DEFINES,
     tags = ["manual"],
     deps = [":headers"],

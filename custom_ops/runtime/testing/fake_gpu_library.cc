@@ -2,7 +2,7 @@
 #include <cstdlib>
 
 #include "custom_ops/runtime/core/library.h"
-#include "custom_ops/runtime/cuda/self_test.cu"
+#include "custom_ops/runtime/cuda/self_check.cu"
 
 #define Declare DeclareKernels
 #include TFA_GPU_SOURCE

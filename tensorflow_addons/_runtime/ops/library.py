@@ -109,7 +109,7 @@ class Library(LazySO):
             return False
 
     def self_test_op(self, x: tf.Tensor) -> tf.Tensor:
-        """Calls the op of custom_ops/runtime/cuda/self_test.cu in the CUDA half."""
+        """Calls the op of custom_ops/runtime/cuda/self_check.cu in the CUDA half."""
         (name,) = [name for name in dir(self._cuda.ops) if name.startswith("Addons_SelfTest")]
         if not custom_calls.is_hosting():
             return getattr(self._cuda.ops, name)(x=x)
