@@ -12,7 +12,7 @@ void ResamplerCpu<kIsa, T, Q>::Forward(const Sampling& s, const T* images, const
   if (s.output_size() == 0) return;
   std::vector<T> beyond(2 * s.channels);
   for (int64_t c = 0; c < s.channels; ++c) beyond[c] = fill[c];
-  ForEachTile<T>(threads, s, coordinates, [&](const Tile<Wide<Q>>& tile) {
+  ForEachTile(threads, s, coordinates, [&](const Tile<Wide<Q>>& tile) {
     const Source<T> source{images + tile.image * s.image_size(), &beyond[0], &beyond[s.channels]};
     T* to = output + tile.first * s.channels;
     if (s.nearest) {
@@ -41,7 +41,7 @@ void ResamplerCpu<kIsa, T, Q>::ForImages(const Sampling& s, const Q* coordinates
   const int64_t tiles = TilesPerImage(s);
   std::vector<Rows> reach(bands > 1 ? s.batch * tiles : 0);
   if (bands > 1) {
-    ForEachTile<T>(threads, s, coordinates, [&](const Tile<W>& tile) {
+    ForEachTile(threads, s, coordinates, [&](const Tile<W>& tile) {
       reach[tile.image * tiles + (tile.first - tile.image * s.points) / kTilePoints] =
           Reach(s, tile);
     });
@@ -77,7 +77,7 @@ void ResamplerCpu<kIsa, T, Q>::ForPoints(const Sampling& s, const T* images, con
     return;
   }
   const std::vector<T> zeros(s.channels);
-  ForEachTile<T>(threads, s, coordinates, [&](const Tile<Wide<Q>>& tile) {
+  ForEachTile(threads, s, coordinates, [&](const Tile<Wide<Q>>& tile) {
     const Source<T> source{images + tile.image * s.image_size(), zeros.data(), zeros.data()};
     Wide<Q> slopes[2 * kTilePoints];
     SlopeTile(s, source, tile, upstream + tile.first * s.channels, slopes);

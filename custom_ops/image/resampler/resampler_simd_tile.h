@@ -152,11 +152,11 @@ __attribute__((noinline)) void LoadTile(const Sampling& s, const Q* coordinates,
   LocatePoints(s, tile);
 }
 
-// Calls `visit(tile)` for each tile of the batch, in parallel. T is the type of the pixels.
-template <typename T, typename Q, typename Visit>
+// Calls `visit(tile)` for each tile of the batch, in parallel.
+template <typename Q, typename Visit>
 void ForEachTile(const Threads& threads, const Sampling& s, const Q* coordinates, Visit visit) {
-  // Copies and bytes are so quick that a small photo is not worth a second thread.
-  const int64_t per_point = s.nearest || sizeof(T) == 1 ? 1 + s.channels / 4 : s.channels + 4;
+  // Copies are so quick that a small photo is not worth a second thread.
+  const int64_t per_point = s.nearest ? 1 + s.channels / 4 : s.channels + 4;
   const int64_t cost = std::min<int64_t>(s.points, kTilePoints) * per_point;
   threads.For(s.batch * TilesPerImage(s), BlockFor(cost), [&](int64_t begin, int64_t end) {
     Tile<Wide<Q>> tile = {};
