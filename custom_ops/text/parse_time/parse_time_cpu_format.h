@@ -1,5 +1,6 @@
 // Reads times by a format of strftime directives, whatever the locale and the machine's zone.
-// docs/text.md lists the directives; tensorflow_addons/text/_time/time_format.py reads the same ones.
+// docs/text.md lists the directives; tensorflow_addons/text/_time/time_format.py reads the same
+// ones.
 #pragma once
 
 #include <string>
