@@ -77,11 +77,12 @@ def _record_of(trial: Trial) -> Path:
 
 def _run(trial: Trial) -> tuple[str, bool]:
     """The problem, and whether another run would have it too: a full GPU, say, may empty."""
-    settings = {"PYTHONPATH": os.pathsep.join(sys.path), "TF_FORCE_GPU_ALLOW_GROWTH": "true"}
+    settings = {"TF_FORCE_GPU_ALLOW_GROWTH": "true"}
     if trial is Trial.THREAD_COUNT:
         settings["CUDA_VISIBLE_DEVICES"] = ""
-    # Run as a module, this file would be loaded twice, and the kernels would see the other copy.
-    command = [sys.executable, "-c", f"import {__name__} as trials; trials.main({trial.name!r})"]
+    # The child finds this process's packages, and not whatever lies in the working folder.
+    program = f"import sys; sys.path[:] = {list(map(str, sys.path))!r}; import {__name__} as trials"
+    command = [sys.executable, "-c", f"{program}; trials.main({trial.name!r})"]
     try:
         status = subprocess.run(
             command,
