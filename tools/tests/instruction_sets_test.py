@@ -17,6 +17,8 @@ import pytest
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="has one instruction set")
 
 BASELINE, AVX2, AVX512 = range(3)
+# These copy, count or look up, and have no loops for each instruction set.
+WITHOUT_VECTORS = ("parse_time", "skip_gram", "gather_tree", "cutout", "equalize")
 _FUNCTION = re.compile(r"([0-9a-f]+) <(.+?)(?:\.cold)?>:")
 _PREFIXES = r"(?:(?:2e|36|3e|26|64|65|67) )*"
 _EVEX, _VEX = re.compile(_PREFIXES + "62"), re.compile(_PREFIXES + "c[45]")
@@ -72,7 +74,7 @@ def unsafe_functions(library):
 def test_a_library_uses_only_the_instructions_that_it_has_checked_for(library):
     unsafe, highest = unsafe_functions(library)
     assert not unsafe
-    if library.parent.name not in ("parse_time", "skip_gram", "gather_tree"):
+    if library.parent.name not in WITHOUT_VECTORS:
         assert highest == AVX512
 
 

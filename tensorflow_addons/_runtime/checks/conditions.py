@@ -6,6 +6,7 @@ around it, whose results turn to NaN if it failed.
 
 import contextlib
 import functools
+import inspect
 import operator
 import threading
 from collections.abc import Callable, Iterator
@@ -52,6 +53,8 @@ def guarded(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Re
                 return results
             return spoilt_unless(functools.reduce(operator.and_, guard.verdicts), results)
 
+    # tf_keras does not look through `wraps` to see whether a `call` takes `training`.
+    vars(call)["__signature__"] = inspect.signature(function)
     return call
 
 

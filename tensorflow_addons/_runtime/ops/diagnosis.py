@@ -3,7 +3,7 @@
 import tensorflow as tf
 
 from tensorflow_addons import options
-from tensorflow_addons._runtime.ops import custom_calls, self_test, tf_private
+from tensorflow_addons._runtime.ops import custom_calls, self_check, tf_private
 from tensorflow_addons._runtime.ops.dispatch import OPS, Choice, Op, Xla
 from tensorflow_addons._runtime.ops.library import cpu_info
 from tensorflow_addons.version import __version__
@@ -76,27 +76,27 @@ def _load_problem(op: Op) -> str | None:
 def _disagreement(op: Op) -> str | None:
     arguments = op.example()
     try:
-        expected = self_test.results(op.python, arguments)
-        found = [self_test.results(op.native, arguments)]
+        expected = self_check.results(op.python, arguments)
+        found = [self_check.results(op.native, arguments)]
         if getattr(_choice_under_xla(op), "is_native", False):
             with custom_calls.hosting():
                 compiled = tf.function(
-                    lambda: self_test.results(op.native, arguments),
+                    lambda: self_check.results(op.native, arguments),
                     jit_compile=True,
                     autograph=False,
                 )
                 found.append(compiled())
         for results in found:
-            self_test.assert_agree(results, expected)
+            self_check.assert_agree(results, expected)
     except (AssertionError, ValueError, tf.errors.OpError) as error:
-        return self_test.in_one_line(error)
+        return self_check.in_one_line(error)
     return None
 
 
 def _misplacement(op: Op, device_type: str) -> str | None:
     """TensorFlow silently moves an op to a device that has a kernel for it."""
     first, *rest = op.example()
-    ran = tf_private.placements(lambda x: self_test.results(op.native, [x, *rest]), first)
+    ran = tf_private.placements(lambda x: self_check.results(op.native, [x, *rest]), first)
     for op_type in [op.op_type, *ran]:
         if ran.get(op_type) != device_type:
             return f"{op_type} ran on {ran.get(op_type, 'no device')}"

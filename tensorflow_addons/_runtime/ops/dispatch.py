@@ -17,7 +17,7 @@ from tensorflow_addons._runtime.ops import (
     custom_calls,
     devices,
     gradients,
-    self_test,
+    self_check,
     tf_private,
     tracing,
 )
@@ -156,7 +156,7 @@ class Op:
             return Choice.NO_CUDA
         if choice.is_custom_call and not self._register_with_xla():
             return Choice.NO_CUSTOM_CALL
-        if is_cuda and not self_test.passes(self, devices.requested_gpu(), choice.is_custom_call):
+        if is_cuda and not self_check.passes(self, devices.requested_gpu(), choice.is_custom_call):
             return Choice.NO_CUDA
         return choice
 
@@ -235,4 +235,4 @@ def _load_all_cuda() -> None:
     if devices.gpu_is_visible():
         for op in OPS.values():
             if op.cuda and op.library.load_cuda():
-                self_test.passes(op, 0, under_xla=False)
+                self_check.passes(op, 0, under_xla=False)

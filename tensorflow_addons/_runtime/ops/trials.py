@@ -113,14 +113,14 @@ def _counts_threads() -> bool:
 
 
 def _finds_stream() -> bool:
-    from tensorflow_addons._runtime.ops import self_test
+    from tensorflow_addons._runtime.ops import self_check
     from tensorflow_addons._runtime.ops.dispatch import OPS
 
     op = OPS["activations.mish"]
     if not op.library.load_cuda():
         raise RuntimeError("The CUDA library did not load, so nothing was tried.")
     try:
-        self_test.run(op, 0, under_xla=False)
+        self_check.run(op, 0, under_xla=False)
     except AssertionError:
         return False
     return True

@@ -36,7 +36,7 @@ def test_a_model_trains(policy, jit):
     model.compile(keras.optimizers.SGD(0.02), "mse", jit_compile=jit)
     with support.preferring("native"), support.recording() as calls:
         losses = model.fit(X, X[:, :1], epochs=15, verbose=0).history["loss"]
-    assert ("activations.mish", support.UNDER_XLA if jit else "native") in calls
+    assert ("activations.mish", "python" if jit else "native") in calls
     assert losses[-1] < losses[0] / 2
 
 

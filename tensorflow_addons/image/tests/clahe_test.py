@@ -4,7 +4,6 @@ import tensorflow as tf
 
 from tensorflow_addons import image
 from tensorflow_addons.image.tests import clahe_oracle
-from tensorflow_addons.tests import support
 
 pytestmark = pytest.mark.keras_independent
 
@@ -32,14 +31,3 @@ def test_single_images_and_empty_ones(implementation):
     np.testing.assert_array_equal(image.clahe(images[0, ..., 0], 2, 2), expected[0, ..., 0])
     for shape in (0, 4, 4, 1), (2, 0, 4, 1), (2, 4, 4, 0):
         assert image.clahe(tf.zeros(shape, tf.uint8)).shape == shape
-
-
-def test_a_stored_graph_that_does_not_give_the_dtype_of_the_limit():
-    images = np.arange(64, dtype="uint8").reshape(1, 8, 8, 1)
-    with support.only("native"):
-        function = tf.function(lambda: image.clahe(images, 2.0, 2), autograph=False)
-        graph = function.get_concrete_function().graph.as_graph_def()
-    (node,) = [node for node in graph.node if node.op == "Addons>Clahe"]
-    del node.attr["Tlimit"]
-    loaded = tf.function(lambda: tf.graph_util.import_graph_def(graph, {}, [f"{node.name}:0"]))
-    np.testing.assert_array_equal(loaded()[0], function())

@@ -141,9 +141,11 @@ def correlation(op, dtype):
         shape = (2, channels, 19, 37) if first else (2, 19, 37, channels)
         sides = [-(-(side + 2 * (pad - reach) - kernel + 1) // stride) for side in (19, 37)]
         gradients = noise(2, (reach // step * 2 + 1) ** 2, *sides)
+        if "V2" in op and not first:
+            gradients = np.moveaxis(gradients, 1, -1).copy()
         inputs = [noise(*shape), np.cos(noise(*shape) * 9), gradients]
         attributes = dict(zip(names, settings, strict=True), data_format=["NHWC", "NCHW"][first])
-        yield inputs[: 3 if op.endswith("Grad") else 2], attributes
+        yield inputs[: 3 if op.endswith("Grad") else 2], {**attributes, "pad_by_strides": True}
 
 
 def bag(op, dtype):

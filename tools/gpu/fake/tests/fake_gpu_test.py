@@ -10,7 +10,7 @@ import pytest
 import tensorflow as tf
 
 import tensorflow_addons as tfa
-from tensorflow_addons._runtime.ops import devices, diagnosis, dispatch, self_test, tf_private
+from tensorflow_addons._runtime.ops import devices, diagnosis, dispatch, self_check, tf_private
 from tensorflow_addons.tests import support
 from tensorflow_addons.tests.contract import compare
 from tensorflow_addons.tests.contract.row import all_rows
@@ -165,7 +165,7 @@ def test_the_self_test_notices_a_wrong_value_and_a_lost_error(answer, monkeypatc
     assert op.library.load_cuda()
     monkeypatch.setattr(op.library, "self_test_op", answer)
     with pytest.raises(AssertionError):
-        devices.on_own_thread(lambda: self_test.run(op, 0, under_xla=False))
+        devices.on_own_thread(lambda: self_check.run(op, 0, under_xla=False))
 
 
 def test_cuda_can_be_turned_off_alone(monkeypatch):
