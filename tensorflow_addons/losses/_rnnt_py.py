@@ -61,14 +61,19 @@ def _log_softmax_at(logits: tf.Tensor, is_real: tf.Tensor, choices: tf.Tensor) -
 def _by_diagonal(edges: tf.Tensor) -> tf.Tensor:
     """Gives `[time + columns - 1, 2, columns, batch]`, with node (t, u) at `[t + u, :, u]`."""
     _, frames, columns, _ = dims(edges)
-    never = tf.constant(-math.inf, edges.dtype)
     # Each column gets a first frame more, which stands for the nodes outside the lattice.
-    rows = tf.pad(
-        tf.transpose(edges, [2, 1, 3, 0]), [[0, 0], [1, 0], [0, 0], [0, 0]], "CONSTANT", never
-    )
+    rows = tf.transpose(_after_never(tf.transpose(edges, [1, 2, 3, 0])), [1, 0, 2, 3])
     frame = tf.range(frames + columns - 1) - tf.expand_dims(tf.range(columns), 1)
     places = tf.where((frame >= 0) & (frame < frames), frame + 1, 0)
     return tf.transpose(tf.gather(rows, places, batch_dims=1), [1, 2, 0, 3])
+
+
+def _after_never(scores: tf.Tensor) -> tf.Tensor:
+    """Puts minus infinity first. Under `vectorized_map`, TensorFlow 2.16 pads only with zeros."""
+    inner = scores.shape.rank - 1
+    padded = tf.pad(scores, [[1, 0], *[[0, 0]] * inner])
+    is_first = tf.equal(tf.range(dims(padded)[0]), 0)[(..., *[None] * inner)]
+    return tf.where(is_first, tf.constant(-math.inf, scores.dtype), padded)
 
 
 def _log_likelihood(diagonals: tf.Tensor, steps: tf.Tensor, last: tf.Tensor) -> tf.Tensor:
@@ -114,8 +119,7 @@ def _sweep(
 def _step(alphas: tf.Tensor, edges: tf.Tensor, active: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     """The next diagonal's alphas less their peak, and that peak."""
     by_blank, by_label = tf.unstack(alphas + edges, 2)
-    never = tf.constant(-math.inf, alphas.dtype)
-    by_label = tf.pad(by_label[:-1], [[1, 0], [0, 0]], constant_values=never)
+    by_label = _after_never(by_label[:-1])
     arrived = log_space.log_sum_exp(tf.stack([by_blank, by_label]))
     # Running totals would grow until they swallowed the differences between nodes.
     peak = log_space.peak(arrived)

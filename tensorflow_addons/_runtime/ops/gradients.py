@@ -110,7 +110,7 @@ def call_in_graph(function: Callable[..., _Result], *args: object, **kwargs: obj
         positional, named = tf.nest.pack_sequence_as((args, kwargs), inner)
         return function(*positional, **named)
 
-    return tf.function(step, autograph=False)(floats)
+    return tf.function(step, autograph=False).get_concrete_function(floats)(floats)
 
 
 def differentiate_as(op_type: str, equivalent: Callable[..., Any]) -> None:

@@ -67,11 +67,13 @@ def run(op: "Op", gpu: int, under_xla: bool) -> None:
 def _on_gpu(
     function: Callable[[tf.Tensor], object], gpu: int, under_xla: bool
 ) -> Callable[[tf.Tensor], list[np.ndarray]]:
-    hosted = tf.function(function, jit_compile=True, autograph=False) if under_xla else function
+    # A `tf.function` that is called would warn of retracing, once enough libraries had been tried.
+    trace = tf.function(function, jit_compile=True, autograph=False).get_concrete_function
 
     def call(x: tf.Tensor) -> list[np.ndarray]:
         hosting = custom_calls.hosting() if under_xla else contextlib.nullcontext()
         with tf.device(f"GPU:{gpu}"), hosting:
+            hosted = trace(x) if under_xla else function
             return tf.nest.map_structure(np.asarray, hosted(tf.identity(x)))
 
     return call

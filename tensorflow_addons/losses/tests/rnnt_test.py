@@ -43,6 +43,19 @@ def test_padding_affects_nothing(implementation):
 
 
 @no_keras
+def test_a_gradient_for_each_example(implementation):
+    logits = np.random.default_rng(0).normal(size=(3, 2, 2, 4)).astype("float32")
+
+    def gradient(logits):
+        with tf.GradientTape() as tape:
+            tape.watch(logits)
+            loss = losses.rnnt_loss(logits[None], [[1]], [2], [1])
+        return tape.gradient(loss, logits)
+
+    found = tf.function(lambda x: tf.vectorized_map(gradient, x), autograph=False)(logits)
+    np.testing.assert_allclose(found, [gradient(tf.constant(x)) for x in logits], atol=1e-6)
+
+
 def test_forbidden_words_no_frames_and_nan(implementation):
     logits = np.concatenate([LOGITS, LOGITS])
     logits[0, :, :, 1] = logits[1, 0, 0, 1] = logits[2, 1, 1] = -np.inf
