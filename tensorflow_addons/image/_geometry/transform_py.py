@@ -65,6 +65,8 @@ def transform(
     matrices = _matrices(options.motion, tf.stop_gradient(parameters), *sides)
     x, y = _project_pixels(matrices, *wanted)
     colour = arguments.cut_to(tf.reshape(tf.stop_gradient(fill), [-1]), 0, channels)
+    if tf.is_tensor(channels):  # XLA may have padded them, and not the colour.
+        colour = tf.gather(colour, tf.minimum(tf.range(channels), tf.size(colour) - 1))
     if options.interpolation == "bicubic":
         output = grid_sample_py.bicubic(batch, x, y, options.fill_mode, colour)
     else:
