@@ -54,6 +54,8 @@ def _install(wheel: Path, release: str, folder: Path) -> Path:
         base = f"{toolchain.fetch('python', PYTHONS.get(release, '3.13'))}/bin/python"
     package = "tf-nightly" if release == "nightly" else _PACKAGE.value
     requirements = [package if release == "nightly" else f"{package}=={release}.*", "scikit-learn"]
+    if release != "nightly":  # As docs/installing.md says.
+        requirements.append("numpy<2.6")
     if _KERAS.value:
         requirements.append(f"keras=={_KERAS.value}")
     if _PYTEST.value is not None:
