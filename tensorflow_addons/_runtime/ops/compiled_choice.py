@@ -158,7 +158,7 @@ def _trace(
 
 
 def _run(key: Hashable, make_pair: Callable[[], _Pair], tensors: Sequence[tf.Tensor]) -> object:
-    traces = _TRACES.setdefault(tf_private.outermost_function(), {})
+    traces = _TRACES.setdefault(tf_private.outermost_graph(), {})
     if key not in traces:
         pair = make_pair()
         traces[key] = _Traced(pair, [_trace_native(pair), _trace_python(pair)])

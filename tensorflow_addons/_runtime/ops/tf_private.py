@@ -186,11 +186,6 @@ def unowned_resource(value: object) -> tf.Tensor:
         return resource_variable_ops.ResourceVariable(value, trainable=False).handle
 
 
-def outermost_function() -> tf.Graph:
-    """The graph of the function whose trace began the one in progress."""
-    return [tf.compat.v1.get_default_graph(), *_graph_and_outer()][-1]
-
-
 def in_dataset_function() -> bool:
     """Whether the function being traced belongs to `tf.data`, which runs it on the host."""
     return any(getattr(graph, "name", "").startswith("Dataset_") for graph in _graph_and_outer())
