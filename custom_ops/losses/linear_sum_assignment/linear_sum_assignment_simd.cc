@@ -7,7 +7,7 @@
 #include <memory>
 
 #include "custom_ops/losses/linear_sum_assignment/linear_sum_assignment_cpu.h"
-#include "custom_ops/runtime/simd/simd.h"
+#include "custom_ops/runtime/simd/lanes.h"
 
 namespace tfa {
 namespace {
@@ -20,21 +20,6 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr int32_t kNone = -1;
 // Costs above kHuge are multiplied by kShrink, which is exact, so that no sum overflows.
 constexpr double kHuge = 0x1p960, kShrink = 0x1p-64;
-
-template <typename V, size_t... kLane>
-TFA_INLINE auto LeastOfHalves(V v, std::index_sequence<kLane...>) {
-  return Min(__builtin_shufflevector(v, v, kLane...),
-             __builtin_shufflevector(v, v, (kLane + sizeof...(kLane))...));
-}
-
-template <typename V>
-TFA_INLINE Lane<V> LeastLane(V v) {
-  if constexpr (kLaneCount<V> == 2) {
-    return std::min(v[0], v[1]);
-  } else {
-    return LeastLane(LeastOfHalves(v, std::make_index_sequence<kLaneCount<V> / 2>()));
-  }
-}
 
 // The least lane of `vector_at(j)`, for the vectors that cover `width` columns.
 template <typename VectorAt>

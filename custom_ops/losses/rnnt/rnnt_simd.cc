@@ -13,28 +13,13 @@ struct Alone {
   }
 };
 
-template <typename V>
-TFA_INLINE Lane<V> MaxOfLanes(V v) {
-  if constexpr (std::is_arithmetic_v<V>) {
-    return v;
-  } else if constexpr (kLaneCount<V> == 2) {
-    return std::max(v[0], v[1]);
-  } else {
-    struct Halves {
-      Vec<Lane<V>, kLaneCount<V> / 2> low, high;
-    };
-    const auto halves = BitCast<Halves>(v);
-    return MaxOfLanes(Max(halves.low, halves.high));
-  }
-}
-
 // It passes over NaN, and is finite even if all logits are minus infinity.
 template <typename V, typename T>
 TFA_INLINE Wide<T> Peak(const T* logits, int64_t words) {
   const int64_t last = words - kLaneCount<V>;
   V peak = Max(Splat<V>(std::numeric_limits<Wide<T>>::lowest()), LoadAs<V>(logits + last));
   for (int64_t i = 0; i < last; i += kLaneCount<V>) peak = Max(peak, LoadAs<V>(logits + i));
-  return MaxOfLanes(peak);
+  return LargestLane(peak);
 }
 
 // Meanwhile it fetches `upcoming`, so that arithmetic and memory work at once.

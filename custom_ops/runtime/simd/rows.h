@@ -2,7 +2,7 @@
 // V is what one step handles: a whole vector, four lanes or a scalar.
 #pragma once
 
-#include "custom_ops/runtime/simd/simd.h"
+#include "custom_ops/runtime/simd/lanes.h"
 
 namespace tfa {
 namespace {
@@ -44,23 +44,6 @@ TFA_INLINE void StoreAs(V v, T* to) {
   } else {
     Vec<Wide<T>> all = {v[0], v[1], v[2], v[3]};
     StorePartial(all, to, 4);
-  }
-}
-
-template <typename V, size_t... kLane>
-TFA_INLINE auto AddHalves(V v, std::index_sequence<kLane...>) {
-  return __builtin_shufflevector(v, v, kLane...) +
-         __builtin_shufflevector(v, v, (kLane + sizeof...(kLane))...);
-}
-
-template <typename V>
-TFA_INLINE Lane<V> SumLanes(V v) {
-  if constexpr (std::is_arithmetic_v<V>) {
-    return v;
-  } else if constexpr (kLaneCount<V> == 2) {
-    return v[0] + v[1];
-  } else {
-    return SumLanes(AddHalves(v, std::make_index_sequence<kLaneCount<V> / 2>()));
   }
 }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "custom_ops/runtime/core/shape.h"
-#include "custom_ops/runtime/simd/simd.h"
+#include "custom_ops/runtime/simd/lanes.h"
 
 namespace tfa {
 // Unnamed, so that each instruction set keeps its own copy.
@@ -40,19 +40,6 @@ class Rows {
   std::vector<T> storage_;
   T* first_;
 };
-
-template <typename V>
-TFA_INLINE Lane<V> LargestLane(V v) {
-  if constexpr (kLaneCount<V> == 2) {
-    return std::max(v[0], v[1]);
-  } else {
-    struct Halves {
-      Vec<Lane<V>, kLaneCount<V> / 2> low, high;
-    };
-    const auto halves = BitCast<Halves>(v);
-    return LargestLane(Max(halves.low, halves.high));
-  }
-}
 
 // What to subtract from a row so that its largest number becomes zero. It passes over NaN, and is
 // finite for a row of minus infinity, which then stays as it is.
