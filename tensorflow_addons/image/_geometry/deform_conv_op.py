@@ -5,7 +5,6 @@ have a further axis for `(dy, dx)`. It gives `[batch, rows, columns, window heig
 channels]`.
 """
 
-import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -80,36 +79,30 @@ def _columns_py(
         x = tf.reshape(x, [batch, rows * columns, groups, tall * wide])
         return tf.reshape(tf.transpose(x, [0, 1, 3, 2]), [batch, sites, groups])
 
-    def along(axis: int, offset: tf.Tensor, size: Size, shape: list[Size]) -> list[list[tf.Tensor]]:
+    def along(axis: int, offset: tf.Tensor, size: Size, shape: list[Size]) -> sampling.Axis:
         origin = tf.reshape(window.origins(axis, size, shape[axis], shape[axis + 2]), shape)
         origin = tf.reshape(tf.broadcast_to(origin, [rows, columns, tall, wide]), [sites, 1])
         return _two_pixels(origin, by_site(offset), sampling.as_number(size, tf.int64))
 
     dy, dx = tf.unstack(tf.reshape(offsets, [batch, sites * groups, 2]), axis=2)
     ys, xs = along(0, dy, height, [rows, 1, tall, 1]), along(1, dx, width, [1, columns, 1, wide])
-    split = [batch, height * width, groups, channels // groups]
-    # Row 0 stands for all that lies beyond an image. The reshape makes the gradient dense.
-    table = sampling.as_table(tf.reshape(checks.widen(images), split))
-    table = sampling.as_table(tf.pad(table, [[1, 0], [0, 0]]))
-    height, width, count = (sampling.as_number(n, tf.int64) for n in (height, width, groups))
-    top = tf.reshape(tf.cast(tf.range(batch), tf.int64) * height, [-1, 1, 1])
-    group, factor = tf.cast(tf.range(groups), tf.int64) + 1, by_site(mask)
-    terms = []
-    for (y, has_y, y_weight), (x, has_x, x_weight) in itertools.product(ys, xs):
-        index = (((top + y) * width + x) * count + group) * tf.cast(has_y & has_x, tf.int64)
-        terms.append(tf.gather(table, index) * tf.expand_dims(factor * y_weight * x_weight, 3))
-    return tf.reshape(tf.cast(sum(terms[1:], terms[0]), images.dtype), _columns_shape(images, mask))
+    # The groups are a further side of the image, along which each point has one tap: the mask.
+    sizes = [batch, height, width, groups]
+    own_group = sampling.Axis([sampling.Tap(tf.cast(tf.range(groups), tf.int64), by_site(mask))])
+    split = tf.reshape(checks.widen(images), [*sizes, channels // groups])
+    table = sampling.as_table(split, fill=tf.zeros([]))
+    samples = sampling.blend(table, sizes, [ys, xs, own_group], has_fill=True)
+    return tf.reshape(tf.cast(samples, images.dtype), _columns_shape(images, mask))
 
 
-def _two_pixels(origin: tf.Tensor, offset: tf.Tensor, size: tf.Tensor) -> list[list[tf.Tensor]]:
-    """On each side of a sample: the pixel, whether the image has it, and its weight."""
+def _two_pixels(origin: tf.Tensor, offset: tf.Tensor, size: tf.Tensor) -> sampling.Axis:
     zero, is_near = tf.zeros([], offset.dtype), tf.abs(offset) < _FAR
     whole = tf.floor(select(is_near, tf.stop_gradient(offset), zero))
     # NaN stays in the weights, and so reaches the result.
     fraction = select(is_near | tf.not_equal(offset, offset), offset - whole, zero)
     first = origin + tf.cast(whole, tf.int64)
     sides = (first, 1 - fraction), (first + 1, fraction)
-    return [[pixel, is_near & (pixel >= 0) & (pixel < size), weight] for pixel, weight in sides]
+    return sampling.Axis([sampling.Tap(i, w, is_near & (i >= 0) & (i < size)) for i, w in sides])
 
 
 def _columns_custom_op(

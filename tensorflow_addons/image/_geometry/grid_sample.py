@@ -51,7 +51,7 @@ def grid_sample(
         pixels, points = tf.cast(given, dtype), _single_op.as_numbers(grid, "grid", dtype)
 
         def check(*_: object) -> None:
-            grid_sample_py.check_shapes(pixels.shape, points.shape, mode)
+            grid_sample_py.check_shapes(pixels.shape, points.shape)
 
         options = mode, padding_mode, align_corners
         output = _single_op.run(grid_sample_op.GRID_SAMPLE, check, pixels, points, *options)

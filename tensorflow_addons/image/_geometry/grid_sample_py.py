@@ -1,4 +1,4 @@
-"""What the kernels of `grid_sample_op` compute, in TensorFlow ops."""
+"""The checks and the taps of `grid_sample`, and of the bicubic transforms."""
 
 import dataclasses
 import functools
@@ -34,28 +34,26 @@ def grid_sample(
     images: tf.Tensor, grid: tf.Tensor, mode: str, padding_mode: str, align_corners: bool
 ) -> tf.Tensor:
     """`image.grid_sample`, for two tensors of one float dtype."""
-    images, grid = check_shapes(images, grid, mode)
+    images, grid = check_shapes(images, grid)
     method = _Method(_TAPS[mode], _BORDERS[padding_mode], align_corners)
     fill = tf.zeros([1], images.dtype) if padding_mode == "zeros" else None
     return _sample(images, arguments.unstack(grid, images.shape.rank - 2), fill, method)
 
 
-def check_shapes(images: Shaped, grid: Shaped, mode: str) -> tuple[Shaped, Shaped]:
+def check_shapes(images: Shaped, grid: Shaped) -> tuple[Shaped, Shaped]:
     """Returns both, of known rank."""
     rank, points = arguments.shape_of(images).rank, arguments.shape_of(grid)
     if rank is None:
         rank = 5 if points.rank and points.as_list()[-1] == 3 else 4
     elif rank not in (4, 5):
         raise ValueError(f"`images` must have rank 4 or 5, got shape {arguments.shape_of(images)}.")
-    if mode == "bicubic" and rank == 5:
-        raise ValueError("`mode` cannot be 'bicubic' for `images` of rank 5.")
     images = arguments.of_rank(images, rank, "images")
     grid = arguments.of_rank(grid, rank, "grid") if points.rank is None else grid
     message = f"`grid` must have shape [batch, ..., {rank - 2}]"
     arguments.require_rank(grid, 2, 254, message)
     arguments.require_size(grid, -1, [rank - 2], message)
     batch = arguments.size(images, 0)
-    arguments.require_size(grid, 0, [batch], "`grid` must have the batch size of `images`")
+    arguments.require_size(grid, 0, [batch, 1], "`grid` must have the batch size of `images`, or 1")
     arguments.require_pixels(images, arguments.count(grid), "images")
     return images, grid
 
@@ -70,37 +68,17 @@ def bicubic(
 def _sample(
     images: tf.Tensor, coordinates: list[tf.Tensor], fill: tf.Tensor | None, method: _Method
 ) -> tf.Tensor:
-    read = functools.partial(_read, checks.dims(images)[:-1], method, fill is not None)
-    return sampling.read_in_bands(read, images, coordinates, fill)
+    def rule(coordinate: tf.Tensor, size: checks.Size) -> sampling.Axis:
+        found = _taps(coordinate, sampling.as_number(size, coordinate.dtype), method)
+        taps = [
+            sampling.Tap(tf.cast(pixel, tf.int64), weight, None if fill is None else pixel >= 0)
+            for pixel, weight in found
+        ]
+        if fill is None:
+            return sampling.Axis(taps)
+        return sampling.Axis(taps, functools.reduce(operator.or_, [tap.exists for tap in taps]))
 
-
-def _read(
-    sizes: list[checks.Size], method: _Method, has_fill: bool, *tensors: tf.Tensor
-) -> tf.Tensor:
-    """Indices are int64, since a GPU leaves int32 arithmetic to the host."""
-    *coordinates, table = tensors
-    stride, axes = tf.constant(1, tf.int64), []
-    for x, size in zip(coordinates, sizes[:0:-1], strict=True):
-        taps = _taps(x, sampling.as_number(size, x.dtype), method)
-        axes.append([(tf.cast(pixel, tf.int64) * stride, pixel >= 0, w) for pixel, w in taps])
-        stride *= sampling.as_number(size, tf.int64)
-    first = tf.cast(tf.range(sizes[0]), tf.int64) * stride + (2 if has_fill else 0)
-    first = tf.reshape(first, [-1] + [1] * (coordinates[0].shape.rank - 1))
-
-    def blend(axis: int, index: tf.Tensor, exists: tf.Tensor, weight: tf.Tensor) -> tf.Tensor:
-        if axis >= 0:
-            terms = (blend(axis - 1, index + i, exists & e, weight * w) for i, e, w in axes[axis])
-            return functools.reduce(operator.add, terms)
-        if has_fill:
-            # A fill of NaN must not reach a point that lies exactly on a pixel.
-            index = select(exists, index, tf.cast(tf.equal(weight, 0), tf.int64))
-        return tf.gather(table, index) * tf.expand_dims(weight, -1)
-
-    total = blend(len(axes) - 1, first, tf.constant(True), tf.ones([], table.dtype))
-    if not has_fill:
-        return total
-    reaches = (functools.reduce(operator.or_, [exists for _, exists, _ in taps]) for taps in axes)
-    return select(tf.expand_dims(functools.reduce(operator.and_, reaches), -1), total, table[0])
+    return sampling.sample(images, coordinates[::-1], rule, fill)
 
 
 def _place_near_image(x: tf.Tensor, size: tf.Tensor, method: _Method) -> tf.Tensor:

@@ -11,7 +11,7 @@ from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
 from tensorflow_addons.image import _geometry_arguments as arguments
 from tensorflow_addons.image import _ranks, _single_op
-from tensorflow_addons.image._geometry import sampling, transform_py
+from tensorflow_addons.image._geometry import resampler_py, sampling, transform_py
 from tensorflow_addons.image._geometry.transform_py import Options
 
 
@@ -100,7 +100,7 @@ def _resample(data: tf.Tensor, warp: tf.Tensor) -> tf.Tensor:
     if warp.shape.rank is None:
         points = tf.reshape(points, [shape[0], tf.reduce_prod(shape[1:-1]), 2])
     x, y = arguments.unstack(points, 2)
-    output = sampling.sample(data, x, y, "constant", fill=tf.zeros([1], data.dtype))
+    output = resampler_py.sample(data, x, y, "constant", fill=tf.zeros([1], data.dtype))
     if warp.shape.rank is None:
         return tf.reshape(output, tf.concat([shape[:-1], tf.shape(data)[3:]], 0))
     return output
@@ -179,7 +179,7 @@ def _interpolate(grid: tf.Tensor, points: tf.Tensor, layout: str) -> tf.Tensor:
         x, y = (arguments.cut_to(arguments.cut_to(z, 1, height), 2, width) for z in (x, y))
         rows, columns = sampling.pixel_grid(height, width, points.dtype)
         x, y = columns - x + tf.zeros_like(rows), rows - y + tf.zeros_like(columns)
-    return sampling.sample(grid, x, y, "nearest")
+    return resampler_py.sample(grid, x, y, "nearest")
 
 
 @tf.RegisterGradient("Addons>InterpolateBilinear")

@@ -10,7 +10,7 @@ from tensorflow_addons._runtime.checks import Size
 from tensorflow_addons._runtime.ops import memory, tf_private
 from tensorflow_addons.image import _geometry_arguments as arguments
 from tensorflow_addons.image import _output_sides, _ranks
-from tensorflow_addons.image._geometry import grid_sample_py, sampling
+from tensorflow_addons.image._geometry import grid_sample_py, resampler_py, sampling
 from tensorflow_addons.image._select import rounded
 
 
@@ -72,7 +72,9 @@ def transform(
     else:
         is_unblended = options.fill_mode == "wrap" and not options.blend_seam
         border = "wrap_unblended" if is_unblended else options.fill_mode
-        output = sampling.sample(batch, x, y, border, options.interpolation == "nearest", colour)
+        output = resampler_py.sample(
+            batch, x, y, border, options.interpolation == "nearest", colour
+        )
     output.set_shape(arguments.known_sizes([count, *wanted, channels]))
     return _ranks.from_batch(output, _ranks.rank_of(images))
 
