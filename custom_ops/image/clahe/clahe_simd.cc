@@ -118,7 +118,7 @@ class Equalizer {
 
   void BlendRow(const T* row, float down, T* output) const {
     constexpr int kStep = kLanes<float>;
-    constexpr uint32_t kMask = kLevels<T> - 1;
+    static constexpr uint32_t kMask = kLevels<T> - 1;
     const auto floats = [](Vec<uint32_t> levels) {
       return __builtin_convertvector(BitCast<Vec<int32_t>>(levels & kMask), Vec<float>);
     };

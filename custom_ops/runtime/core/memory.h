@@ -1,7 +1,9 @@
 // Advice to the system about the memory of outputs.
 #pragma once
 
+#if __has_include(<sys/mman.h>)
 #include <sys/mman.h>
+#endif
 
 #include <cstdint>
 

@@ -16,7 +16,11 @@
 #define TFA_INLINE inline __attribute__((always_inline))
 
 // A name that starts with Tfa, as exports.lds requires.
+#ifdef _WIN32
+#define TFA_EXPORT __declspec(dllexport)
+#else
 #define TFA_EXPORT __attribute__((visibility("default")))
+#endif
 
 // Binds to the first version of the glibc functions that have a later one, so that a wheel built
 // on a new system loads on an old one.
