@@ -44,7 +44,7 @@ plugins:
 
 nav:
   - index.md
-  - Start: [installing.md, migration.md, CHANGELOG.md]
+  - Start: [installing.md, tutorial.md, migration.md, troubleshooting.md, CHANGELOG.md]
   - Guide:
       - activations.md
       - image.md
@@ -75,4 +75,5 @@ nav:
       - determinism.md
       - distributed.md
       - deployment.md
+      - stored_files.md
   - Developing: [CONTRIBUTING.md, building.md, architecture.md, adding_an_op.md]
