@@ -49,6 +49,7 @@ nav:
       - activations.md
       - image.md
       - image_geometry.md
+      - morphology.md
       - crop_and_resize.md
       - deformable_convolution.md
       - layers.md

@@ -6,6 +6,7 @@ from tensorflow_addons.image._color import stored_calls as _stored_calls  # noqa
 from tensorflow_addons.image._color.clahe import clahe
 from tensorflow_addons.image._geometry.deform_conv import deform_conv2d
 from tensorflow_addons.image._geometry.grid_sample import affine_grid, grid_sample
+from tensorflow_addons.image._morphology.morphology import closing, dilation, erosion, opening
 from tensorflow_addons.image.color_ops import equalize, sharpness
 from tensorflow_addons.image.compose_ops import blend
 from tensorflow_addons.image.connected_components import connected_components
@@ -37,13 +38,16 @@ __all__ = [
     "angles_to_projective_transforms",
     "blend",
     "clahe",
+    "closing",
     "compose_transforms",
     "connected_components",
     "crop_and_resize",
     "cutout",
     "deform_conv2d",
     "dense_image_warp",
+    "dilation",
     "equalize",
+    "erosion",
     "euclidean_dist_transform",
     "gaussian_filter2d",
     "grid_sample",
@@ -51,6 +55,7 @@ __all__ = [
     "interpolate_spline",
     "mean_filter2d",
     "median_filter2d",
+    "opening",
     "random_cutout",
     "random_hsv_in_yiq",
     "resampler",

@@ -39,6 +39,8 @@ CALLS = {
     "gaussian_filter2d": (lambda x, s: image.gaussian_filter2d(x, 5, s), [PHOTO, spec()], 1, 1),
     "mean_filter2d": (image.mean_filter2d, [PHOTO], 1, 1),
     "median_filter2d": (image.median_filter2d, [MASK], 1, 1),
+    "dilation": (lambda x: image.dilation(x, 3), [PHOTO], 1, 1),
+    "opening": (lambda x: image.opening(x, [[0, 1], [1, 1]]), [MASK], 1, 1),
     "equalize": (image.equalize, [PHOTO], 1, 1),
     "sharpness": (image.sharpness, [PHOTO, spec()], 1, 1),
     "blend": (image.blend, [PHOTO, PHOTO, spec()], 1, 1),

@@ -7,6 +7,7 @@ RELEASED = {
         gelu hardshrink lisht mish rrelu snake softshrink sparsemax tanhshrink
     """,
     "image": """
+        closing dilation erosion opening
         adjust_hsv_in_yiq angles_to_projective_transforms blend compose_transforms
         connected_components crop_and_resize cutout dense_image_warp equalize
         euclidean_dist_transform flat_transforms_to_matrices from_4D_image gaussian_filter2d

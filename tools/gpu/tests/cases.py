@@ -198,6 +198,19 @@ def median(op, dtype):
             yield [images, 1], {"filter_shape": taps, "padding": padding}
 
 
+def morphology(op, dtype):
+    operations = itertools.cycle(["dilation", "erosion", "opening", "closing", "opening"])
+    flat = [((1,), ""), ((3,), ""), ((4, 70), ""), ((2, 3), "110001")]
+    solid = [((3,), ""), ((5, 1, 2), ""), ((2, 2, 2), "10110100")]
+    calls = [*itertools.product(_PHOTOS, flat), *itertools.product([(2, 9, 13, 17, 2)], solid)]
+    for shape, (sides, mask) in calls:
+        images = pixels(dtype, *shape)
+        if dtype("T").kind == "b":
+            images = images > 0.7
+        inputs = [images, whole(*shape, below=9) - 4] if op.endswith("Grad") else [images]
+        yield inputs, {"operation": next(operations), "sides": sides, "mask": mask}
+
+
 def crf(op, dtype):
     for size, steps, tags in [(0, 3, 2), (2, 0, 2), (3, 1, 1), (2, 4, 300), (70, 21, 17)]:
         scores, transitions = noise(size, steps, tags) * 3, noise(tags, tags)
@@ -239,6 +252,7 @@ _FAMILIES = {
     "SeparableFilter": separable,
     "SeparableFilterGaussian": gaussian,
     "MedianFilter": median,
+    "Morphology": morphology,
     "Crf": crf,
     ("Hardshrink", "Softshrink", "Tanhshrink", "Lisht", "Mish", "Gelu"): activation,
     ("AdjustHsvInYiq", "RandomHsvInYiq"): hsv,
