@@ -2,7 +2,9 @@
 
 from tensorflow_addons.text import crf
 from tensorflow_addons.text.crf import (
+    AllowedTransitions,
     CrfDecodeForwardRnnCell,
+    allowed_transitions,
     crf_binary_score,
     crf_constrained_decode,
     crf_decode,
@@ -24,8 +26,10 @@ from tensorflow_addons.text.parse_time_op import parse_time
 from tensorflow_addons.text.skip_gram_ops import skip_gram_sample, skip_gram_sample_with_text_vocab
 
 __all__ = [
+    "AllowedTransitions",
     "CRFModelWrapper",
     "CrfDecodeForwardRnnCell",
+    "allowed_transitions",
     "crf",
     "crf_binary_score",
     "crf_constrained_decode",

@@ -31,6 +31,7 @@ from tensorflow_addons.text._crf.crf_scores import (
     crf_sequence_score,
     crf_unary_score,
 )
+from tensorflow_addons.text._crf.tagging_schemes import AllowedTransitions, allowed_transitions
 from tensorflow_addons.text._crf.viterbi_steps import (
     CrfDecodeForwardRnnCell,
     crf_decode_backward,
@@ -39,7 +40,9 @@ from tensorflow_addons.text._crf.viterbi_steps import (
 )
 
 __all__ = [
+    "AllowedTransitions",
     "CrfDecodeForwardRnnCell",
+    "allowed_transitions",
     "crf_binary_score",
     "crf_constrained_decode",
     "crf_decode",

@@ -19,8 +19,7 @@ from tensorflow_addons._runtime.keras.annotations import Nest, Training
 from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons._runtime.keras.masks import fitted, mask_of
 from tensorflow_addons._runtime.keras.nested_layer import is_symbolic
-from tensorflow_addons.text._crf import crf_layer, crf_readouts
-from tensorflow_addons.text._crf.crf_decode import crf_decode_top_k
+from tensorflow_addons.text._crf import crf_constraints, crf_layer, crf_readouts
 from tensorflow_addons.text._crf.crf_forward import crf_log_likelihood
 from tensorflow_addons.utils.types import Initializer, TensorLike
 
@@ -55,6 +54,8 @@ class CRFModelWrapper(keras.Model):
         boundary_initializer: Likewise.
         use_kernel: Likewise.
         keep_masks: Likewise, for the layers of the base model.
+        allowed_transitions: As for `tfa.layers.CRF`. Labels that break it are an error, or under
+            XLA give an infinite loss and no gradient.
         **kwargs: Arguments of a Keras model, such as `name` and `dtype`.
     """
 
@@ -68,6 +69,7 @@ class CRFModelWrapper(keras.Model):
         use_kernel: bool = True,
         *,
         keep_masks: bool = True,
+        allowed_transitions: crf_constraints.Given | None = None,
         **kwargs: Any,
     ) -> None:
         if not isinstance(base_model, keras.layers.Layer):
@@ -81,6 +83,7 @@ class CRFModelWrapper(keras.Model):
             boundary_initializer,
             use_kernel,
             keep_masks=keep_masks,
+            allowed_transitions=allowed_transitions,
             dtype=self.dtype_policy,
             trainable=self.trainable,
         )
@@ -142,10 +145,9 @@ class CRFModelWrapper(keras.Model):
         self, inputs: Nest, k: int, mask: TensorLike | None = None
     ) -> tuple[tf.Tensor, tf.Tensor]:
         """For one batch, the `[batch, k, steps]` best paths and their `[batch, k]` scores."""
-        _, potentials, lengths, transitions = self._infer(inputs, mask)
-        return crf_decode_top_k(potentials, transitions, lengths, k)
+        return self.crf_layer._top_k(self._infer(inputs, mask), k)
 
-    def _infer(self, inputs: Nest, mask: TensorLike | None) -> Nest:
+    def _infer(self, inputs: Nest, mask: TensorLike | None) -> list[tf.Tensor]:
         mask = None if mask is None else crf_layer.as_layer_input(mask, "mask")
         if not is_symbolic(inputs):
             return crf_readouts.outputs_of(self, inputs, mask)
@@ -184,6 +186,10 @@ class CRFModelWrapper(keras.Model):
             weights = _as_column(sample_weight, losses)[:, 0]
             # A sequence without weight must not count even if its path is forbidden.
             losses = tf.where(tf.equal(weights, 0), weights, losses * weights)
+        if self.crf_layer._allowed:
+            losses = crf_constraints.refuse_forbidden_labels(
+                losses, potentials, sequence_length, kernel, y
+            )
         return tf.reduce_mean(losses)
 
     def compile(self, *args: Any, **kwargs: Any) -> None:
@@ -223,7 +229,7 @@ class CRFModelWrapper(keras.Model):
         """Records and returns the loss, along with the arguments of `compute_metrics`."""
         x, y, sample_weight = self.unpack_training_data(data)
         (potentials, lengths, kernel), tags = self(x, training=training, return_crf_internal=True)
-        labels = _zero_padding(y, mask_of(tags))
+        labels = _fill_padding(y, mask_of(tags), self.crf_layer._padding_tag)
         crf_loss = self.compute_crf_loss(potentials, lengths, kernel, labels, sample_weight)
         loss = crf_loss + sum(tf.cast(tf.reduce_sum(part), crf_loss.dtype) for part in self.losses)
         self._loss_means.were_traced = True
@@ -291,13 +297,13 @@ def _is_empty(metric: keras.metrics.Metric) -> bool:
 
 
 @checks.guarded
-def _zero_padding(y: TensorLike, mask: tf.Tensor | None) -> TensorLike:
-    """Labels may hold anything in the padding, but on the left the CRF allows only the tag 0."""
+def _fill_padding(y: TensorLike, mask: tf.Tensor | None, tag: int) -> TensorLike:
+    """Labels may hold anything in the padding, but on the left the CRF allows only `tag`."""
     if mask is None:
         return y
     labels = checks.with_rank(checks.as_tensor(y, "y"), 2, "y")
     tensors.require_shape(labels, "y", checks.dims(mask))
-    return tf.where(tf.cast(mask, tf.bool), labels, tf.zeros_like(labels))
+    return tf.where(tf.cast(mask, tf.bool), labels, tf.cast(tag, labels.dtype))
 
 
 def _as_column(sample_weight: TensorLike, like: tf.Tensor) -> tf.Tensor:

@@ -10,9 +10,9 @@ from tensorflow_addons._runtime.keras import dropped_masks, layer_compat, layer_
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Variable
 from tensorflow_addons._runtime.keras.compat import KerasTensor, keras, register
 from tensorflow_addons._runtime.keras.dead_hooks import RefusesDeadHooks
-from tensorflow_addons.text._crf import crf_padding
+from tensorflow_addons.text._crf import crf_common, crf_constraints, crf_padding
 from tensorflow_addons.text._crf.crf_decode import crf_decode, crf_decode_top_k
-from tensorflow_addons.text._crf.crf_readouts import CRFMarginals
+from tensorflow_addons.text._crf.crf_readouts import CRFMarginals, CRFTopK
 from tensorflow_addons.utils.types import Initializer, TensorLike
 
 _OPTIONS = (
@@ -34,7 +34,7 @@ class CRF(RefusesDeadHooks, keras.layers.Layer):
     `[batch]` int64 lengths and the `[units, units]` transitions.
 
     A mask may pad on either side, and padding gets the tag 0. All outputs stay aligned with the
-    input. So a length counts any padding on the left, where the potentials allow only the tag 0
+    input. So a length counts any padding on the left, where the potentials allow only one tag
     and add nothing to a path's score. Given these potentials or lengths,
     `crf_log_likelihood` ignores the labels there.
 
@@ -51,6 +51,9 @@ class CRF(RefusesDeadHooks, keras.layers.Layer):
             feature for each tag.
         keep_masks: Whether to make the recurrent and `TimeDistributed` layers before this one pass
             masks on, where Keras's do not.
+        allowed_transitions: What `tfa.text.allowed_transitions` returns, or three such arrays of
+            your own. The potentials and transitions are then minus infinity for every other start,
+            step and end. A sequence for which that leaves no path gets the tag -1.
         **kwargs: Arguments of a Keras layer.
     """
 
@@ -67,6 +70,7 @@ class CRF(RefusesDeadHooks, keras.layers.Layer):
         use_kernel: bool = True,
         *,
         keep_masks: bool = True,
+        allowed_transitions: crf_constraints.Given | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -76,6 +80,10 @@ class CRF(RefusesDeadHooks, keras.layers.Layer):
         self.use_kernel = layer_checks.flag(use_kernel, "use_kernel")
         self.keep_masks = layer_checks.flag(keep_masks, "keep_masks")
         self._has_seen_its_model = False
+        self._allowed, self._padding_tag = None, 0
+        if allowed_transitions is not None:
+            self._allowed = crf_constraints.Constraints(allowed_transitions, self.units)
+            self._padding_tag = self._allowed.padding_tag or 0
         layer_config.set_options(
             self, chain_initializer=chain_initializer, boundary_initializer=boundary_initializer
         )
@@ -110,7 +118,7 @@ class CRF(RefusesDeadHooks, keras.layers.Layer):
             self._has_seen_its_model = dropped_masks.restore_around(self)
         tags, potentials, lengths, transitions, left = self._decode(inputs, mask)
         if left is not None:
-            crf_padding.mark(left, potentials, lengths)
+            crf_padding.mark(left, self._padding_tag, potentials, lengths)
         return [tags, potentials, lengths, transitions]
 
     @checks.guarded
@@ -127,15 +135,21 @@ class CRF(RefusesDeadHooks, keras.layers.Layer):
             potentials = self.add_boundary_energy(
                 potentials, mask, self.left_boundary, self.right_boundary
             )
-        transitions = tf.identity(tf.convert_to_tensor(self.chain_kernel))
+        transitions = learned = tf.identity(tf.convert_to_tensor(self.chain_kernel))
+        if self._allowed:
+            potentials = self._allowed.on_potentials(potentials, mask)
+            transitions = self._allowed.on_transitions(learned)
         if mask is None:
             lengths = tf.fill([batch], tf.cast(steps, tf.int64))
             tags, _ = self.get_viterbi_decoding(potentials, lengths)
             return [tags, potentials, lengths, transitions, None]
         lengths = self.mask_to_sequence_length(mask)
         padding = crf_padding.LeftPadding(mask)
+        if self._allowed:
+            self._allowed.check_padding(padding)
         tags, _ = self.get_viterbi_decoding(padding.to_right(potentials), lengths)
-        potentials = padding.neutralize(potentials, transitions)
+        # To take back a forbidden transition would give NaN, and its tag cannot start anyway.
+        potentials = padding.neutralize(potentials, learned, self._padding_tag)
         lengths += tf.cast(padding.sizes, lengths.dtype)
         return [padding.to_left(tags), potentials, lengths, transitions, padding.sizes]
 
@@ -146,8 +160,16 @@ class CRF(RefusesDeadHooks, keras.layers.Layer):
     def decode_top_k(
         self, inputs: TensorLike, k: int, mask: TensorLike | None = None
     ) -> tuple[tf.Tensor, tf.Tensor]:
-        """The `k` best paths and their scores, as `tfa.text.crf_decode_top_k` gives them."""
-        _, potentials, lengths, transitions = self._outputs(inputs, mask)
+        """The `k` best paths and their scores, as `tfa.text.crf_decode_top_k` gives them.
+
+        With `allowed_transitions`, the paths beyond those that are allowed have the tag -1.
+        """
+        return self._top_k(self._outputs(inputs, mask), k)
+
+    def _top_k(self, outputs: list[tf.Tensor], k: int) -> tuple[tf.Tensor, tf.Tensor]:
+        if self._allowed:
+            return tuple(CRFTopK(k)(outputs))
+        _, potentials, lengths, transitions = outputs
         return crf_decode_top_k(potentials, transitions, lengths, k)
 
     def _outputs(self, inputs: TensorLike, mask: TensorLike | None) -> list[tf.Tensor]:
@@ -163,24 +185,23 @@ class CRF(RefusesDeadHooks, keras.layers.Layer):
     ) -> tf.Tensor:
         """Adds `start` to the potentials of each sequence's first step, and `end` to its last."""
         potentials = checks.as_float_tensor(potentials, "potentials")
-        if mask is None:
-            mask = tf.ones([1, checks.dims(potentials)[1]], tf.bool)
-        mask = tf.cast(mask, tf.bool)
-        # A slice that counts from the end is wrong under XLA if the steps depend on the data.
-        around, steps = tf.pad(mask, [[0, 0], [1, 1]]), tf.range(checks.dims(mask)[1])
-        for name, scores, neighbour in (
-            ("start", start, tf.gather(around, steps, axis=1)),
-            ("end", end, tf.gather(around, steps + 2, axis=1)),
-        ):
-            at_boundary = tf.expand_dims(mask & ~neighbour, 2)
+        mask = None if mask is None else tf.cast(mask, tf.bool)
+        first, last = crf_padding.boundaries(potentials, mask)
+        for name, scores, at_boundary in ("start", start, first), ("end", end, last):
             potentials += tf.where(at_boundary, checks.cast_like(scores, name, potentials), 0)
         return potentials
 
     def get_viterbi_decoding(
         self, potentials: TensorLike, sequence_length: TensorLike
     ) -> tuple[tf.Tensor, tf.Tensor]:
-        """`tfa.text.crf_decode` with this layer's transitions."""
-        return crf_decode(potentials, self.chain_kernel, sequence_length)
+        """`tfa.text.crf_decode` of the layer's potentials, with its transitions."""
+        if not self._allowed:
+            return crf_decode(potentials, self.chain_kernel, sequence_length)
+        transitions = self._allowed.on_transitions(tf.convert_to_tensor(self.chain_kernel))
+        tags, scores = crf_decode(potentials, transitions, sequence_length)
+        lengths = crf_common.as_lengths(sequence_length, "sequence_length", tags)
+        is_real = tf.sequence_mask(lengths, checks.dims(tags)[1])
+        return tf.where(is_real, crf_constraints.mark_impossible(tags, scores), 0), scores
 
     def compute_mask(self, input_: Nest, mask: Nest | None = None) -> Nest | None:
         # Keras gives it to the first output, the tags.
@@ -199,7 +220,11 @@ class CRF(RefusesDeadHooks, keras.layers.Layer):
         return list(map(keras.KerasTensor, self.compute_output_shape(inputs.shape), dtypes))
 
     def get_config(self) -> dict[str, Any]:
-        return {**super().get_config(), **layer_config.config_of(self, *_OPTIONS)}
+        return {
+            **super().get_config(),
+            **layer_config.config_of(self, *_OPTIONS),
+            "allowed_transitions": self._allowed.to_config() if self._allowed else None,
+        }
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> "CRF":

@@ -1,4 +1,4 @@
-"""Padding on the left, for functions that know only where a sequence ends."""
+"""Where sequences lie in their padding, for functions that know only where each one ends."""
 
 import math
 
@@ -6,7 +6,16 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 
-_SIZES = "_addons_left_padding"
+_MARK = "_addons_left_padding"
+
+
+def boundaries(potentials: tf.Tensor, mask: tf.Tensor | None) -> list[tf.Tensor]:
+    """Which steps are the first of a sequence, and which the last, to broadcast to `potentials`."""
+    if mask is None:
+        mask = tf.ones([1, checks.dims(potentials)[1]], tf.bool)
+    # A slice that counts from the end is wrong under XLA if the steps depend on the data.
+    around, steps = tf.pad(mask, [[0, 0], [1, 1]]), tf.range(checks.dims(mask)[1])
+    return [tf.expand_dims(mask & ~tf.gather(around, at, axis=1), 2) for at in (steps, steps + 2)]
 
 
 class LeftPadding:
@@ -40,33 +49,33 @@ class LeftPadding:
         rotated = tf.gather(values, (self._steps + by[:, None]) % count, batch_dims=1)
         return tf.ensure_shape(rotated, values.shape)
 
-    def neutralize(self, potentials: tf.Tensor, transitions: tf.Tensor) -> tf.Tensor:
-        """Potentials under which a path goes through the padding on tag 0, at no cost."""
+    def neutralize(self, potentials: tf.Tensor, transitions: tf.Tensor, tag: int) -> tf.Tensor:
+        """Potentials under which a path goes through the padding on `tag`, at no cost."""
 
         def where(steps: tf.Tensor, chosen: tf.Tensor, other: tf.Tensor) -> tf.Tensor:
             return tf.where(tf.expand_dims(steps, 2), chosen, other)
 
         dtype = potentials.dtype
         zero = tf.zeros((), dtype)
-        only_0 = tf.one_hot(0, checks.dims(potentials)[2], zero, tf.constant(-math.inf, dtype))
+        only = tf.one_hot(tag, checks.dims(potentials)[2], zero, tf.constant(-math.inf, dtype))
         sizes = self.sizes[:, None]
-        potentials = where(self._steps < sizes, only_0, potentials)
+        potentials = where(self._steps < sizes, only, potentials)
         # Each step that follows one of padding takes back the transition that led to it.
         follows = (self._steps > 0) & (self._steps <= sizes)
-        return potentials - where(follows, tf.cast(transitions[0], dtype), zero)
+        return potentials - where(follows, tf.cast(transitions[tag], dtype), zero)
 
 
-def mark(sizes: tf.Tensor, *outputs: tf.Tensor) -> None:
-    """Notes on the layer's outputs how many steps of each sequence are padding on the left."""
+def mark(sizes: tf.Tensor, tag: int, *outputs: tf.Tensor) -> None:
+    """Notes on the layer's outputs how many steps are padding on the left, and their tag."""
     for output in outputs:
-        setattr(output, _SIZES, sizes)
+        setattr(output, _MARK, (sizes, tag))
 
 
 def without_padded_labels(paths: tf.Tensor, *outputs: object) -> tf.Tensor:
-    """Puts the tag 0, which alone is allowed there, into the padding of any marked output."""
+    """Puts the only tag that is allowed there into the padding of any marked output."""
     for output in outputs:
-        sizes = getattr(output, _SIZES, None)
-        if sizes is not None:
+        if hasattr(output, _MARK):
+            sizes, tag = getattr(output, _MARK)
             steps = tf.range(checks.dims(paths)[1], dtype=tf.int64)
-            return tf.where(steps < sizes[:, None], tf.zeros((), paths.dtype), paths)
+            return tf.where(steps < sizes[:, None], tf.constant(tag, paths.dtype), paths)
     return paths

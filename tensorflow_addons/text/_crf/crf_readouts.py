@@ -5,14 +5,16 @@ from typing import Any
 
 import tensorflow as tf
 
+from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import dropped_masks, layer_compat
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes
 from tensorflow_addons._runtime.keras.compat import KerasTensor, keras, register
+from tensorflow_addons.text._crf import crf_constraints
+from tensorflow_addons.text._crf.crf_decode import crf_decode_top_k
 from tensorflow_addons.text._crf.crf_forward import crf_marginals
 
 
-@register
-class CRFMarginals(keras.layers.Layer):
+class _Readout(keras.layers.Layer):
     """Takes the four outputs of `tfa.layers.CRF`, of which the tags carry the mask."""
 
     def __init__(self, **kwargs: Any) -> None:
@@ -22,6 +24,17 @@ class CRFMarginals(keras.layers.Layer):
     def build(self, input_shape: Shapes) -> None:
         self.built = True
 
+    def compute_mask(self, inputs: Nest, mask: Nest | None = None) -> None:
+        return None
+
+    def compute_output_spec(self, inputs: Nest, mask: Nest | None = None) -> Nest:
+        return layer_compat.trace_function(self.call, inputs)
+
+
+@register
+class CRFMarginals(_Readout):
+    """The probability of each tag at each step."""
+
     def call(self, inputs: Sequence[tf.Tensor], mask: Nest | None = None) -> tf.Tensor:
         _, potentials, lengths, transitions = inputs
         shares, steps = crf_marginals(potentials, transitions, lengths), tf.nest.flatten(mask)[0]
@@ -29,11 +42,25 @@ class CRFMarginals(keras.layers.Layer):
             return shares
         return tf.where(tf.expand_dims(tf.cast(steps, tf.bool), 2), shares, tf.zeros_like(shares))
 
-    def compute_mask(self, inputs: Nest, mask: Nest | None = None) -> None:
-        return None
 
-    def compute_output_spec(self, inputs: Nest, mask: Nest | None = None) -> KerasTensor:
-        return layer_compat.trace_function(self.call, inputs)
+@register
+class CRFTopK(_Readout):
+    """The best paths under constraints, where a path's tag in padding on the left may not be 0."""
+
+    def __init__(self, k: int, **kwargs: object) -> None:
+        super().__init__(**kwargs)
+        self.k = layer_checks.integer(k, "k")
+
+    def call(self, inputs: Sequence[tf.Tensor], mask: Nest | None = None) -> list[tf.Tensor]:
+        _, potentials, lengths, transitions = inputs
+        paths, scores = crf_decode_top_k(potentials, transitions, lengths, self.k)
+        paths, steps = crf_constraints.mark_impossible(paths, scores), tf.nest.flatten(mask)[0]
+        if steps is not None:
+            paths = tf.where(tf.expand_dims(tf.cast(steps, tf.bool), 1), paths, 0)
+        return [paths, scores]
+
+    def get_config(self) -> dict[str, object]:
+        return {**super().get_config(), "k": self.k}
 
 
 @register
