@@ -1,5 +1,8 @@
 """Sequence-to-sequence models: attention, samplers, decoders, beam search and losses."""
 
+from tensorflow_addons.seq2seq._transducer import RNNTHypotheses
+from tensorflow_addons.seq2seq._transducer_beam import rnnt_beam_search
+from tensorflow_addons.seq2seq._transducer_greedy import rnnt_greedy_search
 from tensorflow_addons.seq2seq.attention_wrapper import (
     AttentionMechanism,
     AttentionWrapper,
@@ -54,6 +57,7 @@ __all__ = [
     "InferenceSampler",
     "LuongAttention",
     "LuongMonotonicAttention",
+    "RNNTHypotheses",
     "SampleEmbeddingSampler",
     "Sampler",
     "ScheduledEmbeddingTrainingSampler",
@@ -65,6 +69,8 @@ __all__ = [
     "gather_tree_from_array",
     "hardmax",
     "monotonic_attention",
+    "rnnt_beam_search",
+    "rnnt_greedy_search",
     "safe_cumprod",
     "sequence_loss",
     "tile_batch",

@@ -174,8 +174,8 @@ class _Loop:
         arrays: Any,
     ) -> tuple:
         outputs, next_state, next_inputs, ended = self._step(time, inputs, state)
-        next_inputs = _carried(next_inputs, inputs, "inputs")
-        next_state = _carried(next_state, state, "state")
+        next_inputs = _states.carried(next_inputs, inputs, "inputs")
+        next_state = _states.carried(next_state, state, "state")
         if not self._decoder.tracks_own_finished:
             ended = tf.logical_or(finished, ended)
         if self._impute_finished:
@@ -187,10 +187,10 @@ class _Loop:
             )
         return (
             time + 1,
-            _carried(ended, finished, "finished"),
+            _states.carried(ended, finished, "finished"),
             next_inputs,
             next_state,
-            _carried(tf.where(finished, lengths, time + 1), lengths, "lengths"),
+            _states.carried(tf.where(finished, lengths, time + 1), lengths, "lengths"),
             self._recorder.write(arrays, time, outputs),
         )
 
@@ -209,25 +209,6 @@ def _as_loop_variable(leaf: Any) -> Any:
         raise ValueError("The first inputs and the `initial_state` of a decoder must not be None.")
     is_composite = isinstance(leaf, (tf.TensorArray, tf.RaggedTensor, tf.SparseTensor))
     return leaf if is_composite else tf.convert_to_tensor(leaf)
-
-
-def _carried(new: Any, old: Any, name: str) -> Any:
-    """Gives a step's result the structure, precision and static shape that the loop began with."""
-
-    def conform(value: Any, before: Any) -> Any:
-        if not isinstance(before, tf.Tensor):
-            return value
-        value = _recording.cast_floats(value, before.dtype)
-        if tf.executing_eagerly() or value.shape.is_subtype_of(before.shape):
-            return value
-        if not value.shape.is_compatible_with(before.shape):
-            raise ValueError(
-                f"`{name}` must keep its shape from step to step, but went from {before.shape} to "
-                f"{value.shape}."
-            )
-        return tf.ensure_shape(value, before.shape)
-
-    return tf.nest.map_structure(conform, _states.repack(new, old, name), old)
 
 
 def _unless(finished: tf.Tensor, new: Any, old: Any) -> Any:

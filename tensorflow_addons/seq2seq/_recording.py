@@ -49,7 +49,7 @@ class OutputRecorder:
         """Stores the outputs of one step."""
         leaves = tf.nest.flatten(_states.repack(outputs, self._structure, "outputs"))
         pairs = zip(arrays, leaves, strict=True)
-        return [array.write(time, cast_floats(leaf, array.dtype)) for array, leaf in pairs]
+        return [array.write(time, _states.cast_floats(leaf, array.dtype)) for array, leaf in pairs]
 
     def stack(self, arrays: list[tf.TensorArray], steps: tf.Tensor) -> Any:
         """The time-major outputs of all steps."""
@@ -61,12 +61,6 @@ class OutputRecorder:
 
 def _static_shape(size: Any) -> tf.TensorShape:
     return tf.TensorShape(tf.get_static_value(size) if tf.is_tensor(size) else size)
-
-
-def cast_floats(value: Any, dtype: tf.DType) -> tf.Tensor:
-    """Converts `value`, and changes its precision to `dtype` if both are floating-point."""
-    tensor = tf.convert_to_tensor(value, dtype_hint=dtype)
-    return tf.cast(tensor, dtype) if tensor.dtype.is_floating and dtype.is_floating else tensor
 
 
 @dataclasses.dataclass

@@ -121,3 +121,28 @@ def repack(new: Any, old: Any, name: str) -> Any:
             f"tensor(s) to {len(leaves)}."
         )
     return tf.nest.pack_sequence_as(old, leaves)
+
+
+def cast_floats(value: Any, dtype: tf.DType) -> tf.Tensor:
+    """Converts `value`, and changes its precision to `dtype` if both are floating-point."""
+    tensor = tf.convert_to_tensor(value, dtype_hint=dtype)
+    return tf.cast(tensor, dtype) if tensor.dtype.is_floating and dtype.is_floating else tensor
+
+
+def carried(new: Any, old: Any, name: str) -> Any:
+    """Gives a step's result the structure, precision and static shape that the loop began with."""
+
+    def conform(value: Any, before: Any) -> Any:
+        if not isinstance(before, tf.Tensor):
+            return value
+        value = cast_floats(value, before.dtype)
+        if tf.executing_eagerly() or value.shape.is_subtype_of(before.shape):
+            return value
+        if not value.shape.is_compatible_with(before.shape):
+            raise ValueError(
+                f"`{name}` must keep its shape from step to step, but went from {before.shape} to "
+                f"{value.shape}."
+            )
+        return tf.ensure_shape(value, before.shape)
+
+    return tf.nest.map_structure(conform, repack(new, old, name), old)
