@@ -1,4 +1,4 @@
-"""Times the native kernels beside the fallback, 0.23 and the peers.
+"""Times the native kernels beside their peers, among which are 0.23 and our own Python.
 
 Usage: tools/benchmark [flags] [part of a workload's name ...]
 """
@@ -26,14 +26,14 @@ _THREADS = flags.DEFINE_integer("threads", os.cpu_count() or 1, "Threads for eve
 _ROUNDS = flags.DEFINE_integer("rounds", 5, "Turns that each contender gets.", 1)
 _ALL = flags.DEFINE_bool("all", False, "Also run the workloads outside the two main tables.")
 _SCALING = flags.DEFINE_bool("scaling", False, "Show how our kernels scale, without peers.")
-_SKIP = flags.DEFINE_list("skip", [], "Leave out any of: compiled, fallback, 0.23, peers.")
+_SKIP = flags.DEFINE_list("skip", [], "Leave out any of: compiled, Python, 0.23, peers.")
 _OLD = flags.DEFINE_string(
     "old_python", None, "An interpreter with 0.23, instead of installing one."
 )
 _PEERS = flags.DEFINE_string("peers_python", None, "Likewise for the peers.")
 _JSON = flags.DEFINE_string("json", None, "Also write the milliseconds to this file.")
 _CHART = flags.DEFINE_string("chart", None, "Also draw the ratios in this SVG or PNG file.")
-_OPTIONAL = {"compiled", "fallback", "0.23", "peers"}
+_OPTIONAL = {"compiled", "Python", "0.23", "peers"}
 flags.register_validator("skip", lambda names: set(names) <= _OPTIONAL, "unknown name")
 
 # For each column of the table: who measures it, and as which contender.
@@ -53,15 +53,11 @@ def _start_workers(size: Size) -> dict[str, Worker]:
 
 
 def _columns(name: str, workload: Workload, size: Size, workers: dict[str, Worker]) -> Columns:
-    plan = {
-        "native": ("ours", "addons"),
-        "fallback": ("ours", "fallback"),
-        "0.23": ("old", "addons"),
-    }
+    plan = {"native": ("ours", "addons"), "0.23": ("old", "addons")}
     if workload.headline:  # Each of these is one `tf.function`, which XLA can compile.
         plan["compiled"] = ("ours", "compiled")
-    if name.startswith(PHOTO):
-        del plan["fallback"]
+    if workload.has_kernel and not name.startswith(PHOTO) and "Python" not in _SKIP.value:
+        plan |= {column: ("ours", column) for column in table.OUR_PYTHON}
     for other in workload.contenders(size):
         if other == "floor" or (other != "addons" and "peers" not in _SKIP.value):
             plan[other] = ("peers" if other in FOREIGN_PEERS else "ours", other)

@@ -5,8 +5,12 @@ from collections.abc import Mapping
 
 Timings = Mapping[str, float]  # Milliseconds by contender.
 
-_NOT_PEERS = ("native", "compiled", "fallback", "floor")
-_COLUMNS = ("workload", "native ms", "compiled", "fallback", "0.23", "best peer", "floor", "rule")
+# Any user could write what our Python implementation does, so it is a peer too.
+COMPILED_PYTHON = "compiled Python"
+OUR_PYTHON = ("Python", COMPILED_PYTHON)
+_NOT_PEERS = ("native", "compiled", "floor")
+_RATIOS = ("floor", "0.23", *OUR_PYTHON, "compiled")
+_COLUMNS = ("workload", "native ms", "best peer", *_RATIOS, "rule")
 HEADER = f"| {' | '.join(_COLUMNS)} |\n{'|---' * len(_COLUMNS)}|"
 _PHOTO_COLUMNS = (
     "one photo at a time",
@@ -66,9 +70,8 @@ def line(name: str, timings: Timings) -> str:
     cells = [
         name,
         f"{timings['native']:.2f}" if "native" in timings else "-",
-        *(_cell(timings, contender) for contender in ("compiled", "fallback", "0.23")),
         f"{_cell(timings, peer)} {peer or ''}".strip(),
-        _cell(timings, "floor"),
+        *(_cell(timings, contender) for contender in _RATIOS),
         _VERDICTS[meets_rule(timings)],
     ]
     return f"| {' | '.join(cells)} |"

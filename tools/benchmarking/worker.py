@@ -12,6 +12,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+from tools.benchmarking.table import COMPILED_PYTHON, OUR_PYTHON
 from tools.benchmarking.workload import COMPILING, Contender, Size, Step, all_workloads, tfa
 
 # Peers that run under the peers' interpreter; any other contender needs TensorFlow.
@@ -90,10 +91,10 @@ def _resident_megabytes(field: str) -> float:
 
 def _measure(quantity: str, workload: str, contender: str, size: dict[str, Any]) -> float:
     contenders, prepared = _contenders(workload, Size(**size))
-    with tfa.options.python_ops() if contender == "fallback" else contextlib.nullcontext():
+    with tfa.options.python_ops() if contender in OUR_PYTHON else contextlib.nullcontext():
         if contender not in prepared:
-            COMPILING.set(contender == "compiled")
-            name = "addons" if contender in ("fallback", "compiled") else contender
+            COMPILING.set(contender in ("compiled", COMPILED_PYTHON))
+            name = "addons" if contender in ("compiled", *OUR_PYTHON) else contender
             prepared[contender] = contenders[name]()
             prepared[contender]()
             if quantity == "milliseconds":

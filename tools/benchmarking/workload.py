@@ -14,7 +14,7 @@ import numpy as np
 Step = Callable[[], Any]
 # Does the untimed preparation, and returns the step to time.
 Contender = Callable[[], Step]
-# Set while a contender is prepared for the column of compiled calls.
+# Set while a contender is prepared for a column of compiled calls.
 COMPILING = contextvars.ContextVar("compiling", default=False)
 # How the names start of the workloads on one photo at a time, which have a table of their own.
 PHOTO = "photo_"
@@ -42,16 +42,19 @@ class Workload:
 
     contenders: Callable[[Size], dict[str, Contender]]
     headline: bool  # Whether it counts in the overall mean, and runs by default.
+    has_kernel: bool  # Without one, our Python is no peer but the thing that is timed.
 
 
 _WORKLOADS: dict[str, Workload] = {}
 
 
-def workload(name: str, headline: bool = True) -> Callable[[Callable], Callable]:
+def workload(
+    name: str, headline: bool = True, has_kernel: bool = True
+) -> Callable[[Callable], Callable]:
     """Adds the decorated function as a workload."""
 
     def add(contenders: Callable[[Size], dict[str, Contender]]) -> Callable:
-        _WORKLOADS[name] = Workload(contenders, headline)
+        _WORKLOADS[name] = Workload(contenders, headline, has_kernel)
         return contenders
 
     return add

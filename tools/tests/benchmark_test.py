@@ -11,7 +11,9 @@ from tools.benchmarking.workload import PHOTO, Size, all_workloads
         ({"native": 2, "PyTorch": 1.9, "XLA": 9, "0.23": 50}, False),
         ({"native": 2.29, "PyTorch": 1, "floor": 2}, True),
         ({"native": 2.31, "PyTorch": 1, "floor": 2}, False),
-        ({"native": 2, "fallback": 1}, None),
+        ({"native": 2, "PyTorch": 9, "Python": 1}, False),
+        ({"native": 2, "PyTorch": 9, "Python": 3, "compiled Python": 1}, False),
+        ({"native": 2, "compiled": 1}, None),
     ],
 )
 def test_the_rule(timings, met):

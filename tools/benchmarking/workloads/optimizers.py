@@ -51,7 +51,7 @@ def _on_table(make: Callable[[], Any], rows: int) -> Contender:
 
 
 def _add_tensors(name: str) -> None:
-    @workload(f"{name}_100_tensors", headline=False)
+    @workload(f"{name}_100_tensors", headline=False, has_kernel=False)
     def contenders(size: Size) -> dict[str, Contender]:
         kernel = size.shape((256, 256), (251, 263))
         ours, theirs = (_on_tensors(make, [kernel, kernel[1:]] * 50) for make in _DENSE[name])
@@ -59,7 +59,7 @@ def _add_tensors(name: str) -> None:
 
 
 def _add_table(label: str, rows: int) -> None:
-    @workload(f"lazy_adam_{label}_rows", headline=False)
+    @workload(f"lazy_adam_{label}_rows", headline=False, has_kernel=False)
     def contenders(size: Size) -> dict[str, Contender]:
         return {
             "addons": _on_table(lambda: tfa.optimizers.LazyAdam(), rows),

@@ -20,7 +20,7 @@ _FEATURES, _SCORES = (16, 32, 32, 64), (4096, 100)
 
 
 def _add(name: str, make: Callable[[], Callable], inputs: Callable, trained: int = 1) -> None:
-    @workload(f"python_{name}", headline=False)
+    @workload(f"python_{name}", headline=False, has_kernel=False)
     def contenders(size: Size) -> dict[str, Contender]:
         def prepare() -> Step:
             return in_tensorflow(make(), *inputs(), trained=trained)()
