@@ -116,7 +116,8 @@ class Op:
         host_only: Whether the op belongs on the CPU even where there is a GPU.
         xla: What runs under XLA. A kernel needs its library to have the output shapes.
         size_arguments: The arguments whose values decide the shape of an output.
-        was_native: Whether 0.23 had a native op here, so that its users' graphs already held one.
+        was_native: Whether 0.23 had a native op here. A layer's own `tf.function` then keeps the
+            kernel, since XLA could never compile that trace.
     """
 
     name: str
@@ -187,10 +188,10 @@ class Op:
     @tf.autograph.experimental.do_not_convert
     def _while_tracing(self, call: Situation, args: Sequence[Any]) -> Situation:
         in_xla = tf_private.in_xla()
-        was_portable = in_xla or not self.was_native
-        export = tf_private.in_export() or (was_portable and tracing.is_for_concrete_function())
-        if export or not in_xla:
-            return call._replace(export=export, reused=was_portable and tracing.is_inside_layer())
+        if tf_private.in_export() or tracing.is_for_concrete_function():
+            return call._replace(export=True)
+        if not in_xla:
+            return call._replace(reused=not self.was_native and tracing.is_inside_layer())
         tensors = [x for x in tf.nest.flatten(args) if tf.is_symbolic_tensor(x)]
         return call._replace(
             # XLA compiles a trace for whichever device later calls it, whatever the scope is now.

@@ -64,6 +64,8 @@ def warn_on_reuse(op_name: str, is_custom_call: bool) -> None:
             problem = "The SavedModel will load only after `tfa.register_all()`"
         elif tf_private.in_xla() and not is_custom_call:
             problem = "XLA cannot compile that trace"
+        elif is_for_concrete_function():
+            problem = "No converter can take that trace"
         else:
             return
         warnings.warn(
