@@ -10,6 +10,7 @@ pytest_test(
         "//:mkdocs.yml",
         "//custom_ops/image/hsv_in_yiq:sources",
         "//tensorflow_addons:tests/contract/color_rows.py",
+        "//tensorflow_addons:tests/contract/converter_limits.py",
         "//tools:scripts",
     ],
     paths = ["docs/docs_test.py"],

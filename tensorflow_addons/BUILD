@@ -3,7 +3,10 @@ load("//tools:pytest.bzl", "pytest_on_both_kerases")
 
 package(default_visibility = ["//visibility:public"])
 
-exports_files(["tests/contract/color_rows.py"])
+exports_files([
+    "tests/contract/color_rows.py",
+    "tests/contract/converter_limits.py",
+])
 
 filegroup(
     name = "sources",

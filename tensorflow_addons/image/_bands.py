@@ -2,13 +2,13 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import Size
-from tensorflow_addons._runtime.ops import gradients, tf_private
+from tensorflow_addons._runtime.ops import gradients, loops, tf_private
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
 from tensorflow_addons.image._geometry_arguments import known_sizes
 
@@ -34,9 +34,20 @@ def graph_when_large(function: Callable[..., _Result]) -> Callable[..., _Result]
     return wrapper
 
 
-def spec_of(sizes: Sequence[Size], dtype: tf.DType) -> tf.TensorSpec:
+class Spec(NamedTuple):
+    """Describes a result. TFLite needs even those of its sizes that are tensors."""
+
+    sizes: Sequence[Size]
+    dtype: tf.DType
+
+    @property
+    def shape(self) -> tf.TensorShape:
+        return tf.TensorShape(known_sizes(self.sizes))
+
+
+def spec_of(sizes: Sequence[Size], dtype: tf.DType) -> Spec:
     """Describes a result."""
-    return tf.TensorSpec(known_sizes(sizes), dtype)
+    return Spec(sizes, dtype)
 
 
 def thickness(size: Size, costs: Sequence[Size], batch: Size) -> Size:
@@ -74,7 +85,7 @@ def is_one_band(size: Size, step: Size) -> bool:
 def map_bands(
     function: _OnBands,
     tensors: Sequence[tf.Tensor],
-    specs: Sequence[tf.TensorSpec],
+    specs: Sequence[Spec],
     axis: int,
     step: Size,
     overlap: int = 0,
@@ -97,7 +108,7 @@ def map_differentiably(
     function: Callable[..., tf.Tensor],
     tensors: Sequence[tf.Tensor],
     shared: Sequence[tf.Tensor],
-    spec: tf.TensorSpec,
+    spec: Spec,
     step: Size,
 ) -> tf.Tensor:
     """Joins `function(*bands, *shared)` along axis 1. The gradient computes each band again.
@@ -124,7 +135,8 @@ def map_differentiably(
         def gradient(upstream: tf.Tensor) -> list[tf.Tensor]:
             cut = [tf.ensure_shape(tf.convert_to_tensor(upstream), result.shape), *inputs[:count]]
             totals = [tf.zeros_like(x) for x in fixed]
-            return _sweep(on_band, cut, [*map(tf.TensorSpec.from_tensor, cut[1:])], totals, 1, step)
+            specs = [Spec(checks.dims(x), x.dtype) for x in cut[1:]]
+            return _sweep(on_band, cut, specs, totals, 1, step)
 
         return result, gradient
 
@@ -134,7 +146,7 @@ def map_differentiably(
 def _sweep(
     function: _OnBands,
     tensors: Sequence[tf.Tensor],
-    specs: Sequence[tf.TensorSpec],
+    specs: Sequence[Spec],
     totals: list[tf.Tensor],
     axis: int,
     step: Size,
@@ -162,14 +174,14 @@ def _sweep(
 
     count = _greater((size + step - 1) // step, 1)
     offsets = tf.range(_lesser(step + overlap, lines))
-    # TFLite confuses lists of one length unless each states the shape of its items.
-    shapes = [spec.shape.as_list() for spec in specs]
-    for shape in shapes:
-        shape[axis] = None if tf.is_tensor(size) or tf.is_tensor(step) else step
-    empty = [
-        tf.TensorArray(spec.dtype, count, element_shape=shape)
-        for spec, shape in zip(specs, shapes, strict=True)
+    items = [
+        Spec([*spec.sizes[:axis], _lesser(step, size), *spec.sizes[axis + 1 :]], spec.dtype)
+        for spec in specs
     ]
+    if loops.may_be_converted():
+        empty = [loops.portable_list(count, *item) for item in items]
+    else:
+        empty = [tf.TensorArray(item.dtype, count, element_shape=item.shape) for item in items]
 
     def body(index: tf.Tensor, stacks: list, totals: list) -> tuple[tf.Tensor, list, list]:
         wanted = offsets + index * step
@@ -184,7 +196,9 @@ def _sweep(
         parallel_iterations=1,
         maximum_iterations=count,
     )
-    stacked = [tf.ensure_shape(s.stack(), [None, *x]) for s, x in zip(stacks, shapes, strict=True)]
+    stacked = [
+        tf.ensure_shape(s.stack(), [None, *x.shape]) for s, x in zip(stacks, items, strict=True)
+    ]
     return [*(_join(stack, axis, count, size) for stack in stacked), *totals]
 
 

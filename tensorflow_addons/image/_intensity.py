@@ -138,6 +138,15 @@ def to_keys(pixels: tf.Tensor) -> tf.Tensor:
     return select(tf.equal(pixels, pixels), keys, tf.constant(dtype.max, dtype))
 
 
+def histogram(bins: tf.Tensor, count: checks.Size) -> tf.Tensor:
+    """How often each of `count` bins occurs, in int32, which alone TFLite counts and divides in."""
+    bins = tf.reshape(bins, [-1])  # ONNX needs a vector.
+    # `tf.ones_like` forgets a size that depends on the data, and a GPU would fill it on the host.
+    return tf.math.unsorted_segment_sum(
+        tf.cast(bins >= 0, tf.int32), tf.cast(bins, tf.int32), count
+    )
+
+
 def sum_in_order(values: tf.Tensor) -> tf.Tensor:
     """Sums axis 0 in float64. Unlike `tf.reduce_sum`, it gives the same bits on any threads."""
     segments = tf.zeros(tf.shape(values)[:1], tf.int32)

@@ -17,9 +17,17 @@ def select(condition: tf.Tensor, chosen: tf.Tensor, other: tf.Tensor) -> tf.Tens
     return selected
 
 
+def replace_nans(values: tf.Tensor, number: float) -> tf.Tensor:
+    """In the one form that tf2onnx does not turn into products, which would keep the NaN."""
+    others = tf.fill(tf.shape(values), tf.constant(number, values.dtype))
+    replaced = tf.compat.v1.where(tf.not_equal(values, values), others, values)
+    replaced.set_shape(values.shape)
+    return replaced
+
+
 def zero_nans(values: tf.Tensor) -> tf.Tensor:
     """Replaces each NaN by zero."""
-    return select(tf.equal(values, values), values, tf.zeros([], values.dtype))
+    return replace_nans(values, 0)
 
 
 def rounded(product: tf.Tensor) -> tf.Tensor:
@@ -29,4 +37,4 @@ def rounded(product: tf.Tensor) -> tf.Tensor:
     """
     if tf.executing_eagerly():
         return product
-    return tf.compat.v1.where(tf.equal(product, product), product, -product)
+    return tf.compat.v1.where(tf.not_equal(product, product), -product, product)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.ops import custom_calls, gradients
+from tensorflow_addons._runtime.ops import custom_calls, gradients, selections
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
 from tensorflow_addons.losses import _rnnt_py
@@ -49,7 +49,7 @@ OP = Op(
     op_type="Addons>RnntLoss",
     library=_LIBRARY,
     native=_rnnt_loss_custom_op,
-    python=_rnnt_py.rnnt_loss,
+    python=selections.exact_in_exports(_rnnt_py.rnnt_loss),
     dtypes=checks.FLOATS,
     example=lambda: (
         tf.random.stateless_normal([2, 4, 3, 5], [0, 0]),

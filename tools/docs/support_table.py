@@ -4,21 +4,25 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime.ops import tf_private
 from tensorflow_addons._runtime.ops.dispatch import OPS, Op
+from tensorflow_addons.tests.contract.converter_limits import UNSERVED
 
 _INTRODUCTION = """\
 # Support table
 
-Every op that has a native kernel. The last column lists the kernels that the libraries register.
+Every op that has a native kernel. Each runs on the CPU, and has a Python implementation.
+The last column lists the kernels that the libraries register.
 Other dtypes are cast around a kernel, as half precision is for the CRF, or take the op's Python
 implementation, which also runs [wherever a kernel cannot](fallback.md). Ops marked host stay on
 the CPU kernel where there is a GPU.
 The XLA column holds from TensorFlow 2.18 on; on older ones XLA compiles Python.
+TFLite and ONNX say whether tests [convert](deployment.md) the op and get right values, with a known and an
+unknown batch; if not, they say what the converter lacks.
 The rest of the package is Python on TensorFlow's own ops.
 The CUDA kernels have run on a GPU only outside TensorFlow: see [Building](building.md#cuda).
 
 `python -m tools.docs.support_table > docs/support.md` writes this page from the code.
 
-| Op | Graph op | CPU | CUDA | Python | XLA | Dtypes with a kernel |
+| Op | Graph op | CUDA | XLA | TFLite | ONNX | Dtypes with a kernel |
 |---|---|---|---|---|---|---|
 """
 
@@ -40,7 +44,9 @@ def _registered_dtypes(op: Op) -> set[tf.DType]:
 def _row(op: Op) -> str:
     cuda = "yes" if op.cuda else "host" if op.host_only else "no"
     dtypes = ", ".join(sorted(dtype.name for dtype in _registered_dtypes(op)))
-    return f"| `{op.name}` | `{op.op_type}` | yes | {cuda} | yes | {op.xla.value} | {dtypes} |\n"
+    lacks = [UNSERVED[converter].get(op.name) for converter in ("TFLite", "ONNX")]
+    converts = " | ".join(f"no: {what}" if what else "yes" for what in lacks)
+    return f"| `{op.name}` | `{op.op_type}` | {cuda} | {op.xla.value} | {converts} | {dtypes} |\n"
 
 
 def page() -> str:

@@ -14,7 +14,7 @@ from tensorflow_addons._runtime.keras import safe_mode
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training
 from tensorflow_addons._runtime.keras.compat import KerasTensor, keras, register
 from tensorflow_addons._runtime.keras.file_content import FileContent
-from tensorflow_addons._runtime.ops import gradients, tf_private
+from tensorflow_addons._runtime.ops import gradients, selections, tf_private
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -35,7 +35,7 @@ def accepts_keras_tensors(function: _Function) -> _Function:
     Models store it as `<subpackage>.<name>`, which therefore must never change.
     """
     key = _key_of(function)
-    guarded = _FUNCTIONS[key] = checks.guarded(function)
+    guarded = _FUNCTIONS[key] = selections.exact_in_onnx(checks.guarded(function))
 
     @functools.wraps(function)
     def wrapper(*args: Any, **kwargs: Any) -> Any:

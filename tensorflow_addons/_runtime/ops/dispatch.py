@@ -17,6 +17,7 @@ from tensorflow_addons._runtime.ops import (
     custom_calls,
     devices,
     gradients,
+    selections,
     self_check,
     tf_private,
     tracing,
@@ -177,7 +178,7 @@ class Op:
     def _trace(self, *args: object) -> object:
         choice = self.choice(*args)
         if not choice.is_native:
-            return checks.guarded(self.python)(*args)
+            return selections.exact_in_onnx(checks.guarded(self.python))(*args)
         tracing.warn_on_reuse(self.name, choice.is_custom_call)
         if not choice.is_custom_call:
             conditions.note_that_assertions_run()
@@ -188,7 +189,7 @@ class Op:
     @tf.autograph.experimental.do_not_convert
     def _while_tracing(self, call: Situation, args: Sequence[Any]) -> Situation:
         in_xla = tf_private.in_xla()
-        if tf_private.in_export() or tracing.is_for_concrete_function():
+        if tracing.is_for_export():
             return call._replace(export=True)
         if not in_xla:
             return call._replace(reused=not self.was_native and tracing.is_inside_layer())

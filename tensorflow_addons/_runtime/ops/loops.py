@@ -1,4 +1,4 @@
-"""A loop over the steps of sequences that XLA and TFLite take."""
+"""A loop over the steps of sequences that XLA, TFLite and ONNX take."""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -6,7 +6,8 @@ from typing import ParamSpec, TypeVar
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.checks import dims
+from tensorflow_addons._runtime.checks import Size, dims
+from tensorflow_addons._runtime.ops import tf_private, tracing
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -23,6 +24,23 @@ def with_v2_control_flow(function: Callable[_Arguments, _Result]) -> Callable[_A
         return tf.function(lambda: function(*args, **kwargs), autograph=False)()
 
     return call
+
+
+def may_be_converted() -> bool:
+    """Whether the lists of this trace must come from `portable_list`."""
+    return tracing.is_for_export() and not tf_private.in_xla()
+
+
+def portable_list(count: Size, sizes: Sequence[Size], dtype: tf.DType) -> tf.TensorArray:
+    """An empty list for `count` tensors of these sizes, which must be written from first to last.
+
+    ONNX takes only an empty list, and appends to it. TFLite must be told every size of its items.
+    """
+    shape = tf.convert_to_tensor(sizes, tf.int32)
+    flow = tf.raw_ops.TensorListReserve(
+        element_shape=shape, num_elements=count, element_dtype=dtype
+    )
+    return tf.TensorArray(dtype, flow=flow)
 
 
 @with_v2_control_flow
@@ -56,11 +74,14 @@ def scan(
         new_state = tf.nest.map_structure(
             lambda a, b: tf.ensure_shape(a, b.shape), new_state, state
         )
+        at = index if is_portable else at
         return index + 1, new_state, [a.write(at, y) for a, y in zip(arrays, outputs, strict=True)]
 
     sources = [as_list(padded(x)) for x in sequences]
-    # TFLite cannot make an empty list for a batch of unknown size, but it can start from zeros.
-    arrays = [as_list(tf.zeros([count + spare, *dims(x)], x.dtype)) for x in outputs_like]
+    if is_portable := may_be_converted():
+        arrays = [portable_list(count + spare, dims(x), x.dtype) for x in outputs_like]
+    else:
+        arrays = [as_list(tf.zeros([count + spare, *dims(x)], x.dtype)) for x in outputs_like]
     _, state, arrays = tf.while_loop(
         lambda index, *_: index < count,
         body,
@@ -69,7 +90,9 @@ def scan(
         # Steps that ran ahead would each hold their own pairs of tags.
         parallel_iterations=1,
     )
+    stacks = [array.stack()[:count] for array in arrays]
+    stacks = [tf.reverse(x, [0]) for x in stacks] if reverse and is_portable else stacks
     return state, [
-        tf.ensure_shape(array.stack()[:count], sequences[0].shape[:1].concatenate(like.shape))
-        for array, like in zip(arrays, outputs_like, strict=True)
+        tf.ensure_shape(stack, sequences[0].shape[:1].concatenate(like.shape))
+        for stack, like in zip(stacks, outputs_like, strict=True)
     ]

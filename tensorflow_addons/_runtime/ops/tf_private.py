@@ -224,6 +224,32 @@ def watch_uses_of_trace(key: str, listener: Callable[[], None]) -> None:
             graph._saveable.listeners[key] = listener
 
 
+@contextlib.contextmanager
+def on_each_new_op(action: Callable[[tf.Operation], None]) -> Iterator[None]:
+    """Calls `action` once for each op that this thread adds to a graph, but for those it adds."""
+
+    def after_op(
+        _: str, __: object, ___: object, outputs: Sequence[object], **____: object
+    ) -> None:
+        if outputs and isinstance(outputs[0], tf.Tensor) and tf.is_symbolic_tensor(outputs[0]):
+            action(outputs[0].op)
+
+    if any(getattr(x, "action", None) is action for x in context.context().op_callbacks):
+        yield
+        return
+    vars(after_op)["action"] = action
+    op_callbacks.add_op_callback(after_op)
+    try:
+        yield
+    finally:
+        op_callbacks.remove_op_callback(after_op)
+
+
+def replace_input(op: tf.Operation, index: int, tensor: tf.Tensor) -> None:
+    """Changes an op of the graph that is being traced."""
+    op._update_input(index, tensor)
+
+
 def with_autograph(function: Callable[..., Any]) -> Callable[..., Any]:
     """Lets `function` branch on tensors in a graph, whether or not its caller may."""
     if tf.executing_eagerly():

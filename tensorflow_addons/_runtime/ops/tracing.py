@@ -7,6 +7,8 @@ or TFLite, which cannot take it.
 import warnings
 from collections.abc import Iterator
 
+import tensorflow as tf
+
 from tensorflow_addons._runtime.ops import tf_private
 
 # Frames that stand between a caller and the function that it called.
@@ -31,6 +33,16 @@ def is_for_concrete_function() -> bool:
             return True
         asked = function == "get_concrete_function" and module.startswith("tensorflow")
     return False
+
+
+def is_for_export() -> bool:
+    """Whether this trace is for a SavedModel or a converter."""
+    return not tf.executing_eagerly() and (tf_private.in_export() or is_for_concrete_function())
+
+
+def is_for_onnx() -> bool:
+    """Whether tf2onnx, or Keras on its behalf, asked for this trace."""
+    return any(module.startswith(("tf2onnx", "keras.src.export.onnx")) for module, _ in _callers())
 
 
 def is_inside_layer() -> bool:

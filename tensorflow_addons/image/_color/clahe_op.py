@@ -90,9 +90,8 @@ def _equalize(
     (source_rows, row), (source_columns, column) = y.tiled(), x.tiled()
     covered = tf.gather(tf.gather(pixels, source_rows, axis=1), source_columns, axis=2)
     count, area = batch * y.tiles * x.tiles * channels, y.side * x.side
-    bins = tf.cast(tiles(row, column) * levels + tf.cast(covered, tf.int64), tf.int32)
-    ones = tf.cast(bins >= 0, tf.int32)  # `tf.ones_like` forgets a size that depends on the data.
-    counts = tf.math.unsorted_segment_sum(ones, bins, count * levels)
+    bins = tiles(row, column) * levels + tf.cast(covered, tf.int64)
+    counts = _intensity.histogram(bins, count * levels)
     counts = tf.minimum(tf.reshape(counts, [count, levels]), _most(clip_limit, area, levels))
     lost, sums = area - tf.reduce_sum(counts, 1), tf.cumsum(counts, 1)
     if levels == 256:

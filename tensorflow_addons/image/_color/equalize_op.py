@@ -152,10 +152,7 @@ def _spread_levels(
     slots: tf.Tensor, planes: checks.Size, top: tf.Tensor
 ) -> tuple[tf.Tensor, tf.Tensor]:
     """The table of new levels of each image and channel, end to end, and which of them apply."""
-    # TFLite counts and divides in int32 alone, and a GPU would fill int32 ones on the host.
-    ones, segments = tf.cast(slots >= 0, tf.int32), tf.cast(slots, tf.int32)
-    counts = tf.math.unsorted_segment_sum(ones, segments, planes * (top + 1))
-    counts = tf.reshape(counts, [planes, top + 1])
+    counts = tf.reshape(_intensity.histogram(slots, planes * (top + 1)), [planes, top + 1])
     below = tf.cumsum(counts, 1, exclusive=True)
     # The pixels below the highest level in use share the new levels equally.
     per_level = tf.reduce_max(below * tf.minimum(counts, 1), 1, keepdims=True) // top

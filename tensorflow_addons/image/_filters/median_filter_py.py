@@ -15,7 +15,7 @@ from tensorflow_addons.image import _bands, _intensity
 from tensorflow_addons.image._filters import filter_window
 from tensorflow_addons.image._filters.order_statistics import LARGEST_NETWORK, Slices, Stack
 from tensorflow_addons.image._ranks import from_batch, rank_of, to_batch
-from tensorflow_addons.image._select import select
+from tensorflow_addons.image._select import replace_nans
 
 
 @checks.guarded
@@ -103,7 +103,7 @@ def _in_tiles(padded: tf.Tensor, window: tuple[int, int], of_floats: bool) -> li
 
     windows = (Stack if area > LARGEST_NETWORK else Slices)(window)
 
-    def specs(height: checks.Size) -> list[tf.TensorSpec]:
+    def specs(height: checks.Size) -> list[_bands.Spec]:
         return [_bands.spec_of([batch, height, width, channels], dtype) for dtype in dtypes]
 
     def on_tile(tile: tf.Tensor) -> list[tf.Tensor]:
@@ -123,9 +123,8 @@ def _middle_taps(
     tile: tf.Tensor, windows: Slices | Stack, ranks: tuple[int, ...]
 ) -> list[tf.Tensor]:
     """NaN is ordered as infinity, and told from it by how many of them the window holds."""
-    is_number = tf.equal(tile, tile)
-    keys = windows.of(select(is_number, tile, tf.constant(np.inf, tile.dtype)))
-    numbers = windows.of(tf.cast(is_number, tf.float32))
+    keys = windows.of(replace_nans(tile, np.inf))
+    numbers = windows.of(tf.cast(tf.equal(tile, tile), tf.float32))
     count = windows.total(numbers)
     return [
         windows.first([keys, numbers], [middle, tf.cast(count > rank, tf.float32)])

@@ -71,10 +71,8 @@ def sample(
         return [values if exact else _intensity.round_into(values, images.dtype)]
 
     step = _rows_in_a_band(coordinates[0])
-    spec = tf.TensorSpec(
-        [checks.known_size(images, 0), *coordinates[0].shape[1:], checks.known_size(images, -1)],
-        dtype,
-    )
+    points = checks.dims(coordinates[0])[1:]
+    spec = _bands.spec_of([sizes[0], *points, checks.dims(images)[-1]], dtype)
     if step is None and images.dtype.is_floating:
         values = read(*coordinates, table)
     elif step is None:

@@ -51,7 +51,7 @@ def _on_columns(function: Callable[[tf.Tensor], tf.Tensor], images: tf.Tensor) -
     batch, height, width, channels = shape = checks.dims(images)
     columns = tf.reshape(images, [batch, height, width * channels])
     step = _bands.thickness(width * channels, [height, 16], batch)
-    spec = tf.TensorSpec.from_tensor(columns)
+    spec = _bands.spec_of(checks.dims(columns), columns.dtype)
     (result,) = _bands.map_bands(lambda band: [function(band)], [columns], [spec], 2, step)
     return tf.reshape(result, shape)
 

@@ -11,6 +11,7 @@ from tensorflow_addons.image._geometry import sampling
 from tensorflow_addons.image.tests import pixel_oracles as oracles
 from tensorflow_addons.image.tests.every_function import CALLS, PHOTOS, value_and_gradient
 from tensorflow_addons.tests import support
+from tensorflow_addons.tests.contract.converters import CONVERTERS, converted
 
 pytestmark = pytest.mark.keras_independent
 slow = pytest.mark.exhaustive
@@ -135,17 +136,19 @@ def test_images_that_turn_out_empty(name, narrow):
         assert traced(np.zeros(shape, dtype)).shape == shape
 
 
-@slow
+@pytest.mark.parametrize("batched", [pytest.param((), marks=slow), (0,)], ids=["known", "unknown"])
+@pytest.mark.parametrize("converter", CONVERTERS)
 @pytest.mark.parametrize(
-    "name", ["median_filter2d", "median_filter2d-sorted", "euclidean_dist_transform", "rotate"]
+    "name",
+    [
+        "rotate",
+        *(pytest.param(x, marks=slow) for x in ("median_filter2d", "median_filter2d-sorted")),
+    ],
 )
-def test_bands_convert_to_tflite(name, narrow):
+def test_bands_convert(name, converter, batched, narrow):
     narrow()
-    function = tf.function(CALLS[name], autograph=False)
-    signature = function.get_concrete_function(tf.TensorSpec(PHOTOS.shape, name="x"))
-    model = tf.lite.TFLiteConverter.from_concrete_functions([signature], tf.Module()).convert()
-    (result,) = tf.lite.Interpreter(model_content=model).get_signature_runner()(x=PHOTOS).values()
-    assert_allclose(result, function(PHOTOS), atol=1e-5)
+    (result,) = converted(converter, CALLS[name], [PHOTOS], batched)
+    assert_allclose(result, CALLS[name](tf.constant(PHOTOS)), atol=1e-5)
 
 
 @slow

@@ -6,7 +6,7 @@ import tensorflow as tf
 
 import tensorflow_addons as tfa
 from tensorflow_addons._runtime.keras.compat import keras
-from tensorflow_addons.tests.contract.export_test import run_tflite
+from tensorflow_addons.tests.contract.converters import run_tflite
 
 RNG = np.random.default_rng(0)
 IMAGES, FLOW = RNG.random((2, 5, 6, 3), "float32"), RNG.random((2, 5, 6, 2), "float32")

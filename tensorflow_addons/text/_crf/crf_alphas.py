@@ -10,7 +10,7 @@ from collections.abc import Callable
 import tensorflow as tf
 
 from tensorflow_addons._runtime.checks import dims
-from tensorflow_addons._runtime.ops import devices, gradients, log_space, loops, tf_private
+from tensorflow_addons._runtime.ops import devices, gradients, log_space, loops, tf_private, tracing
 from tensorflow_addons.text._crf import crf_common, crf_tiles
 
 # While transitions differ by no more, whatever underflows in a sum of probabilities is too small to
@@ -81,7 +81,7 @@ _Step = _InLogs | _InProducts
 
 def _needs_logs() -> bool:
     # A GPU rounds products to TF32, and an exported model may come to one.
-    return tf_private.in_xla() or tf_private.in_export() or devices.gpu_is_visible()
+    return tf_private.in_xla() or tracing.is_for_export() or devices.gpu_is_visible()
 
 
 def _with_step(run: Callable[[_Step], list[tf.Tensor]], transitions: tf.Tensor) -> list[tf.Tensor]:
@@ -131,7 +131,7 @@ def _retreat(
     return [tf.where(is_last, upstream, earlier), d_transitions]
 
 
-def _backward(alphas: tf.Tensor, transitions: tf.Tensor, upstream: tf.Tensor) -> list[tf.Tensor]:
+def backward(alphas: tf.Tensor, transitions: tf.Tensor, upstream: tf.Tensor) -> list[tf.Tensor]:
     """The gradients of `_forward`'s arguments, given that of its alphas."""
 
     def in_logs(*inputs: tf.Tensor) -> list[tf.Tensor]:
@@ -172,7 +172,7 @@ def all_alphas(steps: tf.Tensor, transitions: tf.Tensor) -> tuple[tf.Tensor, tf.
             # them. Forward mode asks before they are.
             alphas = results[0] if results else all_alphas(steps, transitions)[0]
             upstream = tf.ensure_shape(tf.convert_to_tensor(upstream), alphas.shape)
-            return _backward(alphas, transitions, upstream)
+            return backward(alphas, transitions, upstream)
 
         if tf.executing_eagerly():  # Or a tape would hold on to all that the loop computes.
             return _forward(tf.stop_gradient(steps), tf.stop_gradient(transitions)), gradient

@@ -8,7 +8,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import dims
-from tensorflow_addons._runtime.ops import custom_calls, gradients
+from tensorflow_addons._runtime.ops import custom_calls, gradients, selections
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
 from tensorflow_addons.text._crf import crf_py, crf_scores, crf_top_k_py
@@ -73,7 +73,7 @@ def _define(name: str, op_type: str, python: Callable[..., tf.Tensor], arguments
         op_type=op_type,
         library=_LIBRARY,
         native=custom_op,
-        python=python,
+        python=selections.exact_in_exports(python),
         dtypes=checks.FLOATS,
         example=lambda: _example()[:arguments],
         cuda=True,
@@ -105,7 +105,7 @@ DECODE = Op(
     op_type="Addons>CrfDecode",
     library=_LIBRARY,
     native=_crf_decode_custom_op,
-    python=crf_py.decode,
+    python=selections.exact_in_exports(crf_py.decode),
     dtypes=checks.FLOATS,
     example=lambda: _example()[:3],
     cuda=True,
@@ -123,7 +123,7 @@ MARGINALS = Op(
     op_type="Addons>CrfMarginals",
     library=_LIBRARY,
     native=_crf_marginals_custom_op,
-    python=crf_py.marginals,
+    python=selections.exact_in_exports(crf_py.marginals),
     dtypes=checks.FLOATS,
     example=lambda: _example()[:3],
     cuda=True,
@@ -155,7 +155,7 @@ DECODE_TOP_K = Op(
     op_type="Addons>CrfDecodeTopK",
     library=_LIBRARY,
     native=_crf_decode_top_k_custom_op,
-    python=crf_top_k_py.decode_top_k,
+    python=selections.exact_in_exports(crf_top_k_py.decode_top_k),
     dtypes=checks.FLOATS,
     example=lambda: [*_example()[:3], 3],
 )

@@ -6,7 +6,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import dims
-from tensorflow_addons._runtime.ops import gradients, log_space, loops
+from tensorflow_addons._runtime.ops import log_space, loops
 from tensorflow_addons.text._crf import crf_alphas, crf_common, crf_scores
 
 
@@ -16,12 +16,16 @@ def forward(
     """The last state, split into `[tags, batch]` and `[batch]` so that the first stays small."""
     steps, active = crf_common.steps_first(scores, mask)
     alphas, peaks = crf_alphas.all_alphas(steps, transitions)
-    is_last = active & ~tf.concat([active[1:], tf.zeros_like(active[:1])], 0)
     zero = tf.zeros((), alphas.dtype)
     return (
-        tf.reduce_sum(tf.where(is_last[:, None], alphas, zero), axis=0),
+        tf.reduce_sum(tf.where(_is_last(active), alphas, zero), axis=0),
         tf.reduce_sum(tf.where(active, peaks, zero), axis=0),
     )
+
+
+def _is_last(active: tf.Tensor) -> tf.Tensor:
+    """Marks each sequence's last step, in `[steps, 1, batch]`."""
+    return (active & ~tf.concat([active[1:], tf.zeros_like(active[:1])], 0))[:, None]
 
 
 def _total(scores: tf.Tensor, mask: tf.Tensor, transitions: tf.Tensor) -> tf.Tensor:
@@ -51,12 +55,15 @@ def log_likelihood(
 
 
 def marginals(potentials: tf.Tensor, lengths: tf.Tensor, transitions: tf.Tensor) -> tf.Tensor:
-    """The gradient of the log of the sum over all paths."""
+    """The gradient of the log of the sum over all paths. No converter takes a tape's."""
     crf_common.count_tags(potentials, "potentials", transitions)
     mask = crf_common.step_mask(lengths, "sequence_length", potentials)
-    scores = checks.widen(potentials)
-    ones = tf.ones(dims(scores)[:1], scores.dtype)
-    shares = gradients.pull_back(_total, [scores, mask, transitions], [ones])[0]
+    steps, active = crf_common.steps_first(checks.widen(potentials), mask)
+    alphas, _ = crf_alphas.all_alphas(steps, transitions)
+    is_last, zero = _is_last(active), tf.zeros((), alphas.dtype)
+    terms, total, _ = log_space.exp_and_sum(tf.reduce_sum(tf.where(is_last, alphas, zero), axis=0))
+    shares, _ = crf_alphas.backward(alphas, transitions, tf.where(is_last, terms / total, zero))
+    shares = tf.transpose(tf.where(active[:, None], shares, zero), [2, 0, 1])
     return tf.ensure_shape(tf.cast(shares, potentials.dtype), potentials.shape)
 
 

@@ -134,7 +134,8 @@ def _mask(sequence_lengths: TensorLike, sequences: tf.Tensor) -> tf.Tensor:
 
 # These select, since multiplying by a mask would turn an infinite score into NaN.
 def _unary(scores: tf.Tensor, paths: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
-    taken = tf.one_hot(tf.where(mask, paths, -1), dims(scores)[2], True, False)
+    tags = tf.cast(tf.range(dims(scores)[2]), paths.dtype)  # ONNX has no boolean `one_hot`.
+    taken = tf.equal(tf.expand_dims(tf.where(mask, paths, -1), 2), tags)
     return tf.reduce_sum(tf.where(taken, scores, 0), axis=[1, 2])
 
 

@@ -1,0 +1,115 @@
+"""A converted model gives the right values in TFLite and ONNX Runtime, or else an error."""
+
+import numpy as np
+import pytest
+import tensorflow as tf
+from numpy.testing import assert_allclose
+from scipy import ndimage
+
+import tensorflow_addons as tfa
+from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
+from tensorflow_addons.tests import support
+from tensorflow_addons.tests.contract import compare
+from tensorflow_addons.tests.contract.converter_limits import UNSERVED
+from tensorflow_addons.tests.contract.converters import CONVERTERS, converted, run_onnx, run_tflite
+from tensorflow_addons.tests.contract.row import all_rows, first_row_of_each_op
+
+no_keras = pytest.mark.keras_independent
+each_converter = pytest.mark.parametrize("converter", CONVERTERS)
+FIRST = [str(row) for row in first_row_of_each_op()]
+
+
+def cases():
+    """Keras exports with an unknown batch, so CI has that for each op."""
+    for row in all_rows():
+        for batch in ("known", "unknown"):
+            marks = [] if batch == "unknown" and str(row) in FIRST else [pytest.mark.exhaustive]
+            yield pytest.param(row, batch, marks=marks, id=f"{row}-{batch}")
+
+
+@no_keras
+@each_converter
+@pytest.mark.parametrize("row, batch", cases())
+def test_an_op_is_right_or_refused(row, batch, converter):
+    inputs = row.tensors()
+    try:
+        outputs = converted(converter, row.call, inputs, row.batched if batch == "unknown" else ())
+    except Exception as error:
+        if row.op_name not in UNSERVED[converter]:
+            raise
+        assert type(error).__module__.startswith(("tensorflow.lite", "onnxruntime")), error
+    else:
+        compare.assert_matches_oracle(row, [tf.constant(y) for y in outputs], inputs)
+        assert row.op_name not in UNSERVED[converter] or str(row) not in FIRST
+
+
+@no_keras
+@each_converter
+def test_what_is_not_finite_reaches_only_its_own_results(converter):
+    images = np.random.default_rng(0).random((2, 6, 7, 1), np.float32)
+    images[0, 2, 3], images[1, 0, 0] = np.nan, np.inf
+    points = np.float32([[[np.nan, 1], [1.5, 1], [np.inf, 2]]] * 2)
+
+    def call(images, points):
+        return tfa.image.median_filter2d(images), tfa.image.resampler(images, points)
+
+    found = converted(converter, call, [images, points], batched=(0, 1))
+    for ours, expected in zip(found, call(images, points), strict=True):
+        assert np.isfinite(ours).all()
+        assert_allclose(ours, expected, atol=1e-6)
+
+
+@no_keras
+def test_a_saved_crf_with_forbidden_steps_goes_on_to_onnx(tmp_path):
+    """No path may repeat a tag. Past its end a sequence meets such a step, which must not count."""
+    transitions = np.float32(np.where(np.eye(2), -np.inf, 0))
+    inputs = [np.float32([[[2, 0], [1, 0], [0, 0]], [[0, 1], [0, 0], [0, 0]]]), np.int32([3, 1])]
+    module = tf.Module()
+    module.decode = tf.function(
+        lambda x, n: tfa.text.crf_decode(x, transitions, n),
+        [tf.TensorSpec([None, 3, 2]), tf.TensorSpec([None], tf.int32)],
+    )
+    tf.saved_model.save(module, str(tmp_path))
+    tags, scores = converted("ONNX", tf.saved_model.load(str(tmp_path)).decode, inputs, (0, 1))
+    assert tags.tolist() == [[0, 1, 0], [1, 0, 0]]
+    assert scores.tolist() == [2, 1]
+
+
+def test_a_keras_model_that_ran_natively_exports_and_converts(tmp_path):
+    x = keras.Input((6, 6, 3))
+    layer = tfa.layers.DeformableConv2D(4, 3, padding="same", use_bias=False)
+    model = keras.Model(x, tfa.image.adjust_hsv_in_yiq(layer(x)[..., :3]))
+    data = np.random.default_rng(0).normal(size=(2, 6, 6, 3)).astype("float32")
+    # The offsets start at zero, and the colours stay as they are.
+    expected = tf.nn.conv2d(data, layer.get_weights()[0], 1, "SAME")[..., :3]
+    with support.only("native"):
+        assert_allclose(model.predict(data, verbose=0), expected, atol=1e-4)
+    model.export(str(tmp_path))
+    assert b"Addons>Deform" not in (tmp_path / "saved_model.pb").read_bytes()
+    flatbuffer = tf.lite.TFLiteConverter.from_saved_model(str(tmp_path)).convert()
+    assert_allclose(run_tflite(flatbuffer, data)[0], expected, atol=1e-4)
+    if KERAS_3 and tf.__version__.startswith("2.16."):
+        return  # Its `from_keras_model` aborts the process on any Keras 3 model.
+    flatbuffer = tf.lite.TFLiteConverter.from_keras_model(model).convert()
+    assert_allclose(run_tflite(flatbuffer, data)[0], expected, atol=1e-4)
+
+
+@pytest.mark.skipif(not KERAS_3, reason="tf_keras exports only SavedModels")
+def test_keras_exports_to_onnx_without_a_native_op(tmp_path):
+    pytest.importorskip("tf2onnx")
+    x = keras.Input((8, 8, 3))
+    model = keras.Model(x, tfa.image.adjust_hsv_in_yiq(tfa.image.median_filter2d(x)))
+    data = np.random.default_rng(0).random((2, 8, 8, 3), np.float32)
+    model(data)
+    model.export(path := str(tmp_path / "model.onnx"), format="onnx")
+    expected = ndimage.median_filter(data, (1, 3, 3, 1), mode="mirror")
+    assert_allclose(run_onnx(path, data)[0], expected, atol=1e-4)
+
+
+@no_keras
+def test_a_native_trace_that_a_converter_meets_gives_a_warning():
+    tfa.options.enable_custom_kernel()
+    inner = tf.function(lambda x: tfa.activations.mish(x))
+    inner(tf.ones(2))
+    with pytest.warns(RuntimeWarning, match="activations.mish. No converter"):
+        tf.function(lambda x: inner(x)).get_concrete_function(tf.TensorSpec([2]))

@@ -1,0 +1,18 @@
+"""The ops that a converter cannot serve, and why. converted_test.py holds it to exactly these.
+
+The support table's columns for TFLite and ONNX are made from this.
+"""
+
+UNSERVED = {
+    "TFLite": {
+        "losses.linear_sum_assignment": "float64",
+        "text.parse_time": "strings",
+        "text.skip_gram_sample": "ragged",
+    },
+    "ONNX": {
+        "image.connected_components": "segments",
+        "image.euclidean_dist_transform": "segments",
+        "losses.linear_sum_assignment": "segments",
+        "text.parse_time": "strings",
+    },
+}
