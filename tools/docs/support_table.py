@@ -15,8 +15,8 @@ Other dtypes are cast around a kernel, as half precision is for the CRF, or take
 implementation, which also runs [wherever a kernel cannot](fallback.md). Ops marked host stay on
 the CPU kernel where there is a GPU.
 The XLA column holds from TensorFlow 2.18 on; on older ones XLA compiles Python.
-TFLite and ONNX say whether tests [convert](deployment.md) the op and get right values, with a known and an
-unknown batch; if not, they say what the converter lacks.
+TFLite and ONNX say whether tests [convert](deployment.md) the op and get right values, with a
+known and an unknown batch; if not, they say what the converter lacks.
 The rest of the package is Python on TensorFlow's own ops.
 The CUDA kernels have run on a GPU only outside TensorFlow: see [Building](building.md#cuda).
 
