@@ -93,10 +93,11 @@ def blend(
     The first axis's pixels have the rank of the points.
     """
     reaches = functools.reduce(_both, [axis.reaches for axis in axes])
-    stride, levels = tf.constant(1, tf.int64), []
+    levels: list[Sequence[Tap]] = []
+    stride = tf.constant(1, tf.int64)
     for axis, size in zip(axes[::-1], sizes[:0:-1], strict=True):
         taps = axis.taps if reaches is None else _one_tap_unless(reaches, axis.taps)
-        levels.append([t._replace(pixel=t.pixel * stride) for t in taps] if levels else list(taps))
+        levels.append([t._replace(pixel=t.pixel * stride) for t in taps] if levels else taps)
         stride *= as_number(size, tf.int64)
     first = tf.cast(tf.range(sizes[0]), tf.int64) * stride + (2 if has_fill else 0)
     first = tf.reshape(first, [-1] + [1] * (axes[0].taps[0].pixel.shape.rank - 1))
