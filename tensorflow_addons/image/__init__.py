@@ -6,6 +6,11 @@ from tensorflow_addons.image._color import stored_calls as _stored_calls  # noqa
 from tensorflow_addons.image._color.clahe import clahe
 from tensorflow_addons.image._geometry.deform_conv import deform_conv2d
 from tensorflow_addons.image._geometry.grid_sample import affine_grid, grid_sample
+from tensorflow_addons.image._masks import stored_calls as _stored_mask_calls  # noqa: F401
+from tensorflow_addons.image._masks.connected_components_op import (
+    largest_component,
+    remove_small_components,
+)
 from tensorflow_addons.image._morphology.morphology import closing, dilation, erosion, opening
 from tensorflow_addons.image.color_ops import equalize, sharpness
 from tensorflow_addons.image.compose_ops import blend
@@ -53,11 +58,13 @@ __all__ = [
     "grid_sample",
     "interpolate_bilinear",
     "interpolate_spline",
+    "largest_component",
     "mean_filter2d",
     "median_filter2d",
     "opening",
     "random_cutout",
     "random_hsv_in_yiq",
+    "remove_small_components",
     "resampler",
     "rotate",
     "sharpness",

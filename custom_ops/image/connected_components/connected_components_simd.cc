@@ -1,7 +1,6 @@
-// Union-find over runs of equal pixels, which are found and counted in bit masks.
-#include <memory>
-
+// Compares pixels, and turns the regions into labels or into a mask of those that stay.
 #include "custom_ops/image/connected_components/connected_components_cpu.h"
+#include "custom_ops/image/connected_components/connected_components_simd_regions.h"
 #include "custom_ops/runtime/simd/simd.h"
 
 namespace tfa {
@@ -18,57 +17,6 @@ TFA_INLINE uint64_t PackFlags(const uint8_t (&flags)[64]) {
     bits |= (LoadRaw<uint64_t>(flags + i) & 0x8040201008040201) * 0x0101010101010101 >> 56 << i;
 #endif
   return bits;
-}
-
-// 64 pixels.
-struct Word {
-  uint64_t nonzero;
-  uint64_t starts;  // The first pixel of each run.
-  uint64_t joins;   // A pixel of each stretch that a run shares with an equal one above it.
-  int64_t runs_before;
-};
-
-void FindRuns(const Grid& grid, const Compare& compare, int64_t begin, int64_t end, Word* words) {
-  int64_t row = begin * 64 / grid.width * grid.width;  // The first pixel of the current row.
-  int64_t y = row / grid.width % grid.height;
-  for (int64_t w = begin; w < end; ++w) {
-    const int64_t first = w * 64;
-    auto [nonzero, like_left, like_above] = compare(first);
-    for (; row < first + 64; row += grid.width, y = y + 1 < grid.height ? y + 1 : 0) {
-      const int64_t from = std::max<int64_t>(row - first, 0), to = row + grid.width - first;
-      if (row >= first) like_left &= ~(uint64_t{1} << from);
-      if (y == 0) like_above &= ~(~uint64_t{0} << from & (to < 64 ? (uint64_t{1} << to) - 1 : -1));
-      if (to > 64) break;
-    }
-    const uint64_t starts = nonzero & ~like_left;
-    words[w] = {nonzero, starts, nonzero & like_above & (starts | ~(like_above << 1)), 0};
-  }
-}
-
-// The run of a non-zero pixel. Runs count from 1.
-TFA_INLINE int32_t RunOf(const Word* words, uint64_t pixel) {
-  const Word& word = words[pixel / 64];
-  return word.runs_before + __builtin_popcountll(word.starts << (63 - pixel % 64));
-}
-
-TFA_INLINE int32_t Root(int32_t* parents, int32_t run) {
-  while (parents[run] != run) run = parents[run] = parents[parents[run]];
-  return run;
-}
-
-// Makes the joins in words [begin, end) whose upper run is in (after, last]. The root of a set is
-// its first run.
-void Join(const Word* words, int64_t width, int64_t begin, int64_t end, int64_t after, int64_t last,
-          int32_t* parents) {
-  for (int64_t w = begin; w < end; ++w) {
-    for (uint64_t joins = words[w].joins; joins; joins &= joins - 1) {
-      const int64_t pixel = w * 64 + __builtin_ctzll(joins);
-      const int32_t upper = RunOf(words, pixel - width);
-      if (upper <= after || upper > last) continue;
-      const int32_t a = Root(parents, upper), b = Root(parents, RunOf(words, pixel));
-      parents[std::max(a, b)] = std::min(a, b);
-    }
-  }
 }
 
 template <typename Label>
@@ -99,27 +47,68 @@ TFA_INLINE void Paint(const Word& word, const int32_t* run_labels, int count, La
   }
 }
 
+// The number of pixels under each label.
+std::vector<int64_t> CountPixels(Regions& regions) {
+  std::vector<int64_t> sizes(regions.count() + int64_t{1});
+  for (int64_t w = 0; w < regions.word_count(); ++w) {
+    const Word& word = regions.word(w);
+    const int32_t* label = regions.labels() + word.runs_before;
+    uint64_t rest = word.nonzero;
+    for (uint64_t starts = word.starts; starts; starts &= starts - 1) {
+      const uint64_t before = ~starts & (starts - 1);
+      sizes[*label++] += __builtin_popcountll(rest & before);
+      rest &= ~before;
+    }
+    sizes[*label] += __builtin_popcountll(rest);
+  }
+  return sizes;
+}
+
+// Replaces the label of each run by 1 if its region stays, and otherwise by 0.
+void Select(const Grid& grid, Selection selection, Regions& regions) {
+  const std::vector<int64_t> sizes = CountPixels(regions);
+  int32_t* const labels = regions.labels();
+  if (!selection.largest) {
+    for (int64_t run = 1; run <= regions.runs(); ++run)
+      labels[run] = sizes[labels[run]] >= selection.min_size;
+    return;
+  }
+  int64_t first = 1;
+  for (int64_t end = grid.example_size(); end <= grid.size; end += grid.example_size()) {
+    const int64_t last = regions.RunOf(end - 1);
+    int32_t largest = 0;
+    for (int64_t run = first; run <= last; ++run)
+      largest = sizes[labels[run]] > sizes[largest] ? labels[run] : largest;
+    for (; first <= last; ++first) labels[first] = labels[first] == largest;
+  }
+}
+
 }  // namespace
 
 template <Isa kIsa>
 template <typename Bits>
 Compare ConnectedComponentsCpu<kIsa>::CompareNumbers(const Grid& grid, Encoding<Bits> encoding,
                                                      const Bits* pixels) const {
-  return [=](int64_t first) -> Likeness {
+  return [=](int64_t first, const int64_t* offsets, int count, uint64_t* bits) {
     const auto nonzero = [=](int64_t i) { return (pixels[i] & encoding.magnitude) != 0; };
     const auto equal = [=](int64_t i, int64_t j) -> bool {
       return (pixels[i] == pixels[j]) &
              (static_cast<Bits>(pixels[i] & encoding.magnitude) <= encoding.infinity);
     };
-    if (first < grid.width || first + 64 > grid.size)
-      return CompareOneByOne(grid, first, nonzero, equal);
-    uint8_t flags[3][64];
-    for (int i = 0; i < 64; ++i) {
-      flags[0][i] = nonzero(first + i) ? 255 : 0;
-      flags[1][i] = equal(first + i, first + i - 1) ? 255 : 0;
-      flags[2][i] = equal(first + i, first + i - grid.width) ? 255 : 0;
+    for (int k = 0; k < count; ++k) {
+      const int64_t offset = offsets[k];
+      if (first < offset || first + 64 > grid.size) {
+        bits[k] = CompareOneByOne(grid, first, offset, nonzero, equal);
+        continue;
+      }
+      uint8_t flags[64];
+      if (offset == 0) {
+        for (int i = 0; i < 64; ++i) flags[i] = nonzero(first + i) ? 255 : 0;
+      } else {
+        for (int i = 0; i < 64; ++i) flags[i] = equal(first + i, first + i - offset) ? 255 : 0;
+      }
+      bits[k] = PackFlags(flags);
     }
-    return {PackFlags(flags[0]), PackFlags(flags[1]), PackFlags(flags[2])};
   };
 }
 
@@ -128,44 +117,33 @@ template <typename Label>
 void ConnectedComponentsCpu<kIsa>::Number(const Grid& grid, const Compare& compare,
                                           Label* labels) const {
   if (grid.size == 0) return;
-  const int64_t count = CeilDiv(grid.size, 64), row_words = CeilDiv(grid.width, 64);
-  const int64_t block = std::max<int64_t>(1024, 32 * row_words);
-  const std::unique_ptr<Word[]> words(new Word[count + 1]);
-  threads.For(count, block,
-              [&](int64_t begin, int64_t end) { FindRuns(grid, compare, begin, end, &words[0]); });
-  words[0].runs_before = 0;
-  for (int64_t w = 0; w < count; ++w)
-    words[w + 1].runs_before = words[w].runs_before + __builtin_popcountll(words[w].starts);
-  const int64_t runs = words[count].runs_before;
-  Require(runs <= INT32_MAX, "`image` has ", runs, " runs of equal pixels, above the limit of ",
-          INT32_MAX, ".");
-
-  // A block joins the runs that start in it. Joins with earlier ones, which lie in its first two
-  // rows, follow on one thread. Paint reads a vector past the end.
-  const std::unique_ptr<int32_t[]> parents(new int32_t[runs + 8]);
-  threads.For(count, block, [&](int64_t begin, int64_t end) {
-    const int64_t after = words[begin].runs_before, last = words[end].runs_before;
-    for (int64_t run = after + 1; run <= last; ++run) parents[run] = run;
-    Join(&words[0], grid.width, begin, end, after, last, &parents[0]);
+  Regions regions(threads, grid, compare);
+  threads.For(regions.word_count(), Regions::kWords, [&](int64_t begin, int64_t end) {
+    for (int64_t w = begin; w < end; ++w) {
+      const int count = std::min<int64_t>(64, grid.size - w * 64);
+      Paint(regions.word(w), regions.labels(), count, labels + w * 64);
+    }
   });
-  for (int64_t begin = block; begin < count; begin += block) {
-    const int64_t end = std::min(count, begin + 2 * row_words);
-    Join(&words[0], grid.width, begin, end, 0, words[begin].runs_before, &parents[0]);
-  }
+}
 
-  // A parent precedes its children, so it has its label by the time that they need it.
-  int32_t components = 0;
-  parents[0] = 0;
-  for (int64_t run = 1; run <= runs; ++run) {
-    const bool is_root = parents[run] == run;
-    const int32_t inherited = parents[parents[run]];
-    components += is_root;
-    parents[run] = is_root ? components : inherited;
-  }
-
-  threads.For(count, block, [&](int64_t begin, int64_t end) {
-    for (int64_t w = begin; w < end; ++w)
-      Paint(words[w], &parents[0], std::min<int64_t>(64, grid.size - w * 64), labels + w * 64);
+template <Isa kIsa>
+template <typename Bits>
+void ConnectedComponentsCpu<kIsa>::Keep(const Grid& grid, Selection selection,
+                                        Encoding<Bits> encoding, const Bits* pixels,
+                                        Bits* kept) const {
+  if (grid.size == 0) return;
+  const Compare compare = CompareNumbers(grid, encoding, pixels);
+  Regions regions(threads, grid, compare);
+  Select(grid, selection, regions);
+  threads.For(regions.word_count(), Regions::kWords, [&](int64_t begin, int64_t end) {
+    for (int64_t w = begin; w < end; ++w) {
+      const int count = std::min<int64_t>(64, grid.size - w * 64);
+      int32_t stays[64];
+      Paint(regions.word(w), regions.labels(), count, stays);
+      const Bits* __restrict from = pixels + w * 64;
+      Bits* __restrict to = kept + w * 64;
+      for (int i = 0; i < count; ++i) to[i] = from[i] & static_cast<Bits>(-stays[i]);
+    }
   });
 }
 
@@ -174,6 +152,14 @@ template Compare Loops::CompareNumbers(const Grid&, Encoding<uint8_t>, const uin
 template Compare Loops::CompareNumbers(const Grid&, Encoding<uint16_t>, const uint16_t*) const;
 template Compare Loops::CompareNumbers(const Grid&, Encoding<uint32_t>, const uint32_t*) const;
 template Compare Loops::CompareNumbers(const Grid&, Encoding<uint64_t>, const uint64_t*) const;
+template void Loops::Keep(const Grid&, Selection, Encoding<uint8_t>, const uint8_t*,
+                          uint8_t*) const;
+template void Loops::Keep(const Grid&, Selection, Encoding<uint16_t>, const uint16_t*,
+                          uint16_t*) const;
+template void Loops::Keep(const Grid&, Selection, Encoding<uint32_t>, const uint32_t*,
+                          uint32_t*) const;
+template void Loops::Keep(const Grid&, Selection, Encoding<uint64_t>, const uint64_t*,
+                          uint64_t*) const;
 template void Loops::Number(const Grid&, const Compare&, int32_t*) const;
 template void Loops::Number(const Grid&, const Compare&, int64_t*) const;
 

@@ -11,7 +11,15 @@ template <Isa kIsa, typename W>
 struct DistanceTransformCpu {
   Threads threads;
 
-  void Forward(const Planes& planes, const uint8_t* images, W* distances) const;
+  void Forward(const Masks& masks, Metrics metrics, const uint8_t* images, W* distances) const;
+
+  template <typename Bits>
+  void Flag(int64_t count, const NonzeroStep<Bits>& step) const {
+    threads.For(count, kImageBlock, [&](int64_t begin, int64_t end) {
+      const NonzeroStep<Bits> flag = step;
+      for (int64_t i = begin; i < end; ++i) flag(i);
+    });
+  }
 
   template <typename T>
   void Saturate(int64_t count, const W* from, T* to) const {

@@ -1,5 +1,5 @@
-// The exact Euclidean distance to the nearest zero, in two passes: along each column, and then
-// along each row (Meijster, Roerdink and Hesselink, 2000).
+// The exact Euclidean distance to the nearest zero, one axis at a time: a count of steps along the
+// outermost, and then a lower envelope along each other (Meijster, Roerdink and Hesselink, 2000).
 #pragma once
 
 #include "custom_ops/image/distance_transform/distance_transform_geometry.h"
@@ -7,54 +7,101 @@
 
 namespace tfa {
 
-// The greatest finite T, which stands for "no zero in this image".
+// The greatest finite T.
 template <typename T>
 inline constexpr Wide<T> kFarthest =
     std::is_same_v<T, Half>       ? 65504.0f
     : std::is_same_v<T, BFloat16> ? 0x1.fep127f
                                   : std::numeric_limits<Wide<T>>::max();
 
-// One channel of one row. Each column with a finite `vertical` distance gives a parabola of squared
-// distances, and the answer is their lower envelope.
+// What a pass along one axis reads and writes. Infinity stands for "no zero so far".
+struct Pass {
+  double step;      // The length of the steps that it reads, or 0 if it reads squared distances.
+  double weight;    // The square of this axis's spacing.
+  double farthest;  // The last pass writes distances. The one before has infinity, and squares.
+
+  TFA_HOST_DEVICE static Pass Down(const Metric& metric) {
+    return {metric.outer, metric.down * metric.down, INFINITY};
+  }
+
+  TFA_HOST_DEVICE static Pass Across(const Masks& masks, const Metric& metric) {
+    return {masks.are_volumes ? 0 : metric.outer, metric.across * metric.across, metric.farthest};
+  }
+
+  TFA_HOST_DEVICE bool is_last() const { return farthest < INFINITY; }
+};
+
+// One line. Each finite input gives a parabola of squared distances, and the answer is their lower
+// envelope.
 template <typename W>
 struct Envelope {
-  const W* vertical;
-  W* distances;
-  int64_t width, step;
+  Pass pass;
+  const W* input;
+  W* output;
+  int64_t size, input_stride, output_stride;
 
-  TFA_HOST_DEVICE void Solve(W farthest) const {
-    // `distances` first holds a stack of the envelope's columns. Entry k serves no x below k, so
+  TFA_HOST_DEVICE void Solve() const {
+    // `output` first holds a stack of the envelope's vertices. Entry k serves no x below k, so
     // filling in the answers from the right overwrites only what is done with.
-    int64_t top = -1, column = 0, start = 0;
-    for (int64_t next = 0; next < width; ++next) {
-      if (vertical[next * step] > kLongestSide) continue;
-      while (top >= 0 && Squared(start, column) > Squared(start, next)) Pop(top, column, start);
-      const int64_t first = top < 0 ? 0 : FirstWin(column, next);
-      if (first >= width) continue;
-      column = next, start = first;
-      distances[++top * step] = next;
+    int64_t top = -1;
+    Parabola lowest{};
+    for (int64_t x = 0; x < size; ++x) {
+      if (!(input[x * input_stride] < INFINITY)) continue;
+      Parabola next = At(x);
+      while (top >= 0 && Value(lowest, lowest.start) > Value(next, lowest.start)) Pop(top, lowest);
+      if (top >= 0) next.start = FirstWin(lowest, next, lowest.start + 1);
+      if (next.start >= size) continue;
+      lowest = next;
+      output[++top * output_stride] = x;
     }
-    for (int64_t x = width; x-- > 0;) {
-      distances[x * step] = top < 0 ? farthest : static_cast<W>(std::sqrt(Squared(x, column)));
-      if (x == start) Pop(top, column, start);
+    for (int64_t x = size; x-- > 0;) {
+      while (x < lowest.start) Pop(top, lowest);
+      const double square = Value(lowest, x);
+      output[x * output_stride] = top < 0          ? pass.farthest
+                                  : pass.is_last() ? std::sqrt(square)
+                                                   : square;
     }
   }
 
-  TFA_HOST_DEVICE double Squared(int64_t x, int64_t column) const {
-    const double across = x - column, down = vertical[column * step];
-    return across * across + down * down;
+  struct Parabola {
+    double vertex, height;
+    int64_t start;  // The first x at which it is the lowest.
+  };
+
+  TFA_HOST_DEVICE Parabola At(int64_t x) const {
+    const double value = input[x * input_stride], length = value * pass.step;
+    return {static_cast<double>(x), pass.step > 0 ? length * length : value, 0};
   }
 
-  // The first x at which `right` is nearer than `left`, given that it is not so at 0.
-  TFA_HOST_DEVICE int64_t FirstWin(int64_t left, int64_t right) const {
-    return static_cast<int64_t>((Squared(0, right) - Squared(0, left)) / (2 * (right - left))) + 1;
+  TFA_HOST_DEVICE double Value(const Parabola& parabola, int64_t x) const {
+    const double gap = x - parabola.vertex;
+    return pass.weight * (gap * gap) + parabola.height;
   }
 
-  TFA_HOST_DEVICE void Pop(int64_t& top, int64_t& column, int64_t& start) const {
+  // The first x at which `right` is below `left`. Rounding must not take it below `least`.
+  TFA_HOST_DEVICE int64_t FirstWin(const Parabola& left, const Parabola& right,
+                                   int64_t least) const {
+    const double slope = pass.weight * (right.vertex - left.vertex);
+    const double x =
+        (right.height - left.height + slope * (right.vertex + left.vertex)) / (2 * slope);
+    return x < least ? least : x < size ? static_cast<int64_t>(x) + 1 : size;
+  }
+
+  TFA_HOST_DEVICE void Pop(int64_t& top, Parabola& lowest) const {
     if (--top < 0) return;
-    column = distances[top * step];
-    start = top == 0 ? 0 : FirstWin(distances[(top - 1) * step], column);
+    lowest = At(output[top * output_stride]);
+    if (top > 0) lowest.start = FirstWin(At(output[(top - 1) * output_stride]), lowest, top);
   }
+};
+
+// Makes bytes of wider pixels. It reads their bits, so that no flag makes a subnormal zero.
+template <typename Bits>
+struct NonzeroStep {
+  const Bits* pixels;
+  Bits magnitude;
+  uint8_t* flags;
+
+  TFA_HOST_DEVICE void operator()(int64_t i) const { flags[i] = (pixels[i] & magnitude) != 0; }
 };
 
 // Half precision is computed in float, and then saturates.

@@ -7,21 +7,34 @@
 namespace tfa::testing {
 
 struct DistanceCase {
-  Planes planes;
+  Masks masks;
+  std::vector<Metric> metrics;
   std::vector<uint8_t> images;
   std::vector<double> expected;
+  bool is_exact;
 
-  DistanceCase(const Shape& shape, double share_of_zeros)
-      : planes(CheckPlanes(shape)), images(planes.size()), expected(planes.size(), INFINITY) {
+  // Each example has a spacing of its own, of up to `spread` times more or less than 1.
+  DistanceCase(const Shape& shape, double share_of_zeros, double spread = 1)
+      : masks(CheckMasks(shape)), images(masks.size()), is_exact(spread == 1) {
+    const int64_t axes = masks.are_volumes ? 3 : 2, rows = is_exact ? 1 : masks.batch;
+    std::vector<float> spacing(rows * axes);
+    for (float& size : spacing) size = std::pow(spread, Uniform(-1, 1));
+    metrics = CheckSpacing(masks, {rows, axes}, spacing.data());
     for (uint8_t& pixel : images) pixel = Uniform(0, 1) < share_of_zeros ? 0 : Uniform(1, 256);
-    const int64_t length = planes.row_length(), area = planes.height * length;
-    for (int64_t zero = 0; zero < planes.size(); ++zero) {
+
+    const int64_t length = masks.row_length(), plane = masks.plane_size();
+    const int64_t area = masks.example_size();
+    for (int64_t i = 0; i < masks.size(); ++i)
+      expected.push_back(metrics[i / area % rows].farthest);
+    for (int64_t zero = 0; zero < masks.size(); ++zero) {
       if (images[zero]) continue;
       const int64_t first = zero / area * area;
-      for (int64_t i = first + zero % planes.channels; i < first + area; i += planes.channels) {
-        const double dy = i / length - zero / length;
-        const double dx = (i % length - zero % length) / planes.channels;
-        expected[i] = std::min(expected[i], std::sqrt(dx * dx + dy * dy));
+      const float* sizes = &spacing[zero / area % rows * axes];
+      for (int64_t i = first + zero % masks.channels; i < first + area; i += masks.channels) {
+        const double dz = (i / plane - zero / plane) * double{sizes[0]};
+        const double dy = (i % plane / length - zero % plane / length) * double{sizes[axes - 2]};
+        const double dx = (i % length - zero % length) / masks.channels * double{sizes[axes - 1]};
+        expected[i] = std::min(expected[i], std::sqrt(dx * dx + dy * dy + dz * dz));
       }
     }
   }
@@ -31,7 +44,8 @@ struct DistanceCase {
   void Check(Memory& memory, const Algorithms& transform) const {
     auto* wide = memory.template Scratch<Wide<T>>(images.size());
     T* narrow = memory.template Scratch<T>(images.size());
-    transform.Forward(planes, memory.Upload(images), wide);
+    const Metrics uploaded{memory.Upload(metrics), static_cast<int64_t>(metrics.size())};
+    transform.Forward(masks, uploaded, memory.Upload(images), wide);
     if constexpr (std::is_same_v<T, Wide<T>>) {
       narrow = wide;
     } else {
@@ -39,8 +53,11 @@ struct DistanceCase {
     }
     const std::vector<T> distances = memory.Download(narrow, images.size());
     for (size_t i = 0; i < expected.size(); ++i) {
-      const T exact = Narrow<T>(std::min<double>(expected[i], kFarthest<T>));
-      TFA_EXPECT(Widen(distances[i]) == Widen(exact), i, " of ", planes.height, "x", planes.width);
+      const double exact = Widen(Narrow<T>(std::min<double>(expected[i], kFarthest<T>)));
+      // A spacing rounds each product, square and sum.
+      const double slack = is_exact ? 0 : (kEpsilon<T> + 2 * kEpsilon<Wide<T>>)*exact;
+      TFA_EXPECT(std::abs(Widen(distances[i]) - exact) <= slack, i, " of ", masks.depth, "x",
+                 masks.height, "x", masks.width);
     }
   }
 };
@@ -55,6 +72,18 @@ inline std::vector<DistanceCase> DistanceCases() {
   // Distances on either side of the reach of the CPU's search.
   for (const Shape& shape : {Shape{2, 300, 290, 1}, {1, 20, 900, 3}, {4, 600, 30, 1}}) {
     for (const double zeros : {0.00003, 0.0002}) cases.emplace_back(shape, zeros);
+  }
+  for (const double spread : {1.0, 4.0, 1000.0}) {
+    for (const double zeros : {0.0, 0.02, 0.3}) {
+      for (int64_t width = 0; width <= 18; ++width)
+        cases.emplace_back(Shape{2, 3, 6, width, 1}, zeros, spread);
+      for (const Shape& shape :
+           {Shape{1, 0, 2, 2, 1}, {2, 1, 1, 1, 1}, {2, 4, 3, 5, 7}, {2, 9, 7, 3}})
+        cases.emplace_back(shape, zeros, spread);
+    }
+    for (const Shape& shape : {Shape{2, 3, 400, 19, 1}, {2, 3, 5, 500, 2}, {2, 12, 700, 1}}) {
+      for (const double zeros : {0.0002, 0.002}) cases.emplace_back(shape, zeros, spread);
+    }
   }
   return cases;
 }

@@ -1,5 +1,5 @@
 #include "custom_ops/image/distance_transform/distance_transform_cpu.h"
-#include "custom_ops/runtime/simd/simd.h"
+#include "custom_ops/image/distance_transform/distance_transform_simd_search.h"
 
 namespace tfa {
 namespace {
@@ -21,82 +21,129 @@ void SweepColumns(const uint8_t* __restrict image, int64_t height, int64_t strid
   }
 }
 
-// Where every zero is near, trying the columns outwards for a vector of pixels at once is much
-// faster than the envelope. The reach is bounded, so a row still takes linear time.
-class NearSearch {
- public:
-  explicit NearSearch(const Planes& planes)
-      : length_(planes.row_length()),
-        step_(planes.channels),
-        reach_(std::min<int64_t>(kFar - 1, planes.width - 1)),
-        squares_(length_ + 2 * reach_ * step_ + kStep, kFar * kFar),
-        best_(length_ + kStep) {}
-
-  // Turns vertical distances into Euclidean ones, unless one of those is too long.
-  template <typename W>
-  bool Solve(W* row) {
-    int16_t *squares = &squares_[reach_ * step_], *best = best_.data();
-    for (int64_t i = 0; i < length_; ++i) {
-      const int16_t near = static_cast<int32_t>(Min(row[i], W{kFar}));
-      best[i] = squares[i] = near * near;
-    }
-    for (int64_t i = 0; i < length_; i += kStep) {
-      V least = LoadRaw<V>(best + i);
-      for (int64_t d = 1; d <= reach_ && AnyAbove(least, d * d);) {
-        for (const int64_t last = std::min(d + 7, reach_); d <= last; ++d) {
-          const V left = LoadRaw<V>(squares + i - d * step_);
-          const V right = LoadRaw<V>(squares + i + d * step_);
-          const V square = (left < right ? left : right) + static_cast<int16_t>(d * d);
-          least = square < least ? square : least;
-        }
-      }
-      if (AnyAbove(least, kFar * kFar - 1)) return false;
-      StoreRaw(least, best + i);
-    }
-    for (int64_t i = 0; i < length_; ++i) row[i] = std::sqrt(static_cast<W>(best[i]));
-    return true;
+// Turns the steps of `count` neighbouring columns, at most a vector, into squared distances.
+template <typename W>
+void SolveColumns(const Masks& masks, Pass pass, Search<W>& search, int64_t count, W* columns) {
+  using V = Vec<W>;
+  constexpr int kStep = kLanes<W>;
+  const int64_t height = masks.height, stride = masks.row_length();
+  const W step = pass.step;
+  W* squares = search.squares();
+  V floor = Splat<V>(INFINITY);
+  for (int64_t y = 0; y < height; ++y) {
+    const W* row = columns + y * stride;
+    const V lengths = (count == kStep ? Load(row) : LoadPartial(row, count)) * step;
+    Store(lengths * lengths, squares + y * kStep);
+    floor = Min(floor, lengths * lengths);
   }
-
- private:
-  using V = Vec<int16_t>;
-  static constexpr int kStep = kLaneCount<V>;
-  static constexpr int kFar = 127;  // Two of its squares add up within 16 bits.
-
-  static TFA_INLINE bool AnyAbove(V values, int16_t limit) {
-    const auto above = BitCast<Vec<uint64_t>>(values > limit);
-    uint64_t any = 0;
-    for (int i = 0; i < kLaneCount<Vec<uint64_t>>; ++i) any |= above[i];
-    return any;
+  search.SetWeight(pass.weight);
+  int64_t y = 0;
+  for (; y < height; ++y) {
+    V least = Load(squares + y * kStep);
+    if (!search.Lower(squares + y * kStep, floor, least)) break;
+    W* row = columns + y * stride;
+    count == kStep ? Store(least, row) : StorePartial(least, row, count);
   }
+  if (y == height) return;
+  // Each column is solved in one run of memory: a row's length apart, its pixels evict each other.
+  pass.step = 0;
+  std::vector<W> solved(count * height);
+  for (int64_t x = 0; x < count; ++x)
+    Envelope<W>{pass, squares + x, &solved[x * height], height, kStep, 1}.Solve();
+  for (; y < height; ++y) {
+    for (int64_t x = 0; x < count; ++x) columns[y * stride + x] = solved[x * height + y];
+  }
+}
 
-  const int64_t length_, step_, reach_;
-  std::vector<int16_t> squares_;  // Between margins that are far.
-  std::vector<int16_t> best_;     // Zero past the end, so that those lanes ask for no search.
-};
+// The last pass. `best` has room for a row and a vector.
+template <typename W>
+void SolveRow(const Masks& masks, Pass pass, Search<W>& search, W* __restrict best,
+              W* __restrict row) {
+  using V = Vec<W>;
+  const int64_t length = masks.row_length();
+  const W step = pass.step, farthest = pass.farthest;
+  W* squares = search.squares();
+  for (int64_t i = 0; i < length; ++i)
+    best[i] = squares[i] = step > 0 ? (row[i] * step) * (row[i] * step) : row[i];
+  V lows = Splat<V>(INFINITY);
+  for (int64_t i = 0; i < length; i += kLanes<W>) lows = Min(lows, Load(squares + i));
+  W floor = INFINITY;
+  for (int lane = 0; lane < kLanes<W>; ++lane) floor = Min(floor, W{lows[lane]});
+
+  search.SetWeight(pass.weight);
+  for (int64_t i = 0; i < length; i += kLanes<W>) {
+    V least = Load(best + i);
+    if (!search.Lower(squares + i, Splat<V>(floor), least)) {
+      pass.step = 0;
+      for (int64_t c = 0; c < masks.channels; ++c)
+        Envelope<W>{pass, squares + c, row + c, masks.width, masks.channels, masks.channels}
+            .Solve();
+      return;
+    }
+    Store(least, best + i);
+  }
+  for (int64_t i = 0; i < length; ++i) row[i] = Min(std::sqrt(best[i]), farthest);
+}
+
+template <typename W>
+void SolveRows(const Masks& masks, Metrics metrics, int64_t begin, int64_t end, W* distances) {
+  const int64_t length = masks.row_length(), rows = masks.depth * masks.height;
+  Search<W> search(masks.width, masks.channels);
+  // Zero past the end, so that those lanes ask for no search.
+  std::vector<W> best(length + kLanes<W>);
+  for (int64_t row = begin; row < end; ++row) {
+    const Pass pass = Pass::Across(masks, metrics[row / rows]);
+    SolveRow(masks, pass, search, best.data(), distances + row * length);
+  }
+}
+
+template <typename W>
+void SolveWholeRows(const Masks& masks, Pass pass, int64_t begin, int64_t end, W* distances) {
+  const int64_t length = masks.row_length(), channels = masks.channels;
+  WholeSearch search(masks);
+  std::vector<W> steps;
+  for (W* row = distances + begin * length; row < distances + end * length; row += length) {
+    if (search.Solve(row)) continue;
+    steps.assign(row, row + length);
+    for (int64_t c = 0; c < channels; ++c)
+      Envelope<W>{pass, &steps[c], row + c, masks.width, channels, channels}.Solve();
+  }
+}
 
 }  // namespace
 
 template <Isa kIsa, typename W>
-void DistanceTransformCpu<kIsa, W>::Forward(const Planes& planes, const uint8_t* images,
-                                            W* distances) const {
-  if (planes.size() == 0) return;
-  const int64_t length = planes.row_length(), height = planes.height;
-  const int64_t strip = std::min<int64_t>(256, length), strips = CeilDiv(length, strip);
-  threads.For(planes.batch * strips, BlockFor(height * strip), [&](int64_t begin, int64_t end) {
+void DistanceTransformCpu<kIsa, W>::Forward(const Masks& masks, Metrics metrics,
+                                            const uint8_t* images, W* distances) const {
+  if (masks.size() == 0) return;
+  const int64_t side = masks.outer_side(), stride = masks.outer_stride();
+  const int64_t strip = std::min<int64_t>(masks.are_volumes ? 1024 : 256, stride);
+  const int64_t strips = CeilDiv(stride, strip);
+  threads.For(masks.batch * strips, BlockFor(side * strip), [&](int64_t begin, int64_t end) {
     for (int64_t index = begin; index < end; ++index) {
-      const int64_t x = index % strips * strip, at = index / strips * height * length + x;
-      SweepColumns(images + at, height, length, std::min(strip, length - x), distances + at);
+      const int64_t x = index % strips * strip, at = index / strips * side * stride + x;
+      SweepColumns(images + at, side, stride, std::min(strip, stride - x), distances + at);
     }
   });
-  threads.For(planes.batch * height, BlockFor(4 * length), [&](int64_t begin, int64_t end) {
-    NearSearch search(planes);
-    std::vector<W> vertical;
-    for (W* row = distances + begin * length; row < distances + end * length; row += length) {
-      if (search.Solve(row)) continue;
-      vertical.assign(row, row + length);
-      for (int64_t c = 0; c < planes.channels; ++c)
-        Envelope<W>{&vertical[c], row + c, planes.width, planes.channels}.Solve(kFarthest<W>);
-    }
+
+  const int64_t length = masks.row_length(), planes = masks.batch * masks.depth;
+  const int64_t vectors = masks.are_volumes ? CeilDiv(length, kLanes<W>) : 0;
+  threads.For(planes * vectors, BlockFor(masks.height * kLanes<W>),
+              [&](int64_t begin, int64_t end) {
+                Search<W> search(masks.height, kLanes<W>);
+                for (int64_t index = begin; index < end; ++index) {
+                  const int64_t plane = index / vectors, x = index % vectors * kLanes<W>;
+                  SolveColumns(masks, Pass::Down(metrics[plane / masks.depth]), search,
+                               std::min<int64_t>(kLanes<W>, length - x),
+                               distances + plane * masks.plane_size() + x);
+                }
+              });
+
+  const Pass first = Pass::Across(masks, metrics[0]);
+  const bool is_whole = metrics.count == 1 && first.step == 1 && first.weight == 1;
+  threads.For(planes * masks.height, BlockFor(4 * length), [&](int64_t begin, int64_t end) {
+    if (is_whole) return SolveWholeRows(masks, first, begin, end, distances);
+    SolveRows(masks, metrics, begin, end, distances);
   });
 }
 

@@ -18,8 +18,11 @@ TFA_TEST(EveryIsaAndTheGpuStepsAreExact) {
 }
 
 TFA_TEST(BadShapesAreRefused) {
-  for (const Shape& shape : {Shape{2}, {0, kLongestSide + 1, 1, 1}, {0, 1, kLongestSide + 1, 1}})
-    TFA_EXPECT(Rejects([&] { CheckPlanes(shape); }, "`images`"));
+  for (const Shape& shape : {Shape{2},
+                             {0, kLongestSide + 1, 1, 1},
+                             {0, 1, kLongestSide + 1, 1},
+                             {0, kLongestSide + 1, 1, 1, 1}})
+    TFA_EXPECT(Rejects([&] { CheckMasks(shape); }, "`images`"));
 }
 
 }  // namespace

@@ -8,40 +8,52 @@ from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops import custom_calls
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
-from tensorflow_addons.image import _intensity
+from tensorflow_addons.image import _intensity, _single_op
+from tensorflow_addons.image._geometry_arguments import without_autograph
 from tensorflow_addons.image._masks import distance_transform_py
+from tensorflow_addons.image._masks.connected_components_op import MASK_DTYPES
 from tensorflow_addons.utils.types import AcceptableDTypes, TensorLike
 
 _LIBRARY = Library(
-    "image", "distance_transform", {"Addons>EuclideanDistanceTransform": custom_calls.like(0)}
+    "image", "distance_transform", {"Addons>EuclideanDistanceTransformV2": custom_calls.like(0)}
 )
 
 
+@without_autograph
 @accepts_keras_tensors
 def euclidean_dist_transform(
-    images: TensorLike, dtype: AcceptableDTypes = tf.float32, name: str | None = None
+    images: TensorLike,
+    dtype: AcceptableDTypes = tf.float32,
+    name: str | None = None,
+    spacing: TensorLike | None = None,
 ) -> tf.Tensor:
-    """Gives each pixel its exact distance to the nearest zero of its channel.
+    """Gives each pixel of an image or a volume its exact distance to the nearest zero.
 
-    >>> mask = tf.constant([[1, 0, 1, 1, 1]], tf.uint8)
-    >>> print(tfa.image.euclidean_dist_transform(mask).numpy())
+    Each channel is taken alone. In one without a zero, every distance is the length of the
+    diagonal, which is above any true distance and safe to sum in a loss.
+
+    >>> print(tfa.image.euclidean_dist_transform([[1, 0, 1, 1, 1]]).numpy())
     [[1. 0. 1. 2. 3.]]
+    >>> print(tfa.image.euclidean_dist_transform([[0, 1], [1, 1]], spacing=(3, 4)).numpy())
+    [[0. 4.]
+     [3. 5.]]
 
     Args:
-        images: uint8 or bool, of shape `[height, width]`, `[height, width, channels]` or
-            `[batch, height, width, channels]`.
+        images: Numbers or booleans, of shape `[height, width]`, `[height, width, channels]`,
+            `[batch, height, width, channels]` or `[batch, depth, height, width, channels]`.
         dtype: The floating-point dtype of the result.
         name: A name scope for the ops.
+        spacing: The size of a pixel, from 1e-12 to 1e9: one number, one for each spatial axis in
+            their order, or a row of those for each example. By default it is 1.
 
     Returns:
-        Distances in pixels, of the same shape. A channel without a zero is all `dtype.max`.
+        Distances of the same shape, in the units of `spacing`. They have no gradient.
     """
-    with tf.name_scope(name or "euclidean_dist_transform"):
-        masks = _intensity.as_image(images, "images")
-        if masks.dtype not in (tf.uint8, tf.bool):
-            raise TypeError(f"`images` must be uint8 or bool, got {masks.dtype.name}.")
-        masks = tf.cast(masks, tf.uint8) if masks.dtype.is_bool else masks
-        return OP(masks, _as_float_dtype(dtype))
+    dtype = _as_float_dtype(dtype)
+    with _single_op.scope(name or "euclidean_dist_transform"):
+        masks, wide = checks.as_real_tensor(images, "images"), _intensity.float_dtype(dtype)
+        sizes = _single_op.as_numbers(1.0 if spacing is None else spacing, "spacing", wide)
+        return _single_op.run(OP, distance_transform_py.check_known, masks, sizes, dtype)
 
 
 def _as_float_dtype(dtype: AcceptableDTypes) -> tf.DType:
@@ -53,19 +65,27 @@ def _as_float_dtype(dtype: AcceptableDTypes) -> tf.DType:
     raise TypeError(f"`dtype` must be float16, bfloat16, float32 or float64, got {dtype!r}.")
 
 
-def _euclidean_dist_transform_custom_op(images: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
-    return _LIBRARY.ops.addons_euclidean_distance_transform(images, dtype)
+def _euclidean_dist_transform_custom_op(
+    images: tf.Tensor, spacing: tf.Tensor, dtype: tf.DType
+) -> tf.Tensor:
+    return _LIBRARY.ops.addons_euclidean_distance_transform_v2(images, spacing, dtype)
 
 
 OP = Op(
     name="image.euclidean_dist_transform",
-    op_type="Addons>EuclideanDistanceTransform",
+    op_type="Addons>EuclideanDistanceTransformV2",
     library=_LIBRARY,
     native=_euclidean_dist_transform_custom_op,
     python=distance_transform_py.distance_transform,
-    dtypes=(tf.uint8,),
-    example=lambda: (tf.constant(np.arange(198).reshape(2, 9, 11, 1) % 23, tf.uint8), tf.float32),
+    dtypes=MASK_DTYPES,
+    example=lambda: (
+        tf.constant(np.arange(594).reshape(2, 3, 9, 11, 1) % 47, tf.float32),
+        tf.constant([[2.5, 0.8, 0.7], [1.0, 1.5, 2.0]]),
+        tf.float32,
+    ),
     cuda=True,
     was_native=True,
 )
-tf.no_gradient("Addons>EuclideanDistanceTransform")
+_LIBRARY.op_types.add("Addons>EuclideanDistanceTransform")
+for _op_type in _LIBRARY.op_types:
+    tf.no_gradient(_op_type)

@@ -10,13 +10,14 @@ from tensorflow_addons.image._select import select
 _BLOCK = 16
 
 
-def lower_envelope(squares: tf.Tensor, far: float) -> tf.Tensor:
-    """For each row `i` of `[batch, rows, lines]`, the least `squares[j] + (i - j)**2`.
+def lower_envelope(squares: tf.Tensor, weight: tf.Tensor, far: float) -> tf.Tensor:
+    """For row `i` of `[batch, rows, lines]`, the least `squares[j] + weight * (i - j)**2`.
 
     The best `j` never falls as `i` rises. So the best block for the middle of a span of rows splits
     the candidates between the two halves, and each pass halves all spans at once. That block may
     win in either half: it goes on as a member of the second, and as the `bound` of the first.
-    Spans of one block try all their candidates. No square may exceed `far`.
+    Spans of one block try all their candidates. No square may exceed `far`, and `weight` is
+    `[batch, 1, 1]`.
     """
     batch, size, lines = checks.dims(squares)
     dtype, blocks = squares.dtype, size // _BLOCK + 1
@@ -38,7 +39,7 @@ def lower_envelope(squares: tf.Tensor, far: float) -> tf.Tensor:
     def cost(squares: tf.Tensor, block: tf.Tensor, span: tf.Tensor, reach: tf.Tensor) -> tf.Tensor:
         """Of a block, at the middle of a span of `2 * reach` rows."""
         middle = span * (2 * reach) + (reach - 1)
-        return tf.reduce_min(tf.square(_gaps(block, middle)) + squares, 0)
+        return tf.reduce_min(weight * tf.square(_gaps(block, middle)) + squares, 0)
 
     def halve(reach: tf.Tensor, *state: tf.Tensor) -> tuple[tf.Tensor, ...]:
         # The costs are carried over, since a compiler could round two copies differently.
@@ -62,9 +63,11 @@ def lower_envelope(squares: tf.Tensor, far: float) -> tf.Tensor:
 
     span, bound = tf.minimum(span, last_block), bound[:, :blocks]
     of_members = tf.math.unsorted_segment_min(
-        _at_each_row(members, block, span), _flat_index(span, blocks), batch * blocks * lines
+        _at_each_row(members, weight, block, span),
+        _flat_index(span, blocks),
+        batch * blocks * lines,
     )
-    of_bounds = _at_each_row(squares_of(bound), bound, block)
+    of_bounds = _at_each_row(squares_of(bound), weight, bound, block)
     best = tf.minimum(tf.reshape(of_members, [batch, blocks, lines, _BLOCK]), of_bounds)
     return tf.reshape(tf.transpose(best, [0, 1, 3, 2]), [batch, blocks * _BLOCK, lines])[:, :size]
 
@@ -83,11 +86,13 @@ def _gaps(block: tf.Tensor, row: tf.Tensor) -> tf.Tensor:
     return block * _BLOCK - row + tf.constant(np.arange(_BLOCK), block.dtype, [_BLOCK, 1, 1, 1])
 
 
-def _at_each_row(squares: tf.Tensor, block: tf.Tensor, target: tf.Tensor) -> tf.Tensor:
+def _at_each_row(
+    squares: tf.Tensor, weight: tf.Tensor, block: tf.Tensor, target: tf.Tensor
+) -> tf.Tensor:
     """The cost of a block at each row of the `target` block, along a new last axis."""
     gaps = _gaps(block, target * _BLOCK)
+    rows = (tf.constant(row, gaps.dtype) for row in range(_BLOCK))
     costs = [
-        tf.reduce_min(tf.math.squared_difference(gaps, tf.constant(row, gaps.dtype)) + squares, 0)
-        for row in range(_BLOCK)
+        tf.reduce_min(weight * tf.math.squared_difference(gaps, row) + squares, 0) for row in rows
     ]
     return tf.transpose(tf.stack(costs), [1, 2, 3, 0])

@@ -1,5 +1,3 @@
-import importlib
-
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -7,11 +5,11 @@ from numpy.testing import assert_array_equal
 from scipy import ndimage
 
 from tensorflow_addons import image
+from tensorflow_addons.image._masks import connected_components_op, connected_components_py, regions
+from tensorflow_addons.image.tests import pixel_oracles as oracles
+from tensorflow_addons.tests import support
 
 pytestmark = pytest.mark.keras_independent
-
-# The function hides its module's name.
-module = importlib.import_module("tensorflow_addons.image._masks.connected_components_op")
 
 
 def spiral(side):
@@ -32,7 +30,7 @@ def test_a_spiral_is_one_component(implementation):
 def test_python_needs_few_passes_over_a_spiral(monkeypatch):
     passes, gather = [], tf.gather
     monkeypatch.setattr(tf, "gather", lambda *a, **k: passes.append(1) or gather(*a, **k))
-    module._connected_components_py(tf.constant(spiral(256)[None]))
+    connected_components_py.connected_components(tf.constant(spiral(256)[None]), 1)
     assert 0 < len(passes) < 100
 
 
@@ -49,12 +47,55 @@ def test_a_dtype_without_a_kernel():
 def test_unknown_rank(implementation):
     traced = tf.function(image.connected_components, input_signature=[tf.TensorSpec(None)])
     assert_array_equal(traced(tf.eye(2)), [[1, 0], [0, 2]])
-    assert_array_equal(traced(tf.ones([2, 1, 1])), [[[1]], [[2]]])
+    assert_array_equal(traced(tf.ones([2, 1, 2])), [[[1, 1]], [[2, 2]]])
+    assert_array_equal(traced(tf.ones([2, 1, 1])), [[[1]], [[1]]])
+    assert_array_equal(traced(tf.ones([2, 1, 1, 1, 1]))[:, 0, 0, 0, 0], [1, 2])
     with pytest.raises(tf.errors.InvalidArgumentError, match="`images`"):
-        traced(tf.ones([1, 1, 1, 1]))
+        traced(tf.ones([1, 1, 1, 1, 2]))
 
 
 def test_the_op_of_old_saved_models_gives_int64():
-    labels = module._LIBRARY.ops.addons_image_connected_components([[[5, 0, 5]]])
+    labels = connected_components_op.OP.library.ops.addons_image_connected_components([[[5, 0, 5]]])
     assert labels.dtype == tf.int64
     assert_array_equal(labels, [[[1, 0, 2]]])
+
+
+def test_a_stored_graph_reads_one_channel_as_a_batch():
+    labels = connected_components_op.OP.library.ops.addons_connected_components([[[5]], [[5]]])
+    assert_array_equal(labels, [[[1]], [[2]]])
+
+
+@pytest.mark.parametrize("connectivity", [1, 2, 3])
+@pytest.mark.parametrize("kind", ["native", "python", "python for XLA"])
+def test_volumes(connectivity, kind, monkeypatch):
+    monkeypatch.setattr(regions, "_may_be_compiled", lambda: "XLA" in kind)
+    x = np.random.default_rng(0).choice([0, 0, 0, 0, 0, 1, 2], (3, 5, 6, 7))
+    x[1] = 0
+    with support.only(kind.split()[0]):
+        labels = image.connected_components(x, connectivity=connectivity)
+        large = image.remove_small_components(x, tf.constant(3.0), connectivity)
+        largest = image.largest_component(x[..., None], connectivity)
+    assert_array_equal(labels, oracles.components(x, connectivity))
+    assert_array_equal(large, oracles.without_small(x, 3, connectivity))
+    assert_array_equal(largest[..., 0], oracles.largest(x, connectivity))
+
+
+@pytest.mark.parametrize("has_sizes", [True, False])
+def test_a_last_axis_of_one_is_a_channel(has_sizes, implementation):
+    def both(x):
+        return image.connected_components(x, connectivity=2), image.largest_component(x, 2)
+
+    masks = np.random.default_rng(1).random((2, 6, 7)) < 0.3
+    traced = tf.function(both, [tf.TensorSpec([None] * 3, tf.bool)])
+    labels, largest = (both if has_sizes else traced)(masks[0, ..., None])
+    assert_array_equal(labels[..., 0], oracles.components(masks, 2)[0])
+    assert_array_equal(largest[..., 0], oracles.largest(masks, 2)[0])
+    labels, largest = both(masks[..., None]) if has_sizes else traced(masks)
+    assert_array_equal(np.squeeze(labels), oracles.components(masks, 2))
+    assert_array_equal(np.squeeze(largest), oracles.largest(masks, 2))
+
+
+@pytest.mark.parametrize("shape", [(0, 3), (2, 0, 3), (0, 2, 2, 2), (2, 2, 2, 0)])
+def test_empty_masks(shape, implementation):
+    x = np.zeros(shape, "uint8")
+    assert image.connected_components(x).shape == image.largest_component(x).shape == shape

@@ -37,12 +37,16 @@ CALLS = {
     "equalize": lambda x: image.equalize(x, 8, value_range=(0, 1)),
     "erosion": lambda x: image.erosion(_mask(x), 2),
     "euclidean_dist_transform": lambda x: image.euclidean_dist_transform(_mask(x)),
+    "euclidean_dist_transform-3d": lambda x: image.euclidean_dist_transform(
+        x[..., None] > 0.1, spacing=x[:, 0, 0] + 0.5
+    ),
     "gaussian_filter2d": lambda x: image.gaussian_filter2d(x, (3, 9), x[0, 0, 0, 0] + 1),
     "grid_sample": lambda x: image.grid_sample(x, 3 * x[..., :2] - 1.5),
     "interpolate_bilinear": lambda x: image.interpolate_bilinear(x, _points(x)),
     "interpolate_spline": lambda x: image.interpolate_spline(
         _points(x), x[:, 1, :4], 5 * x[:, 2, :, :2], 2
     ),
+    "largest_component": lambda x: image.largest_component(x > 0.7, 2),
     "mean_filter2d": lambda x: image.mean_filter2d(x, 3, "CONSTANT", 0.5),
     "median_filter2d": lambda x: image.median_filter2d(x, (2, 3)),
     "median_filter2d-sorted": lambda x: image.median_filter2d(x, (7, 9), "SYMMETRIC"),
@@ -50,6 +54,7 @@ CALLS = {
     "opening": lambda x: image.opening(x, [[0, 1], [1, 1]]),
     "random_cutout": lambda x: image.random_cutout(x, (6, 8), 0.5) + x,
     "random_hsv_in_yiq": lambda x: image.random_hsv_in_yiq(x, 0, 0.5, 0.5),
+    "remove_small_components": lambda x: image.remove_small_components(_mask(x)[..., :1], 3),
     "resampler": lambda x: image.resampler(x, 8 * x[..., :2] - 1),
     "rotate": lambda x: image.rotate(x, x[:, 0, 0, 0], "bilinear", fill_value=0.5),
     "sharpness": lambda x: image.sharpness(x, 0.4),

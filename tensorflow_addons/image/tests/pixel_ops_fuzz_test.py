@@ -99,7 +99,7 @@ def test_sharpness_blend_and_cutout(x):
 @quick
 @given(of_rank(3))
 def test_connected_components(x):
-    check(image.connected_components, x, oracles.components)
+    check(lambda x: image.connected_components(x[..., None])[..., 0], x, oracles.components)
 
 
 @quick
@@ -142,7 +142,7 @@ def test_raw_ops_keep_the_shape_or_refuse(x, taps):
         "mean_filter2d": 2 <= x.ndim <= 4 and taps,
         "median_filter2d": 2 <= x.ndim <= 4 and taps,
         "adjust_hsv_in_yiq": x.ndim >= 3 and x.shape[-1] == 3,
-        "connected_components": x.ndim in (2, 3),
+        "connected_components": x.ndim in (2, 3, 4) or x.shape[4:] == (1,),
         "euclidean_dist_transform": x.ndim in (2, 3, 4),
     }
     for name, variants in calls.items():

@@ -75,11 +75,14 @@ def equalize(images, bins):
     return result
 
 
-def components(images):
-    in_plane = np.pad(ndimage.generate_binary_structure(2, 1)[None], [(1, 1), (0, 0), (0, 0)])
+def components(images, connectivity=1):
+    """Of a batch of images or volumes."""
+    axes = images.ndim - 1
+    within = ndimage.generate_binary_structure(axes, connectivity)[None]
+    structure = np.pad(within, [(1, 1), *[(0, 0)] * axes])
     labels = np.zeros(images.shape, int)
     for value in set(images[images == images].tolist()) - {0, b""}:
-        found = ndimage.label(images == value, in_plane)[0]
+        found = ndimage.label(images == value, structure)[0]
         labels = np.where(found, found + labels.max(), labels)
     labels[images != images] = -1 - np.arange(np.sum(images != images))
     order = {0: 0}
@@ -87,9 +90,25 @@ def components(images):
     return np.array(renumbered, int).reshape(images.shape)
 
 
-def distances(images, farthest=None):
-    result = np.full(images.shape, farthest or np.finfo("float32").max, "float64")
-    for n, c in np.ndindex(images.shape[0], images.shape[3]):
-        if not images[n, :, :, c].all():
-            result[n, :, :, c] = ndimage.distance_transform_edt(images[n, :, :, c])
+def without_small(images, min_size, connectivity=1):
+    labels = components(images, connectivity)
+    return np.where(np.bincount(labels.ravel())[labels] >= min_size, images, images.dtype.type(0))
+
+
+def largest(images, connectivity=1):
+    labels = components(images, connectivity)
+    stays = [x == np.bincount(x[x > 0], minlength=1).argmax() for x in labels]
+    return np.where(stays, images, images.dtype.type(0))
+
+
+def distances(images, spacing=1):
+    """Of a batch of images or volumes with channels."""
+    result, sides = np.zeros(images.shape), images.shape[1:-1]
+    spacing = np.broadcast_to(np.float64(spacing), (len(images), len(sides)))
+    for n, c in np.ndindex(images.shape[0], images.shape[-1]):
+        mask = images[n, ..., c] != 0
+        diagonal = np.linalg.norm(spacing[n] * sides)
+        result[n, ..., c] = (
+            diagonal if mask.all() else ndimage.distance_transform_edt(mask, spacing[n])
+        )
     return result

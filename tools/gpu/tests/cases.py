@@ -68,6 +68,12 @@ def distance(op, dtype):
         yield [whole(*shape, below=one_zero_in) > 0], {}
 
 
+def spaced_distance(op, dtype):
+    for shape, one_zero_in in itertools.product([(2, 45, 67, 3), (40, 5, 9, 11, 2)], [30, 2**40]):
+        for spacing in [1, noise(shape[0], len(shape) - 2, low=0.5, high=3)]:
+            yield [whole(*shape, below=one_zero_in) > 0, spacing], {}
+
+
 _IMAGES = [(0, 4, 4, 3), (2, 1, 1, 2), (2, 101, 117, 1), (3, 67, 93, 3), (2, 21, 30, 68)]
 
 
@@ -260,6 +266,7 @@ _FAMILIES = {
     "Sharpness": sharpness,
     "Cutout": cutout,
     "EuclideanDistanceTransform": distance,
+    "EuclideanDistanceTransformV2": spaced_distance,
     ("Resampler", "InterpolateBilinear"): at_points,
     ("ProjectiveTransform", "BicubicTransform"): transform,
     "GridSample": grid_sample,
