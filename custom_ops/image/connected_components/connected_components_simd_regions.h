@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "custom_ops/image/connected_components/connected_components_cpu.h"
+#include "custom_ops/runtime/algorithms/search.h"
 
 namespace tfa {
 namespace {
@@ -139,21 +140,35 @@ class Regions {
       if (grid_.connectivity > 1) JoinAslant(w, faces, unlike_above, width, span);
       if (!(nonzero & ~faces.front)) continue;
 
-      const int64_t offsets[] = {plane, plane + width, plane - width};
-      uint64_t like[3] = {};
-      compare_(w * 64, offsets, grid_.connectivity > 1 ? 3 : 2, like);
-      const uint64_t behind = nonzero & ~faces.front & like[0];
-      Join(w, Stretches(w, behind) & ~(above & like[1]), plane, span);
+      const uint64_t behind = Like(w, nonzero & ~faces.front, plane);
+      Join(w, Stretches(w, behind) & ~(above & Before(&Word::above, w, plane)), plane, span);
       if (grid_.connectivity == 1) continue;
-      const uint64_t unlike_behind = nonzero & ~faces.front & ~like[0];
+      const uint64_t unlike_behind = nonzero & ~faces.front & ~behind;
       JoinAslant(w, faces, unlike_behind, plane, span);
-      const uint64_t open[] = {unlike_behind & unlike_above, unlike_behind & ~faces.bottom};
-      for (const int i : {0, 1}) {
-        Join(w, Stretches(w, open[i] & like[i + 1]), offsets[i + 1], span);
-        if (grid_.connectivity > 2)
-          JoinAslant(w, faces, open[i] & ~like[i + 1], offsets[i + 1], span);
-      }
+      const auto join_row = [&](uint64_t pixels, int64_t offset) {
+        const uint64_t like = Like(w, pixels, offset);
+        Join(w, Stretches(w, like), offset, span);
+        if (grid_.connectivity > 2) JoinAslant(w, faces, pixels & ~like, offset, span);
+      };
+      join_row(unlike_behind & unlike_above, plane + width);
+      const uint64_t below = Before(&Word::above, w, -width);
+      join_row(unlike_behind & ~below & ~faces.bottom, plane - width);
     }
+  }
+
+  // One of the masks, for the pixels that lie `offset` before those of word `w`.
+  TFA_INLINE uint64_t Before(uint64_t Word::* mask, int64_t w, int64_t offset) const {
+    const int64_t at = w - (offset >> 6), shift = offset & 63;
+    const auto read = [&](int64_t i) { return IsOutside{word_count_}(i) ? 0 : words_[i].*mask; };
+    return read(at) << shift | read(at - 1) >> 1 >> (63 - shift);
+  }
+
+  // Those of `pixels` that equal the pixel `offset` before. Zeros are ruled out without a look.
+  TFA_INLINE uint64_t Like(int64_t w, uint64_t pixels, int64_t offset) const {
+    pixels &= Before(&Word::nonzero, w, offset);
+    uint64_t like = 0;
+    if (pixels) compare_(w * 64, &offset, 1, &like);
+    return pixels & like;
   }
 
   // Of neighbouring pixels of one run, the first.
@@ -167,12 +182,8 @@ class Regions {
     const Word& word = words_[w];
     const uint64_t firsts = pixels & word.starts & ~faces.left;
     const uint64_t lasts = pixels & ~((word.nonzero & ~word.starts) >> 1) & ~faces.right;
-    if (!(firsts | lasts)) return;
-    const int64_t offsets[] = {offset + 1, offset - 1};
-    uint64_t like[2];
-    compare_(w * 64, offsets, 2, like);
-    Join(w, firsts & like[0], offsets[0], span);
-    Join(w, lasts & like[1], offsets[1], span);
+    Join(w, Like(w, firsts, offset + 1), offset + 1, span);
+    Join(w, Like(w, lasts, offset - 1), offset - 1, span);
   }
 
   // The root of a set is its first run.

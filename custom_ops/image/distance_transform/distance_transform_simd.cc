@@ -1,5 +1,6 @@
 #include "custom_ops/image/distance_transform/distance_transform_cpu.h"
 #include "custom_ops/image/distance_transform/distance_transform_simd_search.h"
+#include "custom_ops/runtime/simd/lanes.h"
 
 namespace tfa {
 namespace {
@@ -67,13 +68,12 @@ void SolveRow(const Masks& masks, Pass pass, Search<W>& search, W* __restrict be
     best[i] = squares[i] = step > 0 ? (row[i] * step) * (row[i] * step) : row[i];
   V lows = Splat<V>(INFINITY);
   for (int64_t i = 0; i < length; i += kLanes<W>) lows = Min(lows, Load(squares + i));
-  W floor = INFINITY;
-  for (int lane = 0; lane < kLanes<W>; ++lane) floor = Min(floor, W{lows[lane]});
+  const V floor = Splat<V>(LeastLane(lows));
 
   search.SetWeight(pass.weight);
   for (int64_t i = 0; i < length; i += kLanes<W>) {
     V least = Load(best + i);
-    if (!search.Lower(squares + i, Splat<V>(floor), least)) {
+    if (!search.Lower(squares + i, floor, least)) {
       pass.step = 0;
       for (int64_t c = 0; c < masks.channels; ++c)
         Envelope<W>{pass, squares + c, row + c, masks.width, masks.channels, masks.channels}
