@@ -50,6 +50,7 @@ nav:
       - image.md
       - image_geometry.md
       - morphology.md
+      - volumes.md
       - crop_and_resize.md
       - deformable_convolution.md
       - layers.md
@@ -65,6 +66,7 @@ nav:
   - Notebooks:
       - notebooks/image_ops.ipynb
       - notebooks/learned_sampling.ipynb
+      - notebooks/boundary_loss.ipynb
       - notebooks/triplet_embedding.ipynb
       - notebooks/bilstm_crf.ipynb
       - notebooks/seq2seq_attention.ipynb

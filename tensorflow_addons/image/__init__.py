@@ -12,6 +12,8 @@ from tensorflow_addons.image._masks.connected_components_op import (
     remove_small_components,
 )
 from tensorflow_addons.image._morphology.morphology import closing, dilation, erosion, opening
+from tensorflow_addons.image._volumes.gaussian_filter3d import gaussian_filter3d
+from tensorflow_addons.image._volumes.resize_volumes import resize_volumes
 from tensorflow_addons.image.color_ops import equalize, sharpness
 from tensorflow_addons.image.compose_ops import blend
 from tensorflow_addons.image.connected_components import connected_components
@@ -55,6 +57,7 @@ __all__ = [
     "erosion",
     "euclidean_dist_transform",
     "gaussian_filter2d",
+    "gaussian_filter3d",
     "grid_sample",
     "interpolate_bilinear",
     "interpolate_spline",
@@ -66,6 +69,7 @@ __all__ = [
     "random_hsv_in_yiq",
     "remove_small_components",
     "resampler",
+    "resize_volumes",
     "rotate",
     "sharpness",
     "shear_x",

@@ -22,6 +22,7 @@ def ints(*shape):
 
 PHOTO, BATCH, MASK = spec(8, 9, 3, dtype=tf.uint8), spec(2, 8, 9, 3), spec(8, 9, dtype=tf.uint8)
 FLOW, POINTS, CRF = spec(2, 8, 9, 2), spec(2, 5, 2), [spec(2, 4, 3), spec(3, 3), ints(2)]
+VOLUMES = spec(2, 3, 8, 9, 1)
 # A function, its inputs, and its ops other than constants: with known sizes, and with unknown ones.
 CALLS = {
     **{
@@ -53,12 +54,15 @@ CALLS = {
     "euclidean_dist_transform": (image.euclidean_dist_transform, [MASK], 1, 1),
     "distances in a volume": (
         lambda x, s: image.euclidean_dist_transform(x, spacing=s),
-        [spec(2, 3, 8, 9, 1), spec(2, 3)],
+        [VOLUMES, spec(2, 3)],
         1,
         1,
     ),
     "remove_small_components": (lambda x: image.remove_small_components(x, 3), [MASK], 1, 1),
     "largest_component": (image.largest_component, [MASK], 1, 1),
+    # Two kernels each, between reshapes.
+    "gaussian_filter3d": (lambda x: image.gaussian_filter3d(x, 3, (1, 2, 2)), [VOLUMES], 5, 16),
+    "resize_volumes": (lambda x: image.resize_volumes(x, (4, 4, 4)), [VOLUMES], 5, 93),
     "resampler": (image.resampler, [BATCH, POINTS], 1, 1),
     "interpolate_bilinear": (image.interpolate_bilinear, [BATCH, POINTS], 1, 1),
     "dense_image_warp": (image.dense_image_warp, [BATCH, FLOW], 1, 1),

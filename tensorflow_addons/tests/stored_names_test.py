@@ -9,7 +9,7 @@ RELEASED = {
     "image": """
         closing dilation erosion opening
         adjust_hsv_in_yiq angles_to_projective_transforms blend compose_transforms
-        largest_component remove_small_components
+        gaussian_filter3d largest_component remove_small_components resize_volumes
         connected_components crop_and_resize cutout dense_image_warp equalize
         euclidean_dist_transform flat_transforms_to_matrices from_4D_image gaussian_filter2d
         interpolate_bilinear interpolate_spline matrices_to_flat_transforms mean_filter2d

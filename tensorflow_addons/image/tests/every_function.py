@@ -41,6 +41,7 @@ CALLS = {
         x[..., None] > 0.1, spacing=x[:, 0, 0] + 0.5
     ),
     "gaussian_filter2d": lambda x: image.gaussian_filter2d(x, (3, 9), x[0, 0, 0, 0] + 1),
+    "gaussian_filter3d": lambda x: image.gaussian_filter3d(x[..., None], 3, (0.5, 1, 2)),
     "grid_sample": lambda x: image.grid_sample(x, 3 * x[..., :2] - 1.5),
     "interpolate_bilinear": lambda x: image.interpolate_bilinear(x, _points(x)),
     "interpolate_spline": lambda x: image.interpolate_spline(
@@ -56,6 +57,7 @@ CALLS = {
     "random_hsv_in_yiq": lambda x: image.random_hsv_in_yiq(x, 0, 0.5, 0.5),
     "remove_small_components": lambda x: image.remove_small_components(_mask(x)[..., :1], 3),
     "resampler": lambda x: image.resampler(x, 8 * x[..., :2] - 1),
+    "resize_volumes": lambda x: image.resize_volumes(x[..., None], (4, 9, 2)),
     "rotate": lambda x: image.rotate(x, x[:, 0, 0, 0], "bilinear", fill_value=0.5),
     "sharpness": lambda x: image.sharpness(x, 0.4),
     "shear_x": lambda x: image.shear_x(x, 0.31, 0.5),
