@@ -102,10 +102,7 @@ def find(images: tf.Tensor, batch: Size, sides: Sequence[Size], connectivity: in
 
 def _may_be_compiled() -> bool:
     return not tf.executing_eagerly() and (
-        tf_private.in_xla()
-        or tf_private.in_export()
-        or tracing.is_for_concrete_function()
-        or tracing.is_inside_layer()
+        tf_private.in_xla() or tracing.is_for_export() or tracing.is_inside_layer()
     )
 
 

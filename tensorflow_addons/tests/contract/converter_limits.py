@@ -12,6 +12,8 @@ UNSERVED = {
     "ONNX": {
         "image.connected_components": "segments",
         "image.euclidean_dist_transform": "segments",
+        "image.largest_component": "segments",
+        "image.remove_small_components": "segments",
         "losses.linear_sum_assignment": "segments",
         "text.parse_time": "strings",
     },
