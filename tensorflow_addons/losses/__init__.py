@@ -1,8 +1,9 @@
-"""Losses for classification, detection, speech, quantiles and metric learning."""
+"""Losses for classification, detection, speech, series, quantiles and metric learning."""
 
 from tensorflow_addons.losses import metric_learning as metric_learning
 from tensorflow_addons.losses._linear_sum_assignment import linear_sum_assignment
 from tensorflow_addons.losses._rnnt import RNNTLoss, rnnt_loss
+from tensorflow_addons.losses._soft_dtw import SoftDTWLoss, soft_dtw
 from tensorflow_addons.losses.contrastive import ContrastiveLoss, contrastive_loss
 from tensorflow_addons.losses.focal_loss import SigmoidFocalCrossEntropy, sigmoid_focal_crossentropy
 from tensorflow_addons.losses.giou_loss import GIoULoss, giou_loss
@@ -32,6 +33,7 @@ __all__ = [
     "PinballLoss",
     "RNNTLoss",
     "SigmoidFocalCrossEntropy",
+    "SoftDTWLoss",
     "SparsemaxLoss",
     "TripletHardLoss",
     "TripletSemiHardLoss",
@@ -45,6 +47,7 @@ __all__ = [
     "pinball_loss",
     "rnnt_loss",
     "sigmoid_focal_crossentropy",
+    "soft_dtw",
     "sparsemax_loss",
     "triplet_hard_loss",
     "triplet_semihard_loss",

@@ -94,6 +94,13 @@ CALLS = {
         1,
         1,
     ),
+    "soft_dtw": (tfa.losses.soft_dtw, [POINTS, POINTS], 1, 1),
+    "soft_dtw with lengths": (
+        tfa.losses.soft_dtw,
+        [POINTS, POINTS, ints(2), ints(2), spec()],
+        1,
+        1,
+    ),
     # These kernels take int64, so each input of int32 is a cast.
     "rnnt_loss": (tfa.losses.rnnt_loss, [spec(2, 4, 3, 5), ints(2, 2), ints(2), ints(2)], 4, 4),
     "crf_decode": (text.crf_decode, CRF, 2, 2),

@@ -22,7 +22,7 @@ RELEASED = {
         _weighted_kappa_loss angular_distance contrastive_loss giou_loss lifted_struct_loss
         npairs_loss npairs_multilabel_loss pairwise_distance pinball_loss
         sigmoid_focal_crossentropy sparsemax_loss sparsemax_loss_from_logits triplet_hard_loss
-        triplet_semihard_loss linear_sum_assignment rnnt_loss
+        triplet_semihard_loss linear_sum_assignment rnnt_loss soft_dtw
     """,
     "metrics": """
         hamming_distance hamming_loss_fn

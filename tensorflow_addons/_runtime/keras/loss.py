@@ -9,7 +9,7 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import targets
 from tensorflow_addons._runtime.keras import loss_replicas, private
 from tensorflow_addons._runtime.keras.compat import KERAS_3, KerasTensor, keras
-from tensorflow_addons._runtime.keras.masks import copy_mask, mask_of
+from tensorflow_addons._runtime.keras.masks import copy_mask, hidden, mask_of
 
 
 class Loss(keras.losses.Loss):
@@ -146,5 +146,7 @@ def _without_ignored_masks(container: Any, y_pred: Any) -> Any:
     if not container.built:
         container.build(y_pred)
     pairs = zip(container._losses, tf.nest.flatten(y_pred), strict=True)
-    outputs = [tf.identity(y) if getattr(loss, "_ignores_mask", False) else y for loss, y in pairs]
+    outputs = [
+        hidden(y, mask_of(y)) if getattr(loss, "_ignores_mask", False) else y for loss, y in pairs
+    ]
     return tf.nest.pack_sequence_as(y_pred, outputs)

@@ -48,6 +48,18 @@ def attach(target: tf.Tensor, mask: tf.Tensor | None) -> tf.Tensor:
     return target
 
 
+def hidden(tensor: tf.Tensor, mask: tf.Tensor | None) -> tf.Tensor:
+    """A copy that carries `mask` where Keras does not see it."""
+    copy = tf.identity(tensor)
+    copy._hidden_mask = mask
+    return copy
+
+
+def even_if_hidden(tensor: object) -> tf.Tensor | None:
+    """The mask that a layer, or `hidden`, has attached."""
+    return getattr(tensor, "_hidden_mask", mask_of(tensor))
+
+
 def has_nonzero(ids: tf.Tensor) -> tf.Tensor:
     """Whether the last axis holds anything but 0. Keras 3 asks this of symbolic tensors."""
     if KERAS_3:

@@ -79,7 +79,8 @@ def value_and_gradient(loss, y_true, y_pred, weights=None):
 
 def test_cases_cover_every_class():
     classes = {name for name in losses.__all__ if name[0].isupper()}
-    assert {case.cls.__name__ for case in CASES} == classes - {"RNNTLoss"}  # See rnnt_test.py.
+    with_own_tests = {"RNNTLoss", "SoftDTWLoss"}
+    assert {case.cls.__name__ for case in CASES} == classes - with_own_tests
 
 
 @pytest.mark.keras_independent

@@ -106,3 +106,19 @@ def assignment(cost, num_rows, num_columns, maximize=False):
         rows, chosen = optimize.linear_sum_assignment(cost[b, :n, :m], maximize)
         columns[b, rows] = chosen
     return columns
+
+
+def soft_dtw(x, y, x_lengths, y_lengths, gamma=1.0):
+    """The recursion of Cuturi and Blondel, a diagonal at a time."""
+    results = []
+    for a, b, n, m in zip(x, y, x_lengths, y_lengths, strict=True):
+        costs, table = cdist(a[:n], b[:m], "sqeuclidean"), np.full((n + 1, m + 1), np.inf)
+        table[0, 0] = 0
+        for diagonal in range(n + m - 1 if n and m else 0):
+            i = np.arange(max(0, diagonal - m + 1), min(n, diagonal + 1))
+            j = diagonal - i
+            ways = np.stack([table[i, j], table[i, j + 1], table[i + 1, j]])
+            soft = -gamma * np.logaddexp.reduce(-ways / gamma) if gamma else ways.min(0)
+            table[i + 1, j + 1] = costs[i, j] + soft
+        results.append(table[n, m])
+    return np.array(results)

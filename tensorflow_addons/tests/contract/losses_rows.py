@@ -18,6 +18,12 @@ def transducer_inputs(rng, large):
     return [rng.normal(size=(batch, frames, count + 1, words)), labels, *lengths]
 
 
+def series_inputs(rng, large):
+    batch, n, m, features = (5, 200, 150, 6) if large else (3, 4, 3, 2)
+    lengths = [np.linspace(steps, 2, batch, dtype="int32") for steps in (n, m)]
+    return [*(rng.normal(size=(batch, steps, features)) for steps in (n, m)), *lengths]
+
+
 ONES = np.ones((1, 2, 2), "float32")
 ASSIGNMENT = {"cost": ONES, "num_rows": [2], "num_columns": [2]}
 BAD_ASSIGNMENTS = [
@@ -41,6 +47,18 @@ BAD_TRANSDUCERS = [
     ("`label_lengths`.*-1", {"label_lengths": [-1]}),
     ("`label_lengths`.*shape", {"label_lengths": [1, 1]}),
     ("`blank`.*-4", {"blank": -4}),
+]
+SERIES = {"x": ONES, "y": ONES, "x_lengths": [2], "y_lengths": [1], "gamma": 1.0}
+BAD_SERIES = [
+    ("`x`.*rank 3", {"x": ONES[0]}),
+    ("`y`.*shape", {"y": ONES[..., :1]}),
+    ("`y`.*shape", {"y": ONES[:0]}),
+    ("`x_lengths`.*3", {"x_lengths": [3]}),
+    ("`y_lengths`.*-1", {"y_lengths": [-1]}),
+    ("`y_lengths`.*shape", {"y_lengths": [1, 1]}),
+    ("`gamma`.*-1", {"gamma": -1.0}),
+    ("`gamma`.*nan", {"gamma": np.array(np.nan, "float32")}),
+    ("`gamma`", {"gamma": [1.0]}),
 ]
 
 ROWS = [
@@ -68,5 +86,15 @@ ROWS = [
         **bad_calls_of(
             losses.rnnt_loss, "addons_rnnt_loss", TRANSDUCER, BAD_TRANSDUCERS, W="float32"
         ),
+    ),
+    Row(
+        op_name="losses.soft_dtw",
+        call=lambda *args: losses.soft_dtw(*args, gamma=0.75),
+        oracle=lambda *args: oracles.soft_dtw(*args, gamma=0.75),
+        inputs=series_inputs,
+        typed=(0, 1),
+        differentiable=(0, 1),
+        batched=(0, 1, 2, 3),
+        **bad_calls_of(losses.soft_dtw, "addons_soft_dtw", SERIES, BAD_SERIES),
     ),
 ]

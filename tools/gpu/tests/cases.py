@@ -252,9 +252,19 @@ def transducer(op, dtype):
         yield [*inputs, lattice, noise(size)] if op.endswith("Grad") else inputs, {"blank": -1}
 
 
+def soft_dtw(op, dtype):
+    for size, n, m, features in [(0, 2, 2, 1), (2, 0, 3, 1), (2, 150, 131, 3), (40, 9, 70, 5)]:
+        lengths = [np.arange(steps, steps - size, -1) % (steps + 1) for steps in (n, m)]
+        inputs = [noise(size, n, features), noise(size, m, features), *lengths, 2.0]
+        # Any numbers serve as borders.
+        borders = noise(size, -(-n // 64), -(-m // 64), min(n, 64) + min(m, 64))
+        yield [*inputs, borders, noise(size)] if op.endswith("Grad") else inputs, {}
+
+
 _FAMILIES = {
     "Deformable": deformable,
     "Rnnt": transducer,
+    "SoftDtw": soft_dtw,
     "SeparableFilter": separable,
     "SeparableFilterGaussian": gaussian,
     "MedianFilter": median,
@@ -290,5 +300,6 @@ BAD_VALUES = {
     "Crf": [(1, 22, "sequence_length")],
     "CrfLogLikelihood": [(3, 17, "tag_indices")],
     "Rnnt": [(2, 10, "logit_length"), (3, -1, "label_length")],
+    "SoftDtw": [(2, 10, "x_length"), (3, -1, "y_length")],
     "GatherTree": [(1, 9, "parent_ids")],
 }

@@ -59,8 +59,10 @@ def test_matches_the_cpu_and_repeats_its_bits(kernel):
     for call in cases.calls_of(kernel):
         results = run(kernel, *call), run(kernel, *call, in_place=True), run(on_cpu(kernel), *call)
         for actual, again, expected in zip(*results, strict=True):
-            assert_same_but_for_rounding(actual, expected, kernel.op)
             assert actual.tobytes() == again.tobytes()
+            if kernel.op == "SoftDtw":  # Its borders are float64 sums of terms of type W.
+                actual, expected = (x.astype(kernel.dtype("W")) for x in (actual, expected))
+            assert_same_but_for_rounding(actual, expected, kernel.op)
 
 
 @needs_gpu
