@@ -59,6 +59,7 @@ nav:
       - optimizers.md
       - losses.md
       - transducer.md
+      - soft_dtw.md
       - metrics.md
       - callbacks.md
       - text.md

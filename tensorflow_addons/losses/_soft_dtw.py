@@ -79,8 +79,8 @@ class SoftDTWLoss(Loss):
     """The soft-DTW divergence (arXiv:2010.08354), which is 0 and flat where the series are equal.
 
     With `s` for `soft_dtw` it is `s(y_true, y_pred) - (s(y_true, y_true) + s(y_pred, y_pred)) / 2`.
-    Each is `[batch, time, features]`, or `[batch, time]` for one feature, and their numbers of steps
-    may differ. Steps that a Keras mask on `y_pred` hides are left out of it, wherever they lie. An
+    Each is `[batch, time, features]`, or `[batch, time]` for one feature, and they may differ in
+    time. Steps that a Keras mask on `y_pred` hides are left out of it, wherever they lie. An
     example of weight zero may hold anything. The loss of half-precision predictions is float32.
 
     >>> loss = tfa.losses.SoftDTWLoss(gamma=0.01, mask_value=-1)

@@ -110,9 +110,9 @@ TFA_TEST(EverySizeAroundVectorsAndTiles) {
 TFA_TEST(EveryTypeAndManyFeatures) {
   FloatTypes::ForEach([](auto tag) {
     using T = typename decltype(tag)::type;
-    // In doubles the reference itself subtracts totals of some hundreds.
+    // Doubles also show ten roundings of the totals, which are about 50 for each feature.
     for (const int64_t features : {0, 4, 33, 70})
-      Case<T>{2, 70, 21, features, 5}.Check(sizeof(T) == 8 ? 4000 : 128);
+      Case<T>{2, 70, 21, features, 5}.Check(128 + (sizeof(T) == 8 ? 500 * features : 0));
   });
 }
 
