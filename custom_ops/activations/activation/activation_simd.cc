@@ -1,5 +1,5 @@
 #include "custom_ops/activations/activation/activation_cpu.h"
-#include "custom_ops/runtime/simd/simd.h"
+#include "custom_ops/runtime/simd/streaming.h"
 
 namespace tfa {
 
@@ -7,32 +7,39 @@ namespace {
 
 constexpr int64_t kBlock = 1 << 15;
 
-// The shrinks wait for memory, and an output this large would not stay in the cache anyway.
-template <typename Formula, typename T>
-bool IsWorthStreaming(int64_t count) {
-  return std::is_base_of_v<Bounds, Formula> && count * sizeof(T) >= 16 << 20;
+// Map, for floats that the cache does not hold. Their inputs are fetched well ahead, or memory
+// would rest while the arithmetic runs. Returns where the whole batches end.
+template <typename Function, typename... Inputs>
+TFA_INLINE int64_t MapLarge(Function function, int64_t begin, int64_t end, float* output,
+                            const Inputs*... inputs) {
+  constexpr int kLine = kLineBytes / sizeof(float), kBatch = 32 * kLine;
+  // An output that replaces an input is in the cache by the time that it is written.
+  const bool streamed = ((output != inputs) && ...);
+  for (; begin + kBatch <= end; begin += kBatch) {
+    alignas(kLineBytes) float batch[kBatch];
+    float* const to = streamed ? batch : output + begin;
+#pragma GCC unroll 1
+    for (int line = 0; line < kBatch; line += kLine) {
+      (Fetch(inputs + begin + line + kFetchAhead<float>, kLine), ...);
+      for (int i = line; i < line + kLine; i += kLanes<float>)
+        Store(function(Load(inputs + begin + i)...), to + i);
+    }
+    if (streamed) StreamCopy(batch, kBatch, output + begin);
+  }
+  FinishStreaming();
+  return begin;
 }
 
-// Map, but a `streamed` output is written past the cache, which spares reading it first.
 template <typename Function, typename T, typename... Inputs>
-TFA_INLINE void MapBlock([[maybe_unused]] bool streamed, Function function, int64_t begin,
-                         int64_t end, T* output, const Inputs*... inputs) {
-#ifdef __AVX2__
-  if constexpr (std::is_same_v<T, float>) {
-    const bool aligned = reinterpret_cast<uintptr_t>(output + begin) % 32 == 0;
-    if (streamed && aligned && ((output != inputs) && ...)) {
-      for (; begin + kLanes<T> <= end; begin += kLanes<T>) {
-        const Vec<T> v = function(Load(inputs + begin)...);
-        for (int lane = 0; lane < kLanes<T>; lane += 8) {
-          _mm256_stream_ps(output + begin + lane,
-                           LoadRaw<__m256>(reinterpret_cast<const T*>(&v) + lane));
-        }
-      }
-      _mm_sfence();
+void MapAll(const Threads& threads, Function function, int64_t count, T* output,
+            const Inputs*... inputs) {
+  const bool is_large = IsWorthStreaming<T>(count);
+  threads.For(count, is_large ? 4 * kBlock : kBlock, [=](int64_t begin, int64_t end) {
+    if constexpr (std::is_same_v<T, float>) {
+      if (is_large) begin = MapLarge(function, begin, end, output, inputs...);
     }
-  }
-#endif
-  Map(function, begin, end, output, inputs...);
+    Map(function, begin, end, output, inputs...);
+  });
 }
 
 }  // namespace
@@ -41,11 +48,7 @@ template <Isa kIsa, typename T>
 void ActivationCpu<kIsa, T>::Forward(const Activation& activation, int64_t count, const T* x,
                                      T* y) const {
   const auto run = [&](auto f) {
-    threads.For(count, kBlock, [=](int64_t begin, int64_t end) {
-      MapBlock(
-          IsWorthStreaming<decltype(f), T>(count), [f](auto v) { return f.Forward(v); }, begin, end,
-          y, x);
-    });
+    MapAll(threads, [f](auto v) { return f.Forward(v); }, count, y, x);
   };
   std::visit(run, activation);
 }
@@ -54,11 +57,7 @@ template <Isa kIsa, typename T>
 void ActivationCpu<kIsa, T>::Backward(const Activation& activation, int64_t count, const T* dy,
                                       const T* x, T* dx) const {
   const auto run = [&](auto f) {
-    threads.For(count, kBlock, [=](int64_t begin, int64_t end) {
-      MapBlock(
-          IsWorthStreaming<decltype(f), T>(count),
-          [f](auto dv, auto v) { return f.Backward(dv, v); }, begin, end, dx, dy, x);
-    });
+    MapAll(threads, [f](auto dv, auto v) { return f.Backward(dv, v); }, count, dx, dy, x);
   };
   std::visit(run, activation);
 }

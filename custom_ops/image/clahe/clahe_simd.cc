@@ -1,6 +1,6 @@
 // A task goes down an image, and keeps the tables of just two rows of tiles.
 #include "custom_ops/image/clahe/clahe_cpu.h"
-#include "custom_ops/runtime/simd/simd.h"
+#include "custom_ops/runtime/simd/streaming.h"
 
 namespace tfa {
 namespace {
@@ -17,7 +17,11 @@ void Count(const ClaheGeometry& g, const T* plane, int64_t row, int64_t column, 
   const int64_t inside = std::min(right, g.x.pixels);
   for (int64_t y = row * g.y.side; y < (row + 1) * g.y.side; ++y) {
     const T* line = plane + g.y.Source(y) * g.row_size();
+    // A tile's lines are too short for the processor to see them coming.
+    Fetch(plane + std::min(y + g.y.side, g.y.pixels - 1) * g.row_size() + left * step,
+          g.x.side * step);
     int64_t x = left;
+#pragma GCC unroll 2
     for (; x + 4 <= inside; x += 4) {
       for (int k = 0; k < 4; ++k) ++counts[k % kWays * kLevels<T> + line[(x + k) * step]];
     }
@@ -45,6 +49,14 @@ void MakeTable(const ClaheGeometry& g, int32_t* __restrict counts, T* __restrict
   // Adding 2^52 rounds to even, and leaves the integer in the lowest bits.
   for (int i = 0; i < kCount; ++i)
     table[i] = BitCast<uint64_t>(counts[i] * (kCount - 1.0) / area + 0x1p52);
+}
+
+TFA_INLINE void StoreLevels(Vec<float> blend, uint8_t* to) { Store(blend, to); }
+
+// Adding 2^23 rounds, and a blend of levels needs no saturation.
+TFA_INLINE void StoreLevels(Vec<float> blend, uint16_t* to) {
+  const auto whole = BitCast<Vec<uint32_t>>(blend + 0x1p23f);
+  StoreRaw(__builtin_convertvector(whole, Vec<uint16_t, kLanes<float>>), to);
 }
 
 // For each element of a row: where the tables of its cell start, and the weight of the right ones.
@@ -122,11 +134,14 @@ class Equalizer {
     const auto floats = [](Vec<uint32_t> levels) {
       return __builtin_convertvector(BitCast<Vec<int32_t>>(levels & kMask), Vec<float>);
     };
+    const T* const next_output = output + g_.row_size();
     uint32_t above[kChunk], below[kChunk];
     for (int64_t first = 0; first < g_.row_size(); first += kChunk) {
       const int count = std::min<int64_t>(kChunk, g_.row_size() - first);
       const int64_t* starts = columns_.starts.data() + first;
       const float* weights = columns_.weights.data() + first;
+      Fetch(next_output + first, count);
+#pragma GCC unroll 8
       for (int i = 0; i < count; ++i) {
         const int64_t at = starts[i] + row[first + i];
         if constexpr (kPacked) {
@@ -144,13 +159,13 @@ class Equalizer {
         const auto pairs = LoadRaw<Vec<uint32_t>>(above + i);
         const Vec<float> top = across(pairs);
         const Vec<float> bottom = across(kPacked ? pairs >> 16 : LoadRaw<Vec<uint32_t>>(below + i));
-        // Adding 2^23 rounds, and a blend of levels needs no saturation.
-        const auto whole = BitCast<Vec<uint32_t>>(top + down * (bottom - top) + 0x1p23f);
-        const auto levels = __builtin_convertvector(whole, Vec<T, kStep>);
+        const Vec<float> blend = top + down * (bottom - top);
         if (i + kStep <= count) {
-          StoreRaw(levels, output + first + i);
+          StoreLevels(blend, output + first + i);
         } else {
-          memcpy(output + first + i, &levels, (count - i) * sizeof(T));
+          T last[kStep];
+          StoreLevels(blend, last);
+          std::copy_n(last, count - i, output + first + i);
         }
       }
     }

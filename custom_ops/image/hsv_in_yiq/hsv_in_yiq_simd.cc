@@ -2,7 +2,7 @@
 // they hold one red, one green and one blue, and blending alone sorts them by channel. A pixel's
 // green is then one lane after its red, and its blue two.
 #include "custom_ops/image/hsv_in_yiq/hsv_in_yiq_cpu.h"
-#include "custom_ops/runtime/simd/simd.h"
+#include "custom_ops/runtime/simd/streaming.h"
 
 namespace tfa {
 namespace {
@@ -108,9 +108,22 @@ TFA_INLINE void TransformThree(const ColourMatrix<float>& matrix, const uint8_t*
 }  // namespace
 
 template <Isa kIsa, typename T>
-void TransformVectors(const PixelStep<T>& step, int64_t begin, int64_t end) {
+void TransformVectors(const PixelStep<T>& step, int64_t pixels, int64_t begin, int64_t end) {
   const auto [matrix, from, to] = step;
   int64_t pixel = begin;
+  if (IsWorthStreaming<T>(3 * pixels) && from != to) {
+    constexpr int kBatch = 8 * kLineBytes / sizeof(T);
+    for (; pixel + kBatch <= end; pixel += kBatch) {
+      alignas(kLineBytes) T batch[3 * kBatch];
+#pragma GCC unroll 1
+      for (int i = 0; i < 3 * kBatch; i += 3 * kLanes<T>) {
+        Fetch(from + 3 * pixel + i + kFetchAhead<T>, 3 * kLanes<T>);
+        TransformThree(matrix, from + 3 * pixel + i, batch + i);
+      }
+      StreamCopy(batch, 3 * kBatch, to + 3 * pixel);
+    }
+    FinishStreaming();
+  }
   for (; pixel + kLanes<T> <= end; pixel += kLanes<T>)
     TransformThree(matrix, from + 3 * pixel, to + 3 * pixel);
   if (pixel == end) return;
@@ -120,10 +133,10 @@ void TransformVectors(const PixelStep<T>& step, int64_t begin, int64_t end) {
   std::copy_n(rest, 3 * (end - pixel), to + 3 * pixel);
 }
 
-template void TransformVectors<kThisIsa>(const PixelStep<uint8_t>&, int64_t, int64_t);
-template void TransformVectors<kThisIsa>(const PixelStep<Half>&, int64_t, int64_t);
-template void TransformVectors<kThisIsa>(const PixelStep<BFloat16>&, int64_t, int64_t);
-template void TransformVectors<kThisIsa>(const PixelStep<float>&, int64_t, int64_t);
-template void TransformVectors<kThisIsa>(const PixelStep<double>&, int64_t, int64_t);
+template void TransformVectors<kThisIsa>(const PixelStep<uint8_t>&, int64_t, int64_t, int64_t);
+template void TransformVectors<kThisIsa>(const PixelStep<Half>&, int64_t, int64_t, int64_t);
+template void TransformVectors<kThisIsa>(const PixelStep<BFloat16>&, int64_t, int64_t, int64_t);
+template void TransformVectors<kThisIsa>(const PixelStep<float>&, int64_t, int64_t, int64_t);
+template void TransformVectors<kThisIsa>(const PixelStep<double>&, int64_t, int64_t, int64_t);
 
 }  // namespace tfa

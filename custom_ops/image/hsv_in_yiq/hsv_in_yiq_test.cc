@@ -58,5 +58,21 @@ TFA_TEST(GpuStepOnTheHostMatchesYiq) {
   });
 }
 
+TFA_TEST(AStreamedOutputHasTheBitsOfOneMadeInPlace) {
+  Types<uint8_t, float>::ForEach([](auto tag) {
+    using T = typename decltype(tag)::type;
+    const int64_t count = (16 << 20) / 3 / sizeof(T) + 77;
+    const auto matrix = HsvMatrix<float>(0.3, 1.2, 0.9);
+    const auto pixels = Random<T>(3 * count + 2, 0, 255);
+    ForEachIsa([&](auto isa) {
+      const HsvInYiqCpu<isa, T> hsv{NewThreads(2)};
+      std::vector<T> in_place = pixels, streamed = pixels;
+      hsv.Transform(count, {matrix, &in_place[1], &in_place[1]});
+      hsv.Transform(count, {matrix, &pixels[1], &streamed[1]});
+      TFA_EXPECT(streamed == in_place && streamed != pixels, Name(isa));
+    });
+  });
+}
+
 }  // namespace
 }  // namespace tfa::testing

@@ -183,7 +183,8 @@ void MedianFilterCpu<kIsa, T>::Select(const Window& window, T constant, const T*
   if (window.empty()) return;
   const Method<Key> method = ChooseMethod<Key>(window);
   const bool streamed = outputs.medians && window.rows.taps == 3 && window.columns.taps == 3;
-  ForEachTile<Key>(threads, window, method, [&](const Tile<Key>& tile, Corner corner) {
+  const int64_t size = window.batch * window.rows.size * window.row_length();
+  ForEachTile<Key>(threads, window, method, [&](Tile<Key> tile, Corner corner) {
     const TileInput<T> input{window, constant, images, corner};
     int64_t at = corner.row * window.row_length() + corner.column * tile.channels;
     if (streamed) {
@@ -194,6 +195,11 @@ void MedianFilterCpu<kIsa, T>::Select(const Window& window, T constant, const T*
     }
     for (int64_t y = 0; y < tile.rows + tile.window_rows - 1; ++y)
       input.ReadRow(y, tile.columns, tile.padded + y * tile.stride);
+    const int64_t pitch = window.row_length() * sizeof(T);
+    const int64_t below = at + (tile.rows + tile.window_rows / 2) * window.row_length();
+    tile.next_input = {reinterpret_cast<const char*>(images + std::min(below, size)), pitch};
+    tile.output = {reinterpret_cast<const char*>((outputs.medians ? outputs.medians : images) + at),
+                   pitch};
     method.select(tile);
     for (int64_t y = 0; y < tile.rows; ++y, at += window.row_length()) {
       if (outputs.medians) {

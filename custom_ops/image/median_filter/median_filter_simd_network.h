@@ -114,6 +114,13 @@ __attribute__((noinline)) void SelectByNetwork(const Tile<Key> tile) {
   for (int64_t x = 0; x < tile.length(); x += kLaneCount<Vec<Key>>) {
     const Key* in = tile.padded + x;
     Key* out = tile.lower + x;
+    // Memory would otherwise rest while the network runs.
+    const auto fetch = [&](int64_t y) __attribute__((always_inline)) {
+      for (const Upcoming& upcoming : {tile.next_input, tile.output}) {
+        upcoming.Fetch(y, x * sizeof(Key));
+        upcoming.Fetch(y + 1, x * sizeof(Key));
+      }
+    };
     auto row0 = Sort<kSide>(in, step), row1 = Sort<kSide>(in + stride, step);
     if constexpr (kSide == 3) {
       for (int64_t y = 0; y < tile.rows; y += 2, in += 2 * stride, out += 2 * stride) {
@@ -127,6 +134,7 @@ __attribute__((noinline)) void SelectByNetwork(const Tile<Key> tile) {
       auto row2 = Sort<5>(in + 2 * stride, step), row3 = Sort<5>(in + 3 * stride, step);
       auto rows12 = Merge(row1, row2);
       for (int64_t y = 0; y < tile.rows; y += 2, in += 2 * stride, out += 2 * stride) {
+        fetch(y);
         const auto row4 = Sort<5>(in + 4 * stride, step);
         const auto rows34 = Merge(row3, row4);
         const auto shared = Merge(rows12, rows34);
@@ -140,6 +148,7 @@ __attribute__((noinline)) void SelectByNetwork(const Tile<Key> tile) {
       auto rows12 = Merge(row1, row2), rows34 = Merge(Sort<7>(in + 3 * stride, step), row4);
       auto row5 = Sort<7>(in + 5 * stride, step);
       for (int64_t y = 0; y < tile.rows; y += 2, in += 2 * stride, out += 2 * stride) {
+        fetch(y);
         const auto row6 = Sort<7>(in + 6 * stride, step);
         const auto rows56 = Merge(row5, row6);
         const auto shared = Merge(Merge(rows12, rows34), rows56);

@@ -24,6 +24,16 @@ class AlignedArray {
   std::unique_ptr<char[]> bytes_;
 };
 
+// A rectangle of memory as large as a tile, which is needed once the tile has been selected from.
+struct Upcoming {
+  const char* first;
+  int64_t pitch;  // In bytes.
+
+  TFA_INLINE void Fetch(int64_t row, int64_t byte) const {
+    __builtin_prefetch(first + row * pitch + byte, 0, 2);
+  }
+};
+
 template <typename Key>
 struct Tile {
   int64_t rows, columns, channels;  // Of the output.
@@ -31,6 +41,7 @@ struct Tile {
   int64_t stride;      // From one row to the next, in all three arrays.
   Key* padded;         // The input, with the margin that the window needs.
   Key *lower, *upper;  // The middle values. They are one array if the window is odd.
+  Upcoming next_input = {}, output = {};
 
   int64_t length() const { return columns * channels; }
   int64_t area() const { return window_rows * window_columns; }

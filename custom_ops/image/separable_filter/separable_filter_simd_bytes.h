@@ -2,7 +2,7 @@
 #pragma once
 
 #include "custom_ops/image/separable_filter/separable_filter_geometry.h"
-#include "custom_ops/runtime/simd/simd.h"
+#include "custom_ops/image/separable_filter/separable_filter_simd_scratch.h"
 
 namespace tfa {
 namespace {
@@ -28,8 +28,13 @@ class ByteMeans {
       : window_(window),
         x_(x),
         constant_row_(window.row_length(), constant),
-        padded_(window.columns.padded() * window.channels + 2 * kChunk),
-        groups_(padded_.size()) {}
+        scratch_(2, ScratchLength(), window.columns.before() * window.channels),
+        padded_(scratch_[0]),
+        groups_(scratch_[1]) {
+    // The last chunk of a row reads beyond it.
+    std::fill_n(padded_, ScratchLength(), 0);
+    std::fill_n(groups_, ScratchLength(), 0);
+  }
 
   // Rows count through all images.
   void Run(int64_t begin, int64_t end, uint8_t* y) {
@@ -53,7 +58,7 @@ class ByteMeans {
               source < 0 ? window_.rows.taps * constant_row_[0] : inside[source * channels + c];
         }
       });
-      SumAcross(y + row * length, tap(window_.rows.taps));
+      SumAcross(y + row * length, tap(window_.rows.taps), y + std::min(row + 1, end - 1) * length);
     }
   }
 
@@ -65,6 +70,8 @@ class ByteMeans {
     const Sum* first;
     int64_t count, step;
   };
+
+  int64_t ScratchLength() const { return window_.columns.padded() * window_.channels + 2 * kChunk; }
 
   static void Add(const uint8_t* __restrict row, int64_t length, Sum* __restrict sums) {
     for (int64_t i = 0; i < length; ++i) sums[i] += row[i];
@@ -80,8 +87,7 @@ class ByteMeans {
     for (const Shifts& shifts : all) {
       const Sum* from = shifts.first + at;
       for (int64_t j = 0; j < shifts.count; ++j, from += shifts.step) {
-#pragma GCC unroll 8
-        for (int k = 0; k < kVectors; ++k) sums[k] += LoadRaw<Vec<Sum>>(from + k * kStep);
+        LoadShifted<kVectors>(from, [&](int k, Vec<Sum> values) { sums[k] += values; });
       }
     }
 #pragma GCC unroll 8
@@ -89,42 +95,43 @@ class ByteMeans {
   }
 
   // A wide window is a sum of groups of columns, and of the columns that are left over.
-  __attribute__((noinline)) void SumAcross(uint8_t* means, const uint8_t* upcoming) {
+  __attribute__((noinline)) void SumAcross(uint8_t* means, const uint8_t* next_input,
+                                           const uint8_t* next_output) {
     const int64_t taps = window_.columns.taps, step = window_.channels;
     const int64_t length = window_.row_length(), area = window_.area();
     const int64_t group = std::sqrt(taps), groups = taps < 12 ? 0 : taps / group;
-    const Sum* const columns = padded_.data();
+    const Sum* const columns = padded_;
     for (int64_t at = 0; groups > 0 && at < length + (groups - 1) * group * step; at += kChunk)
       SumChunk({{columns, group, step}}, at, &groups_[at]);
-    const Shifts whole{groups_.data(), groups, group * step};
+    const Shifts whole{groups_, groups, group * step};
     const Shifts rest{columns + groups * group * step, taps - groups * group, step};
     for (int64_t at = 0; at < length; at += kChunk) {
-      for (int i = 0; i < kChunk && at + i < length; i += 64) __builtin_prefetch(upcoming + at + i);
+      Fetch(next_input + at, kChunk);
+      Fetch(next_output + at, kChunk);
       Sum sums[kChunk];
       SumChunk({whole, rest}, at, sums);
-      if (at + kChunk <= length) {
-        Divide(sums, area, means + at);
-      } else {
-        uint8_t last[kChunk];
-        Divide(sums, area, last);
-        std::copy_n(last, length - at, means + at);
-      }
+      uint8_t last[kChunk];
+      uint8_t* const to = at + kChunk <= length ? means + at : last;
+      area % 2 == 0 ? Divide<true>(sums, area, to) : Divide<false>(sums, area, to);
+      if (to == last) std::copy_n(last, length - at, means + at);
     }
   }
 
-  // Rounds to the nearest, and ties to even.
+  // Rounds to the nearest, and ties, which only an even area has, to even.
+  template <bool kHasTies>
   TFA_INLINE void Divide(const Sum* __restrict sums, Sum area, uint8_t* __restrict means) const {
     if constexpr (sizeof(Sum) == 2) {
-      const Sum reciprocal = reciprocal_, half = area / 2, has_ties = 1 - area % 2;
+      const Sum reciprocal = reciprocal_, half = area / 2;
       const int shift = shift_ + 1;
       // Apart, the compiler keeps each of these loops in 16 bits.
       Sum quotients[kChunk];
       for (int i = 0; i < kChunk; ++i)
         quotients[i] = uint32_t{static_cast<Sum>(2 * (sums[i] + half))} * reciprocal >> 16;
       for (int i = 0; i < kChunk; i += kStep) {
-        const auto mean = LoadRaw<Vec<Sum>>(quotients + i) >> shift;
+        auto mean = LoadRaw<Vec<Sum>>(quotients + i) >> shift;
         const auto raised = LoadRaw<Vec<Sum>>(sums + i) + half;
-        StoreRaw(mean & ~(BitCast<Vec<Sum>>(mean * area == raised) & has_ties), quotients + i);
+        if constexpr (kHasTies) mean &= ~(BitCast<Vec<Sum>>(mean * area == raised) & 1);
+        StoreRaw(mean, quotients + i);
       }
       std::copy_n(quotients, kChunk, means);
     } else {
@@ -136,7 +143,8 @@ class ByteMeans {
   const Window& window_;
   const uint8_t* x_;
   std::vector<uint8_t> constant_row_;
-  std::vector<Sum> padded_, groups_;
+  const ScratchRows<Sum> scratch_;
+  Sum *const padded_, *const groups_;
   // 1 / area, scaled up to fill 16 bits.
   const int shift_ = std::ilogb(window_.area() - 1);
   const uint16_t reciprocal_ = CeilDiv(int64_t{1} << (16 + shift_), window_.area());

@@ -58,10 +58,43 @@ TFA_TEST(EveryTypeAndWindowMatchesThePlainSum) {
 
 TFA_TEST(LargeMeansShareSums) {
   Types<uint8_t, Half, float>::ForEach([](auto tag) {
-    for (const Shape& images : {Shape{2, 19, 11, 3}, {2, 3, 2, 1}}) {
+    for (const Shape& images : {Shape{2, 19, 11, 3}, {2, 3, 2, 1}, {1, 21, 23, 3}}) {
       for (const Shape& taps : {Shape{12, 15}, {51, 2}, {3, 48}})
         ForEachPadding(images, taps, Check<typename decltype(tag)::type, true>);
     }
+  });
+}
+
+TFA_TEST(ALargeMeanKeepsNanAndHugeValuesToTheirWindows) {
+  const Window window = CheckWindow({1, 50, 70, 1}, "images", {13, 15}, Padding::kReflect);
+  const std::vector<float> vertical(13, 1.0 / 13), horizontal(15, 1.0 / 15);
+  for (const float odd : {NAN, INFINITY, 1e30f}) {
+    std::vector<float> x(SizeOf(window), 1), y(x.size());
+    x[20 * 70 + 30] = odd;
+    ForEachIsa([&](auto isa) {
+      SeparableFilterCpu<isa, float>{}.Forward({window, vertical.data(), horizontal.data()}, 0,
+                                               x.data(), y.data());
+      for (int i = 0; i < 50 * 70; ++i) {
+        const bool sees_it = std::abs(i / 70 - 20) <= 6 && std::abs(i % 70 - 30) <= 7;
+        TFA_EXPECT((std::abs(y[i] - 1) < 1e-6) != sees_it, Name(isa), i);
+      }
+    });
+  }
+}
+
+TFA_TEST(AStreamedBatchHasTheBitsOfItsImagesAlone) {
+  const Window one = CheckWindow({1, 67, 111, 3}, "images", {5, 3}, Padding::kReflect);
+  Window all = one;
+  all.batch = 190;
+  const int64_t size = SizeOf(one);
+  const auto x = Random<float>(SizeOf(all), 0, 1), weights = Random<float>(5, 0, 1);
+  ForEachIsa([&](auto isa) {
+    const SeparableFilterCpu<isa, float> on{NewThreads(3)};
+    std::vector<float> alone(x.size() + 1), together(alone);
+    on.Forward({all, weights.data(), weights.data()}, 0, x.data(), together.data());
+    for (int64_t i = 0; i < all.batch; ++i)
+      on.Forward({one, weights.data(), weights.data()}, 0, &x[i * size], &alone[i * size]);
+    TFA_EXPECT(alone == together, Name(isa));
   });
 }
 

@@ -1,4 +1,5 @@
-// The CPU loops. The indices must have passed CheckIds.
+// The CPU loops. Forward checks each index as it uses it; for the gradients they must have passed
+// CheckIds.
 #pragma once
 
 #include "custom_ops/layers/embedding_bag/embedding_bag_geometry.h"
@@ -6,6 +7,12 @@
 #include "custom_ops/runtime/simd/isa.h"
 
 namespace tfa {
+
+// Counts the look-ups in a table. True once: when they have become enough to pay for moving it.
+bool IsDueForHugePages(const void* table, int64_t bytes, int64_t look_ups);
+
+// Asks for huge pages for a table when that is due. No other call enters the system.
+void NoteLookUps(const void* table, int64_t bytes, int64_t look_ups);
 
 template <Isa kIsa, typename T>
 struct EmbeddingBagCpu {

@@ -56,12 +56,15 @@ class Ids {
   bool wide_;
 };
 
+[[noreturn]] inline void FailOnId(const BagGeometry& g, int64_t position, int64_t id) {
+  Fail(Code::kInvalidArgument, "`indices` must be in [0, ", g.rows, "), got ", id, " in bag ",
+       position / g.bag_size, ".");
+}
+
 template <typename Backend, typename Index>
 Ids CheckIds(const Backend& backend, const BagGeometry& g, const Index* ids) {
-  if (const auto bad = backend.Find(ids, g.positions(), IsOutside{g.rows})) {
-    Fail(Code::kInvalidArgument, "`indices` must be in [0, ", g.rows, "), got ", bad->value,
-         " in bag ", bad->position / g.bag_size, ".");
-  }
+  if (const auto bad = backend.Find(ids, g.positions(), IsOutside{g.rows}))
+    FailOnId(g, bad->position, bad->value);
   return Ids(ids);
 }
 

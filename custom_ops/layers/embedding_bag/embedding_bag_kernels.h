@@ -14,12 +14,13 @@ template <typename Backend, typename T>
 class BagCall {
  public:
   template <typename Index>
-  BagCall(Context& context, const Tensor<const Index>& indices, const Shape& params, bool mean)
+  BagCall(Context& context, const Tensor<const Index>& indices, const Shape& params, bool mean,
+          bool checks_ids = true)
       : context_(context),
         backend_{context},
         shape_(indices.shape),
         g_(CheckBags(shape_, params, mean)),
-        ids_(CheckIds(backend_, g_, indices.data)) {}
+        ids_(checks_ids ? CheckIds(backend_, g_, indices.data) : Ids(indices.data)) {}
 
   const T* Weights(int input) const { return Input(input, shape_, "weights"); }
   const T* Gradients(int input) const { return Input(input, BagsShape(shape_, g_.width), "grads"); }
@@ -94,7 +95,8 @@ class BagKernel : public Kernel {
                                call.Gradients(3));
     } else {
       const auto table = context.Input<T>(1);
-      const Call call(context, indices, table.shape, mean_);
+      constexpr bool kChecksItself = kOp == BagOp::kForward && Backend::kDevice == Device::kCpu;
+      const Call call(context, indices, table.shape, mean_, /*checks_ids=*/!kChecksItself);
       if constexpr (kOp == BagOp::kForward) {
         call.OutputSums(table.data, call.Weights(2));
       } else if constexpr (kOp == BagOp::kWeightsGradient) {

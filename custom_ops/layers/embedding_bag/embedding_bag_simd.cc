@@ -9,7 +9,7 @@ namespace {
 constexpr int64_t kAhead = 16;
 
 // A table of this size stays near enough to need no such help.
-constexpr size_t kCachedBytes = 256 << 10;
+constexpr int64_t kCachedBytes = 256 << 10;
 
 // Fetching a row costs about as much as this many elements of it.
 constexpr int64_t kRowCost = 16;
@@ -29,20 +29,27 @@ std::vector<int64_t> GroupStarts(Ids ids, const std::vector<int64_t>& order) {
 template <Isa kIsa, typename T>
 void EmbeddingBagCpu<kIsa, T>::Forward(const BagGeometry& g, Ids ids, const T* table,
                                        const T* weights, T* sums) const {
-  if (g.width == 0) return;
-  const int64_t width = g.width, size = g.bag_size;
+  const int64_t width = g.width, size = g.bag_size, row_bytes = width * sizeof(T);
+  const IsOutside is_outside{g.rows};
+  if (width == 0) {
+    if (const auto bad = FindOnHost(ids, g.positions(), is_outside))
+      FailOnId(g, bad->position, bad->value);
+    return;
+  }
+  NoteLookUps(table, g.rows * row_bytes, g.positions());
   const int64_t block = CeilDiv(4 * BlockFor(width + kRowCost), size + 1);
-  const bool is_cached = g.rows * width * sizeof(T) <= kCachedBytes;
+  const bool is_cached = g.rows * row_bytes <= kCachedBytes;
   threads.For(g.bags, block, [&](int64_t begin, int64_t end) {
     ids.WithPointer([&](const auto* all) {
       WithVector<T>(width, [&](auto lanes) {
         for (int64_t bag = begin; bag < end; ++bag) {
           const bool fetches = !is_cached && (bag + 1) * size + kAhead <= g.positions();
-          const auto terms = [=, own = all + bag * size,
-                              factors = weights + bag * size](const auto& add) {
-            for (int64_t i = 0; i < size; ++i) {
-              add(table + own[i] * width, Widen(factors[i]),
-                  fetches ? table + own[i + kAhead] * width : nullptr);
+          const auto terms = [=, &g, first = bag * size](const auto& add) {
+            for (int64_t i = first; i < first + size; ++i) {
+              if (is_outside(all[i])) FailOnId(g, i, all[i]);
+              const bool has_next = fetches && !is_outside(all[i + kAhead]);
+              add(table + all[i] * width, Widen(weights[i]),
+                  has_next ? table + all[i + kAhead] * width : nullptr);
             }
           };
           WeightedSum<decltype(lanes)>(terms, width, g.scale<Wide<T>>(), sums + bag * width);
