@@ -1,3 +1,4 @@
+load("//custom_ops:systems.bzl", "WHEEL_PLATFORM")
 load("//tools:packaging/package.bzl", "wheel")
 
 package(default_visibility = ["//visibility:public"])
@@ -34,6 +35,7 @@ wheel(
         "//tensorflow_addons:sources",
     ],
     metadata = [":metadata"],
+    platform = WHEEL_PLATFORM,
 )
 
 # The same without CUDA, whose runtime ties a wheel to the glibc that it was built with.
@@ -44,4 +46,5 @@ wheel(
         "//tensorflow_addons:sources",
     ],
     metadata = [":metadata"],
+    platform = WHEEL_PLATFORM,
 )

@@ -1,7 +1,7 @@
 """The macro that declares an op library."""
 
-load("@local_config//:config.bzl", "MACHINE")
 load("//third_party/cuda:nvcc.bzl", "CUDA_ENABLED", "CUDA_LINKOPTS", "cuda_objects")
+load(":systems.bzl", "LINKER_INPUTS", "LINKOPTS", "on_x86_64")
 
 # The old string ABI and unsized delete keep the libraries loadable on manylinux2014.
 DEFINES = ["_GLIBCXX_USE_CXX11_ABI=0"]
@@ -34,8 +34,6 @@ _ISA_COPTS = {
 }
 
 _RUNTIME = "//custom_ops/runtime"
-_FRAMEWORK = "//third_party/tensorflow:libtensorflow_framework.so.2"
-_EXPORTS = _RUNTIME + ":exports.lds"
 _HOSTS = [_RUNTIME + "/hosts/tensorflow", _RUNTIME + "/hosts/xla"]
 
 # The roles of an op folder's files: see docs/adding_an_op.md. One in `_SPLIT` may have parts, which
@@ -69,12 +67,8 @@ def _shared_object(name, srcs, deps, linkopts, tags = []):
         name = name,
         srcs = srcs,
         deps = deps,
-        additional_linker_inputs = [_FRAMEWORK, _EXPORTS],
-        linkopts = linkopts + [
-            "$(location %s)" % _FRAMEWORK,
-            "-Wl,--version-script=$(location %s)" % _EXPORTS,
-            "-Wl,-z,defs",
-        ],
+        additional_linker_inputs = LINKER_INPUTS,
+        linkopts = linkopts + LINKOPTS,
         linkshared = True,
         tags = tags,
     )
@@ -85,7 +79,7 @@ def _simd_libraries(name, srcs, deps):
     for isa, copts in _ISA_COPTS.items():
         native.cc_library(
             name = "%s_%s" % (name, isa),
-            srcs = srcs if isa == "baseline" or MACHINE == "x86_64" else [],
+            srcs = srcs if isa == "baseline" else on_x86_64(srcs),
             copts = COPTS + copts,
             deps = deps,
             alwayslink = True,

@@ -18,6 +18,7 @@ def pytest_collection_modifyitems(config, items):
 @pytest.fixture(autouse=True)
 def _restore_global_state(monkeypatch):
     monkeypatch.setattr(options, "TF_ADDONS_PY_OPS", options.TF_ADDONS_PY_OPS)
+    monkeypatch.setattr(options, "_is_default", options._is_default)
     yield
     keras.mixed_precision.set_global_policy("float32")
 

@@ -37,6 +37,8 @@ def _from_environment(name: str, default: bool) -> bool:
 TF_ADDONS_PY_OPS: bool = _from_environment("TF_ADDONS_PY_OPS", sys.platform != "linux")
 """Whether the Python implementations are preferred. It starts from the environment variable."""
 
+_is_default = TF_ADDONS_PY_OPS and not _from_environment("TF_ADDONS_PY_OPS", False)
+
 TF_ADDONS_CUDA_OPS: bool = _from_environment("TF_ADDONS_CUDA_OPS", True)
 """Whether a GPU runs the CUDA kernels rather than Python. It starts from the environment too."""
 
@@ -59,8 +61,13 @@ def enable_custom_kernel() -> None:
 
 def disable_custom_kernel() -> None:
     """Prefers the Python implementations, as `TF_ADDONS_PY_OPS=1` does."""
-    global TF_ADDONS_PY_OPS
-    TF_ADDONS_PY_OPS = True
+    global TF_ADDONS_PY_OPS, _is_default
+    TF_ADDONS_PY_OPS, _is_default = True, False
+
+
+def _python_is_only_the_default() -> bool:
+    """Whether Python is preferred because this is not Linux, and not because someone asked."""
+    return TF_ADDONS_PY_OPS and _is_default
 
 
 def is_custom_kernel_disabled() -> bool:
@@ -101,8 +108,8 @@ def warn_fallback(op_name: str) -> None:
         "slower Python implementations from now on.\n"
         + (f"The loader said: {error}\n" if error else "")
         + "To silence this, set TF_ADDONS_PY_OPS=1 or call tfa.options.disable_custom_kernel().\n"
-        "To mend it, reinstall from source on Linux with a C++ compiler on PATH; "
-        "`python -m tensorflow_addons` shows the state of every op.",
+        "To mend it, reinstall from the wheel for this system, or on Linux from source with a C++ "
+        "compiler on PATH; `python -m tensorflow_addons` shows the state of every op.",
         RuntimeWarning,
         stacklevel=2,
     )

@@ -30,6 +30,6 @@ def register_keras_objects() -> None:
 def register_custom_kernels() -> None:
     """Loads every op library, even if Python is preferred: a SavedModel has no fallback.
 
-    A library that does not load gives the fallback warning, unless Python is preferred already.
+    A library that does not load gives the fallback warning, unless you have asked for Python.
     """
     dispatch.load_all_libraries()

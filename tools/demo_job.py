@@ -1,6 +1,7 @@
 """Trains a small model on scikit-learn's digits, on the native kernels and on the fallback."""
 
 import re
+import sys
 
 import numpy as np
 import tensorflow as tf
@@ -58,10 +59,9 @@ def main(argv: list[str]) -> str | None:
         print(f"{name:8}  loss {loss:.4f}  accuracy {accuracy:.4f}  native ops: {ops}")
     kernels = _kernels_under_xla(data[0].reshape(-1, 8, 8, 1))
     print(f"under XLA: {kernels or 'Python'}")
-    if bool(kernels) != (
-        _NATIVE.value and tuple(map(int, tf.__version__.split(".")[:2])) >= (2, 18)
-    ):
-        return "XLA must call the kernel from TensorFlow 2.18 on, and not before."
+    release = tuple(map(int, tf.__version__.split(".")[:2]))
+    if bool(kernels) != (_NATIVE.value and release >= (2, 18) and sys.platform != "win32"):
+        return "XLA must call the kernel from TensorFlow 2.18 on, but not on Windows."
     if _NATIVE.value and cpu_info()[1] != _THREADS:
         return f"The kernels must run on {_THREADS} threads."
     if bool(native[2]) != _NATIVE.value or fallback[2]:

@@ -5,7 +5,6 @@ Usage: tools/test_versions [flags] [TensorFlow release, or "nightly" ...]
 
 import os
 import shlex
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -13,7 +12,7 @@ from pathlib import Path
 
 from absl import app, flags
 
-from tools.packaging import toolchain
+from tools.packaging import installed, toolchain
 from tools.packaging.toolchain import ROOT
 
 # Each supported release, with the Python that it is tried on.
@@ -71,23 +70,12 @@ def _install(wheel: Path, release: str, folder: Path) -> Path:
     return python
 
 
-def _add_tests(folder: Path) -> Path:
-    """Copies what the wheel leaves out into the installed package, and returns that."""
-    (package,) = {path.resolve() for path in folder.glob("**/site-packages/tensorflow_addons")}
-    source = ROOT / "tensorflow_addons"
-    for tests in [*source.glob("*/tests"), source / "tests"]:
-        shutil.copytree(tests, package / tests.relative_to(source))
-    shutil.copy(source / "conftest.py", package)
-    for headers in ("custom_ops/runtime", "third_party/tensorflow", "third_party/xla"):
-        shutil.copytree(ROOT / headers, package.parent / headers)
-    return package
-
-
 def _works_on(wheel: Path, release: str) -> bool:
     native = not wheel.name.endswith("-any.whl")
     env = {**os.environ, "TF_CPP_MIN_LOG_LEVEL": "3"}
-    if not native and sys.platform == "linux":  # Elsewhere this is the default.
-        env["TF_ADDONS_PY_OPS"] = "1"
+    # Each system's default serves one kind of wheel.
+    if native != (sys.platform == "linux"):
+        env["TF_ADDONS_PY_OPS"] = str(not native)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "environment")
         python = _install(wheel, release, folder)
@@ -102,10 +90,9 @@ def _works_on(wheel: Path, release: str) -> bool:
         if _CHECK.value and native:
             results.append(passes("-c", _LOAD_CUDA))
         if _PYTEST.value is not None:
-            package = _add_tests(folder)
-            pytest = ["-m", "pytest", "-q", "--tb=short", "-c", str(ROOT / "pyproject.toml")]
-            pytest += ["--rootdir=.", "--confcutdir=.", "-m", "not exhaustive"]
-            pytest += shlex.split(_PYTEST.value)
+            (package,) = {p.resolve() for p in folder.glob("**/site-packages/tensorflow_addons")}
+            installed.add_tests(package)
+            pytest = installed.pytest_arguments() + shlex.split(_PYTEST.value)
             results += [passes(*pytest, cwd=package, TF_USE_LEGACY_KERAS=old) for old in "01"]
     return all(results)
 

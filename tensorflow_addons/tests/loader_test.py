@@ -59,6 +59,19 @@ def test_a_broken_library_gives_one_warning_and_the_right_answer(broken, kind):
 
 
 @no_keras
+@pytest.mark.parametrize("kind", ["missing", "text", "cut in half"])
+def test_on_any_system_register_all_warns_of_a_library_that_cannot_load(broken, kind, monkeypatch):
+    if damage := DAMAGE[kind][0]:
+        broken.write_bytes(damage(REAL.read_bytes()))
+    monkeypatch.setattr(tfa.options, "TF_ADDONS_PY_OPS", True)
+    monkeypatch.setattr(tfa.options, "_is_default", True)
+    with pytest.warns(RuntimeWarning, match="(?s)register_all.*broken.so") as caught:
+        tfa.register_all()
+        tfa.register_all()
+    assert len(caught) == 1
+
+
+@no_keras
 def test_many_threads_get_one_warning(broken):
     together = threading.Barrier(8)
 

@@ -14,7 +14,8 @@ from tensorflow_addons import options
 from tensorflow_addons._runtime.ops import compiled_choice, dispatch, tracing
 
 CLEAR_ERROR = (ValueError, TypeError, tf.errors.InvalidArgumentError)
-XLA_CALLS_KERNELS = tuple(map(int, tf.__version__.split(".")[:2])) >= (2, 18)
+_RELEASE = tuple(map(int, tf.__version__.split(".")[:2]))
+XLA_CALLS_KERNELS = _RELEASE >= (2, 18) and sys.platform != "win32"
 UNDER_XLA = "native" if XLA_CALLS_KERNELS else "python"
 
 

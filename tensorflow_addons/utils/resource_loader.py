@@ -1,13 +1,12 @@
 """Finds the package's files, and loads its op libraries on first use."""
 
 import os
-import sys
 import threading
 from types import ModuleType
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.ops import elf, handshake
+from tensorflow_addons._runtime.ops import handshake, system
 
 __all__ = ["LazySO", "get_path_to_datafile", "get_project_root"]
 
@@ -63,7 +62,7 @@ class LazySO:
 
 
 def _load(path: str) -> ModuleType:
-    damage = elf.describe_damage(path) if sys.platform == "linux" else None
+    damage = system.describe_damage(path)
     if damage:
         raise tf.errors.NotFoundError(None, None, f"{path}: {damage}")
     try:

@@ -4,6 +4,7 @@ Settings (`pip install -C NAME=VALUE .`):
     cuda: Whether to build the CUDA kernels. By default, if there is an NVIDIA driver.
     cuda-architectures: The compute capabilities to build them for, such as 80,90.
     python-only: Whether to compile no kernel at all.
+    system: `windows` or `macos`, to build the wheel for that system on Linux, with $TFA_ZIG.
 """
 
 import io
@@ -29,6 +30,23 @@ _SOURCES = (
     "custom_ops docs tensorflow_addons third_party tools"
 )
 
+# With the whole checkout on the path, our `tools` would hide a user's folder of that name. The
+# finder of `editables` would be a requirement at run time, which `--no-deps` leaves out.
+_FINDER = "_editable_tensorflow_addons"
+_FINDER_SOURCE = """\
+import sys
+from importlib.machinery import PathFinder
+
+
+class Finder:
+    @staticmethod
+    def find_spec(name, path=None, target=None):
+        return PathFinder.find_spec(name, [{root!r}]) if name == "tensorflow_addons" else None
+
+
+sys.meta_path.append(Finder)
+"""
+
 
 def _is_set(settings: Settings | None, name: str) -> bool:
     value = str((settings or {}).get(name, "false")).lower()
@@ -41,7 +59,7 @@ def _why_python_only(settings: Settings | None) -> str | None:
     if _is_set(settings, "python-only"):
         return "the setting python-only asks for it"
     if sys.platform != "linux":
-        return "the native kernels are for Linux"
+        return "the native kernels are built on Linux, also those in the wheels for other systems"
     return None if configure.find_compiler() else "there is no C++ compiler"
 
 
@@ -89,7 +107,11 @@ def _build_with_cuda(folder: Path, architectures: str | None) -> Path:
 
 
 def _build_native(folder: Path, settings: Settings) -> Path:
-    """CUDA kernels that nobody asked for must not be why an installation fails."""
+    if system := settings.get("system"):
+        if system not in ("windows", "macos"):
+            sys.exit(f"The setting system must be windows or macos, got {system!r}.")
+        flags = [*configure.bazel_flags(None), *toolchain.cross_flags(system)]
+        return _build_with_bazel(folder, flags, {})
     asked, why_not = _asks_for_cuda(settings), "the machine that built it had no NVIDIA driver"
     if asked or ("cuda" not in settings and cuda.has_driver()):
         reason = "a setting asks for them" if asked else "this machine has an NVIDIA driver"
@@ -97,6 +119,7 @@ def _build_native(folder: Path, settings: Settings) -> Path:
         try:
             return _build_with_cuda(folder, settings.get("cuda-architectures"))
         except (Exception, SystemExit) as error:
+            # Kernels that nobody asked for must not be why an installation fails.
             if asked:
                 raise
             failed = isinstance(error, subprocess.CalledProcessError)
@@ -115,7 +138,7 @@ def _with_note(wheel: Path, why_not: str) -> Path:
         f"this installation was built without them, because {why_not}. "
         "`pip install -v -C cuda=true` on the source builds them, or shows what is wrong"
     ).encode()
-    return wheel_file.write(ROOT, files, wheel.parent)
+    return wheel_file.write(ROOT, files, wheel.parent, platform=wheel.stem.split("-")[-1])
 
 
 def build_wheel(
@@ -134,19 +157,12 @@ def build_wheel(
     return wheel_file.write(ROOT, _python_files(), Path(wheel_directory)).name
 
 
-def get_requires_for_build_editable(config_settings: Settings | None = None) -> list[str]:
-    """What `build_editable` needs besides."""
-    return ["editables"]
-
-
 def build_editable(
     wheel_directory: str,
     config_settings: Settings | None = None,
     metadata_directory: str | None = None,
 ) -> str:
     """Builds the libraries into the checkout, and returns the name of a wheel that points there."""
-    import editables
-
     package = ROOT / "tensorflow_addons"
     with tempfile.TemporaryDirectory() as scratch:
         built = Path(scratch, build_wheel(scratch, config_settings))
@@ -155,11 +171,11 @@ def build_editable(
             archive.extractall(
                 ROOT, [name for name in archive.namelist() if "/custom_ops/" in name]
             )
-    # With the whole checkout on the path, our `tools` would hide a user's folder of that name.
-    project = editables.EditableProject(package.name, ROOT)
-    project.map(package.name, package)
-    files = {name: text.encode() for name, text in project.files()}
-    return wheel_file.write(ROOT, files, Path(wheel_directory), project.dependencies()).name
+    files = {
+        f"{_FINDER}.pth": f"import {_FINDER}\n".encode(),
+        f"{_FINDER}.py": _FINDER_SOURCE.format(root=str(ROOT)).encode(),
+    }
+    return wheel_file.write(ROOT, files, Path(wheel_directory)).name
 
 
 def prepare_metadata_for_build_wheel(

@@ -23,7 +23,7 @@ def _wheel(ctx):
     files = ["%s=%s" % (_path_in_package(file), file.path) for file in ctx.files.srcs]
     ctx.actions.run(
         executable = PYTHON,
-        arguments = [ctx.file._writer.path, folder.path] + files,
+        arguments = [ctx.file._writer.path, folder.path, ctx.attr.platform] + files,
         inputs = ctx.files.srcs + ctx.files.metadata + [ctx.file._writer],
         outputs = [folder],
         mnemonic = "Wheel",
@@ -34,9 +34,10 @@ def _wheel(ctx):
 
 wheel = rule(
     implementation = _wheel,
-    doc = "A folder that holds the wheel, whose name depends on what its libraries need.",
+    doc = "A folder that holds the wheel, whose name has the version and the platform.",
     attrs = {
         "metadata": attr.label_list(allow_files = True),
+        "platform": attr.string(mandatory = True),
         "srcs": attr.label_list(allow_files = True),
         "_writer": attr.label(default = "//tools:packaging/wheel_file.py", allow_single_file = True),
     },

@@ -1,9 +1,10 @@
-"""Builds the sdist and, from it, every wheel. Then runs each wheel outside the checkout.
+"""Builds the sdist and, from it, every wheel. Then tries each wheel outside the checkout.
 
-Usage, on x86-64 Linux: tools/release [flags] [x86_64] [aarch64] [any]
+Usage, on x86-64 Linux: tools/release [flags] [x86_64] [aarch64] [windows] [macos] [any]
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -11,33 +12,49 @@ from pathlib import Path
 
 from absl import app, flags
 
-from tools.packaging import backend, cuda, toolchain, wheel_file
+from tools.packaging import backend, cuda, installed, macos, manylinux, toolchain, wheel_file, windows
 from tools.packaging.toolchain import GLIBC, ROOT, SUBDIRS
 
 _BUILD = flags.DEFINE_bool("build", True, "Build, rather than take what dist/ holds.")
 _RUN = flags.DEFINE_bool("run", True, "Install and run each wheel.")
 
 _DIST = ROOT / "dist"
-_TENSORFLOW = "2.22"
+_TENSORFLOW = installed.NEWEST
+_TAGS = {
+    **{machine: f"manylinux_{GLIBC.replace('.', '_')}_{machine}" for machine in SUBDIRS},
+    "windows": "win_amd64",
+    "macos": "macosx_12_0_arm64",
+    "any": "any",
+}
 
 
-def _wheel(machine: str) -> Path:
-    tag = f"manylinux_{GLIBC.replace('.', '_')}_{machine}" if machine in SUBDIRS else machine
-    return _DIST / f"{wheel_file.release_name(ROOT)}-py3-none-{tag}.whl"
+def _in_dist(kind: str) -> list[Path]:
+    return list(_DIST.glob(f"{wheel_file.release_name(ROOT)}-py3-none-*{_TAGS[kind]}.whl"))
 
 
-def _build(sdist: Path, machine: str) -> None:
+def _wheel(kind: str) -> Path:
+    return next(iter(_in_dist(kind)), None) or sys.exit(f"dist/ has no {_TAGS[kind]} wheel.")
+
+
+def _build(sdist: Path, kind: str) -> None:
     env, setting = dict(os.environ), "python-only=true"
-    if machine in SUBDIRS:
-        env |= toolchain.release_compiler(machine)
-        setting = f"cuda={machine == 'x86_64'}"
-    if machine == "x86_64":
+    if kind in SUBDIRS:
+        env |= toolchain.release_compiler(kind)
+        setting = f"cuda={kind == 'x86_64'}"
+    elif kind != "any":
+        env["TFA_ZIG"], setting = str(toolchain.zig()), f"system={kind}"
+    if kind == "x86_64":
         env["CUDA_HOME"] = str(cuda.fetched_toolkit())
-    _wheel(machine).unlink(missing_ok=True)
+    for old in _in_dist(kind):
+        old.unlink()
     pip = [sys.executable, "-m", "pip", "wheel", "--verbose", "--no-deps", "--no-cache-dir"]
-    subprocess.run([*pip, "-C", setting, "-w", _DIST, sdist], env=env, check=True)
-    if not _wheel(machine).exists():
-        sys.exit(f"The build gave another platform tag than that of {_wheel(machine).name}.")
+    with tempfile.TemporaryDirectory() as scratch:
+        subprocess.run([*pip, "-C", setting, "-w", scratch, sdist], env=env, check=True)
+        (wheel,) = Path(scratch).iterdir()
+        if kind in SUBDIRS:
+            manylinux.certify(wheel, _TAGS[kind], _DIST)
+        else:
+            shutil.copy(wheel, _DIST)
 
 
 def _works_here(wheel: Path, *options: str) -> bool:
@@ -50,11 +67,9 @@ def _works_emulated(wheel: Path) -> bool:
     qemu = toolchain.fetch("qemu-execve-aarch64", "10") / "bin/qemu-execve-aarch64"
     arm = toolchain.fetch("python", "3.12", "sysroot_linux-aarch64 2.34", subdir="linux-aarch64")
     with tempfile.TemporaryDirectory() as packages:
-        install = [sys.executable, "-m", "uv", "pip", "install", "--quiet", f"--target={packages}"]
-        install += ["--python-platform=aarch64-manylinux_2_34", "--python-version=3.12"]
-        subprocess.run(
-            [*install, wheel, f"tensorflow=={_TENSORFLOW}.*", "scikit-learn"], check=True
-        )
+        for_arm = ["--python-platform=aarch64-manylinux_2_34", "--python-version=3.12"]
+        wanted = [str(wheel), f"tensorflow=={_TENSORFLOW}.*", "numpy<2.6", "scikit-learn"]
+        toolchain.install_into(Path(packages), *for_arm, *wanted)
         sysroot = arm / "aarch64-conda-linux-gnu/sysroot"
         python: list[str | Path] = [qemu, "-cpu", "cortex-a72", "-L", sysroot]
         python += ["-E", f"LD_LIBRARY_PATH={arm}/lib", arm / "bin/python", "-P"]
@@ -66,20 +81,24 @@ def _works_emulated(wheel: Path) -> bool:
 _TRIALS = {
     "x86_64": lambda wheel: _works_here(wheel) and _works_here(wheel, "--package=tensorflow-cpu"),
     "aarch64": _works_emulated,
+    "windows": lambda wheel: all(
+        windows.works_on(wheel, release) for release in (installed.OLDEST, installed.NEWEST)
+    ),
+    "macos": macos.links,
     "any": lambda wheel: _works_here(wheel, "--pytest=--doctest-modules --ignore-glob=*tests*"),
 }
 
 
 def main(argv: list[str]) -> int:
-    machines = argv[1:] or list(_TRIALS)
-    if not set(machines) <= set(_TRIALS):
+    kinds = argv[1:] or list(_TRIALS)
+    if not set(kinds) <= set(_TRIALS):
         raise app.UsageError(f"The wheels are {', '.join(_TRIALS)}.")
     if _BUILD.value:
         _DIST.mkdir(exist_ok=True)
         sdist = _DIST / backend.build_sdist(str(_DIST))
-        for machine in machines:
-            _build(sdist, machine)
-    results = {_wheel(name): _TRIALS[name](_wheel(name)) for name in machines if _RUN.value}
+        for kind in kinds:
+            _build(sdist, kind)
+    results = {_wheel(name): _TRIALS[name](_wheel(name)) for name in kinds if _RUN.value}
     for wheel, works in results.items():
         print(f"{wheel.name}: {'ok' if works else 'FAILED'}")
     return int(not all(results.values()))

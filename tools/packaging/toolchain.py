@@ -1,4 +1,4 @@
-"""Fetches Bazel and other programs from conda-forge into the user's cache."""
+"""Fetches Bazel and other programs from conda-forge and PyPI into the user's cache."""
 
 import asyncio
 import os
@@ -11,6 +11,7 @@ from pathlib import Path
 ROOT = Path(__file__).absolute().parents[2]
 BAZEL_VERSION = (ROOT / ".bazelversion").read_text().strip()
 BUILDIFIER_VERSION = "8.5.1"
+_ZIG = "0.17.1"
 # With this C library, even the static CUDA runtime asks for nothing newer than manylinux2014.
 _GCC, GLIBC = "14.3", "2.17"
 SUBDIRS = {"x86_64": "linux-64", "aarch64": "linux-aarch64"}
@@ -56,6 +57,35 @@ def fetch(package: str, version: str, *others: str, subdir: str | None = None) -
             asyncio.run(install())
             (prefix / "complete").touch()
     return prefix
+
+
+def install_into(folder: Path, *arguments: str) -> None:
+    """Installs wheels, perhaps those of another system, as `uv pip install` is told to."""
+    command = [sys.executable, "-m", "uv", "pip", "install", "--quiet", "--only-binary=:all:"]
+    subprocess.run([*command, f"--target={folder}", *arguments], check=True)
+
+
+def fetch_from_pypi(name: str, *arguments: str) -> Path:
+    """The cache's folder `name`, where `install_into` has run once with these arguments."""
+    folder, wanted = cache_folder() / name, " ".join(arguments)
+    record = folder / "complete"
+    if not (record.exists() and record.read_text() == wanted):
+        print(f"Fetching {name} from PyPI into {folder}", file=sys.stderr)
+        install_into(folder, *arguments)
+        record.write_text(wanted)
+    return folder
+
+
+def zig() -> Path:
+    """The compiler for Windows and macOS: $TFA_ZIG, or else the one that its makers put on PyPI."""
+    if os.environ.get("TFA_ZIG"):
+        return Path(os.environ["TFA_ZIG"])
+    return fetch_from_pypi(f"ziglang-{_ZIG}", f"ziglang=={_ZIG}") / "ziglang/zig"
+
+
+def cross_flags(system: str) -> list[str]:
+    """Those with which Bazel builds for "windows" or "macos"."""
+    return [f"--config={system}", f"--repo_env=TFA_ZIG={zig()}"]
 
 
 def release_compiler(machine: str) -> dict[str, str]:

@@ -1,4 +1,3 @@
-import os
 import platform
 import shutil
 import subprocess
@@ -10,7 +9,7 @@ from unittest import mock
 
 import pytest
 
-from tools.packaging import backend, cuda, wheel_file
+from tools.packaging import backend, cuda, manylinux, wheel_file
 
 MACHINE = platform.machine()
 NOTE = "tensorflow_addons/custom_ops/runtime/why_no_cuda.txt"
@@ -48,37 +47,20 @@ def builds(tmp_path, monkeypatch):
     return seen
 
 
-def test_auditwheel_accepts_the_tag(wheel, tmp_path):
-    tag = wheel.stem.split("-")[-1]
-    assert wheel.name == f"tensorflow_addons-1.1.0-py3-none-manylinux_2_17_{MACHINE}.whl"
-    command = [sys.executable, "-m", "auditwheel", "repair", "--plat", tag, "-w", tmp_path, wheel]
-    # The instruction set is chosen at run time, and TensorFlow supplies its own library.
-    command += ["--disable-isa-ext-check", "--exclude", "libtensorflow_framework.so.2"]
-    path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
-    done = subprocess.run(command, env={**os.environ, "PATH": path}, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    (repaired,) = tmp_path.glob("*.whl")
-    assert {name for name in names(repaired) if not name.endswith("/")} == names(wheel)
+def test_auditwheel_finds_it_fit_for_the_oldest_manylinux(wheel, tmp_path):
+    assert wheel.name == f"tensorflow_addons-1.1.0-py3-none-linux_{MACHINE}.whl"
+    manylinux.certify(wheel, f"manylinux_2_17_{MACHINE}", tmp_path)
+    (certified,) = tmp_path.glob(f"*manylinux_2_17_{MACHINE}.whl")
+    assert {name for name in names(certified) if not name.endswith("/")} == names(wheel)
 
 
-@pytest.mark.parametrize(
-    "needs, tag",
-    [
-        (b"\0GLIBC_2.2.5\0GLIBCXX_3.4.9", "manylinux_2_17"),
-        (b"\0GLIBC_2.34\0GLIBC_2.4", "manylinux_2_34"),
-        (b"\0GLIBC_2.14\0GLIBCXX_3.4.21", "manylinux_2_24"),
-        (b"\0GLIBC_2.14\0CXXABI_1.3.13", "manylinux_2_34"),
-        (b"\0GLIBC_2.14\0GLIBCXX_3.4.99", "linux"),
-        (b"musl", "linux"),
-    ],
-)
-def test_the_tag_follows_the_symbol_versions(needs, tag):
-    assert wheel_file.platform_tag([needs]) == f"{tag}_{MACHINE}"
-
-
-def test_the_tag_names_the_processor_of_the_libraries():
-    arm = bytes(18) + b"\xb7\0\0GLIBC_2.17"
-    assert wheel_file.platform_tag([arm]) == "manylinux_2_17_aarch64"
+def test_a_setting_builds_for_another_system(builds, tmp_path, monkeypatch):
+    monkeypatch.setenv("TFA_ZIG", "/some/zig")
+    monkeypatch.setattr(cuda, "has_driver", lambda: True)
+    backend.build_wheel(str(tmp_path), {"system": "macos"})
+    assert {"--config=macos", "--repo_env=TFA_ZIG=/some/zig", "--repo_env=TFA_NVCC="} <= {*builds[0]}
+    with pytest.raises(SystemExit, match="system must be"):
+        backend.build_wheel(str(tmp_path), {"system": "win32"})
 
 
 def test_an_editable_install_maps_the_package_alone(wheel, tmp_path, monkeypatch):
@@ -100,7 +82,7 @@ def test_an_editable_install_maps_the_package_alone(wheel, tmp_path, monkeypatch
     assert libraries == {name for name in names(wheel) if name.endswith(".so")}
     look = "import importlib.util as u, site; site.addsitedir('.');"
     look += "print(u.find_spec('tensorflow_addons').origin, u.find_spec('other'))"
-    found = subprocess.check_output([sys.executable, "-I", "-c", look], cwd=site, text=True)
+    found = subprocess.check_output([sys.executable, "-IS", "-c", look], cwd=site, text=True)
     assert found.split() == [str(root / "tensorflow_addons/__init__.py"), "None"]
 
 
@@ -109,7 +91,7 @@ def test_the_wheel_holds_libraries_and_no_tests(wheel):
     assert not [name for name in names(wheel) if "test" in name]
 
 
-@pytest.mark.parametrize("reason", ["no C\\+\\+ compiler", "for Linux"])
+@pytest.mark.parametrize("reason", ["no C\\+\\+ compiler", "on Linux"])
 def test_a_python_only_wheel_says_so(reason, wheel, tmp_path, monkeypatch, capsys):
     if "compiler" in reason:
         monkeypatch.setenv("CXX", "no-such-compiler")

@@ -1,6 +1,6 @@
 #include "custom_ops/runtime/core/shape.h"
 
-#include <unistd.h>
+#include "custom_ops/runtime/core/system.h"
 
 namespace tfa {
 
@@ -17,7 +17,7 @@ int64_t ElementCount(const Shape& shape) {
 }
 
 void RequireFitsInMemory(const Shape& shape, int64_t element_bytes) {
-  static const int64_t memory = int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
+  static const int64_t memory = system::MemoryBytes();
   if (ElementCount(shape) > memory / element_bytes) {
     Fail(Code::kResourceExhausted, "An array of shape ", shape, " is larger than this machine's ",
          memory, " bytes of memory.");

@@ -18,6 +18,11 @@ class Loop {
   Loop(int64_t total, int64_t block, const Threads::Body& body)
       : total_(total), block_(block), blocks_(CeilDiv(total, block)), body_(body), left_(blocks_) {}
 
+  ~Loop() {
+    pthread_cond_destroy(&finished_);
+    pthread_mutex_destroy(&mutex_);
+  }
+
   void Retain() { ++users_; }
   void Release() {
     if (--users_ == 0) delete this;

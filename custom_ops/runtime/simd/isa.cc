@@ -1,5 +1,8 @@
 #include "custom_ops/runtime/simd/isa.h"
 
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
 #include <strings.h>
 
 #include <algorithm>
@@ -28,16 +31,22 @@ const char* Name(Isa isa) {
 
 Isa BestIsa() {
 #ifdef __x86_64__
-  __builtin_cpu_init();
-  // Every CPU with these has F16C and BMI too.
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-      __builtin_cpu_supports("bmi2")) {
+  // __builtin_cpu_supports is a stub in some toolchains.
+  unsigned a, b, c, d;
+  const auto all = [](unsigned bits, unsigned wanted) { return (bits & wanted) == wanted; };
+  if (!__get_cpuid(1, &a, &b, &c, &d) || !all(c, bit_OSXSAVE | bit_AVX | bit_FMA | bit_F16C))
+    return Isa::kBaseline;
+  // The registers that the system saves for each thread.
+  constexpr unsigned kYmm = 0x06, kZmm = 0xe6;
+  unsigned saved;
+  __asm__ volatile("xgetbv" : "=a"(saved), "=d"(d) : "c"(0));
+  if (__get_cpuid_count(7, 0, &a, &b, &c, &d) && all(saved, kYmm) &&
+      all(b, bit_AVX2 | bit_BMI | bit_BMI2)) {
 #ifdef TFA_EMULATE_AVX512
     return Isa::kAvx512;
 #endif
-    const bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
-                        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
-    return avx512 ? Isa::kAvx512 : Isa::kAvx2;
+    const unsigned avx512 = bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL;
+    return all(saved, kZmm) && all(b, avx512) ? Isa::kAvx512 : Isa::kAvx2;
   }
 #endif
   return Isa::kBaseline;

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.ops import elf, tf_private, trials
+from tensorflow_addons._runtime.ops import system, tf_private, trials
 from tensorflow_addons.utils.resource_loader import get_path_to_datafile
 
 _PROBE = "custom_ops/runtime/_probe_cuda.so"
@@ -112,7 +112,7 @@ def _cuda_problem() -> str | None:
             return f"{gpu.name} is not one of TensorFlow's own CUDA devices"
         ordinals.append(tf.config.list_physical_devices("GPU").index(gpu))
     path = os.path.realpath(get_path_to_datafile(_PROBE))
-    if damage := elf.describe_damage(path):
+    if damage := system.describe_damage(path):
         return f"{path}: {damage}"
     try:
         probe = ctypes.CDLL(path).TfaProbeCuda

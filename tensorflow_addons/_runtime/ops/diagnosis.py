@@ -5,7 +5,7 @@ import tensorflow as tf
 from tensorflow_addons import options
 from tensorflow_addons._runtime.ops import custom_calls, self_check, tf_private
 from tensorflow_addons._runtime.ops.dispatch import OPS, Choice, Op, Xla
-from tensorflow_addons._runtime.ops.library import cpu_info
+from tensorflow_addons._runtime.ops.library import cpu_info, has_kernels
 from tensorflow_addons.version import __version__
 
 
@@ -26,6 +26,20 @@ def report(keras: str) -> None:
         reasons = [plain.reason] if compiled in (plain, None) else [plain.reason, compiled.reason]
         under_xla = compiled.implementation if compiled else "-"
         print(f"{name:{_width()}}  {plain.implementation:6}  {under_xla:6}  {'; '.join(reasons)}")
+    if options.is_custom_kernel_disabled():
+        print(f"\n{_why_python()}")
+
+
+def _why_python() -> str:
+    if options._python_is_only_the_default():
+        cause = "Python is the default on this system."
+    else:
+        cause = "Python is preferred, by TF_ADDONS_PY_OPS or tfa.options."
+    gain = "The C++ kernels give the same results, and for filters and masks many times faster."
+    switch = "set TF_ADDONS_PY_OPS=0 or call tfa.options.enable_custom_kernel()."
+    if not has_kernels():
+        switch = f"install a wheel that has them, as this one has none. Then\n{switch}"
+    return f"{cause}\n{gain}\nTo use them, {switch}"
 
 
 def _choice_under_xla(op: Op) -> Choice | None:

@@ -22,7 +22,7 @@ from tensorflow_addons._runtime.ops import (
     tf_private,
     tracing,
 )
-from tensorflow_addons._runtime.ops.library import LIBRARIES, Library
+from tensorflow_addons._runtime.ops.library import LIBRARIES, Library, has_kernels
 
 
 class Choice(enum.Enum):
@@ -32,7 +32,7 @@ class Choice(enum.Enum):
     CUDA = ("CUDA", "the native kernel serves this call")
     XLA_CPU = ("C++", "XLA calls the native kernel")
     XLA_CUDA = ("CUDA", "XLA calls the native kernel")
-    REQUESTED = ("Python", "TF_ADDONS_PY_OPS is set")
+    REQUESTED = ("Python", "Python is preferred")
     EXPORT = ("Python", "an exported model must load without this package")
     REUSED = ("Python", "XLA may later compile this trace of a layer")
     DTYPE = ("Python", "there is no kernel for this dtype")
@@ -226,7 +226,8 @@ def load_all_libraries() -> None:
         try:
             library.load()
         except tf.errors.NotFoundError:
-            if not options.is_custom_kernel_disabled():
+            is_surprise = options._python_is_only_the_default() and has_kernels()
+            if is_surprise or not options.is_custom_kernel_disabled():
                 options.warn_fallback("register_all")
     # Trying a GPU would set it up, after which the caller could no longer configure it.
     if devices.gpu_is_visible():

@@ -10,18 +10,16 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons import options
-from tensorflow_addons._runtime.ops import custom_calls, devices, tf_private
+from tensorflow_addons._runtime.ops import custom_calls, devices, system, tf_private
 from tensorflow_addons.utils.resource_loader import LazySO, get_path_to_datafile
 
 LIBRARIES: list["Library"] = []
 _CPU_INFO = LazySO("custom_ops/runtime/_cpu_info_ops.so")
 
 
-def _is_in_process(path: str) -> bool:
-    try:
-        return bool(ctypes.CDLL(path, os.RTLD_NOLOAD))
-    except (AttributeError, OSError):  # Windows has no such flag.
-        return False
+def has_kernels() -> bool:
+    """False for the Python-only wheel."""
+    return os.path.isdir(get_path_to_datafile("custom_ops"))
 
 
 def cpu_info() -> tuple[str, int]:
@@ -80,7 +78,7 @@ class Library(LazySO):
         path = get_path_to_datafile(self.relative_path)
         taken = sorted(filter(tf_private.is_op_registered, self.op_types))
         # Loading would register each kernel twice, and so break the other copy too.
-        if taken and not _is_in_process(path):
+        if taken and self._ops is None and not system.is_in_process(path):
             problem = f"another copy of TensorFlow Addons has registered {taken[0]} already"
         elif not (self.ops and all(map(tf_private.is_op_registered, self.op_types))):
             problem = "it is not the library that this version of the package was built with"

@@ -2,23 +2,19 @@
 
 import functools
 import math
-import os
 from collections.abc import Sequence
 from typing import Any
 
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.ops import tf_private
+from tensorflow_addons._runtime.ops import system, tf_private
 
 
 @functools.cache
 def machine_bytes() -> int:
-    """The physical memory, or a large number where the system does not say."""
-    try:
-        return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    except (AttributeError, ValueError):
-        return 1 << 44
+    """The physical memory."""
+    return system.physical_memory()
 
 
 def require_fits(sizes: Sequence[Any], dtype: tf.DType, cause: str) -> None:

@@ -15,6 +15,8 @@ from typing import Any
 
 import tensorflow as tf
 
+from tensorflow_addons._runtime.ops import system
+
 
 class _Module:
     """Stands for a module below `tensorflow.python`."""
@@ -292,12 +294,11 @@ def as_shape(vector: tf.Tensor) -> tf.TensorShape:
 
 def xla_interface() -> ctypes.c_void_p | None:
     """The table of XLA's foreign function interface, which states its own version."""
-    libraries = "libtensorflow_framework.so.2", "libtensorflow_cc.so.2"
     # The first name is the public one, which older releases do not export.
     for name in ("XLA_FFI_GetApi", "_ZN3xla3ffi12GetXlaFfiApiEv"):
-        for library in libraries:
+        for library in system.tensorflow_libraries():
             with contextlib.suppress(OSError, AttributeError):
-                get_table = ctypes.CDLL(library)[name]
+                get_table = ctypes.CDLL(str(library))[name]
                 get_table.restype = ctypes.c_void_p
                 return ctypes.c_void_p(get_table())
     return None

@@ -8,7 +8,6 @@ import enum
 import functools
 import hashlib
 import os
-import signal
 import subprocess
 import sys
 import warnings
@@ -16,7 +15,7 @@ from pathlib import Path
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.ops import tf_private
+from tensorflow_addons._runtime.ops import system, tf_private
 from tensorflow_addons.version import __version__
 
 _REFUTED = 3  # The exit status of a trial that read a wrong value.
@@ -68,7 +67,7 @@ def _verdict(trial: Trial) -> str:
 
 def _record_of(trial: Trial) -> Path:
     """Named after both packages' versions, and after this very build of TensorFlow."""
-    files = sorted(Path(tf.sysconfig.get_lib()).glob("*tensorflow_framework*"))
+    files = system.tensorflow_libraries()
     build = tf.__version__, tf.version.GIT_VERSION, [path.stat().st_size for path in files]
     digest = hashlib.sha256(repr((__version__, build)).encode()).hexdigest()[:16]
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
@@ -93,7 +92,7 @@ def _run(trial: Trial) -> tuple[str, bool]:
         ).returncode
     except (OSError, subprocess.TimeoutExpired) as error:
         return str(error), False
-    final = {0: "", _REFUTED: "it read a wrong value", -signal.SIGSEGV: "it crashed"}
+    final = {0: "", _REFUTED: "it read a wrong value", system.CRASHED: "it crashed"}
     return final.get(status, f"it ended with status {status}"), status in final
 
 

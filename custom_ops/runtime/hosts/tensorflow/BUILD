@@ -9,10 +9,9 @@ cc_library(
     copts = COPTS,
     implementation_deps = [
         ":headers",
+        "//custom_ops/runtime/core:system",
         "//custom_ops/runtime/hosts/threads",
     ],
-    # Before glibc 2.34, dlsym lives here.
-    linkopts = ["-l:libdl.so.2"],
     visibility = ["//custom_ops:__subpackages__"],
     deps = ["//custom_ops/runtime/core:library"],
     alwayslink = True,

@@ -1,9 +1,8 @@
 #include "custom_ops/runtime/hosts/tensorflow/internals.h"
 
-#include <dlfcn.h>
-
 #include <atomic>
 
+#include "custom_ops/runtime/core/system.h"
 #include "custom_ops/runtime/hosts/tensorflow/eigen_layout.h"
 #include "custom_ops/runtime/hosts/threads/pool.h"
 
@@ -12,14 +11,7 @@ namespace {
 
 template <typename Function>
 Function* Find(const char* symbol) {
-  for (const char* name : {"libtensorflow_framework.so.2", "libtensorflow_cc.so.2"}) {
-    void* library = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
-    if (library == nullptr) continue;
-    void* address = dlsym(library, symbol);
-    dlclose(library);
-    if (address != nullptr) return reinterpret_cast<Function*>(address);
-  }
-  return nullptr;
+  return reinterpret_cast<Function*>(system::FindInTensorFlow(symbol));
 }
 
 template <typename Function>
@@ -40,8 +32,8 @@ std::atomic<bool> trusts_thread_count{false};
 void TfaTrustThreadCount() { trusts_thread_count = true; }
 
 Threads IntraOpThreads(TF_OpKernelContext* context) {
-  static const auto get_device = Find<GetDevice<eigen_layout::ThreadPoolDevice>>(
-      "_ZNK10tensorflow15OpKernelContext12eigen_deviceIN5Eigen16ThreadPoolDeviceEEERKT_v");
+  static const auto get_device =
+      Find<GetDevice<eigen_layout::ThreadPoolDevice>>(system::kThreadPoolDeviceAccessor);
   if (get_device == nullptr || !trusts_thread_count) return {};
   return PoolThreads(get_device(context).threads);
 }

@@ -5,8 +5,6 @@ cc_library(
     srcs = ["pool.cc"],
     hdrs = ["pool.h"],
     copts = COPTS,
-    # Before glibc 2.34, pthread_create lives here.
-    linkopts = ["-l:libpthread.so.0"],
     visibility = ["//custom_ops/runtime/hosts:__subpackages__"],
     deps = ["//custom_ops/runtime/core:headers"],
     alwayslink = True,

@@ -185,7 +185,8 @@ void* XlaContext::ScratchData(int64_t bytes) {
   scratch_.reserve(scratch_.size() + 1);
   if (device_ == Device::kCpu) {
     RequireFitsInMemory({bytes}, 1);
-    if (posix_memalign(&block.data, block.alignment, block.size) != 0)
+    block.data = std::malloc(block.size);
+    if (block.data == nullptr)
       Fail(Code::kResourceExhausted, "Out of memory for ", bytes, " bytes of scratch space.");
   } else if (const auto cause = Failure(*frame_.api, frame_.api->allocate(&block))) {
     Fail(Code::kResourceExhausted, "XLA refused ", bytes, " bytes of scratch space: ", *cause);

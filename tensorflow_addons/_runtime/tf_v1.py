@@ -1,0 +1,14 @@
+"""The public functions that only `tf.compat.v1` has.
+
+On Windows, reading an attribute of that module logs a warning to use `tf.compat.v1` instead.
+"""
+
+import tensorflow as tf
+
+_names = vars(tf.compat.v1)
+
+control_flow_v2_enabled = _names["control_flow_v2_enabled"]
+executing_eagerly_outside_functions = _names["executing_eagerly_outside_functions"]
+get_default_graph = _names["get_default_graph"]
+get_seed = _names["get_seed"]
+where = _names["where"]
