@@ -1,6 +1,6 @@
-"""The public functions that only `tf.compat.v1` has.
+"""Public functions of `tf.compat.v1` that TensorFlow 1 had under a shorter name.
 
-On Windows, reading an attribute of that module logs a warning to use `tf.compat.v1` instead.
+On Windows, reading one as an attribute of that module logs a false warning of deprecation.
 """
 
 import tensorflow as tf

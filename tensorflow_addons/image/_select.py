@@ -2,6 +2,8 @@
 
 import tensorflow as tf
 
+from tensorflow_addons._runtime import tf_v1
+
 
 def select(condition: tf.Tensor, chosen: tf.Tensor, other: tf.Tensor) -> tf.Tensor:
     """`tf.where`, for a `condition` and an `other` that broadcast to the shape of `chosen`.
@@ -12,7 +14,7 @@ def select(condition: tf.Tensor, chosen: tf.Tensor, other: tf.Tensor) -> tf.Tens
     shape = tf.shape(chosen)
     if condition.shape.rank != 0:
         condition = tf.broadcast_to(condition, shape)
-    selected = tf.compat.v1.where(condition, chosen, tf.broadcast_to(other, shape))
+    selected = tf_v1.where(condition, chosen, tf.broadcast_to(other, shape))
     selected.set_shape(chosen.shape)
     return selected
 
@@ -20,7 +22,7 @@ def select(condition: tf.Tensor, chosen: tf.Tensor, other: tf.Tensor) -> tf.Tens
 def replace_nans(values: tf.Tensor, number: float) -> tf.Tensor:
     """In the one form that tf2onnx does not turn into products, which would keep the NaN."""
     others = tf.fill(tf.shape(values), tf.constant(number, values.dtype))
-    replaced = tf.compat.v1.where(tf.not_equal(values, values), others, values)
+    replaced = tf_v1.where(tf.not_equal(values, values), others, values)
     replaced.set_shape(values.shape)
     return replaced
 
@@ -37,4 +39,4 @@ def rounded(product: tf.Tensor) -> tf.Tensor:
     """
     if tf.executing_eagerly():
         return product
-    return tf.compat.v1.where(tf.not_equal(product, product), -product, product)
+    return tf_v1.where(tf.not_equal(product, product), -product, product)

@@ -85,6 +85,11 @@ def test_private_names_have_one_home_each():
 
 
 @pytest.mark.keras_independent
+def test_names_that_warn_on_windows_come_from_tf_v1():
+    assert not files_with(r"tf\.compat\.v1\.\w")
+
+
+@pytest.mark.keras_independent
 def test_only_the_runtime_tells_the_two_kerases_apart():
     users = files_with(r"\bKERAS_3\b|hasattr\((tf\.)?keras,|environ.*TF_USE_LEGACY_KERAS")
     assert users and all(name.startswith("_runtime/keras/") for name in users), users

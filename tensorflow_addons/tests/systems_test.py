@@ -1,4 +1,4 @@
-"""What may go wrong on one system alone. `tools/test_windows` and a release's workflow run it too."""
+"""What may go wrong on one system alone. A release runs it on Windows and macOS too."""
 
 import importlib
 from pathlib import Path

@@ -45,7 +45,7 @@ def _missing(library: Path, offered: dict[str, set[str]]) -> list[str]:
 
 
 def links(wheel: Path) -> bool:
-    """Whether the system, or both the oldest and the newest TensorFlow, export all that it needs."""
+    """Whether the system, or both the oldest and newest TensorFlow, export all that it needs."""
     problems = []
     with tempfile.TemporaryDirectory() as scratch, zipfile.ZipFile(wheel) as archive:
         names = [name for name in archive.namelist() if name.endswith(".so")]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 def certify(wheel: Path, tag: str, folder: Path) -> None:
-    """Writes the wheel into `folder` with that tag, or fails if its libraries need a newer system."""
+    """Writes the wheel into `folder` with that tag, or fails if it needs a newer system."""
     command = [sys.executable, "-m", "auditwheel", "repair", "--plat", tag, "--only-plat"]
     # The instruction set is chosen at run time, and TensorFlow supplies its own library.
     command += ["--disable-isa-ext-check", "--exclude", "libtensorflow_framework.so.2"]

@@ -12,7 +12,16 @@ from pathlib import Path
 
 from absl import app, flags
 
-from tools.packaging import backend, cuda, installed, macos, manylinux, toolchain, wheel_file, windows
+from tools.packaging import (
+    backend,
+    cuda,
+    installed,
+    macos,
+    manylinux,
+    toolchain,
+    wheel_file,
+    windows,
+)
 from tools.packaging.toolchain import GLIBC, ROOT, SUBDIRS
 
 _BUILD = flags.DEFINE_bool("build", True, "Build, rather than take what dist/ holds.")

@@ -58,7 +58,9 @@ def test_a_setting_builds_for_another_system(builds, tmp_path, monkeypatch):
     monkeypatch.setenv("TFA_ZIG", "/some/zig")
     monkeypatch.setattr(cuda, "has_driver", lambda: True)
     backend.build_wheel(str(tmp_path), {"system": "macos"})
-    assert {"--config=macos", "--repo_env=TFA_ZIG=/some/zig", "--repo_env=TFA_NVCC="} <= {*builds[0]}
+    assert {"--config=macos", "--repo_env=TFA_ZIG=/some/zig", "--repo_env=TFA_NVCC="} <= {
+        *builds[0]
+    }
     with pytest.raises(SystemExit, match="system must be"):
         backend.build_wheel(str(tmp_path), {"system": "win32"})
 

@@ -15,6 +15,8 @@ from typing import ParamSpec, TypeVar
 import numpy as np
 import tensorflow as tf
 
+from tensorflow_addons._runtime import tf_v1
+
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
@@ -23,7 +25,7 @@ class _Guard:
     """The checks that one call has put into its graph."""
 
     def __init__(self, waits: contextlib.ExitStack) -> None:
-        self.graph = tf.compat.v1.get_default_graph()
+        self.graph = tf_v1.get_default_graph()
         self.waits = waits
         self.verdicts: list[tf.Tensor] = []
         self.may_be_dropped = True
@@ -66,7 +68,7 @@ def note_that_assertions_run() -> None:
 
 def _current_guard() -> _Guard | None:
     guard = _guards.innermost
-    return guard if guard and guard.graph is tf.compat.v1.get_default_graph() else None
+    return guard if guard and guard.graph is tf_v1.get_default_graph() else None
 
 
 @contextlib.contextmanager

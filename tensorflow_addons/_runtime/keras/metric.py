@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
+from tensorflow_addons._runtime import tf_v1
 from tensorflow_addons._runtime.keras import (
     metric_hdf5,
     metric_weights,
@@ -172,7 +173,7 @@ if not KERAS_3:
 
 
 def _in_session_graph() -> bool:
-    return not (tf.inside_function() or tf.compat.v1.executing_eagerly_outside_functions())
+    return not (tf.inside_function() or tf_v1.executing_eagerly_outside_functions())
 
 
 def refuse_session_graph(method: str) -> None:

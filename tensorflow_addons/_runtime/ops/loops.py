@@ -6,8 +6,13 @@ from typing import ParamSpec, TypeVar
 
 import tensorflow as tf
 
+<<<<<<< HEAD
 from tensorflow_addons._runtime.checks import Size, dims
 from tensorflow_addons._runtime.ops import tf_private, tracing
+=======
+from tensorflow_addons._runtime import tf_v1
+from tensorflow_addons._runtime.checks import dims
+>>>>>>> 2215ae8 (Print no false warning of deprecation on Windows)
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -19,7 +24,7 @@ def with_v2_control_flow(function: Callable[_Arguments, _Result]) -> Callable[_A
 
     @functools.wraps(function)
     def call(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
-        if tf.compat.v1.control_flow_v2_enabled() or tf.executing_eagerly():
+        if tf_v1.control_flow_v2_enabled() or tf.executing_eagerly():
             return function(*args, **kwargs)
         return tf.function(lambda: function(*args, **kwargs), autograph=False)()
 

@@ -17,6 +17,7 @@ from typing import TypeAlias
 import numpy as np
 import tensorflow as tf
 
+from tensorflow_addons._runtime import tf_v1
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.ops import tf_private, tracing
 from tensorflow_addons.utils.types import TensorLike
@@ -65,7 +66,7 @@ def resolve(seed: Seed) -> int | tf.Tensor | None:
         return _as_pair(seed)
     if tf.executing_eagerly():
         return seed
-    graph = tf.compat.v1.get_default_graph()
+    graph = tf_v1.get_default_graph()
     if seed is None and graph.seed is None:
         return None
     outermost = tf_private.outermost_graph()

@@ -15,6 +15,7 @@ from typing import Any
 
 import tensorflow as tf
 
+from tensorflow_addons._runtime import tf_v1
 from tensorflow_addons._runtime.ops import system
 
 
@@ -120,7 +121,7 @@ def in_jit_compiled_function() -> bool:
     """Whether it is `jit_compile=True` that asks for XLA, rather than a TPU or a session."""
     xla_context = tf.__internal__.get_enclosing_xla_context()
     is_plain = type(xla_context) is control_flow_ops.XLAControlFlowContext
-    return is_plain and tf.compat.v1.executing_eagerly_outside_functions()
+    return is_plain and tf_v1.executing_eagerly_outside_functions()
 
 
 def in_export() -> bool:
@@ -168,7 +169,7 @@ def in_load() -> bool:
 
 def _graph_and_outer() -> Iterator[tf.Graph]:
     """The function being traced, and then the functions around it."""
-    graph = None if tf.executing_eagerly() else tf.compat.v1.get_default_graph()
+    graph = None if tf.executing_eagerly() else tf_v1.get_default_graph()
     while getattr(graph, "building_function", False):
         yield graph
         graph = getattr(graph, "outer_graph", None)
@@ -177,9 +178,9 @@ def _graph_and_outer() -> Iterator[tf.Graph]:
 def outermost_graph() -> tf.Graph:
     """The function that holds all others being traced, or the graph of a session."""
     graphs = list(_graph_and_outer())
-    if graphs and tf.compat.v1.executing_eagerly_outside_functions():
+    if graphs and tf_v1.executing_eagerly_outside_functions():
         return graphs[-1]
-    return graphs[-1].outer_graph if graphs else tf.compat.v1.get_default_graph()
+    return graphs[-1].outer_graph if graphs else tf_v1.get_default_graph()
 
 
 def unowned_resource(value: object) -> tf.Tensor:
@@ -196,7 +197,7 @@ def in_dataset_function() -> bool:
 def requested_device() -> tf.DeviceSpec:
     """What the nearest `tf.device` scope names, also outside the function being traced."""
     if not tf.executing_eagerly():
-        for graph in [tf.compat.v1.get_default_graph(), *list(_graph_and_outer())[1:]]:
+        for graph in [tf_v1.get_default_graph(), *list(_graph_and_outer())[1:]]:
             # Entering the graph would drop its scopes.
             device = tf.DeviceSpec.from_string(graph.create_op("NoOp", [], []).device)
             if device.device_type:
@@ -310,7 +311,7 @@ def call_module(
     """Calls StableHLO for the CPU or CUDA, with the gradient that is registered under a name."""
     from tensorflow.compiler.tf2xla.python import xla
 
-    graph = tf.compat.v1.get_default_graph()
+    graph = tf_v1.get_default_graph()
     # A tape goes by the op's own type, so it is told apart.
     with record.stop_recording(), graph.gradient_override_map({"XlaCallModule": gradient}):
         results = xla.call_module(
@@ -345,7 +346,7 @@ def case(
     gradient: str,
 ) -> list[tf.Tensor]:
     """Has XLA call one of `branches`, with the gradient that is registered under a name."""
-    graph = tf.compat.v1.get_default_graph()
+    graph = tf_v1.get_default_graph()
     with record.stop_recording(), graph.gradient_override_map({"StatelessCase": gradient}):
         results = tf.raw_ops.StatelessCase(
             branch_index=index,
@@ -409,7 +410,7 @@ def vectorize_as_elementwise(op_type: str) -> None:
     @pfor.RegisterPFor(op_type)
     def convert(call: Any) -> Any:
         call.stack_inputs()
-        op = tf.compat.v1.get_default_graph().create_op(
+        op = tf_v1.get_default_graph().create_op(
             op_type, [wrapped.t for wrapped in call.inputs], attrs=dict(call.op.node_def.attr)
         )
         return pfor.wrap(op.outputs[0], True)

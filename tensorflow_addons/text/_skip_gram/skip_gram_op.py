@@ -4,7 +4,7 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime import checks, tf_v1
 from tensorflow_addons._runtime.checks import tensors
 from tensorflow_addons._runtime.ops import seeds
 from tensorflow_addons._runtime.ops.dispatch import Op, Xla
@@ -47,7 +47,7 @@ def _as_count(value: Any, name: str) -> tf.Tensor:
 
 
 def _skip_gram_custom_op(*arguments: Any) -> tuple[tf.Tensor, tf.Tensor]:
-    seed, seed2 = tf.compat.v1.random.get_seed(arguments[-1])
+    seed, seed2 = tf_v1.get_seed(arguments[-1])
     kernel = _LIBRARY.ops.addons_skip_gram_generate_candidates
     return tuple(kernel(*arguments[:-1], seed=seed, seed2=seed2))
 

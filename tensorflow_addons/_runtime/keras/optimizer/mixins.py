@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import tensorflow as tf
 
+from tensorflow_addons._runtime import tf_v1
 from tensorflow_addons._runtime.checks import as_real_tensor
 from tensorflow_addons._runtime.keras import private, safe_mode
 from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, CustomObjects, Variable
@@ -38,7 +39,7 @@ def as_float64(value: Any) -> tf.Tensor:
 
 def require_tf2() -> None:
     """Refuses TensorFlow 1's graph mode, where nothing orders the ops of a step."""
-    if not tf.compat.v1.executing_eagerly_outside_functions():
+    if not tf_v1.executing_eagerly_outside_functions():
         raise RuntimeError("Addons optimizers need eager execution or `tf.function`.")
 
 
