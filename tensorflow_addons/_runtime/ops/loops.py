@@ -6,13 +6,9 @@ from typing import ParamSpec, TypeVar
 
 import tensorflow as tf
 
-<<<<<<< HEAD
+from tensorflow_addons._runtime import tf_v1
 from tensorflow_addons._runtime.checks import Size, dims
 from tensorflow_addons._runtime.ops import tf_private, tracing
-=======
-from tensorflow_addons._runtime import tf_v1
-from tensorflow_addons._runtime.checks import dims
->>>>>>> 2215ae8 (Print no false warning of deprecation on Windows)
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
