@@ -1,3 +1,6 @@
 load("//custom_ops:op_library.bzl", "custom_op_library")
 
-custom_op_library(name = "deform_conv")
+custom_op_library(
+    name = "deform_conv",
+    deps = ["//custom_ops/runtime/sampling"],
+)

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "custom_ops/image/deform_conv/deform_conv_math.h"
-#include "custom_ops/runtime/algorithms/gpu_access.h"
-#include "custom_ops/runtime/algorithms/sort.h"
+#include "custom_ops/runtime/sampling/gpu_gather.h"
 
 namespace tfa {
 
@@ -139,92 +138,63 @@ struct SumLanesStep {
   }
 };
 
-// Cells are numbered by image, row, column and offset group, from row and column -1.
-TFA_HOST_DEVICE int64_t CellNumber(const DeformGeometry& g, int64_t image, int64_t row,
-                                   int64_t column, int64_t group) {
-  return ((image * (g.y.pixels + 1) + row + 1) * (g.x.pixels + 1) + column + 1) * g.groups + group;
-}
-
-TFA_HOST_DEVICE int64_t CellCount(const DeformGeometry& g) {
-  return CellNumber(g, g.batch, -1, -1, 0);
-}
-
-// The number of each slot's cell. Samples that touch no pixel come last.
+// All that the pixels of its cell need to know of a sample.
 template <typename W>
-struct CellKeys {
+struct alignas(4 * sizeof(W)) CellMember {
+  W down, right, mask;
+};
+
+// One slot, whose member spares each thread of the gather the search for its sample.
+template <typename W>
+struct CellMemberStep {
   Slots<W> slots;
+  CellMember<W>* members;
+
+  TFA_HOST_DEVICE void operator()(int64_t slot) const {
+    const SampleCell<W> cell = slots.Site(slot).Cell(slots.by);
+    members[slot] = {cell.y.fraction, cell.x.fraction, cell.mask};
+  }
+};
+
+// For GatherGradient, whose points are the slots, and whose pixels are those of each offset group.
+// Cells are numbered by image, row, column and group, from row and column -1.
+template <typename W>
+struct DeformCells {
+  static constexpr int kPlaces = 4;
+
+  Slots<W> slots;
+  const CellMember<W>* members;
+  Divisor by_width{slots.g.x.pixels}, by_height{slots.g.y.pixels};
+
+  TFA_HOST_DEVICE int64_t Number(int64_t image, int64_t row, int64_t column, int64_t group) const {
+    const DeformGeometry& g = slots.g;
+    return ((image * (g.y.pixels + 1) + row + 1) * (g.x.pixels + 1) + column + 1) * g.groups +
+           group;
+  }
+
+  TFA_HOST_DEVICE int64_t count() const { return Number(slots.g.batch, -1, -1, 0); }
 
   TFA_HOST_DEVICE int64_t operator[](int64_t slot) const {
     const DeformGeometry& g = slots.g;
     const SampleSite site = slots.Site(slot);
     const SampleCell<W> cell = site.Cell(slots.by);
     const bool touches = cell.Has(g, 0) || cell.Has(g, 1) || cell.Has(g, 2) || cell.Has(g, 3);
-    return touches ? CellNumber(g, site.image, cell.y.first, cell.x.first, site.group)
-                   : CellCount(g);
+    return touches ? Number(site.image, cell.y.first, cell.x.first, site.group) : count();
   }
-};
 
-// All that the pixels of its cell need to know of a sample.
-template <typename W>
-struct alignas(16) CellMember {
-  W down, right, mask;
-  uint32_t slot;
-};
-
-// The samples in the order of their cells.
-template <typename W>
-struct CellIndex {
-  uint32_t* starts;  // Where each cell's members begin, and then where the last one's end.
-  CellMember<W>* members;
-};
-
-// One of the sorted samples, or one cell.
-template <typename W>
-struct CellIndexStep {
-  Sorted<CellKeys<W>> sorted;
-  int64_t samples;
-  CellIndex<W> index;
-
-  TFA_HOST_DEVICE void operator()(int64_t i) const {
-    if (const int64_t cell = i - samples; cell >= 0) {
-      index.starts[cell] = Bisect(0, samples, [&](int64_t k) { return sorted.KeyAt(k) >= cell; });
-      return;
-    }
-    const Slots<W>& slots = sorted.keys.slots;
-    const SampleCell<W> cell = slots.Site(sorted.order[i]).Cell(slots.by);
-    index.members[i] = {cell.y.fraction, cell.x.fraction, cell.mask, sorted.order[i]};
-  }
-};
-
-// A few channels of one pixel: sums over the members of the four cells that hold it.
-template <typename T, int kSize, typename W = Wide<T>>
-struct PixelGradientStep {
-  DeformGeometry g;
-  CellIndex<W> index;
-  const T* upstream;
-  W* gradient;
-  Divisor by_steps{g.depth / kSize}, by_groups{g.groups};
-  Divisor by_width{g.x.pixels}, by_height{g.y.pixels};
-
-  TFA_HOST_DEVICE void operator()(int64_t step) const {
-    const auto [item, part] = by_steps.Split(step);
-    const auto [pixel, group] = by_groups.Split(item);
+  TFA_HOST_DEVICE auto Around(int64_t item) const {
+    const auto [pixel, group] = slots.by_groups.Split(item);
     const auto [line, column] = by_width.Split(pixel);
     const auto [image, row] = by_height.Split(line);
-    W sums[kSize] = {};
-    TFA_UNROLL
-    for (int k = 0; k < 4; ++k) {
-      const int64_t cell = CellNumber(g, image, row - (k >> 1), column - (k & 1), group);
-      for (uint32_t m = index.starts[cell], end = index.starts[cell + 1]; m < end; ++m) {
-        const CellMember<W> member = index.members[m];
-        const auto given = Channels<T, kSize>::At(upstream + member.slot * g.depth + part * kSize);
-        const W weight = member.mask * CornerWeight(k, member.down, member.right);
-        TFA_UNROLL
-        for (int i = 0; i < kSize; ++i) sums[i] += weight * Widen(given.values[i]);
-      }
-    }
-    TFA_UNROLL
-    for (int i = 0; i < kSize; ++i) gradient[step * kSize + i] = sums[i];
+    const int64_t own = Number(image, row, column, group), left = slots.g.groups;
+    const int64_t up = (slots.g.x.pixels + 1) * left;
+    return [=](int corner) { return own - (corner >> 1) * up - (corner & 1) * left; };
+  }
+
+  TFA_HOST_DEVICE bool Weigh(int64_t slot, int corner, W& weight) const {
+    const CellMember<W> member = members[slot];
+    weight = member.mask * CornerWeight(corner, member.down, member.right);
+    return true;
   }
 };
 
@@ -254,19 +224,13 @@ struct DeformConvGpu {
     launcher.ForEach(g.samples(), SumLanesStep<W>{lanes.count, parts, gradient});
   }
 
-  // Sorting the samples by cell turns the scatter into a gather.
   void ImagesGradient(const DeformGeometry& g, Deformation<const W> by, const T* upstream,
                       W* gradient) const {
-    const int64_t samples = g.samples(), keys = CellCount(g) + 1;
-    const auto sorted = SortOnDevice(launcher, CellKeys<W>{{g, by}}, samples, keys);
-    const CellIndex<W> index{launcher.template Scratch<uint32_t>(keys),
-                             launcher.template Scratch<CellMember<W>>(samples)};
-    launcher.ForEach(samples + keys, CellIndexStep<W>{sorted, samples, index});
-    WithChannelCount<T>(g.depth, upstream, upstream, [&](auto size) {
-      constexpr int kSize = decltype(size)::value;
-      launcher.ForEach(g.batch * g.image_size() / kSize,
-                       PixelGradientStep<T, kSize>{g, index, upstream, gradient});
-    });
+    auto* members = launcher.template Scratch<CellMember<W>>(g.samples());
+    launcher.ForEach(g.samples(), CellMemberStep<W>{{g, by}, members});
+    const GatherSizes sizes{1, g.samples(), g.batch * g.image_size() / g.depth, g.depth};
+    GatherGradient(launcher, DeformCells<W>{{g, by}, members}, sizes,
+                   Sharing<ChannelShare<>>{g.depth}, upstream, gradient);
   }
 };
 

@@ -14,8 +14,8 @@ class GridSampleKernel : public Kernel {
  public:
   // The schemas admit no other values than those that are told apart here.
   explicit GridSampleKernel(const Attributes& attributes) {
-    const std::string mode = attributes.Text("mode"), padding = attributes.Text("padding_mode");
-    options_.taps = mode == "nearest" ? 1 : mode == "bilinear" ? 2 : 4;
+    const std::string padding = attributes.Text("padding_mode");
+    options_.taps = TapsOf(attributes.Text("mode"));
     options_.border = padding == "zeros"    ? Border::kConstant
                       : padding == "border" ? Border::kEdge
                                             : Border::kReflect;
@@ -24,9 +24,9 @@ class GridSampleKernel : public Kernel {
 
   void Compute(Context& context) const override {
     const auto images = context.Input<T>(0), grid = context.Input<T>(1);
-    const GridSampling s = SamplingAtGrid(images.shape, grid.shape, options_);
+    const Sampling s = SamplingAtGrid(images.shape, grid.shape, options_);
     Shape sampled = grid.shape;
-    sampled.back() = s.channels;
+    sampled.front() = s.batch, sampled.back() = s.channels;
     const T* upstream = nullptr;
     if constexpr (kPass != GridPass::kForward) {
       RequireShape(context.Input<T>(2).shape, sampled, "grad_output");
@@ -47,6 +47,13 @@ class GridSampleKernel : public Kernel {
   GridOptions options_;
 };
 
+// A grid's batch of 1 serves any number of images.
+inline StaticShapes OnePixelPerGridPoint(const StaticShapes& inputs) {
+  StaticShapes open = inputs;
+  if (open[1] && !open[1]->empty() && open[1]->front() == 1) open[1]->front() = kUnknown;
+  return OnePixelPerPoint(open);
+}
+
 template <typename Backend>
 void AddGridSampleKernels(Library& library) {
   Types<float, double, uint8_t>::ForEach([&](auto tag) {
@@ -54,11 +61,11 @@ void AddGridSampleKernels(Library& library) {
     using P = CoordinateFor<T>;
     constexpr Device kDevice = Backend::kDevice;
     const TypeConstraint t{"T", kDataType<T>}, p{"P", kDataType<P>};
-    library.AddKernel<TransformKernel<Backend, T, P, false, GridSampling>>(
+    library.AddKernel<TransformKernel<Backend, T, P, false>>(
         "Addons>BicubicTransform", kDevice, {t, p}, {"transforms", "output_shape"});
     if constexpr (!std::is_integral_v<T>) {
-      library.AddKernel<TransformKernel<Backend, T, P, true, GridSampling>>(
-          "Addons>BicubicTransformGrad", kDevice, {t, p}, {"image_shape"});
+      library.AddKernel<TransformKernel<Backend, T, P, true>>("Addons>BicubicTransformGrad",
+                                                              kDevice, {t, p}, {"image_shape"});
       library.AddKernel<GridSampleKernel<Backend, T, GridPass::kForward>>("Addons>GridSample",
                                                                           kDevice, {t});
       library.AddKernel<GridSampleKernel<Backend, T, GridPass::kForImages>>(

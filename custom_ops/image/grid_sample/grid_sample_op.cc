@@ -10,8 +10,11 @@ void Declare(Library& library) {
                                          "padding_mode: {'zeros', 'border', 'reflection'}",
                                          "align_corners: bool", floats};
   const std::vector<const char*> backward{"images: T", "grid: T", "grad_output: T"};
-  library.AddOp(
-      {"Addons>GridSample", {"images: T", "grid: T"}, {"output: T"}, options, OnePixelPerPoint});
+  library.AddOp({"Addons>GridSample",
+                 {"images: T", "grid: T"},
+                 {"output: T"},
+                 options,
+                 OnePixelPerGridPoint});
   library.AddOp(
       {"Addons>GridSampleGradImages", backward, {"grad_images: T"}, options, LikeInputs<0>});
   library.AddOp({"Addons>GridSampleGradGrid", backward, {"grad_grid: T"}, options, LikeInputs<1>});

@@ -15,7 +15,7 @@ inline double Influence(int taps, double distance) {
 }
 
 // Interpolates the endless image.
-inline std::vector<AxisTap> EndlessTaps(const GridSampling& s, double x, int64_t size) {
+inline std::vector<AxisTap> EndlessTaps(const Sampling& s, double x, int64_t size) {
   const double scale = s.layout == Layout::kProjective ? 1 : (size - s.align_corners) / 2.0;
   if (s.layout != Layout::kProjective) x = x * scale + (size - 1) / 2.0;
   std::vector<AxisTap> taps;
@@ -33,58 +33,21 @@ inline std::vector<AxisTap> EndlessTaps(const GridSampling& s, double x, int64_t
   return taps;
 }
 
-inline void ComputeExactly(const GridSampling& s, Values& v) {
-  v.output.assign(s.output_size(), 0);
-  v.for_images.assign(v.images.size(), 0);
-  v.for_points.assign(s.axes * s.batch * s.points, 0);
-  for (int64_t i = 0; i < s.batch * s.points; ++i) {
-    const int64_t image = i / s.points, column = i % s.columns, row = i % s.points / s.columns;
-    std::vector<AxisTap> taps[3] = {{}, {}, {{0, 1, 0}}};
-    for (int a = 0; a < s.axes; ++a) {
-      const double* t = &v.coordinates[image * s.transform_stride];
-      const double x = s.layout == Layout::kProjective
-                           ? t[3 * a] * column + t[3 * a + 1] * row + t[3 * a + 2]
-                           : v.coordinates[s.axes * i + a];
-      taps[a] = EndlessTaps(s, x, s.Side(a));
-    }
-    for (const AxisTap& z : taps[2]) {
-      for (const AxisTap& y : taps[1]) {
-        for (const AxisTap& x : taps[0]) {
-          const bool exists = x.pixel >= 0 && y.pixel >= 0 && z.pixel >= 0;
-          const int64_t pixel =
-              ((image * s.depth + z.pixel) * s.height + y.pixel) * s.width + x.pixel;
-          const double weight = x.weight * y.weight * z.weight;
-          const double slopes[] = {x.slope * y.weight * z.weight, x.weight * y.slope * z.weight,
-                                   x.weight * y.weight * z.slope};
-          for (int64_t c = 0, at = pixel * s.channels; c < s.channels; ++c, ++at) {
-            const double value = exists ? v.images[at] : v.fill.empty() ? 0 : v.fill[c];
-            const double upstream = v.upstream[i * s.channels + c];
-            v.output[i * s.channels + c] += weight * value;
-            if (exists) v.for_images[at] += weight * upstream;
-            for (int a = 0; a < s.axes; ++a)
-              v.for_points[s.axes * i + a] += slopes[a] * value * upstream;
-          }
-        }
-      }
-    }
-  }
-}
-
 template <typename T>
 struct GridCase {
   using P = Wide<T>;
   static constexpr bool kHasGradients = !std::is_integral_v<T>;
-  GridSampling s;
+  Sampling s;
   std::vector<T> images, fill, upstream, output, for_images;
   std::vector<P> coordinates, for_points;
 
   // A grid holds odd multiples of 2^-8: in a small image these are exact, and on no kink or tie.
-  explicit GridCase(const GridSampling& sampling, double spread = 3) : s(sampling) {
+  explicit GridCase(const Sampling& sampling, double spread = 3) : s(sampling) {
     const double low = kHasGradients ? -1 : 0, high = kHasGradients ? 1 : 255;
-    for_images = images = Random<T>(s.batch * s.volume_size(), low, high);
+    for_images = images = Random<T>(s.batch * s.image_size(), low, high);
     output = upstream = Random<T>(s.output_size(), low, high);
     fill = Random<T>(has_points() ? 0 : s.channels, low, high);
-    coordinates = Random<P>(s.batch * s.points * s.axes, -128 * spread, 128 * spread);
+    coordinates = Random<P>(s.sets() * s.points * s.axes, -128 * spread, 128 * spread);
     for (P& x : coordinates) x = (2 * std::floor(x) + 1) / 256;
     for_points = coordinates;
     if (has_points()) return;
@@ -101,7 +64,7 @@ struct GridCase {
 
   void Check() const {
     Values v{Doubles(images), Doubles(coordinates), Doubles(fill), Doubles(upstream)};
-    ComputeExactly(s, v);
+    ComputeExactly(s, v, EndlessTaps);
     // Sums of some hundreds of terms, which for a slope are scaled by half a side.
     const double tolerance = 200 * kEpsilon<P>;
     if (!kHasGradients) {
@@ -115,22 +78,24 @@ struct GridCase {
   }
 };
 
-inline std::vector<GridSampling> EveryBicubicTransform(const Shape& images, int64_t rows) {
-  std::vector<GridSampling> all;
+inline std::vector<Sampling> EveryBicubicTransform(const Shape& images, int64_t rows) {
+  std::vector<Sampling> all;
   for (const Border border : {Border::kConstant, Border::kEdge, Border::kReflect, Border::kWrap})
-    all.emplace_back(SamplingByTransform(images, images[0], {rows, 7}, border, false));
+    all.emplace_back(SamplingByTransform(images, images[0], {rows, 7}, border, 4));
   return all;
 }
 
 // Every kind of call, on images or volumes of the given shape.
-inline std::vector<GridSampling> EveryGridSampling(const Shape& images, int64_t rows) {
+inline std::vector<Sampling> EveryGridSampling(const Shape& images, int64_t rows) {
   const int64_t axes = images.size() - 2;
-  std::vector<GridSampling> all;
+  std::vector<Sampling> all;
   if (axes == 2) all = EveryBicubicTransform(images, rows);
   for (const Border border : {Border::kConstant, Border::kEdge, Border::kReflect}) {
-    for (int taps = 1; taps <= (axes == 2 ? 4 : 2); taps *= 2) {
-      for (const bool align : {false, true})
-        all.push_back(SamplingAtGrid(images, {images[0], rows, 7, axes}, {taps, border, align}));
+    for (int taps = 1; taps <= 4; taps *= 2) {
+      for (const bool align : {false, true}) {
+        const int64_t grids = align == (border == Border::kEdge) ? images[0] : 1;
+        all.push_back(SamplingAtGrid(images, {grids, rows, 7, axes}, {taps, border, align}));
+      }
     }
   }
   return all;

@@ -30,13 +30,13 @@ const auto kCheckEverywhere = [](const auto& given) {
 
 TFA_TEST(EveryDtypeAndChannelCountMatchesTheReference) {
   for (const int64_t channels : {0, 1, 2, 3, 4, 5, 16, 23}) {
-    for (const Shape& images : {Shape{2, 7, 6, channels}, {2, 3, 5, 4, channels}}) {
-      for (const GridSampling& s : EveryGridSampling(images, 19)) {
+    for (const Shape& images : {Shape{2, 7, 6, channels}, {2, 5, 6, 7, channels}}) {
+      for (const Sampling& s : EveryGridSampling(images, 19)) {
         kCheckEverywhere(GridCase<float>(s));
         kCheckEverywhere(GridCase<double>(s));
       }
     }
-    for (const GridSampling& s : EveryBicubicTransform({2, 7, 6, channels}, 19))
+    for (const Sampling& s : EveryBicubicTransform({2, 7, 6, channels}, 19))
       kCheckEverywhere(GridCase<uint8_t>(s));
   }
 }
@@ -45,7 +45,7 @@ TFA_TEST(ThinAndEmptyShapes) {
   for (const Shape& images :
        {Shape{2, 1, 1, 1}, {1, 2, 3, 3}, {1, 9, 1, 2}, {0, 3, 3, 3}, {1, 1, 2, 1, 3}}) {
     for (const int64_t rows : {0, 5}) {
-      for (const GridSampling& s : EveryGridSampling(images, rows))
+      for (const Sampling& s : EveryGridSampling(images, rows))
         kCheckEverywhere(GridCase<float>(s));
     }
   }
@@ -53,14 +53,32 @@ TFA_TEST(ThinAndEmptyShapes) {
 
 TFA_TEST(HundredsOfPointsMayShareAnAnchor) {
   for (const Shape& images : {Shape{2, 2, 3, 5}, {1, 2, 2, 2, 1}}) {
-    for (const GridSampling& s : EveryGridSampling(images, 150))
+    for (const Sampling& s : EveryGridSampling(images, 150))
       kCheckEverywhere(GridCase<float>(s, 1.2));
   }
 }
 
+TFA_TEST(TheGpuSumsACrowdedCellInRunsOfRuns) {
+  for (const int taps : {1, 2}) {
+    const int64_t points = (2 << 18) + 4321;
+    const Sampling s = SamplingAtGrid({2, 2, 2, 1}, {1, points, 2}, {taps, Border::kEdge, true});
+    std::vector<double> grid(2 * points, -0.5), upstream(2 * points, 1), gradient(8);
+    std::fill(upstream.begin() + points, upstream.end(), 2);
+    // These points of another cell move the crowd off the runs' boundaries.
+    if (taps == 1) std::fill_n(grid.begin(), 2 * (points - 77), 0.5);
+    GridSampleGpu<HostLauncher, double, double>{}.ForImages(s, grid.data(), upstream.data(),
+                                                            gradient.data());
+    const double nearest[] = {77, 0, 0, points - 77}, sixteenths[] = {9, 3, 3, 1};
+    for (int i = 0; i < 8; ++i)
+      TFA_EXPECT(gradient[i] ==
+                     (1 + i / 4) * (taps == 1 ? nearest[i % 4] : sixteenths[i % 4] * points / 16),
+                 i);
+  }
+}
+
 TFA_TEST(AnyThreadCountGivesTheSameBits) {
-  for (const Shape& images : {Shape{1, 101, 131, 3}, {3, 11, 10, 9, 21}}) {
-    for (const GridSampling& s : EveryGridSampling(images, 900)) {
+  for (const Shape& images : {Shape{1, 101, 131, 3}, {3, 11, 10, 9, 21}, {1, 31, 20, 19, 1}}) {
+    for (const Sampling& s : EveryGridSampling(images, 900)) {
       GridCase<float> one(s), many = one;
       RunOnCpu(BestIsa(), Threads(), one);
       RunOnCpu(BestIsa(), NewThreads(5), many);
@@ -72,29 +90,29 @@ TFA_TEST(AnyThreadCountGivesTheSameBits) {
 
 TFA_TEST(WildCoordinatesStayInBounds) {
   const float wild[] = {NAN, INFINITY, -INFINITY, 3e38, -3e38, 0x1p31, -0x1p31, -1, 0, 1, 3};
-  for (const Shape& images : {Shape{2, 5, 6, 3}, {1, 2, 1, 3, 1}}) {
-    for (const GridSampling& s : EveryGridSampling(images, 50)) {
+  for (const Shape& images : {Shape{2, 5, 6, 3}, {1, 2, 1, 3, 1}, {2, 6, 5, 7, 1}}) {
+    for (const Sampling& s : EveryGridSampling(images, 50)) {
       GridCase<float> given(s);
       for (float& x : given.coordinates)
         if (Uniform(0, 1) < 0.3) x = wild[static_cast<int>(Uniform(0, std::size(wild)))];
       RunEverywhere(given, [](const auto& c) {
         // The cubic's weights add up to at most 1.375 in size.
-        for (const float y : c.output) TFA_EXPECT(std::abs(y) < 1.9 || (c.has_points() && y != y));
+        const double most = std::pow(1.376, c.s.axes);
+        for (const float y : c.output) TFA_EXPECT(std::abs(y) < most || (c.has_points() && y != y));
       });
     }
   }
 }
 
 TFA_TEST(BadShapesAreNamed) {
-  const auto at = [](Shape images, Shape grid, int taps = 2) {
-    return [=] { SamplingAtGrid(images, grid, {taps, Border::kEdge, false}); };
+  const auto at = [](Shape images, Shape grid) {
+    return [=] { SamplingAtGrid(images, grid, {2, Border::kEdge, false}); };
   };
   TFA_EXPECT(Rejects(at({1, 2, 2}, {1, 2}), "`images`"));
   TFA_EXPECT(Rejects(at({1, 0, 2, 2, 1}, {1, 3}), "`images`"));
   TFA_EXPECT(Rejects(at({1, 1, 1, kLongestSide + 1, 1}, {1, 3}), "`images`"));
-  TFA_EXPECT(Rejects(at({1, 2, 2, 2, 1}, {1, 3}, 4), "`mode`"));
   TFA_EXPECT(Rejects(at({1, 2, 2, 2, 1}, {1, 4, 2}), "`grid`"));
-  TFA_EXPECT(Rejects(at({2, 2, 2, 1}, {1, 2}), "`grid`"));
+  TFA_EXPECT(Rejects(at({3, 2, 2, 1}, {2, 2}), "`grid`"));
 }
 
 }  // namespace

@@ -1,3 +1,6 @@
 load("//custom_ops:op_library.bzl", "custom_op_library")
 
-custom_op_library(name = "resampler")
+custom_op_library(
+    name = "resampler",
+    deps = ["//custom_ops/runtime/sampling"],
+)

@@ -1,22 +1,11 @@
-// The CPU loops, for pixels of type T and coordinates of type Q.
 #pragma once
 
-#include "custom_ops/image/resampler/resampler_geometry.h"
-#include "custom_ops/runtime/core/threads.h"
-#include "custom_ops/runtime/simd/isa.h"
+#include "custom_ops/image/resampler/resampler_math.h"
+#include "custom_ops/runtime/sampling/cpu.h"
 
 namespace tfa {
 
-template <Isa kIsa, typename T, typename Q>
-struct ResamplerCpu {
-  Threads threads;
-
-  void Forward(const Sampling& s, const T* images, const Q* coordinates, Fill<T> fill,
-               T* output) const;
-  // The gradients, for floats only. Transforms have none for their points.
-  void ForImages(const Sampling& s, const Q* coordinates, const T* upstream, T* gradient) const;
-  void ForPoints(const Sampling& s, const T* images, const Q* coordinates, const T* upstream,
-                 Q* gradient) const;
-};
+template <Isa kIsa, typename... Ts>
+using ResamplerCpu = SamplerCpu<kIsa, PixelRule, Ts...>;
 
 }  // namespace tfa

@@ -1,38 +1,12 @@
-// What a call samples and how, checked once for forward and gradient, CPU and GPU.
+// The shapes of a call, checked once for forward and gradient, CPU and GPU.
 #pragma once
 
 #include <algorithm>
 
 #include "custom_ops/runtime/algorithms/images.h"
+#include "custom_ops/runtime/sampling/geometry.h"
 
 namespace tfa {
-
-// What the tensor of coordinates holds.
-enum class Layout {
-  kXy,          // (x, y) for each point.
-  kIj,          // (y, x) for each point.
-  kFlow,        // For each pixel, the (y, x) to subtract from its own.
-  kProjective,  // Eight numbers that map every output pixel to a point.
-};
-
-// What lies beyond the image. With kWrapUnblended, as in models stored with 1.0, a point between
-// two copies of the image takes the farther copy's edge.
-enum class Border { kConstant, kEdge, kReflect, kWrap, kWrapUnblended };
-
-struct Sampling {
-  int64_t batch, height, width, channels;
-  int64_t points;                // Per image.
-  int64_t columns = 1;           // Of the grid of points, for a flow or a transform.
-  int64_t transform_stride = 0;  // Zero if all images share one transform.
-  Layout layout = Layout::kXy;
-  Border border = Border::kConstant;
-  bool nearest = false;
-
-  // Whether a cell of the last row or column reaches on to the first.
-  TFA_HOST_DEVICE bool has_seam() const { return border == Border::kWrap && !nearest; }
-  TFA_HOST_DEVICE int64_t image_size() const { return height * width * channels; }
-  TFA_HOST_DEVICE int64_t output_size() const { return batch * points * channels; }
-};
 
 // Up to here float32 tells neighbouring pixels apart.
 constexpr int64_t kLongestSide = 1 << 24;
@@ -112,7 +86,7 @@ inline int64_t CountTransforms(const Motion& motion, const Shape& shape) {
 }
 
 inline Sampling SamplingByTransform(const Shape& images, int64_t transforms,
-                                    const Shape& output_size, Border border, bool nearest,
+                                    const Shape& output_size, Border border, int taps,
                                     InputNames names = {"images", "transforms"}) {
   Require(transforms == 1 || transforms == images[0], "`", names.points,
           "` must be given once, or once for each image; got ", transforms, " for a batch of ",
@@ -124,28 +98,11 @@ inline Sampling SamplingByTransform(const Shape& images, int64_t transforms,
   }
   Sampling sampling = CheckedSampling(images, output_size[0] * output_size[1], names.images);
   sampling.columns = output_size[1];
-  sampling.transform_stride = transforms == 1 ? 0 : 8;
+  sampling.shared = transforms == 1;
   sampling.layout = Layout::kProjective;
   sampling.border = border;
-  sampling.nearest = nearest;
+  sampling.taps = taps;
   return sampling;
 }
-
-// The colour of what lies beyond the image: one value, one per channel, or none for zero.
-template <typename T>
-struct Fill {
-  const T* values = nullptr;
-  int64_t count = 0;
-
-  TFA_HOST_DEVICE T operator[](int64_t channel) const {
-    return count == 0 ? T{} : values[count == 1 ? 0 : channel];
-  }
-};
-
-// One image, and the pixels that stand in for those beyond it.
-template <typename T>
-struct Source {
-  const T *pixels, *fill, *zeros;
-};
 
 }  // namespace tfa

@@ -9,6 +9,10 @@
 namespace tfa {
 
 // The schemas admit no other values than those that are told apart here.
+inline int TapsOf(const std::string& mode) {
+  return mode == "nearest" ? 1 : mode == "bilinear" ? 2 : 4;
+}
+
 struct ResamplerOptions {
   static constexpr bool kBroadcasts = false;
   explicit ResamplerOptions(const Attributes&) {}
@@ -100,16 +104,14 @@ inline Shape WithOtherSides(Context& context, Shape images, const char* name) {
   return images;
 }
 
-// Geometry is what the backend's algorithms take, made from a Sampling.
-template <typename Backend, typename T, typename Q, bool kBackward, typename Geometry = Sampling>
+template <typename Backend, typename T, typename Q, bool kBackward>
 class TransformKernel : public Kernel {
  public:
   explicit TransformKernel(const Attributes& attributes)
       : motion_(MotionCalled(attributes.Text("motion"))),
-        nearest_(attributes.Text("interpolation") == "nearest") {
+        taps_(TapsOf(attributes.Text("interpolation"))) {
     const std::string mode = attributes.Text("fill_mode");
-    const bool unblended =
-        attributes.Text("interpolation") == "bilinear" && !attributes.Bool("blend_seam");
+    const bool unblended = taps_ == 2 && !attributes.Bool("blend_seam");
     border_ = mode == "constant"  ? Border::kConstant
               : mode == "nearest" ? Border::kEdge
               : mode == "reflect" ? Border::kReflect
@@ -133,8 +135,8 @@ class TransformKernel : public Kernel {
     if (bad)
       Fail(Code::kInvalidArgument, "`", motion_.names.points, "` must be finite, got ", bad->value,
            ".");
-    const Geometry s(SamplingByTransform(images, count, {sampled[1], sampled[2]}, border_, nearest_,
-                                         motion_.names));
+    const Sampling s =
+        SamplingByTransform(images, count, {sampled[1], sampled[2]}, border_, taps_, motion_.names);
     if (Backend::kDevice == Device::kCpu && !kBackward && result != given.shape) {
       Require(Catch([&] { RequireFitsInMemory(result, sizeof(T)); }).code == Code::kOk,
               "`output_shape` asks for more than this machine's memory, with shape ", result, ".");
@@ -164,7 +166,7 @@ class TransformKernel : public Kernel {
 
  private:
   Motion motion_;
-  bool nearest_;
+  int taps_;
   Border border_;
 };
 

@@ -28,40 +28,54 @@ struct AxisTap {
 };
 
 inline std::vector<AxisTap> AxisTaps(const Sampling& s, double x, int64_t size) {
-  if (s.nearest) return {{PixelAt(s.border, std::lround(x), size), 1, 0}};
+  if (s.taps == 1) return {{PixelAt(s.border, std::lround(x), size), 1, 0}};
   const double whole = std::floor(x), part = x - whole;
   const int64_t a = PixelAt(s.border, whole, size), b = PixelAt(s.border, whole + 1, size);
   if (s.border == Border::kWrapUnblended && b == 0 && part > 0) return {{x < 0 ? a : b, 1, 0}};
   return {{a, 1 - part, -1}, {b, part, 1}};
 }
 
-inline void ComputeExactly(const Sampling& s, Values& v) {
+// The coordinates of an image's point, x first.
+inline std::vector<double> PointAt(const Sampling& s, const double* given, int64_t point) {
+  const double column = point % s.columns, row = point / s.columns, *t = given;
+  if (s.layout == Layout::kProjective) {
+    const double k = t[6] * column + t[7] * row + 1;
+    return {(t[0] * column + t[1] * row + t[2]) / k, (t[3] * column + t[4] * row + t[5]) / k};
+  }
+  given += s.axes * point;
+  if (s.layout == Layout::kXy) return {given, given + s.axes};
+  if (s.layout == Layout::kIj) return {given[1], given[0]};
+  return {column - given[1], row - given[0]};
+}
+
+inline void ComputeExactly(const Sampling& s, Values& v, decltype(AxisTaps) taps_at) {
   v.output.assign(s.output_size(), 0);
   v.for_images.assign(v.images.size(), 0);
-  v.for_points.assign(2 * s.batch * s.points, 0);
+  v.for_points.assign(s.axes * s.sets() * s.points, 0);
+  const int sign = s.layout == Layout::kFlow ? -1 : 1;
   for (int64_t i = 0; i < s.batch * s.points; ++i) {
-    const int64_t image = i / s.points, column = i % s.columns, row = i % s.points / s.columns;
-    const int x_at = s.layout == Layout::kXy ? 0 : 1, sign = s.layout == Layout::kFlow ? -1 : 1;
-    double x, y;
-    if (s.layout == Layout::kProjective) {
-      const double* t = &v.coordinates[image * s.transform_stride];
-      const double k = t[6] * column + t[7] * row + 1;
-      x = (t[0] * column + t[1] * row + t[2]) / k, y = (t[3] * column + t[4] * row + t[5]) / k;
-    } else {
-      x = v.coordinates[2 * i + x_at], y = v.coordinates[2 * i + 1 - x_at];
-      if (s.layout == Layout::kFlow) x = column - x, y = row - y;
-    }
-    for (const AxisTap& down : AxisTaps(s, y, s.height)) {
-      for (const AxisTap& across : AxisTaps(s, x, s.width)) {
-        const bool exists = down.pixel >= 0 && across.pixel >= 0;
-        const int64_t at = ((image * s.height + down.pixel) * s.width + across.pixel) * s.channels;
-        for (int64_t c = 0; c < s.channels; ++c) {
-          const double value = exists ? v.images[at + c] : v.fill.empty() ? 0 : v.fill[c];
-          const double upstream = v.upstream[i * s.channels + c];
-          v.output[i * s.channels + c] += down.weight * across.weight * value;
-          if (exists) v.for_images[at + c] += down.weight * across.weight * upstream;
-          v.for_points[2 * i + x_at] += sign * down.weight * across.slope * value * upstream;
-          v.for_points[2 * i + 1 - x_at] += sign * down.slope * across.weight * value * upstream;
+    const int64_t image = i / s.points, point = i % s.points;
+    const auto place = PointAt(s, v.coordinates.data() + s.CoordinatesOf(image), point);
+    double* for_point = &v.for_points[s.axes * (s.shared ? point : i)];
+    std::vector<AxisTap> taps[3] = {{}, {}, {{0, 1, 0}}};
+    for (int a = 0; a < s.axes; ++a) taps[a] = taps_at(s, place[a], s.Side(a));
+    for (const AxisTap& z : taps[2]) {
+      for (const AxisTap& y : taps[1]) {
+        for (const AxisTap& x : taps[0]) {
+          const bool exists = x.pixel >= 0 && y.pixel >= 0 && z.pixel >= 0;
+          const int64_t pixel =
+              ((image * s.depth + z.pixel) * s.height + y.pixel) * s.width + x.pixel;
+          const double weight = x.weight * y.weight * z.weight;
+          const double slopes[] = {x.slope * y.weight * z.weight, x.weight * y.slope * z.weight,
+                                   x.weight * y.weight * z.slope};
+          for (int64_t c = 0, at = pixel * s.channels; c < s.channels; ++c, ++at) {
+            const double value = exists ? v.images[at] : v.fill.empty() ? 0 : v.fill[c];
+            const double upstream = v.upstream[i * s.channels + c];
+            v.output[i * s.channels + c] += weight * value;
+            if (exists) v.for_images[at] += weight * upstream;
+            for (int a = 0; a < s.axes; ++a)
+              for_point[s.layout == Layout::kXy ? a : 1 - a] += sign * slopes[a] * value * upstream;
+          }
         }
       }
     }
@@ -76,7 +90,7 @@ inline std::vector<double> RandomCoordinates(const Sampling& s) {
     return whole(4 * low, 4 * high) / 4 + 0.125;
   };
   if (s.layout == Layout::kProjective) {
-    for (int64_t i = 0; i < (s.transform_stride ? s.batch : 1); ++i) {
+    for (int64_t i = 0; i < s.sets(); ++i) {
       for (int axis = 0; axis < 2; ++axis)
         values.insert(values.end(), {whole(-5, 6) / 4, whole(-5, 6) / 4, eighths(-2, 9)});
       // Half of them keep neighbours in a row together, as a shear does.
@@ -151,7 +165,7 @@ struct Case {
 
   void Check() const {
     Values v{Doubles(images), Doubles(coordinates), Doubles(fill), Doubles(upstream)};
-    ComputeExactly(s, v);
+    ComputeExactly(s, v, AxisTaps);
     // The last rounding, and sums of some hundreds of terms.
     const double tolerance = kEpsilon<T> + 200 * kEpsilon<Wide<T>>;
     ExpectNear(Doubles(output), v.output, tolerance, kHasGradients ? 0 : 0.501, s, "output");
@@ -171,9 +185,9 @@ inline std::vector<Sampling> EverySampling(const Shape& images, int64_t rows, in
                             SamplingAtPoints(images, flow, Layout::kFlow, Border::kEdge, names)};
   for (const Border border : {Border::kConstant, Border::kEdge, Border::kReflect, Border::kWrap,
                               Border::kWrapUnblended}) {
-    for (const bool nearest : {false, true}) {
+    for (const int taps : {1, 2}) {
       all.push_back(
-          SamplingByTransform(images, nearest ? 1 : images[0], {rows, columns}, border, nearest));
+          SamplingByTransform(images, taps == 1 ? 1 : images[0], {rows, columns}, border, taps));
     }
   }
   return all;

@@ -114,7 +114,7 @@ TFA_TEST(BadShapesAreNamed) {
     return [=] { SamplingAtPoints(images, at, layout, Border::kEdge, {"data", "warp"}); };
   };
   const auto transform = [](Shape images, int64_t transforms, Shape size) {
-    return [=] { SamplingByTransform(images, transforms, size, Border::kWrap, false); };
+    return [=] { SamplingByTransform(images, transforms, size, Border::kWrap, 2); };
   };
   TFA_EXPECT(Rejects(points({1, 2, 2}, {1, 2}, Layout::kXy), "`data`"));
   TFA_EXPECT(Rejects(points({1, 0, 2, 1}, {1, 2}, Layout::kXy), "`data`"));
