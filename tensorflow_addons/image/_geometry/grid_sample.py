@@ -32,9 +32,10 @@ def grid_sample(
 
     Args:
         images: Of shape `[batch, height, width, channels]`, or with a depth before the height.
+            A boolean mask is true where its interpolated value exceeds one half.
         grid: Points `(x, y)` or `(x, y, z)`, of shape `[batch, ..., 2 or 3]`. Each coordinate runs
-            from -1 to 1 across the image.
-        mode: "bilinear", "nearest" or, except for volumes, "bicubic".
+            from -1 to 1 across the image. A grid whose batch is 1 serves all the images.
+        mode: "bilinear", "nearest" or "bicubic".
         padding_mode: What lies beyond the image: "zeros", "border" or "reflection".
         align_corners: Whether -1 and 1 are the centres of the outermost pixels, not their edges.
         name: A name scope for the ops.
@@ -46,7 +47,7 @@ def grid_sample(
     padding_mode = arguments.one_of(padding_mode, "padding_mode", ("zeros", "border", "reflection"))
     align_corners = layer_checks.flag(align_corners, "align_corners")
     with _single_op.scope(name or "grid_sample"):
-        given = checks.as_real_tensor(images, "images", booleans=False)
+        given = checks.as_real_tensor(images, "images")
         dtype = _intensity.float_dtype(given.dtype)
         pixels, points = tf.cast(given, dtype), _single_op.as_numbers(grid, "grid", dtype)
 
@@ -55,7 +56,7 @@ def grid_sample(
 
         options = mode, padding_mode, align_corners
         output = _single_op.run(grid_sample_op.GRID_SAMPLE, check, pixels, points, *options)
-        return _intensity.narrow(output, given.dtype)
+        return output > 0.5 if given.dtype.is_bool else _intensity.narrow(output, given.dtype)
 
 
 @arguments.without_autograph

@@ -2,16 +2,24 @@
 
 import tensorflow as tf
 
+from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.ops import custom_calls, gradients, tf_private
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
 from tensorflow_addons.image._geometry import grid_sample_py, resampler_op
 
+
+def _sampled_shape(call: custom_calls.Call) -> list[list[checks.Size]]:
+    images, grid = map(checks.dims, call.inputs)
+    is_shared_or_unknown = call.inputs[1].shape[0] in (1, None)
+    return [[(images if is_shared_or_unknown else grid)[0], *grid[1:-1], images[-1]]]
+
+
 LIBRARY = Library(
     "image",
     "grid_sample",
     {
-        "Addons>GridSample": resampler_op.pixel_per_point,
+        "Addons>GridSample": _sampled_shape,
         "Addons>GridSampleGradImages": custom_calls.like(0),
         "Addons>GridSampleGradGrid": custom_calls.like(1),
         "Addons>BicubicTransform": resampler_op.of_another_size,

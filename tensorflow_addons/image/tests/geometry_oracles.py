@@ -14,7 +14,7 @@ _MODES = {
 def _cubic(plane, coordinates, mode, cval=0):
     """Cubic convolution of the pixels that SciPy finds at whole coordinates."""
     total = 0
-    for shift in np.ndindex(4, 4):
+    for shift in np.ndindex((4,) * plane.ndim):
         pixels = [np.floor(x) + k - 1 for x, k in zip(coordinates, shift, strict=True)]
         d = np.abs(np.subtract(coordinates, pixels))
         weights = np.where(
@@ -33,6 +33,7 @@ def _interpolate(plane, coordinates, interpolation, mode, cval=0):
 
 
 def grid_sample(images, grid, mode="bilinear", padding_mode="zeros", align_corners=False):
+    grid = np.broadcast_to(grid, (len(images), *grid.shape[1:]))
     sides = np.array(images.shape[1:-1])
     at = (grid[..., ::-1] + 1) / 2 * (sides - 1 if align_corners else sides)
     at = np.moveaxis(at if align_corners else at - 0.5, -1, 1)

@@ -29,7 +29,7 @@ def values_and_gradients(images, grid, *options):
 def test_every_option_matches_scipy_and_both_paths_agree_in_gradient(shape):
     rng, axes = np.random.default_rng(0), len(shape) - 2
     images, grid = rng.random(shape), rng.normal(0, 1.5, (shape[0], 31, axes))
-    for options in itertools.product(MODES[: 5 - axes], PADDINGS, [False, True]):
+    for options in itertools.product(MODES, PADDINGS, [False, True]):
         results = []
         for kind in ("native", "python"):
             with support.only(kind):
@@ -38,6 +38,39 @@ def test_every_option_matches_scipy_and_both_paths_agree_in_gradient(shape):
             np.testing.assert_allclose(results[-1][0], expected, atol=1e-12, err_msg=str(options))
         for native, python in zip(*results, strict=True):
             np.testing.assert_allclose(native, python, atol=1e-10, err_msg=str(options))
+
+
+@pytest.mark.parametrize("shape", [(3, 5, 6, 2), (3, 4, 5, 6, 1), (0, 2, 2, 1)], ids=str)
+def test_a_shared_grid_gets_the_sum_of_the_gradients_of_its_copies(shape, implementation):
+    rng = np.random.default_rng(0)
+    images, grid = tf.constant(rng.random(shape)), rng.normal(0, 0.7, (1, 31, len(shape) - 2))
+    copies = tf.constant(grid.repeat(len(images), 0))
+    for mode in MODES:
+        *expected, for_copies = values_and_gradients(images, copies, mode)
+        expected.append(tf.reduce_sum(for_copies, 0, keepdims=True))
+        found = values_and_gradients(images, tf.constant(grid), mode)
+        for actual, wanted in zip(found, expected, strict=True):
+            np.testing.assert_allclose(actual, wanted, atol=1e-10, strict=True)
+
+
+@pytest.mark.parametrize("batch", [3, None])
+@pytest.mark.parametrize("grids", [1, None])
+def test_a_shared_grid_in_a_graph_takes_the_batch_of_the_images(batch, grids, implementation):
+    images, grid = np.float32([1, 2, 3]).reshape(3, 1, 1, 1), np.zeros((1, 2, 2), "float32")
+    specs = [tf.TensorSpec([batch, 1, 1, 1]), tf.TensorSpec([grids, 2, 2])]
+    for jit_compile in False, True:
+        function = tf.function(lambda *x: tfa.image.grid_sample(*x), specs, jit_compile=jit_compile)
+        assert function.get_concrete_function().output_shapes.as_list() == [batch, 2, 1]
+        assert function(images, grid).numpy().ravel().tolist() == [1, 1, 2, 2, 3, 3]
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_boolean_mask_is_true_where_most_of_it_is(mode, implementation):
+    mask = np.array([False, False, True, True]).reshape(1, 1, 4, 1)
+    grid = [[[x, 0.0] for x in (-0.375, -0.125, 0.125, 0.75, 1.5, np.nan)]]
+    output = tfa.image.grid_sample(mask, grid, mode)
+    assert output.dtype == tf.bool
+    assert output.numpy().ravel().tolist() == [False, False, True, True, False, False]
 
 
 def test_nearest_breaks_ties_to_even(implementation):

@@ -114,11 +114,11 @@ def grid_sample(op, dtype):
     paddings = itertools.cycle(["zeros", "border", "reflection"])
     for shape in [(0, 2, 2, 1), (2, 23, 31, 3), (1, 9, 8, 37), (2, 5, 6, 7, 2)]:
         axes = len(shape) - 2
-        modes = ["nearest", "bilinear", "bicubic"][: 5 - axes]
+        modes = ["nearest", "bilinear", "bicubic"]
         for mode, spread, align in itertools.product(modes, [300, 9], [False, True]):
             # Exact in pixels too. The smaller spread sends all points to a few pixels.
             grid = (2 * whole(*shape[:-1], axes, below=2 * spread) - 2 * spread + 1) / 256
-            inputs = [noise(*shape), grid, np.cos(noise(*shape) * 9)]
+            inputs = [noise(*shape), grid[:1] if align else grid, np.cos(noise(*shape) * 9)]
             attributes = {"mode": mode, "padding_mode": next(paddings), "align_corners": align}
             yield inputs[: 3 if "Grad" in op else 2], attributes
 
