@@ -16,7 +16,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import dims, layer_checks
 from tensorflow_addons._runtime.keras.annotations import Nest
-from tensorflow_addons._runtime.ops import log_space, loops, memory
+from tensorflow_addons._runtime.ops import log_space, loops, memory, selections
 from tensorflow_addons.seq2seq import _beams, _states
 from tensorflow_addons.seq2seq._transducer import (
     Context,
@@ -32,6 +32,7 @@ from tensorflow_addons.utils.types import TensorLike
 _MODULI, _BASES = (2147483647, 2147483629), (1583458089, 1226874159)
 
 
+@selections.exact_in_exports
 @checks.guarded
 def rnnt_beam_search(
     encodings: TensorLike,
@@ -150,7 +151,7 @@ def _advance(model: Transducer, loop: _Loop) -> _Loop:
     # One NaN makes a whole row NaN.
     is_nan = is_live & tf.math.is_nan(log_probs[:, :, 0])
     may_speak = (beam.labels_on_frame < model.max_symbols) & (beam.length < model.capacity)
-    is_blank = tf.equal(tf.range(model.vocabulary), model.blank)
+    is_blank = selections.tied_to(log_probs, tf.equal(tf.range(model.vocabulary), model.blank))
     is_open = tf.expand_dims(is_live & ~is_nan, 2) & (tf.expand_dims(may_speak, 2) | is_blank)
     candidates = _only(is_open, tf.expand_dims(beam.score, 2) + log_probs)
     score, parents, tokens = _choose(model, beam, candidates, is_blank)

@@ -10,7 +10,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.annotations import Nest
-from tensorflow_addons._runtime.ops import loops
+from tensorflow_addons._runtime.ops import loops, selections
 from tensorflow_addons.seq2seq import _states
 from tensorflow_addons.seq2seq._transducer import (
     Context,
@@ -23,6 +23,7 @@ from tensorflow_addons.seq2seq._transducer import (
 from tensorflow_addons.utils.types import TensorLike
 
 
+@selections.exact_in_exports
 @checks.guarded
 def rnnt_greedy_search(
     encodings: TensorLike,

@@ -27,6 +27,14 @@ def exact_in_exports(function: Callable[_Arguments, _Result]) -> Callable[_Argum
     return _exact_when(tracing.is_for_export, function)
 
 
+def tied_to(data: tf.Tensor, condition: tf.Tensor) -> tf.Tensor:
+    """`condition`, kept from becoming a constant, with which its test for NaN would fold away."""
+    if not tracing.is_for_export() or tf_private.in_xla():
+        return condition
+    first = tf.reshape(data, [-1])[:1]
+    return condition & (tf.reduce_sum(tf.cast(first > 0, tf.int32)) < 2)
+
+
 def _exact_when(
     applies: Callable[[], bool], function: Callable[_Arguments, _Result]
 ) -> Callable[_Arguments, _Result]:

@@ -10,6 +10,7 @@ from scipy import special
 
 from tensorflow_addons import losses, seq2seq
 from tensorflow_addons._runtime.keras.compat import keras
+from tensorflow_addons.tests.contract import converters
 
 no_keras = pytest.mark.keras_independent
 exhaustive = pytest.mark.exhaustive
@@ -282,13 +283,21 @@ def test_an_lstm_is_exported_for_any_size_and_converts_to_tflite(search, tmp_pat
     model.export(str(tmp_path))
     served = tf.saved_model.load(str(tmp_path))
     flatbuffer = tf.lite.TFLiteConverter.from_saved_model(str(tmp_path)).convert()
-    runner = tf.lite.Interpreter(model_content=flatbuffer).get_signature_runner("serving_default")
-    (name,) = runner.get_input_details()
     for shape in (2, 4, 3), (1, 6, 3):
         encodings = np.random.standard_normal(shape).astype("float32")
         expected = model(encodings)
         assert_same(served.serve(encodings), expected)
-        assert_same([value for _, value in sorted(runner(**{name: encodings}).items())], expected)
+        assert_same(converters.run_tflite(flatbuffer, encodings), expected)
+
+
+@exhaustive
+@pytest.mark.parametrize("search", SEARCHES)
+@pytest.mark.parametrize("batched", [[], [0]])
+def test_an_lstm_runs_in_onnx(search, batched):
+    keras.utils.set_random_seed(0)
+    layer, encodings = Recognizer(search), np.random.standard_normal((2, 4, 3)).astype("float32")
+    expected = layer(encodings)
+    assert_same(converters.converted("ONNX", layer, [encodings], batched), expected)
 
 
 @exhaustive

@@ -95,7 +95,8 @@ def _as_booleans(value: object, field: str, shape: tuple[int, ...]) -> np.ndarra
 
 def mark_impossible(paths: tf.Tensor, scores: tf.Tensor) -> tf.Tensor:
     """Gives -1 to the `[..., steps]` paths that do not exist. Their zeros would pass for tags."""
-    return tf.where(tf.expand_dims(tf.equal(scores, -math.inf), -1), -1, paths)
+    # TFLite makes the constant the lowest finite number, and a sum of two such may overflow.
+    return tf.where(tf.expand_dims(scores <= -math.inf, -1), -1, paths)
 
 
 def refuse_forbidden_labels(

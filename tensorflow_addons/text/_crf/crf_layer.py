@@ -10,6 +10,7 @@ from tensorflow_addons._runtime.keras import dropped_masks, layer_compat, layer_
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Variable
 from tensorflow_addons._runtime.keras.compat import KerasTensor, keras, register
 from tensorflow_addons._runtime.keras.dead_hooks import RefusesDeadHooks
+from tensorflow_addons._runtime.ops import selections
 from tensorflow_addons.text._crf import crf_common, crf_constraints, crf_padding
 from tensorflow_addons.text._crf.crf_decode import crf_decode, crf_decode_top_k
 from tensorflow_addons.text._crf.crf_readouts import CRFMarginals, CRFTopK
@@ -121,6 +122,7 @@ class CRF(RefusesDeadHooks, keras.layers.Layer):
             crf_padding.mark(left, self._padding_tag, potentials, lengths)
         return [tags, potentials, lengths, transitions]
 
+    @selections.exact_in_exports
     @checks.guarded
     def _decode(self, inputs: tf.Tensor, mask: TensorLike | None) -> list[tf.Tensor | None]:
         """The outputs, and the sizes of any padding on the left."""

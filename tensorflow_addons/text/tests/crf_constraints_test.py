@@ -11,6 +11,7 @@ from scipy import special
 
 from tensorflow_addons import layers, text
 from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
+from tensorflow_addons.tests.contract import converters
 
 no_keras = pytest.mark.keras_independent
 exhaustive = pytest.mark.exhaustive
@@ -227,3 +228,27 @@ def test_weights_are_the_same_with_and_without_constraints(tmp_path):
         source.save_weights(str(tmp_path / "model.weights.h5"))
         target.load_weights(str(tmp_path / "model.weights.h5"))
         check_tagger(free, [bound(WORDS), bound.marginals(WORDS), *bound.decode_top_k(WORDS, 5)])
+
+
+@exhaustive
+def test_constraints_hold_in_tflite(tmp_path):
+    model = tagger(use_kernel=False)
+    serving(model).export(str(tmp_path))
+    flatbuffer = tf.lite.TFLiteConverter.from_saved_model(str(tmp_path)).convert()
+    *found, scores = converters.run_tflite(flatbuffer, WORDS)
+    check_tagger(model, [*found, np.where(scores == tf.float32.min, -np.inf, scores)])
+
+
+@exhaustive
+@pytest.mark.parametrize("has_mask", [False, True])
+def test_constraints_hold_in_onnx(has_mask):
+    """With fixed sizes and no mask, the lengths are constants."""
+    layer = layers.CRF(4, use_kernel=False, allowed_transitions=ALLOWED)
+    x, mask = np.random.standard_normal((5, 4, 4)).astype("float32"), MASK | (not has_mask)
+    layer(x)
+
+    def run(x, mask=None):
+        return layer(x, mask=mask)[0], layer.marginals(x, mask), *layer.decode_top_k(x, 5, mask)
+
+    found = converters.converted("ONNX", run, [x, mask][: 1 + has_mask], [0, 1] * has_mask)
+    check_against_all_paths(layer, x, mask, *found)
