@@ -7,13 +7,16 @@
 
 namespace tfa {
 
+inline WindowSettings ReadWindow(const Attributes& attributes) {
+  return {attributes.Ints("strides"), attributes.Ints("dilations"), attributes.Ints("padding"),
+          attributes.Bool("same_padding")};
+}
+
 enum class DeformResult { kColumns, kImagesGradient, kOffsetsGradient };
 
 template <typename Backend, typename T, DeformResult kResult, typename W = Wide<T>>
 struct DeformKernel : Kernel {
-  explicit DeformKernel(const Attributes& attributes)
-      : settings{attributes.Ints("strides"), attributes.Ints("dilations"),
-                 attributes.Ints("padding"), attributes.Bool("same_padding")} {}
+  explicit DeformKernel(const Attributes& attributes) : settings(ReadWindow(attributes)) {}
 
   void Compute(Context& context) const override {
     const auto images = context.Input<T>(0);

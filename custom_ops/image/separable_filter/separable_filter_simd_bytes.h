@@ -2,7 +2,7 @@
 #pragma once
 
 #include "custom_ops/image/separable_filter/separable_filter_geometry.h"
-#include "custom_ops/image/separable_filter/separable_filter_simd_scratch.h"
+#include "custom_ops/runtime/simd/scratch_rows.h"
 
 namespace tfa {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "custom_ops/image/separable_filter/separable_filter_simd_scratch.h"
+#include "custom_ops/runtime/simd/scratch_rows.h"
 
 namespace tfa {
 namespace {

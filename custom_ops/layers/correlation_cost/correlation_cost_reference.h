@@ -79,6 +79,11 @@ void ForEachCorrelationCase(Visit visit) {
       visit(tag, Case{{1, 2, 3, 1, 2, first, !first}, 8, 11, 5});
       visit(tag, Case{{3, 1, 4, 3, 5, first, !first, true}, 9, 7, 1});
       visit(tag, Case{{1, 4, 1, 2, 6, first}, 1, 1, 9});
+      // Deep enough for tiles of columns.
+      visit(tag, Case{{1, 5, 1, 2, 5, first, !first}, 2, 11, 17});
+      visit(tag, Case{{3, 1, 2, 1, 2, first, !first}, 3, 9, 100});
+      visit(tag, Case{{1, 9, 1, 1, 9, first, !first}, 1, 7, 16});
+      visit(tag, Case{{1, 1, 2, 1, 0, first, !first}, 3, 10, 19});
     }
   });
 }

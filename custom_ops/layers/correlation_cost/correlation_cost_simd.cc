@@ -1,7 +1,7 @@
 #include <memory>
 
 #include "custom_ops/layers/correlation_cost/correlation_cost_cpu.h"
-#include "custom_ops/runtime/simd/rows.h"
+#include "custom_ops/layers/correlation_cost/correlation_cost_simd_tiles.h"
 
 namespace tfa {
 namespace {
@@ -10,9 +10,9 @@ namespace {
 template <typename T>
 __attribute__((noinline)) void Transpose(const T* from, int64_t from_stride, int64_t rows,
                                          int64_t columns, T* to, int64_t to_stride) {
-  constexpr int64_t kTile = 8;
-  for (int64_t first = 0; first < rows; first += kTile) {
-    const int64_t end = std::min(first + kTile, rows);
+  constexpr int64_t kRows = 8;
+  for (int64_t first = 0; first < rows; first += kRows) {
+    const int64_t end = std::min(first + kRows, rows);
     for (int64_t j = 0; j < columns; ++j) {
       for (int64_t i = first; i < end; ++i) to[j * to_stride + i] = from[i * from_stride + j];
     }
@@ -56,23 +56,8 @@ std::vector<Range> PartnersOfColumns(const CorrelationAxis& x, bool second) {
   return partners;
 }
 
-// Adds to dots[displacement][column] the products of one row of each input.
-template <typename V, typename T>
-__attribute__((flatten, noinline)) void AddDots(const CorrelationAxis x, int64_t channels,
-                                                const Range* partners, const T* a, const T* b,
-                                                Wide<T>* dots) {
-  for (int64_t column = 0; column < x.pixels; ++column) {
-    int64_t dx = partners[column].begin;
-    const auto take = [&](auto count) {
-      for (; dx + count <= partners[column].end; dx += count) {
-        Dots<V, count>(a + column * channels, b + (column + x.Shift(dx)) * channels,
-                       x.step * channels, channels,
-                       [&](int k, auto dot) { dots[(dx + k) * x.pixels + column] += dot; });
-      }
-    };
-    take(std::integral_constant<int, 4>());
-    take(std::integral_constant<int, 1>());
-  }
+bool AllHavePartners(const std::vector<Range>& partners) {
+  return std::all_of(partners.begin(), partners.end(), [](Range r) { return r.begin < r.end; });
 }
 
 // Calls `visit(output, column)` for each column of each patch in a row.
@@ -85,20 +70,49 @@ TFA_INLINE void ForPatchColumns(const CorrelationAxis x, const Visit& visit) {
 }
 
 // The weight of each product that starts in one row of the first input: the sum of the gradients
-// of the costs that hold it. Its layout is [horizontal displacement][column].
+// of the costs that hold it. Its layout is [column][horizontal displacement].
 template <typename T>
 __attribute__((noinline)) void SpreadGradients(const CorrelationGeometry& g, const T* gradients,
                                                int64_t image, int64_t dy, int64_t row,
                                                Wide<T>* weights) {
   const Range covering = g.y.Covering(row);
-  const int64_t step = g.cost_step();
-  std::fill_n(weights, g.x.side() * g.x.pixels, 0);
-  for (int64_t dx = 0; dx < g.x.side(); ++dx, weights += g.x.pixels) {
-    for (int64_t output = covering.begin; output < covering.end; ++output) {
-      const T* costs = gradients + g.CostRowAt(image, dy, dx, output);
-      ForPatchColumns(
-          g.x, [=](int64_t i, int64_t column) { weights[column] += Widen(costs[i * step]); });
-    }
+  const int64_t side = g.x.side(), step = g.cost_step(), by_dx = g.CostRowAt(0, 0, 1, 0);
+  std::fill_n(weights, side * g.x.pixels, 0);
+  for (int64_t output = covering.begin; output < covering.end; ++output) {
+    const T* costs = gradients + g.CostRowAt(image, dy, 0, output);
+    ForPatchColumns(g.x, [=](int64_t i, int64_t column) {
+      Wide<T>* const to = weights + column * side;
+      const T* const from = costs + i * step;
+      if (by_dx == 1) {
+        ForColumns<T>(side, [=](int64_t dx, auto lanes) {
+          StoreAs(LoadAs<decltype(lanes)>(to + dx) + LoadAs<decltype(lanes)>(from + dx), to + dx);
+        });
+      } else {
+        for (int64_t dx = 0; dx < side; ++dx) to[dx] += Widen(from[dx * by_dx]);
+      }
+    });
+  }
+}
+
+// Writes the costs of one row for one vertical displacement.
+template <typename T, typename W = Wide<T>>
+__attribute__((noinline)) void WriteCosts(const CorrelationGeometry g, const W* dots, T* costs) {
+  const int64_t pitch = DotsPitch(g.x), step = g.cost_step(), by_dx = g.CostRowAt(0, 0, 1, 0);
+  const W scale = g.scale<W>();
+  for (int64_t i = 0; i < g.x.outputs; ++i, costs += step) {
+    const int64_t begin = std::max<int64_t>(0, g.x.Start(i));
+    const int64_t end = std::min(g.x.pixels, g.x.Start(i) + g.x.kernel);
+    ForColumns<T>(g.x.side(), [=](int64_t dx, auto sum) {
+      using V = decltype(sum);
+      const auto at = [=](int64_t x) { return LoadAs<V>(dots + x * pitch + kMargin + dx); };
+      // Most patches are one pixel, and so never enter the loop.
+      if (begin < end) sum = at(begin);
+      for (int64_t x = begin + 1; x < end; ++x) sum += at(x);
+      if (by_dx == 1) return StoreAs(sum * scale, costs + dx);
+      T apart[kLaneCount<V>];
+      StoreAs(sum * scale, apart);
+      for (int k = 0; k < kLaneCount<V>; ++k) costs[(dx + k) * by_dx] = apart[k];
+    });
   }
 }
 
@@ -112,27 +126,28 @@ void CorrelationCostCpu<kIsa, T>::Forward(const CorrelationGeometry& g, const T*
   if (g.batch == 0) return;
   const Pixels<T> first(threads, g, a), second(threads, g, b);
   const std::vector<Range> partners = PartnersOfColumns(g.x, false);
-  const int64_t side = g.x.side(), width = g.x.pixels, step = g.cost_step();
-  const int64_t block = BlockFor(side * width * g.channels / 4);
+  const int64_t side = g.x.side(), width = g.x.pixels;
+  const bool in_tiles = g.channels >= kLanes<T> && g.x.stride <= g.x.kernel;
+  // A block takes whole rows of costs, since their displacements may share cache lines.
+  const int64_t block = side * BlockFor(side * side * width * g.channels / 4);
   threads.For(g.batch * g.y.outputs * side, block, [&](int64_t begin, int64_t end) {
-    std::vector<W> dots(side * width), sums(g.x.outputs);
+    std::vector<W> dots(DotsPitch(g.x) * width);
     for (int64_t i = begin; i < end; ++i) {
       const int64_t dy = i % side, output = i / side % g.y.outputs, image = i / side / g.y.outputs;
       std::fill(dots.begin(), dots.end(), 0);
       for (int64_t row = g.y.Start(output); row < g.y.Start(output) + g.y.kernel; ++row) {
         if (!g.y.Has(row) || !g.y.Has(row + g.y.Shift(dy))) continue;
-        WithVector<T>(g.channels, [&](auto lanes) {
-          AddDots<decltype(lanes)>(g.x, g.channels, partners.data(), first.Row(image, row),
-                                   second.Row(image, row + g.y.Shift(dy)), dots.data());
-        });
+        const auto add = [&](auto add_dots) {
+          add_dots(g.x, g.channels, partners.data(), first.Row(image, row),
+                   second.Row(image, row + g.y.Shift(dy)), dots.data());
+        };
+        if (in_tiles) {
+          add(AddDots < Vec<W>, kVectorBytes == 64 ? kTile : kTile / 2, T >);
+        } else {
+          WithVector<T>(g.channels, [&](auto lanes) { add(AddDots<decltype(lanes), 1, T>); });
+        }
       }
-      for (int64_t dx = 0; dx < side; ++dx) {
-        std::fill(sums.begin(), sums.end(), 0);
-        ForPatchColumns(g.x, [&](int64_t j, int64_t x) { sums[j] += dots[dx * width + x]; });
-        T* out = costs + g.CostRowAt(image, dy, dx, output);
-        const W scale = g.scale<W>();
-        for (size_t j = 0; j < sums.size(); ++j) out[j * step] = Narrow<T>(sums[j] * scale);
-      }
+      WriteCosts(g, dots.data(), costs + g.CostRowAt(image, dy, 0, output));
     }
   });
 }
@@ -147,27 +162,29 @@ void CorrelationCostCpu<kIsa, T>::Backward(const CorrelationGeometry& g, bool se
   const std::vector<Range> partners = PartnersOfColumns(g.x, second);
   const CorrelationAxis x = g.x, y = g.y;
   const int64_t channels = g.channels, plane = x.side() * x.pixels, sign = second ? -1 : 1;
+  const bool in_tiles = channels >= kLanes<T> && x.radius > 0 && x.pixels >= kTile * x.step &&
+                        AllHavePartners(partners);
 
   const auto sum_row = [&](int64_t image, int64_t row, std::vector<W>& weights, T* out) {
     const Range dys = y.Partners(row, second);
     weights.resize((dys.end - dys.begin) * plane);
+    std::vector<PartnerRow<T>> rows(dys.end - dys.begin);
     for (int64_t dy = dys.begin; dy < dys.end; ++dy) {
-      SpreadGradients(g, gradients, image, dy, second ? row - y.Shift(dy) : row,
-                      &weights[(dy - dys.begin) * plane]);
+      W* const own = &weights[(dy - dys.begin) * plane];
+      SpreadGradients(g, gradients, image, dy, second ? row - y.Shift(dy) : row, own);
+      rows[dy - dys.begin] = {pixels.Row(image, row + sign * y.Shift(dy)), own};
     }
+    if (in_tiles) return SumPartnersInTiles(g, second, rows, out);
     WithVector<T>(channels, [&](auto lanes) {
       for (int64_t column = 0; column < x.pixels; ++column) {
-        const auto terms = [=, &pixels, dxs = partners[column],
-                            weights = weights.data()](const auto& add) {
-          for (int64_t dy = dys.begin; dy < dys.end; ++dy) {
-            const T* partner_row = pixels.Row(image, row + sign * y.Shift(dy));
+        const auto terms = [=, &rows, dxs = partners[column]](const auto& add) {
+          for (const PartnerRow<T> row : rows) {
             int64_t partner = column + sign * x.Shift(dxs.begin);
-            int64_t weight =
-                (dy - dys.begin) * plane + dxs.begin * x.pixels + (second ? partner : column);
+            int64_t weight = (second ? partner : column) * x.side() + dxs.begin;
             for (int64_t dx = dxs.begin; dx < dxs.end; ++dx) {
-              add(partner_row + partner * channels, weights[weight]);
+              add(row.pixels + partner * channels, row.weights[weight]);
               partner += sign * x.step;
-              weight += x.pixels - second * x.step;
+              weight += 1 - second * x.step * x.side();
             }
           }
         };

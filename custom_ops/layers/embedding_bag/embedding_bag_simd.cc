@@ -1,6 +1,6 @@
 #include "custom_ops/layers/embedding_bag/embedding_bag_cpu.h"
 #include "custom_ops/runtime/algorithms/sort.h"
-#include "custom_ops/runtime/simd/rows.h"
+#include "custom_ops/runtime/simd/dots.h"
 
 namespace tfa {
 namespace {
@@ -71,9 +71,11 @@ void EmbeddingBagCpu<kIsa, T>::WeightsGradient(const BagGeometry& g, Ids ids, co
       for (int64_t i = begin; i < end; ++i) {
         const T* upcoming = table + ids[std::min(i + kAhead, last)] * width;
         for (int64_t j = 0; j < fetched; j += 64 / sizeof(T)) __builtin_prefetch(upcoming + j);
-        Dots<decltype(lanes), 1>(
-            gradients + i / g.bag_size * width, table + ids[i] * width, 0, width,
-            [&](int, auto dot) { weights_gradient[i] = Narrow<T>(dot * scale); });
+        const T* const gradient[] = {gradients + i / g.bag_size * width};
+        const T* const row[] = {table + ids[i] * width};
+        Wide<T> dot;
+        AllDots<decltype(lanes)>(gradient, row, width, &dot);
+        weights_gradient[i] = Narrow<T>(dot * scale);
       }
     });
   });

@@ -68,34 +68,6 @@ TFA_INLINE void WithVector(int64_t width, const Visit& visit) {
   visit(Wide<T>{});
 }
 
-// V must come from WithVector, here and below.
-// Calls `emit(k, dot product of `row` and `others + k * stride`)` for each k below kCount.
-template <typename V, int kCount, typename T, typename Emit>
-TFA_INLINE void Dots(const T* row, const T* others, int64_t stride, int64_t width,
-                     const Emit& emit) {
-  constexpr int kStep = kLaneCount<V>;
-  // Knowing this, the compiler unrolls the loop instead of vectorising it.
-  if (kStep == 1 && width > 3) __builtin_unreachable();
-  V sums[kCount] = {};
-  int64_t column = 0;
-  for (; column + kStep <= width; column += kStep) {
-    const V x = LoadAs<V>(row + column);
-    for (int k = 0; k < kCount; ++k) sums[k] += x * LoadAs<V>(others + k * stride + column);
-  }
-  if constexpr (kStep > 1) {
-    if (column < width) {
-      // The last vector ends with the row; its lanes that have been counted are left out.
-      V lane = {};
-      for (int i = 0; i < kStep; ++i) lane[i] = i;
-      const auto fresh = lane >= static_cast<Lane<V>>(column + kStep - width);
-      const V x = LoadAs<V>(row + width - kStep);
-      for (int k = 0; k < kCount; ++k)
-        sums[k] += fresh ? x * LoadAs<V>(others + k * stride + width - kStep) : V{};
-    }
-  }
-  for (int k = 0; k < kCount; ++k) emit(k, SumLanes(sums[k]));
-}
-
 // Sums kCount vectors of columns in registers. The last of them may overlap the one before.
 // Inlined, it would leave too few registers for its addresses.
 template <typename V, int kCount, typename T, typename Terms>
@@ -120,7 +92,8 @@ __attribute__((flatten, noinline)) void SumTile(const Terms& terms, int64_t firs
 }
 
 // Writes `scale` times a weighted sum of rows. `terms(add)` calls `add(row, weight)` for each, in
-// the order of summation, and may name a row to fetch ahead as a third argument.
+// the order of summation, and may name a row to fetch ahead as a third argument. V must come from
+// WithVector.
 template <typename V, typename T, typename Terms>
 TFA_INLINE void WeightedSum(const Terms& terms, int64_t width, Wide<T> scale, T* sum) {
   constexpr int kStep = kLaneCount<V>;

@@ -1,4 +1,4 @@
-"""Deformable convolution: a kernel samples the columns, and TensorFlow multiplies them."""
+"""Deformable convolution: sampled columns times a kernel."""
 
 import math
 from collections.abc import Sequence
@@ -77,7 +77,9 @@ def deform_conv2d(
             images, offsets, mask, kernel = parts
             shape = [dims(images)[0], *sites[1:]]
             by = tf.reshape(offsets, [*shape, 2]), tf.reshape(mask, shape)
-            return _multiply(deform_conv_op.OP(images, *by, window), kernel)
+            if deform_conv_op.can_multiply(images, kernel):
+                return deform_conv_op.OP(images, *by, window, kernel)
+            return deform_conv_op.multiply(deform_conv_op.OP(images, *by, window), kernel)
 
         def on_band(*parts: tf.Tensor) -> tf.Tensor:
             return tf.expand_dims(convolve(*[tf.squeeze(x, 0) for x in parts[:3]], parts[3]), 0)
@@ -141,18 +143,3 @@ def _check_sizes(
 
 def _divides(part: Size, whole: Size) -> bool | tf.Tensor:
     return (whole > 0) & arguments.same(whole % part, 0)
-
-
-def _multiply(columns: tf.Tensor, kernel: tf.Tensor) -> tf.Tensor:
-    *sizes, _, _, channels = dims(columns)
-    height, width, depth, filters = dims(kernel)
-    count, taps, groups = math.prod(sizes), height * width, channels // depth
-    if not tf.is_tensor(groups) and groups == 1:
-        rows = tf.reshape(columns, [count, taps * depth])
-        product = tf.matmul(rows, tf.reshape(kernel, [taps * depth, filters]))
-    else:
-        rows = tf.transpose(tf.reshape(columns, [count, taps, groups, depth]), [2, 0, 1, 3])
-        weights = tf.reshape(kernel, [taps * depth, groups, filters // groups])
-        rows = tf.reshape(rows, [groups, count, taps * depth])
-        product = tf.transpose(tf.matmul(rows, tf.transpose(weights, [1, 0, 2])), [1, 0, 2])
-    return tf.reshape(product, [*sizes, filters])

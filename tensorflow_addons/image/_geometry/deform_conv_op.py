@@ -2,9 +2,10 @@
 
 Its mask is `[batch, rows, columns, offset groups, window height, window width]`, and its offsets
 have a further axis for `(dy, dx)`. It gives `[batch, rows, columns, window height and width,
-channels]`.
+channels]`. Given a kernel that `can_multiply`, it gives their product with that instead.
 """
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import Size, dims
-from tensorflow_addons._runtime.ops import custom_calls, gradients, tf_private
+from tensorflow_addons._runtime.ops import custom_calls, devices, gradients, tf_private
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
 from tensorflow_addons.image._geometry import resampler_op, sampling
@@ -20,6 +21,8 @@ from tensorflow_addons.image._select import select
 
 # An offset from here on reaches no image, and would overflow an index.
 _FAR = 2.0**31
+# A larger kernel does not stay in the cache, and its product outweighs moving the columns.
+_LARGEST_FUSED = 1 << 18
 
 
 class Window(NamedTuple):
@@ -56,6 +59,15 @@ def _columns_shape(images: tf.Tensor, mask: tf.Tensor) -> list[Size]:
     return [batch, rows, columns, *taps, dims(images)[3]]
 
 
+def _product_shapes(call: custom_calls.Call) -> list[list[Size]]:
+    return [[*dims(call.inputs[2])[:3], dims(call.inputs[3])[3]]]
+
+
+def _product_gradient_shapes(call: custom_calls.Call) -> list[list[Size]]:
+    images, offsets, mask, kernel, _ = call.inputs
+    return [_columns_shape(images, mask), dims(offsets), dims(mask), dims(kernel)]
+
+
 _LIBRARY = Library(
     "image",
     "deform_conv",
@@ -63,6 +75,8 @@ _LIBRARY = Library(
         "Addons>DeformableColumns": lambda call: [_columns_shape(*call.inputs[::2])],
         "Addons>DeformableColumnsGradImages": custom_calls.like(0),
         "Addons>DeformableColumnsGradOffsets": custom_calls.like(1, 2),
+        "Addons>DeformableProduct": _product_shapes,
+        "Addons>DeformableProductGrad": _product_gradient_shapes,
     },
 )
 
@@ -105,10 +119,53 @@ def _two_pixels(origin: tf.Tensor, offset: tf.Tensor, size: tf.Tensor) -> sampli
     return sampling.Axis([sampling.Tap(i, w, is_near & (i >= 0) & (i < size)) for i, w in sides])
 
 
-def _columns_custom_op(
-    images: tf.Tensor, offsets: tf.Tensor, mask: tf.Tensor, window: Window
+def can_multiply(images: tf.Tensor, kernel: tf.Tensor) -> bool:
+    """Whether the op has a way to multiply the columns by `kernel` that beats TensorFlow's."""
+    return (
+        images.dtype in (tf.float32, tf.float64)
+        and 0 < (kernel.shape.num_elements() or 0) <= _LARGEST_FUSED
+        and kernel.shape[2] == images.shape[3]
+        and not devices.gpu_is_visible()
+    )
+
+
+def multiply(columns: tf.Tensor, kernel: tf.Tensor) -> tf.Tensor:
+    """The convolution, from its columns."""
+    *sizes, _, _, channels = dims(columns)
+    height, width, depth, filters = dims(kernel)
+    count, taps, groups = math.prod(sizes), height * width, channels // depth
+    if not tf.is_tensor(groups) and groups == 1:
+        rows = tf.reshape(columns, [count, taps * depth])
+        product = tf.matmul(rows, tf.reshape(kernel, [taps * depth, filters]))
+    else:
+        rows = tf.transpose(tf.reshape(columns, [count, taps, groups, depth]), [2, 0, 1, 3])
+        weights = tf.reshape(kernel, [taps * depth, groups, filters // groups])
+        rows = tf.reshape(rows, [groups, count, taps * depth])
+        product = tf.transpose(tf.matmul(rows, tf.transpose(weights, [1, 0, 2])), [1, 0, 2])
+    return tf.reshape(product, [*sizes, filters])
+
+
+def _deform_py(
+    images: tf.Tensor,
+    offsets: tf.Tensor,
+    mask: tf.Tensor,
+    window: Window,
+    kernel: tf.Tensor | None = None,
 ) -> tf.Tensor:
-    return _LIBRARY.ops.addons_deformable_columns(images, offsets, mask, *window)
+    columns = _columns_py(images, offsets, mask, window)
+    return columns if kernel is None else multiply(columns, kernel)
+
+
+def _deform_custom_op(
+    images: tf.Tensor,
+    offsets: tf.Tensor,
+    mask: tf.Tensor,
+    window: Window,
+    kernel: tf.Tensor | None = None,
+) -> tf.Tensor:
+    if kernel is None:
+        return _LIBRARY.ops.addons_deformable_columns(images, offsets, mask, *window)
+    return _LIBRARY.ops.addons_deformable_product(images, offsets, mask, kernel, *window)
 
 
 def _window_of(op: tf.Operation) -> Window:
@@ -137,6 +194,26 @@ gradients.differentiate_as("Addons>DeformableColumnsGradImages", lambda *a: _gra
 gradients.differentiate_as("Addons>DeformableColumnsGradOffsets", lambda *a: _gradients_py(*a)[1:])
 
 
+@tf.RegisterGradient("Addons>DeformableProduct")
+def _product_gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor | None]:
+    ops, window = _LIBRARY.ops, _window_of(op)
+    of_columns, *others = ops.addons_deformable_product_grad(*op.inputs, upstream, *window)
+    if not tf_private.wants_gradient(op, 0):
+        return [None, *others]
+    given = [*op.inputs[:3], of_columns, *window]
+    return [ops.addons_deformable_columns_grad_images(*given), *others]
+
+
+def _product_gradients_py(op: tf.Operation, *inputs: tf.Tensor) -> list[tf.Tensor]:
+    images, offsets, mask, kernel, upstream = inputs
+    columns = _columns_py(images, offsets, mask, _window_of(op))
+    of_columns, of_kernel = gradients.pull_back(multiply, [columns, kernel], [upstream])
+    return [of_columns, *_gradients_py(op, images, offsets, mask, of_columns)[1:], of_kernel]
+
+
+gradients.differentiate_as("Addons>DeformableProductGrad", _product_gradients_py)
+
+
 def _example() -> tuple[tf.Tensor, tf.Tensor, tf.Tensor, Window]:
     images = resampler_op.example_images()
     offsets = tf.random.stateless_normal([*images.shape[:3], 1, 3, 3, 2], [0, 0])
@@ -147,8 +224,8 @@ OP = Op(
     name="image.deform_conv2d",
     op_type="Addons>DeformableColumns",
     library=_LIBRARY,
-    native=_columns_custom_op,
-    python=_columns_py,
+    native=_deform_custom_op,
+    python=_deform_py,
     dtypes=checks.FLOATS,
     example=_example,
     cuda=True,

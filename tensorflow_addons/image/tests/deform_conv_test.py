@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 
 from tensorflow_addons import image, layers
 from tensorflow_addons._runtime.keras.compat import keras
-from tensorflow_addons.image._geometry import deform_conv
+from tensorflow_addons.image._geometry import deform_conv, deform_conv_op
 from tensorflow_addons.tests import support
 
 no_keras = pytest.mark.keras_independent
@@ -58,16 +58,19 @@ def test_a_nan_offset_gives_nan_in_a_graph(implementation):
 @pytest.mark.parametrize("mode", ["eager", "graph", "xla"])
 def test_a_large_batch_is_sampled_in_parts(mode, monkeypatch):
     inputs, batches = five_images(), []
-    expected, multiply = with_gradients(*inputs), deform_conv._multiply
+    expected, can_multiply = with_gradients(*inputs), deform_conv_op.can_multiply
     monkeypatch.setattr(deform_conv, "_COLUMNS", 2 * 4 * 6 * 9 * 2)
     monkeypatch.setattr(
-        deform_conv, "_multiply", lambda x, w: batches.append(x.shape[0]) or multiply(x, w)
+        deform_conv_op,
+        "can_multiply",
+        lambda x, w: batches.append(x.shape[0]) or can_multiply(x, w),
     )
     traced = tf.function(with_gradients, jit_compile=mode == "xla", autograph=False)
     with support.preferring("native"):
         found = (with_gradients if mode == "eager" else traced)(*inputs)
         if mode == "xla" and support.XLA_CALLS_KERNELS:
-            assert "Addons>DeformableColumnsGradImages" in support.custom_calls(traced, *inputs)
+            called = support.custom_calls(traced, *inputs)
+            assert {"Addons>DeformableProductGrad", "Addons>DeformableColumnsGradImages"} <= called
     assert max(batches) == 2
     for got, want in zip(found, expected, strict=True):
         assert_allclose(got, want, atol=1e-12)

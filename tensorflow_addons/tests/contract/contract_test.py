@@ -73,7 +73,7 @@ def test_values_match_the_oracle(row, dtype, implementation):
 def test_graph_holds_the_op_and_the_static_shape(row, implementation):
     inputs = row.tensors()
     function = trace(row.call, inputs, lambda x: x.shape)
-    assert (row.op.op_type in support.op_types(function)) == (implementation == "native")
+    assert (row.op_type in support.op_types(function)) == (implementation == "native")
     assert not any("PyFunc" in op_type for op_type in support.op_types(function))
     outputs = tf.nest.flatten(function(*inputs))
     compare.assert_matches_oracle(row, outputs, inputs)

@@ -1,4 +1,5 @@
 import numpy as np
+import tensorflow as tf
 from scipy import ndimage
 
 from tensorflow_addons import image
@@ -7,12 +8,12 @@ from tensorflow_addons.tests.contract.row import Row
 STRIDES, PADDING, DILATIONS = (2, 1), (1, 0), (1, 2)
 
 
-def inputs(rng, large):
-    """Two groups of channels, and two offset groups, under a 3x2 window."""
+def inputs(rng, large, groups=2):
+    """Groups of channels, and two offset groups, under a 3x2 window."""
     batch, height, width, channels = (3, 41, 30, 36) if large else (2, 3, 4, 4)
     sites = batch, (height + 1) // 2, width - 2
     offsets = (2 * rng.integers(-12, 12, (*sites, 24)) + 1) / 16  # On no kink.
-    kernel = rng.normal(size=(3, 2, channels // 2, 4)) / channels
+    kernel = rng.normal(size=(3, 2, channels // groups, 4)) / channels
     return [rng.random((batch, height, width, channels)), offsets, kernel, rng.random((*sites, 12))]
 
 
@@ -47,11 +48,11 @@ def bad(pattern, **changes):
     return pattern, lambda: image.deform_conv2d(**{**good, **changes})
 
 
-def bad_raw(pattern, suffix="", **changes):
+def bad_raw(pattern, name="columns", **changes):
     good = {"images": ones(1, 2, 2, 1), "offsets": ones(1, 2, 2, 1, 1, 1, 2)}
     good |= {"mask": ones(1, 2, 2, 1, 1, 1), "strides": [1, 1], "dilations": [1, 1]}
     good |= {"padding": [0, 0], "same_padding": False}
-    return pattern, lambda ops: getattr(ops, f"addons_deformable_columns{suffix}")(**good | changes)
+    return pattern, lambda ops: getattr(ops, f"addons_deformable_{name}")(**good | changes)
 
 
 ROWS = [
@@ -84,7 +85,24 @@ ROWS = [
             bad_raw("`offsets`", strides=[2, 2]),
             bad_raw("`mask`", mask=ones(1)),
             bad_raw("`dilations`", dilations=[1]),
-            bad_raw("`gradients`", "_grad_images", gradients=ones(1)),
+            bad_raw("`gradients`", "columns_grad_images", gradients=ones(1)),
         ],
-    )
+    ),
+    Row(
+        op_name="image.deform_conv2d",
+        label="one_group",
+        cpu_op_type="Addons>DeformableProduct",
+        call=lambda *tensors: image.deform_conv2d(*tensors, STRIDES, PADDING, DILATIONS),
+        oracle=deform_conv2d,
+        inputs=lambda rng, large: inputs(rng, large, groups=1),
+        typed=(0, 1, 2, 3),
+        differentiable=(0, 1, 2, 3),
+        dtypes=(tf.float32, tf.float64),
+        batched=(0, 1, 3),
+        bad_raw_calls=[
+            bad_raw("`kernel`", "product", kernel=ones(1, 1, 2, 1)),
+            bad_raw("`kernel`.*filter", "product", kernel=ones(1, 1, 1, 0)),
+            bad_raw("`gradients`", "product_grad", kernel=ones(1, 1, 1, 1), gradients=ones(1)),
+        ],
+    ),
 ]

@@ -38,7 +38,7 @@ def test_every_op_runs_from_a_saved_model_without_the_package(tmp_path):
         with support.preferring("native"):
             tf.saved_model.save(module, str(tmp_path / str(number)))
             expected[row.op_name] = tf.nest.flatten(module.run())
-            assert row.op.op_type in support.op_types(module.run.get_concrete_function())
+            assert row.op_type in support.op_types(module.run.get_concrete_function())
     support.run_python(SERVE, str(tmp_path))
     for number, row in enumerate(ONE_ROW_PER_OP):
         for i, y in enumerate(expected[row.op_name]):

@@ -17,6 +17,7 @@ WIDENED = "the dtype under test, but at least float32"  # For `output_dtypes`.
 class Row:
     op_name: str  # A key of `dispatch.OPS`.
     label: str = ""  # Tells apart the rows of one op.
+    cpu_op_type: str = ""  # What this call runs on a CPU, if not the op's `op_type`.
     call: Callable  # The public function, of the inputs alone.
     oracle: Callable  # The same in NumPy or SciPy. It gets floats as float64.
     # inputs(rng, large) gives arrays. Small ones have some dozens of elements and avoid kinks, for
@@ -44,6 +45,10 @@ class Row:
     @property
     def op(self):
         return dispatch.OPS[self.op_name]
+
+    @property
+    def op_type(self):
+        return self.cpu_op_type or self.op.op_type
 
     @property
     def kernels_alone(self):

@@ -38,7 +38,8 @@ def assert_path(row, function, *args):
     """XLA's own program must hold the kernel, or else nothing of ours."""
     called = support.custom_calls(function, *args)
     if support.XLA_CALLS_KERNELS and row.op.xla is Xla.KERNEL:
-        assert row.op.op_type in called
+        # A call may need known sizes for its `cpu_op_type`.
+        assert {row.op_type, row.op.op_type} & called
     else:
         assert not called
 

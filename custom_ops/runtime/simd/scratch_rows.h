@@ -1,4 +1,4 @@
-// Rows that one pass writes and the next reads at many shifts.
+// Aligned rows of scratch memory, for `*_simd.cc` files.
 #pragma once
 
 #include <memory>
