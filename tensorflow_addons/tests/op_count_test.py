@@ -73,8 +73,8 @@ CALLS = {
         1,
         1,
     ),
-    # TensorFlow multiplies the columns. With unknown sizes, it must plan their bands too.
-    "deform_conv2d": (image.deform_conv2d, [BATCH, FLOW, spec(1, 1, 3, 4)], 7, 200),
+    # With unknown sizes TensorFlow multiplies the columns, and must plan their bands too.
+    "deform_conv2d": (image.deform_conv2d, [BATCH, FLOW, spec(1, 1, 3, 4)], 3, 201),
     "CorrelationCost": (
         lambda a, b: tfa.layers.CorrelationCost(1, 1, 1, 1, 1, "channels_last").call([a, b]),
         [BATCH, BATCH],
