@@ -44,8 +44,6 @@ TEST_FILES = ["conftest.py"] + glob(
         name = area,
         data = TEST_FILES,
         paths = ["tensorflow_addons/" + area],
-        # CI has no time for these two under both Kerases.
-        tf_keras_tags = ["exhaustive"] if area in ("layers", "seq2seq") else [],
     )
     for area in [path.split("/")[0] for path in glob(["*/tests/__init__.py"])]
 ]

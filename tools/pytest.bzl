@@ -31,8 +31,7 @@ def pytest_test(name, paths, data, legacy_keras = "0", tags = []):
         },
     )
 
-def pytest_on_both_kerases(name, tf_keras_tags = [], **kwargs):
-    """Declares `<name>_keras3_test` and `<name>_tf_keras_test`, the latter with these tags."""
+def pytest_on_both_kerases(name, **kwargs):
+    """Declares `<name>_keras3_test` and `<name>_tf_keras_test`."""
     for keras, legacy_keras in _KERASES.items():
-        tags = tf_keras_tags if keras == "tf_keras" else []
-        pytest_test("%s_%s_test" % (name, keras), legacy_keras = legacy_keras, tags = tags, **kwargs)
+        pytest_test("%s_%s_test" % (name, keras), legacy_keras = legacy_keras, **kwargs)

@@ -11,7 +11,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons._runtime.ops import devices, diagnosis, dispatch, tf_private
 from tensorflow_addons.tests import support
-from tensorflow_addons.tests.contract import compare
+from tensorflow_addons.tests.contract import compare, sampled
 from tensorflow_addons.tests.contract.row import WIDENED, all_rows
 
 ROWS = all_rows()
@@ -82,7 +82,7 @@ def test_graph_holds_the_op_and_the_static_shape(row, implementation):
 
 
 @no_keras
-@each(ROWS)
+@sampled.one_for_each_op(ROWS)
 def test_unknown_sizes(row, implementation):
     inputs = row.tensors()
     both = functools.partial(compare.values_and_gradients, row)

@@ -4,19 +4,11 @@ import pytest
 import tensorflow as tf
 
 from tensorflow_addons._runtime.ops.dispatch import Xla
-from tensorflow_addons.tests.contract import compare
+from tensorflow_addons.tests import support
+from tensorflow_addons.tests.contract import compare, sampled
 from tensorflow_addons.tests.contract.row import first_row_of_each_op
 
 pytestmark = pytest.mark.keras_independent
-IN_CI = {
-    ("activations.mish", "around a graph"),
-    ("activations.mish", "of a gradient"),
-    ("image.resampler", "around a graph"),
-    ("image.adjust_hsv_in_yiq", "inside XLA"),
-    ("layers.EmbeddingBag", "eagerly"),
-    ("layers.EmbeddingBag", "around a graph"),
-    ("text.crf_log_norm", "inside a graph"),
-}
 
 
 def graph(function, **options):
@@ -41,21 +33,23 @@ WAYS = {
 }
 
 
-@pytest.mark.parametrize(
-    "row, way",
+@sampled.cases(
+    "row, way, kind",
     [
-        pytest.param(
-            row,
-            way,
-            id=f"{row}-{way.replace(' ', '_')}",
-            marks=() if (row.op_name, way) in IN_CI else pytest.mark.exhaustive,
-        )
+        (row, way, kind)
         for row in first_row_of_each_op()
         for way in WAYS
+        for kind in ("native", "python")
         if row.differentiable and (way != "inside XLA" or row.op.xla is Xla.KERNEL)
     ],
+    kind=lambda row, way, kind: (row.op_name, kind),
 )
-def test_slope(row, way, implementation):
+def test_slope(row, way, kind):
+    with support.only(kind):
+        assert_slope(row, way)
+
+
+def assert_slope(row, way):
     inputs = row.tensors(tf.float64)
 
     def with_all_inputs(sources):

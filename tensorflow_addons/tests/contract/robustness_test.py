@@ -8,7 +8,7 @@ import pytest
 import tensorflow as tf
 
 from tensorflow_addons.tests import support
-from tensorflow_addons.tests.contract import compare
+from tensorflow_addons.tests.contract import compare, sampled
 from tensorflow_addons.tests.contract.row import first_row_of_each_op
 
 pytestmark = pytest.mark.keras_independent
@@ -41,7 +41,7 @@ def allocated_bytes():
 
 
 @pytest.mark.parametrize("calls", [3000, pytest.param(100_000, marks=pytest.mark.exhaustive)])
-@pytest.mark.parametrize("row", ONE_ROW_PER_OP, ids=str)
+@sampled.cases("row", zip(ONE_ROW_PER_OP), kind=lambda row: id(row.op.library))
 def test_repeated_calls_leak_nothing(row, calls):
     # Without this, Grappler would lift the unchanging call out of the loop.
     before_options = tf.config.optimizer.get_experimental_options()

@@ -9,7 +9,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons._runtime.ops.dispatch import Xla
 from tensorflow_addons.tests import support
-from tensorflow_addons.tests.contract import compare
+from tensorflow_addons.tests.contract import compare, sampled
 from tensorflow_addons.tests.contract.row import all_rows, first_row_of_each_op
 
 ROWS = [row for row in all_rows() if row.op.xla is not Xla.REFUSED]
@@ -51,7 +51,7 @@ def _native():
 
 
 @no_keras
-@each(ROWS)
+@sampled.one_for_each_op(ROWS)
 def test_values_and_gradients_with_unknown_sizes(row):
     inputs = row.tensors()
     specs = [tf.TensorSpec([None] * x.ndim, x.dtype) for x in inputs]
