@@ -26,7 +26,14 @@ struct Tap {
 
   TFA_HOST_DEVICE bool inside() const { return low >= 0; }
   TFA_HOST_DEVICE bool Touches(int64_t pixel) const { return pixel == low || pixel == high; }
-  TFA_HOST_DEVICE W WeightOf(int64_t pixel) const { return pixel == low ? 1 - fraction : fraction; }
+
+  // Calls `visit(pixel, weight)`.
+  template <typename Visit>
+  TFA_HOST_DEVICE void ForEachPixel(const Visit& visit) const {
+    if (!inside()) return;
+    visit(low, 1 - fraction);
+    if (high != low) visit(high, fraction);
+  }
 };
 
 // The samples of one box along its height or its width.
@@ -105,6 +112,10 @@ TFA_HOST_DEVICE Axis<W> ColumnsOf(const CropGeometry& g, Boxes<W> boxes, int64_t
   const W* corners = boxes.corners + 4 * box;
   return {corners[1], corners[3], g.width, g.crop_width, g.nearest};
 }
+
+// roi_align shares the image's gradient, with a geometry and an axis of its own.
+template <typename Geometry, typename W>
+using AxisOf = decltype(RowsOf(std::declval<Geometry>(), Boxes<W>{}, 0));
 
 // How far sample i is from the box's first corner to its second.
 template <typename W>

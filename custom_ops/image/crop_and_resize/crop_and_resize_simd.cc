@@ -2,18 +2,11 @@
 
 #include "custom_ops/image/crop_and_resize/crop_and_resize_cpu.h"
 #include "custom_ops/image/crop_and_resize/crop_and_resize_simd_order.h"
+#include "custom_ops/image/crop_and_resize/crop_and_resize_simd_spread.h"
 #include "custom_ops/runtime/simd/rows.h"
 
 namespace tfa {
 namespace {
-
-// Makes the commonest counts constants, so that their loops over channels vanish.
-template <typename Visit>
-TFA_INLINE void WithChannels(int64_t channels, const Visit& visit) {
-  if (channels == 1) return visit(std::integral_constant<int64_t, 1>());
-  if (channels == 3) return visit(std::integral_constant<int64_t, 3>());
-  visit(channels);
-}
 
 // The column taps of one box at a time, which all rows of its crop share.
 template <typename W>
@@ -141,26 +134,6 @@ __attribute__((flatten, noinline)) Pull<W> PullOfRow(const SampledRow<T> row, Ch
           total(whole.x2, four.x2, three.x2, one.x2)};
 }
 
-// Adds `weight` times one row of a crop's gradient to one row of the image's.
-template <typename W, typename Channels>
-__attribute__((flatten, noinline)) void SpreadRow(const W* gradients, const Tap<W>* taps,
-                                                  int64_t samples, Channels channels, W weight,
-                                                  W* row) {
-  for (int64_t x = 0; x < samples; ++x, gradients += channels) {
-    const Tap<W> tap = taps[x];
-    if (!tap.inside()) continue;
-    const auto add = [&](W* pixel, W share) {
-      ForColumns<W>(channels, [&](int64_t channel, auto lanes) {
-        using V = decltype(lanes);
-        StoreAs(LoadAs<V>(pixel + channel) + share * LoadAs<V>(gradients + channel),
-                pixel + channel);
-      });
-    };
-    add(row + tap.low * channels, weight * (1 - tap.fraction));
-    if (tap.high != tap.low) add(row + tap.high * channels, weight * tap.fraction);
-  }
-}
-
 }  // namespace
 
 template <Isa kIsa, typename T>
@@ -191,40 +164,10 @@ void CropAndResizeCpu<kIsa, T>::BoxesGradient(const CropGeometry& g, const T* im
   for (int64_t box = 0; box < g.boxes; ++box) sum(box);
 }
 
-// Each band of lines has one writer. Every pixel sums its terms in the RowOrder, so the height of
-// the bands, which follows the number of threads, does not change a bit.
 template <Isa kIsa, typename T>
 void CropAndResizeCpu<kIsa, T>::ImageGradient(const CropGeometry& g, Boxes<W> boxes,
                                               const W* gradients, W* image_gradient) const {
-  if (g.batch == 0) return;
-  const RowOrder order(g, boxes);
-  const int64_t lines = g.batch * g.height, stride = g.width * g.channels;
-  const int64_t least = BlockFor(ElementCount(g.crops_shape()) / lines + stride);
-  const int64_t band = std::max(least, CeilDiv(lines, 8 * threads.count()));
-  threads.For(lines, band, [&](int64_t begin, int64_t end) {
-    ColumnTaps<W> columns(g, boxes);
-    // A line is cleared when it is first needed, so that it is still in cache.
-    W* cleared = image_gradient + begin * stride;
-    const auto clear_before = [&](int64_t line) {
-      W* next = image_gradient + line * stride;
-      if (next > cleared) std::fill(std::exchange(cleared, next), next, W{0});
-    };
-    const Range places = order.Touching({begin, end});
-    for (int64_t place = places.begin; place < places.end; ++place) {
-      const int64_t row = order[place], box = row / g.crop_height;
-      const Tap<W> tap = RowsOf(g, boxes, box)[row % g.crop_height];
-      for (int64_t y = tap.low; y <= tap.high; ++y) {
-        const int64_t line = boxes.images[box] * g.height + y;
-        if (line < begin || line >= end) continue;
-        clear_before(line + 1);
-        WithChannels(g.channels, [&](auto channels) {
-          SpreadRow(gradients + row * g.crop_width * channels, columns.Of(box), g.crop_width,
-                    channels, tap.WeightOf(y), image_gradient + line * stride);
-        });
-      }
-    }
-    clear_before(end);
-  });
+  SpreadCrops<ColumnTaps<W>>(threads, g, boxes, gradients, image_gradient);
 }
 
 #define TFA_INSTANTIATE_READERS(T)                                                                 \

@@ -9,15 +9,16 @@ namespace tfa {
 
 class RowOrder {
  public:
-  template <typename W>
-  RowOrder(const CropGeometry& g, Boxes<W> boxes)
+  template <typename Geometry, typename W>
+  RowOrder(const Geometry& g, Boxes<W> boxes)
       : stripes_(g.boxes * g.crop_height),
         shift_(63 - __builtin_clzll(kStripeSize / (g.width * g.channels) | 1)) {
     const int64_t outside = (g.batch * g.height >> shift_) + 1;
     for (int64_t box = 0; box < g.boxes; ++box) {
-      const Axis<W> rows = RowsOf(g, boxes, box);
+      const auto rows = RowsOf(g, boxes, box);
       for (int64_t y = 0; y < g.crop_height; ++y) {
-        const Tap<W> tap = rows[y];
+        const auto tap = rows[y];
+        reach_ = std::max(reach_, tap.high - tap.low);
         stripes_[box * g.crop_height + y] =
             tap.inside() ? (boxes.images[box] * g.height + tap.low) >> shift_ : outside;
       }
@@ -33,7 +34,7 @@ class RowOrder {
     const auto after = [&](int64_t stripe) {
       return Bisect(0, order_.size(), [&](int64_t i) { return stripes_[order_[i]] > stripe; });
     };
-    return {after((std::max<int64_t>(0, lines.begin - 1) >> shift_) - 1),
+    return {after((std::max<int64_t>(0, lines.begin - reach_) >> shift_) - 1),
             after((lines.end - 1) >> shift_)};
   }
 
@@ -43,6 +44,7 @@ class RowOrder {
 
   std::vector<int64_t> stripes_, order_;
   int shift_;
+  int64_t reach_ = 0;  // How many lines below its first a row may touch.
 };
 
 }  // namespace tfa

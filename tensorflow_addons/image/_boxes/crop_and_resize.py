@@ -5,8 +5,8 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _geometry_arguments as arguments
-from tensorflow_addons.image import _output_sides, _single_op
-from tensorflow_addons.image._boxes import crop_and_resize_op
+from tensorflow_addons.image import _single_op
+from tensorflow_addons.image._boxes import box_arguments, crop_and_resize_op
 from tensorflow_addons.utils.keras_utils import is_tensor_or_variable
 from tensorflow_addons.utils.types import TensorLike
 
@@ -50,37 +50,18 @@ def crop_and_resize(
     if not (isinstance(method, str) and method in ("bilinear", "nearest")):
         raise ValueError(f'`method` must be "bilinear" or "nearest", got {method!r}.')
     with _single_op.scope(name or "crop_and_resize"):
-        image = _as_image(image)
+        image = box_arguments.as_images(image, "image")
         # TensorFlow takes NumPy's float64 boxes as float32, and refuses a float64 tensor.
         may_be_wide = is_tensor_or_variable(boxes) and image.dtype == tf.float64
         boxes = checks.as_real_tensor(boxes, "boxes", tf.float32, booleans=False)
         dtype = tf.float64 if may_be_wide and boxes.dtype == tf.float64 else tf.float32
         if image.dtype not in crop_and_resize_op.OP.dtypes or image.dtype == tf.float64:
             image = tf.cast(image, dtype)
-        boxes = tf.cast(tf.reshape(boxes, [0, 4]) if boxes.shape == [0] else boxes, dtype)
-        _check_shape(boxes, [None, 4], "boxes")
-        if isinstance(box_indices, (list, tuple)) and not box_indices:
-            box_indices = tf.zeros([0], tf.int32)
-        box_indices = checks.as_integer_tensor(box_indices, "box_indices", tf.int32)
-        _check_shape(box_indices, boxes.shape[:1], "box_indices")
-        count, channels = boxes.shape[:1].with_rank(1).as_list()[0], checks.known_size(image, 3)
-        size = _output_sides.as_size(crop_size, "crop_size", [count, channels], dtype, least=1)
-        _check_shape(size, [2], "crop_size")
+        boxes, box_indices = box_arguments.as_boxes(boxes, box_indices, dtype)
+        size, shape = box_arguments.as_crop_size(crop_size, "crop_size", image, boxes)
         fill = _single_op.as_numbers(extrapolation_value, "extrapolation_value", dtype)
-        _check_shape(fill, [], "extrapolation_value")
+        box_arguments.check_shape(fill, [], "extrapolation_value")
 
         crops = crop_and_resize_op.OP(image, boxes, box_indices, size, fill, method)
-        crops.set_shape([count, *(_output_sides.known_sides(size) or [None, None]), channels])
+        crops.set_shape(shape)
         return crops
-
-
-def _as_image(value: TensorLike) -> tf.Tensor:
-    image = checks.with_rank(checks.as_real_tensor(value, "image", booleans=False), 4, "image")
-    if 0 in image.shape.as_list()[1:3]:
-        raise ValueError(f"`image` must have a positive height and width, got {image.shape}.")
-    return image
-
-
-def _check_shape(tensor: tf.Tensor, shape: tf.TensorShape | list[int | None], name: str) -> None:
-    if not tensor.shape.is_compatible_with(shape):
-        raise ValueError(f"`{name}` must have shape {tf.TensorShape(shape)}, got {tensor.shape}.")

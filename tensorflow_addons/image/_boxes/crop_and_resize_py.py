@@ -7,8 +7,8 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import dims
 from tensorflow_addons._runtime.ops import memory
-from tensorflow_addons.image import _geometry_arguments as arguments
 from tensorflow_addons.image import _intensity, _output_sides
+from tensorflow_addons.image._boxes import box_arguments
 from tensorflow_addons.image._geometry import sampling
 
 
@@ -71,28 +71,17 @@ def crop_and_resize(
     method: str,
 ) -> tf.Tensor:
     image = checks.with_rank(image, 4, "image")
-    boxes = checks.with_rank(boxes, 2, "boxes")
-    box_indices = checks.with_rank(box_indices, 1, "box_indices")
+    boxes, box_indices = box_arguments.checked_boxes(boxes, box_indices, dims(image), "image")
     fill = checks.with_rank(tf.stop_gradient(fill), 0, "extrapolation_value")
-    arguments.require_size(boxes, 1, [4], "`boxes` must have shape [count, 4]")
-    batch, height, width, channels = dims(image)
-    count = dims(boxes)[0]
+    count, (_, height, width, channels) = dims(boxes)[0], dims(image)
     crop_height, crop_width = _output_sides.as_sides(crop_size, 2, "crop_size", least=1)
-
-    finite, in_batch = tf.abs(boxes) <= boxes.dtype.max, (box_indices >= 0) & (box_indices < batch)
-    checks.require((height > 0) & (width > 0), "`image` must not be empty, got size", height, width)
-    checks.require(
-        arguments.same(dims(box_indices)[0], count), "`box_indices` must have the length", count
-    )
-    checks.require(finite, "`boxes` must be finite, got", boxes)
-    checks.require(in_batch, "`box_indices` must be from 0 to", batch - 1, "but got", box_indices)
     memory.require_fits([count, crop_height, crop_width, channels], boxes.dtype, "`crop_size`")
 
-    y1, x1, y2, x2 = tf.split(arguments.cut_to(boxes, 1, 4), 4, axis=1)
+    y1, x1, y2, x2 = tf.split(boxes, 4, axis=1)
     rows = _taps(y1, y2, height, crop_height, method)
     columns = _taps(x1, x2, width, crop_width, method)
     height, width = tf.cast(height, tf.int64), tf.cast(width, tf.int64)
-    top = tf.cast(tf.where(in_batch, box_indices, 0), tf.int64)[:, None] * height
+    top = tf.cast(box_indices, tf.int64)[:, None] * height
     pixels = sampling.as_table(_intensity.to_float(image))
 
     def at(row: tf.Tensor, column: tf.Tensor) -> tf.Tensor:
