@@ -51,6 +51,7 @@ nav:
       - image_geometry.md
       - morphology.md
       - volumes.md
+      - boxes.md
       - crop_and_resize.md
       - deformable_convolution.md
       - layers.md

@@ -2,6 +2,9 @@
 
 from tensorflow_addons.image import utils as utils
 from tensorflow_addons.image._boxes.crop_and_resize import crop_and_resize
+from tensorflow_addons.image._boxes.roi_align import roi_align
+from tensorflow_addons.image._boxes.rotated_boxes import rotated_iou, rotated_non_max_suppression
+from tensorflow_addons.image._boxes.transform_points import transform_points
 from tensorflow_addons.image._color import stored_calls as _stored_calls  # noqa: F401
 from tensorflow_addons.image._color.clahe import clahe
 from tensorflow_addons.image._geometry.deform_conv import deform_conv2d
@@ -70,12 +73,16 @@ __all__ = [
     "remove_small_components",
     "resampler",
     "resize_volumes",
+    "roi_align",
     "rotate",
+    "rotated_iou",
+    "rotated_non_max_suppression",
     "sharpness",
     "shear_x",
     "shear_y",
     "sparse_image_warp",
     "transform",
+    "transform_points",
     "translate",
     "translate_xy",
     "translations_to_projective_transforms",

@@ -73,6 +73,14 @@ CALLS = {
         1,
         1,
     ),
+    "roi_align": (lambda *args: image.roi_align(*args, 4, 0.1), [BATCH, spec(5, 4), ints(5)], 1, 1),
+    "rotated_iou": (image.rotated_iou, [spec(3, 5), spec(2, 4, 5)], 1, 1),
+    "rotated_non_max_suppression": (
+        lambda *args: image.rotated_non_max_suppression(*args, 3),
+        [spec(2, 4, 5), spec(2, 4)],
+        1,
+        1,
+    ),
     # With unknown sizes TensorFlow multiplies the columns, and must plan their bands too.
     "deform_conv2d": (image.deform_conv2d, [BATCH, FLOW, spec(1, 1, 3, 4)], 3, 201),
     "CorrelationCost": (

@@ -16,6 +16,7 @@ RELEASED = {
         median_filter2d random_cutout random_hsv_in_yiq resampler rotate sharpness shear_x
         shear_y sparse_image_warp to_4D_image transform translate translate_xy
         translations_to_projective_transforms unwrap wrap affine_grid grid_sample clahe
+        roi_align rotated_iou rotated_non_max_suppression transform_points
         deform_conv2d
     """,
     "losses": """

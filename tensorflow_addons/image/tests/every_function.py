@@ -17,6 +17,10 @@ def _mask(x):
     return tf.cast(x > 0.2, tf.uint8)
 
 
+def _boxes(x):
+    return x[:, :, :5, 0] * 2 + [0, 0, 3, 3, 0]
+
+
 def _crops(x):
     boxes = x[:, 0, :4, 0]
     return image.crop_and_resize(x, boxes, tf.range(tf.shape(x)[0]), (3, 2))
@@ -58,7 +62,12 @@ CALLS = {
     "remove_small_components": lambda x: image.remove_small_components(_mask(x)[..., :1], 3),
     "resampler": lambda x: image.resampler(x, 8 * x[..., :2] - 1),
     "resize_volumes": lambda x: image.resize_volumes(x[..., None], (4, 9, 2)),
+    "roi_align": lambda x: image.roi_align(x, _boxes(x)[:, 0, :4], tf.range(tf.shape(x)[0]), 2),
     "rotate": lambda x: image.rotate(x, x[:, 0, 0, 0], "bilinear", fill_value=0.5),
+    "rotated_iou": lambda x: image.rotated_iou(_boxes(x), _boxes(x * x)[:, :3]),
+    "rotated_non_max_suppression": lambda x: image.rotated_non_max_suppression(
+        _boxes(x), x[:, :, 0, 1], 4, 0.4
+    ),
     "sharpness": lambda x: image.sharpness(x, 0.4),
     "shear_x": lambda x: image.shear_x(x, 0.31, 0.5),
     "shear_y": lambda x: image.shear_y(x, x[:, 0, 0, 0], 0.5),
@@ -66,6 +75,7 @@ CALLS = {
     "transform": lambda x: image.transform(
         x, image.compose_transforms([_shifts(x), _turns(x)]), "bilinear", "reflect", (4, 5)
     ),
+    "transform_points": lambda x: image.transform_points(_points(x), _turns(x)),
     "translate": lambda x: image.translate(x, 3 * x[:, 0, 0, :2], fill_mode="wrap"),
     "translate_xy": lambda x: image.translate_xy(x, [1, 2], [0, 0.5, 1]),
     "unwrap": lambda x: image.utils.unwrap(image.translate(image.utils.wrap(x), [1, 1]), 0.5),

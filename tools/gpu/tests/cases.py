@@ -138,6 +138,35 @@ def crop(op, dtype):
         yield inputs[op], {"method": method}
 
 
+def roi_align(op, dtype):
+    sizes = [(0, 2, 2), (3, 1, 1), (300, 7, 9)]
+    for shape, (count, *size), ratio in itertools.product(_IMAGES[1:], sizes, [-1, 2]):
+        # In eighths of a pixel, which the scale keeps exact.
+        boxes = whole(count, 4, below=4 * shape[1]) / 2 - 3, whole(count, below=shape[0])
+        inputs = [pixels(dtype, *shape), *boxes, size]
+        if "Grad" in op:
+            inputs = [shape, *boxes, noise(count, *size, shape[3])]
+        yield inputs, {"spatial_scale": 0.25, "sampling_ratio": ratio, "aligned": count != 3}
+
+
+def rotated(op, dtype):
+    def boxes(*shape):
+        return noise(*shape, 5, low=1, high=9) * [3, 3, 1, 1, 1]
+
+    if "Suppression" in op:
+        for batch, count, most in [(0, 3, 2), (2, 0, 2), (1, 1, 0), (3, 700, 90)]:
+            yield [boxes(batch, count), noise(batch, count), [most], 0.3, -0.5], {}
+        return
+    shapes = [((2, 0), (2, 3)), ((300, 1), (300, 1)), ((7,), (3, 90)), ((2, 40), (2, 33))]
+    for (first, second), of_boxes2 in itertools.product(shapes, [False, True]):
+        inputs = [
+            boxes(*first),
+            boxes(*second)[::-1].copy(),
+            noise(*second[:-1], first[-1], second[-1]),
+        ]
+        yield inputs[: 3 if "Grad" in op else 2], {"of_boxes2": of_boxes2}
+
+
 def correlation(op, dtype):
     names = "kernel_size", "max_displacement", "stride_1", "stride_2", "pad"
     for settings, channels, first in itertools.product(
@@ -281,6 +310,8 @@ _FAMILIES = {
     ("ProjectiveTransform", "BicubicTransform"): transform,
     "GridSample": grid_sample,
     "CropAndResize": crop,
+    "RoiAlign": roi_align,
+    "Rotated": rotated,
     "CorrelationCost": correlation,
     "EmbeddingBag": bag,
     "GatherTree": gather_tree,
@@ -296,6 +327,9 @@ def calls_of(kernel):
 # The input to spoil in an op's last call, its bad value, and the name that the error must give.
 BAD_VALUES = {
     "CropAndResize": [(1, np.nan, "boxes"), (2, 2, "box_indices"), (2, -1, "box_indices")],
+    "RoiAlign": [(1, np.inf, "boxes"), (2, 2, "box_indices")],
+    "RotatedIou": [(0, np.nan, "boxes1"), (1, np.inf, "boxes2")],
+    "RotatedNonMaxSuppression": [(0, np.inf, "boxes"), (1, np.nan, "scores")],
     "EmbeddingBag": [(0, 2, "indices"), (0, -1, "indices")],
     "Crf": [(1, 22, "sequence_length")],
     "CrfLogLikelihood": [(3, 17, "tag_indices")],

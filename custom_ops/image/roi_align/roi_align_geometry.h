@@ -1,0 +1,32 @@
+// The checked sizes and options of a roi_align.
+#pragma once
+
+#include "custom_ops/image/crop_and_resize/crop_and_resize_geometry.h"
+
+namespace tfa {
+
+// The most samples along one side of a bin. A larger bin spreads that many more thinly.
+constexpr int64_t kMostSamples = 1 << 24;
+
+struct RoiOptions {
+  float scale;
+  int64_t ratio;  // Below 1 it adapts to each box.
+  bool aligned;
+};
+
+// The elements of a crop are called bins.
+struct RoiGeometry : CropGeometry {
+  RoiOptions options;
+};
+
+inline RoiGeometry CheckRoi(const Shape& images, const Shape& boxes, const Shape& box_indices,
+                            const Shape& output_size, RoiOptions options) {
+  Require(options.scale > 0 && std::isfinite(options.scale),
+          "`spatial_scale` must be positive and finite, got ", options.scale, ".");
+  Require(options.ratio <= kMostSamples, "`sampling_ratio` must be at most ", kMostSamples,
+          ", got ", options.ratio, ".");
+  return {CheckCrop(images, boxes, box_indices, output_size, false, "images", "output_size"),
+          options};
+}
+
+}  // namespace tfa
