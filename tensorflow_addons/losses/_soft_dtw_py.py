@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime import checks, extremes
 from tensorflow_addons._runtime.checks import dims, targets, tensors
 from tensorflow_addons._runtime.ops import gradients, log_space, loops
 
@@ -71,7 +71,8 @@ class _Tables(NamedTuple):
 
 
 def _losses(*inputs: tf.Tensor) -> tf.Tensor:
-    tables = _Tables(*inputs)
+    # An eager tape would hold on to every step.
+    tables = _Tables(*map(tf.stop_gradient, inputs) if tf.executing_eagerly() else inputs)
     losses, _ = _sweep(tables, keep=False)
     # XLA's minimum drops NaN.
     are_numbers = [tf.reduce_all(tf.equal(x, x), [1, 2]) for x in (tables.x, tables.y)]
@@ -86,9 +87,9 @@ def _losses(*inputs: tf.Tensor) -> tf.Tensor:
 def _sweep(tables: _Tables, keep: bool) -> tuple[tf.Tensor, list[tf.Tensor]]:
     """The losses, and with `keep` each cell's shares of the ways up and to the left."""
     x, y = (tf.transpose(series, [1, 0, 2]) for series in (tables.x, tables.y))
-    zeros, dtype = tables.zeros(), x.dtype
+    zeros, dtype, gamma = tables.zeros(), x.dtype, tf.stop_gradient(tables.gamma)
     zero, never = tf.zeros([], dtype), tf.constant(math.inf, dtype)
-    sharpness = 1 / tf.maximum(tables.gamma, 1e-300 if dtype == tf.float64 else 1e-36)
+    sharpness = 1 / tf.maximum(gamma, 1e-300 if dtype == tf.float64 else 1e-36)
     is_first = tf.equal(tables.rows(), 0)
 
     def advance(state: list[tf.Tensor], diagonal: tf.Tensor) -> tuple[list, list[tf.Tensor]]:
@@ -97,10 +98,12 @@ def _sweep(tables: _Tables, keep: bool) -> tuple[tf.Tensor, list[tf.Tensor]]:
         columns = tf.clip_by_value(diagonal - tf.range(dims(x)[0]), 0, dims(y)[0] - 1)
         distances = tf.reduce_sum(tf.math.squared_difference(x, tf.gather(y, columns)), 2)
         least = tf.stop_gradient(tf.minimum(tf.minimum(up, left), tf.minimum(before, dtype.max)))
-        terms = [tf.exp((least - way) * sharpness) for way in (up, left, before)]
+        # An infinite factor would make higher derivatives NaN.
+        gaps = [extremes.at_least(least - way, dtype.min) for way in (up, left, before)]
+        terms = [tf.exp(gap * sharpness) for gap in gaps]
         total = log_space.one_for_zero(terms[0] + terms[1] + terms[2])
         has_cell = tables.has_cell(diagonal)
-        totals = tf.where(has_cell, least + (distances - tables.gamma * tf.math.log(total)), never)
+        totals = tf.where(has_cell, least + (distances - gamma * tf.math.log(total)), never)
         # Running totals would grow until they swallowed the differences between cells. The last
         # diagonal has one cell, so all that is taken off adds up to the loss.
         taken = tf.where(tf.reduce_any(has_cell, 0), tf.reduce_min(totals, 0), zero)

@@ -55,6 +55,8 @@ def morphology(images: tf.Tensor, operation: str, sides: Sequence[int], mask: st
     _check_rank(images, sides)
 
     def forward(batch: tf.Tensor) -> tf.Tensor:
+        if tf.executing_eagerly():  # A tape would hold on to every step.
+            batch = tf.stop_gradient(batch)
         for erodes in _STAGES[operation]:
             batch = _extremes(batch, _window(batch, sides, mask, erodes), erodes)
         return batch
