@@ -32,9 +32,11 @@ def _gradient(op: tf.Operation, upstream: tf.Tensor) -> tf.Tensor:
     return _LIBRARY.ops.addons_morphology_grad(op.inputs[0], upstream, *_options(op))
 
 
-gradients.differentiate_as(
-    "Addons>MorphologyGrad", lambda op, *inputs: morphology_py.gradient(*inputs, *_options(op))
-)
+def _gradient_py(op: tf.Operation, images: tf.Tensor, upstream: tf.Tensor) -> tf.Tensor:
+    return morphology_py.gradient(images, upstream, *_options(op))
+
+
+gradients.differentiate_as("Addons>MorphologyGrad", _gradient_py)
 OP = Op(
     name="image.dilation",
     op_type="Addons>Morphology",

@@ -120,6 +120,7 @@ def _window(batch: tf.Tensor, sides: Sequence[int], mask: str, erodes: bool) -> 
 
 def _extremes(batch: tf.Tensor, window: Window, erodes: bool) -> tf.Tensor:
     dtype = batch.dtype
+    outside: float
     if dtype.is_bool:
         pick, outside = (tf.logical_and if erodes else tf.logical_or), erodes
     else:
