@@ -1,5 +1,6 @@
 """Resizing of volumes."""
 
+import functools
 from collections.abc import Sequence
 
 import tensorflow as tf
@@ -10,6 +11,7 @@ from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops import memory
 from tensorflow_addons.image import _geometry_arguments as arguments
 from tensorflow_addons.image import _intensity, _output_sides, _single_op
+from tensorflow_addons.image._geometry.resampler_op import TRANSFORM
 from tensorflow_addons.image._geometry.transform import transform
 from tensorflow_addons.utils.types import TensorLike
 
@@ -71,8 +73,29 @@ def _nearest(volumes: tf.Tensor, sides: Sequence[Size]) -> tf.Tensor:
 
 
 def _trilinear(volumes: tf.Tensor, sides: Sequence[Size]) -> tf.Tensor:
-    batch, depth, height, width, channels = checks.dims(volumes)
     x = _intensity.to_float(volumes)
+    # The Python `transform` keeps an index for each tap of each voxel, at twice the memory.
+    resize = _by_transforms if TRANSFORM.choice(x).is_native else _by_gathers
+    return _intensity.narrow(resize(x, sides), volumes.dtype)
+
+
+def _by_gathers(x: tf.Tensor, sides: Sequence[Size]) -> tf.Tensor:
+    old = checks.dims(x)[1:4]
+    for axis in _in_order(old, sides):
+        places, before, after = (
+            tf.cast(n, x.dtype) for n in (tf.range(sides[axis]), old[axis], sides[axis])
+        )
+        places = tf.maximum(tf.minimum((places + 0.5) * before / after - 0.5, before - 1), 0)
+        low = tf.floor(places)
+        share = tf.reshape(places - low, [sides[axis], *[1] * (3 - axis)])
+        first, second = (tf.cast(i, tf.int32) for i in (low, tf.minimum(low + 1, before - 1)))
+        read = functools.partial(tf.gather, axis=axis + 1)
+        x = (1 - share) * read(x, first) + share * read(x, second)
+    return x
+
+
+def _by_transforms(x: tf.Tensor, sides: Sequence[Size]) -> tf.Tensor:
+    batch, depth, height, width, channels = checks.dims(x)
     for axis in _in_order([height * width, depth], [sides[1] * sides[2], sides[0]]):
         if axis == 0:
             x = _bilinear(tf.reshape(x, [batch * depth, height, width, channels]), sides[1:])
@@ -83,7 +106,7 @@ def _trilinear(volumes: tf.Tensor, sides: Sequence[Size]) -> tf.Tensor:
                 tf.reshape(x, [batch, depth, 1, height * width * channels]), [sides[0], 1]
             )
             depth = sides[0]
-    return _intensity.narrow(tf.reshape(x, [batch, *sides, channels]), volumes.dtype)
+    return tf.reshape(x, [batch, *sides, channels])
 
 
 def _bilinear(images: tf.Tensor, sides: Sequence[Size]) -> tf.Tensor:

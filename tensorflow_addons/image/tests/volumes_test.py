@@ -8,6 +8,7 @@ from scipy import ndimage
 
 from tensorflow_addons import image
 from tensorflow_addons.tests import support
+from tensorflow_addons.tests.contract.converters import CONVERTERS, converted
 from tensorflow_addons.tests.contract.data_sized_test import sized_by_data
 
 pytestmark = pytest.mark.keras_independent
@@ -39,8 +40,12 @@ def test_gaussian(padding, mode, implementation):
 
 
 @pytest.mark.parametrize("size", [(7, 3, 13), (3, 9, 7), (4, 5, 6), (1, 1, 1)])
-def test_trilinear(size, implementation):
-    assert_allclose(image.resize_volumes(VOLUMES, size), zoomed(VOLUMES, size), rtol=1e-12)
+@pytest.mark.parametrize("kind", ["native", "python"])
+def test_trilinear(size, kind):
+    with support.preferring(kind), support.recording() as calls:
+        found = image.resize_volumes(VOLUMES, size)
+    assert calls == [("image.transform", "native")] * (2 if kind == "native" else 0)
+    assert_allclose(found, zoomed(VOLUMES, size), rtol=1e-12)
 
 
 def test_nearest_keeps_labels_and_takes_the_later_of_two():
@@ -64,14 +69,17 @@ def test_integers_are_rounded_once(dtype):
         assert_allclose(found, exact, atol=0.501)
 
 
-def test_gradients(implementation):
+@pytest.mark.parametrize("kind", ["native", "python"])
+def test_gradients(kind):
     def both(x, sigma):
         return tf.reduce_sum(
             tf.sin(image.resize_volumes(image.gaussian_filter3d(x, 3, sigma), (3, 2, 3)))
         )
 
     inputs = [VOLUMES[:1, :2, :3, :2, :1] / 255, np.array([0.8, 1, 2])]
-    for found, numerical in zip(*tf.test.compute_gradient(both, inputs, 1e-6), strict=True):
+    with support.only(kind):
+        pairs = zip(*tf.test.compute_gradient(both, inputs, 1e-6), strict=True)
+    for found, numerical in pairs:
         assert_allclose(found, numerical, atol=1e-7)
 
 
@@ -92,7 +100,8 @@ def test_sizes_and_sigmas_in_tensors():
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("axis", range(5))
 @pytest.mark.parametrize("name", CALLS)
-def test_sizes_that_depend_on_the_data_under_xla(name, axis):
+@pytest.mark.parametrize("kind", ["native", "python"])
+def test_sizes_that_depend_on_the_data_under_xla(kind, name, axis):
     def run(x):
         with tf.GradientTape() as tape:
             tape.watch(x)
@@ -102,8 +111,18 @@ def test_sizes_that_depend_on_the_data_under_xla(name, axis):
 
     x = tf.constant(VOLUMES / 255)
     compiled = tf.function(lambda x: run(sized_by_data(x, axis)), jit_compile=True, autograph=False)
-    for found, expected in zip(compiled(x), run(x), strict=True):
+    with support.preferring(kind):
+        results = compiled(x)
+    for found, expected in zip(results, run(x), strict=True):
         assert_allclose(found, expected, atol=1e-12)
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("converter", CONVERTERS)
+@pytest.mark.parametrize("name", CALLS)
+def test_conversion_with_an_unknown_batch(name, converter):
+    x = tf.constant(VOLUMES, tf.float32)
+    assert_allclose(converted(converter, CALLS[name], [x], [0])[0], CALLS[name](x), rtol=1e-5)
 
 
 @pytest.mark.parametrize(
