@@ -42,7 +42,7 @@ def _hsv() -> Workload:
 
 def _distance(zeros: float) -> Workload:
     masks = np.random.default_rng(0).random((16, 512, 512, 1)) > zeros
-    return Workload({"EuclideanDistanceTransformV2": [masks, 1]}, {})
+    return Workload({"EuclideanDistanceTransform": [masks]}, {})
 
 
 def _resampler(shape: tuple[int, ...], trained: int, spread: float = 1) -> Workload:

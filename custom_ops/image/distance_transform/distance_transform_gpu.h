@@ -37,7 +37,7 @@ struct EnvelopeStep {
     const int64_t at = index / stride * size * stride + index % stride;
     const Metric metric = metrics[at / masks.example_size()];
     const Pass pass = is_across ? Pass::Across(masks, metric) : Pass::Down(metric);
-    Envelope<W>{pass, input + at, output + at, size, stride, stride}.Solve();
+    Envelope<W, true>{pass, input + at, output + at, size, stride, stride}.Solve();
   }
 };
 

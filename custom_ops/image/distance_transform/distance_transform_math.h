@@ -32,8 +32,8 @@ struct Pass {
 };
 
 // One line. Each finite input gives a parabola of squared distances, and the answer is their lower
-// envelope.
-template <typename W>
+// envelope. A GPU's threads write one pixel at a time, to stay `kInStep` with their neighbours.
+template <typename W, bool kInStep = false>
 struct Envelope {
   Pass pass;
   const W* input;
@@ -54,12 +54,11 @@ struct Envelope {
       lowest = next;
       output[++top * output_stride] = x;
     }
-    for (int64_t x = size; x-- > 0;) {
-      while (x < lowest.start) Pop(top, lowest);
-      const double square = Value(lowest, x);
-      output[x * output_stride] = top < 0          ? pass.farthest
-                                  : pass.is_last() ? std::sqrt(square)
-                                                   : square;
+    for (int64_t end = size; end > 0;) {
+      while (end <= lowest.start) Pop(top, lowest);
+      const int64_t begin = kInStep ? end - 1 : lowest.start;
+      Fill(top < 0, lowest, begin, end);
+      end = begin;
     }
   }
 
@@ -76,6 +75,17 @@ struct Envelope {
   TFA_HOST_DEVICE double Value(const Parabola& parabola, int64_t x) const {
     const double gap = x - parabola.vertex;
     return pass.weight * (gap * gap) + parabola.height;
+  }
+
+  // Indices of 32 bits let a compiler turn them into doubles in vectors.
+  TFA_HOST_DEVICE void Fill(bool is_far, Parabola lowest, int32_t begin, int32_t end) const {
+    const Pass own = pass;
+    for (int32_t x = begin; x < end; ++x) {
+      const double gap = x - lowest.vertex, square = own.weight * (gap * gap) + lowest.height;
+      output[x * output_stride] = is_far          ? own.farthest
+                                  : own.is_last() ? std::sqrt(square)
+                                                  : square;
+    }
   }
 
   // The first x at which `right` is below `left`. Rounding must not take it below `least`.
