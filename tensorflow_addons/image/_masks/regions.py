@@ -4,7 +4,6 @@ import dataclasses
 import itertools
 from collections.abc import Callable, Sequence
 
-import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
@@ -56,7 +55,7 @@ def find(images: tf.Tensor, batch: Size, sides: Sequence[Size], connectivity: in
     depth, height, width = (tf.maximum(n, 1) if tf.is_tensor(n) else max(n, 1) for n in sides)
 
     # Where XLA may compile this, no size can depend on the data, so every pixel stands in for the
-    # list of the runs' first ones. That takes several times the time and the memory.
+    # list of the runs' first ones. That takes more time and memory.
     is_listed = not _may_be_compiled()
     pixels = tf.reshape(images, [-1])
     is_key = pixels.dtype == tf.string or (is_listed and pixels.dtype in (tf.bool, tf.uint8))
@@ -93,7 +92,7 @@ def find(images: tf.Tensor, batch: Size, sides: Sequence[Size], connectivity: in
     else:
         _, roots = tf.while_loop(
             lambda i, _: i < len(steps),
-            lambda i, roots: (i + 1, join(roots, tf.unstack(tf.gather(np.int32(steps), i)))),
+            lambda i, roots: (i + 1, join(roots, tf.unstack(tf.gather(tf.constant(steps), i)))),
             (tf.constant(0), roots),
             parallel_iterations=1,
         )

@@ -8,6 +8,7 @@ from tensorflow_addons import image
 from tensorflow_addons.image._masks import connected_components_op, connected_components_py, regions
 from tensorflow_addons.image.tests import pixel_oracles as oracles
 from tensorflow_addons.tests import support
+from tensorflow_addons.tests.contract.data_sized_test import sized_by_data
 
 pytestmark = pytest.mark.keras_independent
 
@@ -93,6 +94,14 @@ def test_a_last_axis_of_one_is_a_channel(has_sizes, implementation):
     labels, largest = both(masks[..., None]) if has_sizes else traced(masks)
     assert_array_equal(np.squeeze(labels), oracles.components(masks, 2))
     assert_array_equal(np.squeeze(largest), oracles.largest(masks, 2))
+
+
+@pytest.mark.exhaustive
+def test_a_last_axis_that_the_data_makes_one_under_xla():
+    compiled = tf.function(
+        lambda x: image.connected_components(sized_by_data(x, 2)), jit_compile=True, autograph=False
+    )
+    assert_array_equal(compiled(tf.ones([3, 2, 1])), np.ones((3, 2, 1)))
 
 
 @pytest.mark.parametrize("shape", [(0, 3), (2, 0, 3), (0, 2, 2, 2), (2, 2, 2, 0)])
