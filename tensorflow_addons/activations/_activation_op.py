@@ -4,7 +4,6 @@ import functools
 import math
 import struct
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
 
 import numpy as np
 import tensorflow as tf
@@ -25,9 +24,9 @@ def _define(
     native: Callable[..., tf.Tensor],
     python: Callable[..., tf.Tensor],
     *,
-    example: Sequence[Any] = (),
-    attributes: Mapping[str, Any] = {},
-    to_arguments: Callable[..., Sequence[Any]] = lambda *values: values,
+    example: Sequence[object] = (),
+    attributes: Mapping[str, object] = {},
+    to_arguments: Callable[..., Sequence[object]] = lambda *values: values,
 ) -> Op:
     """Declares the ops `Addons>Name` and `Addons>NameGrad`, with all their derivatives.
 
@@ -41,7 +40,7 @@ def _define(
     """
     op_type = f"Addons>{name.capitalize()}"
 
-    def attribute(op: tf.Operation, key: str) -> Any:
+    def attribute(op: tf.Operation, key: str) -> object:
         try:
             return op.get_attr(key)
         except KeyError:  # A tape records only those that an eager call named.
@@ -52,7 +51,7 @@ def _define(
         kernel = getattr(_LIBRARY.ops, f"addons_{name}_grad")
         return kernel(upstream, op.inputs[0], **{key: attribute(op, key) for key in attributes})
 
-    def gradient_in_python(op: tf.Operation, upstream: tf.Tensor, x: tf.Tensor) -> tf.Tensor:
+    def gradient_in_python(op: tf.Operation, upstream: tf.Tensor, x: tf.Tensor) -> tf.Tensor | None:
         arguments = to_arguments(*map(op.get_attr, attributes))
         return gradients.pull_back(lambda x: python(x, *arguments), [x], [upstream])[0]
 

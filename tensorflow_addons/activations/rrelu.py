@@ -40,16 +40,16 @@ def rrelu(
     x = checks.as_float_tensor(x, "x")
     seed = seeds.check(seed)
     wide = checks.widen(x)
-    lower, upper = checks.cast_like(lower, "lower", wide), checks.cast_like(upper, "upper", wide)
-    checks.require(lower <= upper, "`lower` must not exceed `upper`; got", lower, upper)
+    low, high = checks.cast_like(lower, "lower", wide), checks.cast_like(upper, "upper", wide)
+    checks.require(low <= high, "`lower` must not exceed `upper`; got", low, high)
 
     def random_slope() -> tf.Tensor:
         if rng is None:
-            return seeds.uniform(tf.shape(x), lower, upper, wide.dtype, seed)
-        return rng.uniform(tf.shape(x), lower, upper, wide.dtype)
+            return seeds.uniform(tf.shape(x), low, high, wide.dtype, seed)
+        return rng.uniform(tf.shape(x), low, high, wide.dtype)
 
     def mean_slope() -> tf.Tensor:
-        return (lower + upper) / 2
+        return (low + high) / 2
 
     if training is None:
         training = enclosing_training_flag()

@@ -3,7 +3,7 @@
 import contextlib
 import os
 from collections.abc import Iterator
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import tensorflow as tf
 
@@ -39,7 +39,7 @@ class AverageModelCheckpoint(RefusesDeadHooks, ScopedModelCheckpoint):
         save_weights_only: bool = False,
         mode: str = "auto",
         save_freq: str | int = "epoch",
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         if update_weights not in (True, False):
             raise TypeError(f"`update_weights` must be a bool, got {update_weights!r:.200}.")

@@ -35,11 +35,11 @@ class TimeStopping(keras.callbacks.Callback):
         self.stopped_epoch: int | None = None
         self._start = time.monotonic()
 
-    def on_train_begin(self, logs: dict[str, Any] | None = None) -> None:
+    def on_train_begin(self, logs: dict[str, object] | None = None) -> None:
         self.stopped_epoch = None
         self._start = time.monotonic()
 
-    def on_epoch_end(self, epoch: int, logs: dict[str, Any] | None = None) -> None:
+    def on_epoch_end(self, epoch: int, logs: dict[str, object] | None = None) -> None:
         if self._on_any_worker(time.monotonic() - self._start >= self.seconds):
             self.model.stop_training = True
             self.stopped_epoch = epoch
@@ -52,12 +52,12 @@ class TimeStopping(keras.callbacks.Callback):
         votes = strategy.run(lambda: tf.constant(float(expired)))
         return bool(strategy.reduce("SUM", votes, axis=None) > 0)
 
-    def on_train_end(self, logs: dict[str, Any] | None = None) -> None:
+    def on_train_end(self, logs: dict[str, object] | None = None) -> None:
         if self.stopped_epoch is not None and self.verbose:
             elapsed = datetime.timedelta(seconds=round(time.monotonic() - self._start))
             print(f"Timed stopping at epoch {self.stopped_epoch + 1} after training for {elapsed}")
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         """The arguments of the constructor."""
         return {"seconds": self.seconds, "verbose": self.verbose}
 

@@ -213,7 +213,7 @@ class TQDMProgressBar(RefusesDeadHooks, keras.callbacks.Callback):
             parts.append(self.metrics_format.format(name=name, value=shown))
         return self.metrics_separator.join(parts)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         """The arguments of the constructor."""
         return {name: getattr(self, name) for name in inspect.signature(TQDMProgressBar).parameters}
 

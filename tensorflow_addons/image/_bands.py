@@ -166,7 +166,7 @@ def _sweep(
 
     if tf.executing_eagerly() or is_one_band(size, step):
         parts = []
-        for start in range(0, max(size, 1), step):
+        for start in range(0, max(int(size), 1), step):
             bands = [_cut(x, axis, start, start + step + overlap) for x in tensors]
             results, totals = run(None, bands, totals)
             parts.append(results)

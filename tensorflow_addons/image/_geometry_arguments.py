@@ -17,6 +17,7 @@ LONGEST_SIDE = 1 << 24
 
 # Of a tensor, the checks below test every size. Of a shape they test what is known, and run no op.
 Shaped: TypeAlias = tf.Tensor | tf.TensorShape
+SameKind = TypeVar("SameKind", tf.Tensor, tf.TensorShape)
 _UNKNOWN = -1
 
 _Function = TypeVar("_Function", bound=Callable[..., object])
@@ -197,7 +198,7 @@ def require_pixels(images: Shaped, points: Size, name: str) -> None:
         )
 
 
-def of_rank(shaped: Shaped, rank: int, name: str) -> Shaped:
+def of_rank(shaped: SameKind, rank: int, name: str) -> SameKind:
     """`checks.with_rank`, also for a shape."""
     if tf.is_tensor(shaped):
         return checks.with_rank(shaped, rank, name)

@@ -67,7 +67,9 @@ def as_finite_scalar(value: object, name: str, dtype: tf.DType) -> tf.Tensor:
 def require_finite(scalar: tf.Tensor, name: str) -> tf.Tensor:
     """Checks that it is one finite number."""
     scalar = checks.with_rank(scalar, 0, name)
-    checks.require(abs(known(scalar)) < np.inf, f"`{name}` must be finite, got", scalar)
+    value = known(scalar)
+    size = tf.abs(value) if tf.is_tensor(value) else np.abs(value)
+    checks.require(size < np.inf, f"`{name}` must be finite, got", scalar)
     return scalar
 
 

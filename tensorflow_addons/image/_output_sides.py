@@ -12,7 +12,7 @@ from tensorflow_addons.image._geometry_arguments import LONGEST_SIDE, Shaped, ev
 
 
 def as_size(
-    value: object, name: str, others: Sequence[Size], dtype: tf.DType, least: int = 0
+    value: object, name: str, others: Sequence[Size | None], dtype: tf.DType, least: int = 0
 ) -> tf.Tensor:
     """Converts the sides of an output to int32, and checks those that are known without an op.
 

@@ -1,11 +1,18 @@
 """Images of rank 2, 3 or 4 as a batch, and back. The rank may be unknown while tracing."""
 
+from typing import Protocol
+
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 
 
-def rank_of(image: tf.Tensor) -> checks.Size:
+class _HasShape(Protocol):
+    @property
+    def shape(self) -> object: ...
+
+
+def rank_of(image: _HasShape) -> checks.Size:
     """The rank: an `int` where it is known."""
     rank = tf.TensorShape(image.shape).rank
     return tf.rank(image) if rank is None else rank

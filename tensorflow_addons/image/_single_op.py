@@ -28,7 +28,7 @@ def as_numbers(value: object, name: str, dtype: tf.DType, booleans: bool = False
     return _intensity.as_values(value, name, dtype)
 
 
-def run(op: Callable[..., tf.Tensor], check: Callable[..., None], *args: object) -> tf.Tensor:
+def run(op: Callable[..., tf.Tensor], check: Callable[..., object], *args: object) -> tf.Tensor:
     """`op(*args)`, where `check(*args)` raises `ValueError` for the faults that are known already.
 
     The kernel finds those too, so an eager call is checked here only once it has failed.

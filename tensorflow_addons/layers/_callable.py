@@ -8,7 +8,7 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime.keras import saved_models
-from tensorflow_addons._runtime.keras.annotations import Nest
+from tensorflow_addons._runtime.keras.annotations import Nest, Variable
 from tensorflow_addons._runtime.keras.variables import is_variable
 from tensorflow_addons._runtime.ops import dispatch
 from tensorflow_addons.layers._saved_model_copy import SavedModelCopy
@@ -25,7 +25,7 @@ class WrappedCallable:
         needs_mask: Whether it has a parameter `mask` without a default.
     """
 
-    def __init__(self, func: Any, arguments: Mapping[str, Any] | None) -> None:
+    def __init__(self, func: object, arguments: Mapping[str, object] | None) -> None:
         if isinstance(func, (str, os.PathLike)):
             func = SavedModelCopy.of_folder(func)
         self.files = func if isinstance(func, SavedModelCopy) else None
@@ -66,7 +66,7 @@ class WrappedCallable:
         fixed = [v for key, v in _by_identity(listed, "variables").items() if key not in tunable]
         return list(tunable.values()), fixed
 
-    def regularization_losses(self) -> list[Callable[[], Any]]:
+    def regularization_losses(self) -> list[Callable[[], tf.Tensor]]:
         """The functions whose results are to be added to the loss."""
         losses = _attribute(self.source, "regularization_losses")
         for loss in losses:
@@ -90,7 +90,7 @@ def _load(path: str) -> Any:
         return saved_models.load(path)
 
 
-def _checked_arguments(arguments: Any) -> dict[str, Any]:
+def _checked_arguments(arguments: object) -> dict[str, object]:
     if arguments is None:
         return {}
     if not isinstance(arguments, Mapping) or not all(isinstance(key, str) for key in arguments):
@@ -113,7 +113,7 @@ def _entry_point(source: Any) -> Callable[..., Any]:
             f"signature, or the path of one, got {source!r:.200}."
         )
 
-    def call_signature(inputs: Nest, **arguments: Any) -> Any:
+    def call_signature(inputs: Nest, **arguments: object) -> Any:
         if not isinstance(inputs, Mapping):
             free = [key for key in signature.structured_input_signature[1] if key not in arguments]
             if len(free) != 1:
@@ -164,14 +164,14 @@ def _mask_parameter(function: Any) -> inspect.Parameter | None:
     return signature.parameters.get("mask")
 
 
-def _attribute(source: Any, name: str) -> list[Any]:
+def _attribute(source: object, name: str) -> list[Any]:
     value = getattr(source, name, None)
     if value is not None and (tf.is_tensor(value) or not isinstance(value, Iterable)):
         raise ValueError(f"`func.{name}` must be a list, got {value!r:.200}.")
     return [] if value is None else list(value)
 
 
-def _reachable(source: Any) -> list[Any]:
+def _reachable(source: object) -> list[Any]:
     """The variables that a checkpoint of `source` would hold, or that a restored function reads."""
     if hasattr(source, "concrete_functions"):
         return [variable for trace in source.concrete_functions for variable in trace.variables]
@@ -180,7 +180,7 @@ def _reachable(source: Any) -> list[Any]:
     return [node for node in tf.train.TrackableView(source).descendants() if is_variable(node)]
 
 
-def _by_identity(variables: Iterable[Any], name: str) -> dict[int, tf.Variable]:
+def _by_identity(variables: Iterable[Variable], name: str) -> dict[int, tf.Variable]:
     unique = {}
     for variable in variables:
         if not is_variable(variable):

@@ -42,7 +42,7 @@ def serialize(wrapped: WrappedCallable, layer_name: str) -> dict[str, Any]:
     return {"func": keras.utils.serialize_keras_object(wrapped.source), "arguments": arguments}
 
 
-def _obstacle(source: Any) -> str | None:
+def _obstacle(source: object) -> str | None:
     if inspect.isfunction(source):
         is_registered = keras.utils.get_registered_name(source) != source.__name__
         if source.__name__ == "<lambda>":

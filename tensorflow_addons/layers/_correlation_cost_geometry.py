@@ -1,5 +1,6 @@
 """The settings of a cost volume, and the sizes that follow from them."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import tensorflow as tf
@@ -58,7 +59,12 @@ def check_settings(settings: Settings) -> Settings:
     return Settings(**numbers, data_format=settings.data_format, pad_by_strides=by_strides)
 
 
-def check_sizes(settings: Settings, height: Any, width: Any, channels: Any) -> None:
+def check_sizes(
+    settings: Settings,
+    height: checks.Size | None,
+    width: checks.Size | None,
+    channels: checks.Size | None,
+) -> None:
     """Takes ints, scalar tensors or None."""
     for size in (height, width, channels):
         if size is not None:
@@ -76,7 +82,11 @@ def check_sizes(settings: Settings, height: Any, width: Any, channels: Any) -> N
             )
 
 
-def costs_shape(settings: Settings, a: Any, b: Any) -> list[int | None]:
+def costs_shape(
+    settings: Settings,
+    a: tf.TensorShape | Iterable[int | None],
+    b: tf.TensorShape | Iterable[int | None],
+) -> list[int | None]:
     """Checks the static shapes of both inputs, and returns that of their costs."""
     a, b = tf.TensorShape(a), tf.TensorShape(b)
     if not (a.is_compatible_with(b) and {a.rank, b.rank} <= {4, None}):

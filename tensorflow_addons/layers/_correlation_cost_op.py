@@ -11,6 +11,7 @@ from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
 from tensorflow_addons.layers import _correlation_cost_py
 from tensorflow_addons.layers._correlation_cost_geometry import TO_LAST, Settings, costs_shape
+from tensorflow_addons.utils.types import TensorLike
 
 
 def _costs_shape(call: custom_calls.Call) -> list[list[checks.Size]]:
@@ -32,7 +33,7 @@ _LIBRARY = Library(
 _LIBRARY.op_types.update({"Addons>CorrelationCost", "Addons>CorrelationCostGrad"})
 
 
-def correlation_cost(a: Any, b: Any, settings: Settings) -> tf.Tensor:
+def correlation_cost(a: TensorLike, b: TensorLike, settings: Settings) -> tf.Tensor:
     """The costs of `a` against `b`, in the layout of both. The settings must have been checked."""
     a, b = checks.as_float_tensor(a, "inputs"), checks.as_float_tensor(b, "inputs")
     if a.dtype != b.dtype:
@@ -48,7 +49,7 @@ def _correlation_cost_custom_op(a: tf.Tensor, b: tf.Tensor, settings: Settings) 
     return _LIBRARY.ops.addons_correlation_cost_v2(a, b, *settings)
 
 
-def _settings_of(op: tf.Operation, **known: bool) -> Settings:
+def _settings_of(op: tf.Operation | custom_calls.Call, **known: bool) -> Settings:
     values: dict[str, Any] = {
         name: known.get(name) or op.get_attr(name) for name in Settings._fields
     }
@@ -56,7 +57,9 @@ def _settings_of(op: tf.Operation, **known: bool) -> Settings:
     return settings._replace(data_format=tf.compat.as_str(settings.data_format))
 
 
-def _pull_back(settings: Settings, a: tf.Tensor, b: tf.Tensor, upstream: tf.Tensor) -> Any:
+def _pull_back(
+    settings: Settings, a: tf.Tensor, b: tf.Tensor, upstream: tf.Tensor
+) -> list[tf.Tensor | None]:
     return gradients.pull_back(
         lambda a, b: _correlation_cost_py.correlation_cost(a, b, settings), [a, b], [upstream]
     )
@@ -82,7 +85,7 @@ def _stored_gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor]:
 
 def _stored_gradient_in_python(
     op: tf.Operation, a: tf.Tensor, b: tf.Tensor, upstream: tf.Tensor
-) -> Any:
+) -> list[tf.Tensor | None]:
     settings = _settings_of(op, pad_by_strides=True)
     if settings.data_format == "NHWC":
         upstream = tf.transpose(upstream, TO_LAST)
@@ -92,7 +95,7 @@ def _stored_gradient_in_python(
 gradients.differentiate_as("Addons>CorrelationCostGrad", _stored_gradient_in_python)
 
 
-def _example() -> tuple[Any, ...]:
+def _example() -> tuple[object, ...]:
     a, b = np.sin(np.arange(540, dtype="float32") ** 2).reshape(2, 1, 5, 6, 9)
     return tf.constant(a), tf.constant(b), Settings(3, 1, 1, 1, 2, "NHWC")
 

@@ -1,7 +1,7 @@
 """A convolution that learns where to sample."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import overload
 
 import tensorflow as tf
 
@@ -65,7 +65,7 @@ class DeformableConv2D(keras.layers.Layer):
         activity_regularizer: Regularizer = None,
         kernel_constraint: Constraint = None,
         bias_constraint: Constraint = None,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         super().__init__(**kwargs)
         self.filters = layer_checks.integer(filters, "filters")
@@ -116,6 +116,10 @@ class DeformableConv2D(keras.layers.Layer):
     def _taps(self) -> int:
         return self.offset_groups * self.kernel_size[0] * self.kernel_size[1]
 
+    @overload
+    def _places(self, side: int, axis: int) -> int: ...
+    @overload
+    def _places(self, side: tf.Tensor, axis: int) -> tf.Tensor: ...
     def _places(self, side: checks.Size, axis: int) -> checks.Size:
         """The size of the output along the rows (0) or the columns (1)."""
         reach = (self.kernel_size[axis] - 1) * self.dilation_rate[axis]
@@ -161,5 +165,5 @@ class DeformableConv2D(keras.layers.Layer):
         places = [None if n is None else self._places(n, axis) for axis, n in enumerate(sides)]
         return layer_compat.output_shape([batch, *places, self.filters])
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         return {**super().get_config(), **layer_config.config_of(self, *_OPTIONS)}

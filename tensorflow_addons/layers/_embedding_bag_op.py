@@ -10,6 +10,7 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.ops import custom_calls, gradients, tf_private, tracing
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
+from tensorflow_addons.utils.types import TensorLike
 
 
 def _sums_shape(call: custom_calls.Call) -> list[list[checks.Size]]:
@@ -42,7 +43,7 @@ _LIBRARY = Library(
 
 
 @checks.guarded
-def embedding_bag(table: Any, indices: Any, weights: Any, combiner: str) -> tf.Tensor:
+def embedding_bag(table: tf.Tensor, indices: TensorLike, weights: Any, combiner: str) -> tf.Tensor:
     """Combines, by "SUM" or "MEAN", the rows that the last axis of `indices` names.
 
     `table` is a matrix, as a tensor or a `tf.Variable`. Its gradient is a `tf.IndexedSlices`.
@@ -65,7 +66,7 @@ def _stop_copying(handle: tf.Tensor) -> tf.Operation:
 _LIBRARY.on_load.append(lambda: tf_private.vectorize_as_once("DisableCopyOnRead", _stop_copying))
 
 
-def _read_without_copy(value: tf.Tensor | tf.Variable) -> tf.Tensor:
+def _read_without_copy(value: tf.Variable) -> tf.Tensor:
     """Reads a variable for an op that gathers from it; a tensor passes through.
 
     Once an optimizer has scattered into a variable, TensorFlow copies all of it on every read.
@@ -86,7 +87,7 @@ def _embedding_bag_custom_op(
     return _LIBRARY.ops.addons_embedding_bag(indices, rows, weights, combiner)
 
 
-def _shape(tensor: tf.Tensor) -> Any:
+def _shape(tensor: tf.Tensor) -> tuple[int, ...] | tf.Tensor:
     return tuple(tensor.shape.as_list()) if tensor.shape.is_fully_defined() else tf.shape(tensor)
 
 
@@ -108,7 +109,7 @@ def _summing_repeats(rows: tf.Tensor, indices: tf.Tensor, count: checks.Size) ->
     """
 
     @tf.custom_gradient
-    def passed_on(rows: tf.Tensor, indices: tf.Tensor) -> tuple[tf.Tensor, Callable[..., Any]]:
+    def passed_on(rows: tf.Tensor, indices: tf.Tensor) -> tuple[tf.Tensor, Callable[..., object]]:
         def gradient(upstream: tf.Tensor) -> tuple[tf.Tensor, None]:
             first = _first_positions(tf.reshape(indices, [-1]), count)
             places = tf.reshape(first, tf.shape(indices))
@@ -126,7 +127,7 @@ def _row_count(table: tf.Tensor | tf.Variable) -> checks.Size:
 
 
 def _embedding_bag_py(
-    table: Any, indices: tf.Tensor, weights: tf.Tensor, combiner: str
+    table: tf.Tensor, indices: tf.Tensor, weights: tf.Tensor, combiner: str
 ) -> tf.Tensor:
     if indices.shape.rank is None:
         checks.require(tf.rank(indices) >= 2, "`indices` must have rank 2 or more, got", indices)
@@ -151,10 +152,11 @@ def _embedding_bag_py(
 
 
 @tf.RegisterGradient("Addons>EmbeddingBag")
-def _gradient(op: tf.Operation, upstream: tf.Tensor) -> list[Any]:
+def _gradient(op: tf.Operation, upstream: tf.Tensor) -> list[gradients.Gradient]:
     indices, table, weights = op.inputs
     combiner, ops = op.get_attr("combiner"), _LIBRARY.ops
-    of_table = of_weights = None
+    of_table: gradients.Gradient = None
+    of_weights = None
     if tf_private.wants_gradient(op, 2):
         of_weights = ops.addons_embedding_bag_weights_grad(indices, table, upstream, combiner)
     if tf_private.wants_gradient(op, 1):
@@ -162,10 +164,10 @@ def _gradient(op: tf.Operation, upstream: tf.Tensor) -> list[Any]:
         rows = _row_count(table)
         # An update that overtook the last reader of the table would have to copy all of it.
         with tf.control_dependencies([] if of_weights is None else [of_weights]):
-            slices = ops.addons_embedding_bag_sparse_grad(
+            values, ids = ops.addons_embedding_bag_sparse_grad(
                 indices, rows, weights, upstream, combiner, padded=custom_calls.is_hosting()
             )
-        of_table = tf.IndexedSlices(*slices, shape)
+        of_table = tf.IndexedSlices(values, ids, shape)
         if tracing.is_for_forward_mode():  # It cannot take slices.
             of_table = tf.convert_to_tensor(of_table)
     return [None, of_table, of_weights]
@@ -173,7 +175,7 @@ def _gradient(op: tf.Operation, upstream: tf.Tensor) -> list[Any]:
 
 def _gradients_in_python(
     op: tf.Operation, indices: tf.Tensor, table: tf.Tensor, weights: tf.Tensor, upstream: tf.Tensor
-) -> list[tf.Tensor]:
+) -> list[tf.Tensor | None]:
     combiner = tf.compat.as_str(op.get_attr("combiner"))
     return gradients.pull_back(
         lambda table, weights: _embedding_bag_py(table, indices, weights, combiner),
@@ -184,7 +186,7 @@ def _gradients_in_python(
 
 def _sparse_gradient_in_python(
     op: tf.Operation, indices: tf.Tensor, _: tf.Tensor, weights: tf.Tensor, upstream: tf.Tensor
-) -> list[tf.Tensor]:
+) -> list[tf.Tensor | None]:
     """The dense gradient of a table that holds only the rows in use."""
     values, rows = op.outputs
     places = tf.searchsorted(rows, tf.cast(tf.reshape(indices, [-1]), tf.int64))
@@ -194,7 +196,7 @@ def _sparse_gradient_in_python(
 
 def _weights_gradient_in_python(
     op: tf.Operation, indices: tf.Tensor, table: tf.Tensor, upstream: tf.Tensor
-) -> tf.Tensor:
+) -> tf.Tensor | None:
     return _gradients_in_python(op, indices, table, tf.ones_like(indices, table.dtype), upstream)[1]
 
 

@@ -1,14 +1,14 @@
 """Filter response normalization."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import layer_compat, layer_config
-from tensorflow_addons._runtime.keras.annotations import Shapes
+from tensorflow_addons._runtime.keras.annotations import Shapes, Variable
 from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons._runtime.keras.dead_hooks import RefusesDeadHooks
 from tensorflow_addons.layers._same_shape import SameShapeLayer
@@ -52,7 +52,7 @@ class FilterResponseNormalization(RefusesDeadHooks, SameShapeLayer):
         learned_epsilon: bool = False,
         learned_epsilon_constraint: Constraint = None,
         name: str | None = None,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         super().__init__(name=name, **kwargs)
         self.epsilon = layer_checks.number(epsilon, "epsilon")
@@ -93,7 +93,7 @@ class FilterResponseNormalization(RefusesDeadHooks, SameShapeLayer):
         inputs = checks.as_float_tensor(inputs, "inputs")
         wide = checks.widen(inputs)
 
-        def read(weight: Any) -> tf.Tensor:
+        def read(weight: Variable) -> tf.Tensor:
             return tf.cast(layer_compat.stored(weight), wide.dtype)
 
         power = layer_compat.mean(tf.square(wide), self.axis) + self.epsilon
@@ -106,7 +106,7 @@ class FilterResponseNormalization(RefusesDeadHooks, SameShapeLayer):
         layer_compat.build_for_output_shape(self, input_shape)
         return input_shape
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         names = layer_config.option_names("beta", "gamma")
         return {
             **super().get_config(),

@@ -8,7 +8,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import layer_compat, layer_config
-from tensorflow_addons._runtime.keras.annotations import Shapes
+from tensorflow_addons._runtime.keras.annotations import Shapes, Variable
 from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons._runtime.keras.dead_hooks import RefusesDeadHooks
 from tensorflow_addons.layers._same_shape import SameShapeLayer
@@ -54,7 +54,7 @@ class GroupNormalization(RefusesDeadHooks, SameShapeLayer):
         gamma_regularizer: Regularizer = None,
         beta_constraint: Constraint = None,
         gamma_constraint: Constraint = None,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         super().__init__(**kwargs)
         self.groups = layer_checks.integer(groups, "groups", -1 if groups == -1 else 1)
@@ -117,14 +117,14 @@ class GroupNormalization(RefusesDeadHooks, SameShapeLayer):
         means = tf.reshape(tf.tile(means, (1, self._group_size)), (-1, *self._channel_shape))
         return tf.ensure_shape(means, (checks.known_size(values, 0), *self._channel_shape))
 
-    def _per_channel(self, weight: Any, dtype: tf.DType) -> tf.Tensor:
+    def _per_channel(self, weight: Variable, dtype: tf.DType) -> tf.Tensor:
         return tf.reshape(tf.cast(layer_compat.stored(weight), dtype), self._channel_shape)
 
     def compute_output_shape(self, input_shape: Shapes) -> Shapes:
         layer_compat.build_for_output_shape(self, input_shape)
         return input_shape
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         names = ["groups", "axis", "epsilon", "center", "scale"]
         names += layer_config.option_names("beta", "gamma")
         return {**super().get_config(), **layer_config.config_of(self, *names)}

@@ -3,8 +3,16 @@
 import inspect
 from typing import Any
 
+from typing_extensions import Self
+
 from tensorflow_addons._runtime.keras import layer_compat
-from tensorflow_addons._runtime.keras.annotations import CustomObjects, Nest, Shapes, Training
+from tensorflow_addons._runtime.keras.annotations import (
+    CustomObjects,
+    Nest,
+    Shapes,
+    Training,
+    Variable,
+)
 from tensorflow_addons._runtime.keras.compat import keras
 
 # What `Bidirectional`, or a user, sets on a recurrent layer.
@@ -17,7 +25,7 @@ _RECURRENT_SETTINGS = frozenset({
 class KernelWrapper(keras.layers.Wrapper):
     """Leaves dtypes, shapes, masks, arguments and public attributes to the wrapped layer."""
 
-    def __init__(self, layer: keras.layers.Layer, **kwargs: Any) -> None:
+    def __init__(self, layer: keras.layers.Layer, **kwargs: object) -> None:
         if not isinstance(layer, keras.layers.Layer):
             raise ValueError(f"`layer` must be a Keras layer, got {layer!r}.")
         super().__init__(layer, **{**kwargs, "autocast": False})
@@ -44,14 +52,14 @@ class KernelWrapper(keras.layers.Wrapper):
         cell_names = {"get_initial_state", "output_size", "state_size"}
         return [*super().__dir__(), *cell_names.intersection(dir(vars(self).get("layer")))]
 
-    def __setattr__(self, name: str, value: Any) -> None:
+    def __setattr__(self, name: str, value: object) -> None:
         layer = vars(self).get("layer")
         if name in _RECURRENT_SETTINGS and isinstance(layer, keras.layers.RNN):
             setattr(layer, name, value)
         else:
             super().__setattr__(name, value)
 
-    def __call__(self, *args: Any, **kwargs: Any) -> Nest:
+    def __call__(self, *args: object, **kwargs: object) -> Nest:
         # The second argument of a recurrent layer or cell is its state, and not `training`.
         is_recurrent = isinstance(self.layer, keras.layers.RNN)
         if len(args) == 2 and (is_recurrent or self._wraps_cell()) and not _is_flag(args[1]):
@@ -60,7 +68,7 @@ class KernelWrapper(keras.layers.Wrapper):
             return super().__call__(inputs, **kwargs)
         return super().__call__(*args, **kwargs)
 
-    def _may_change(self, *weights: Any) -> bool:
+    def _may_change(self, *weights: Variable) -> bool:
         """Whether none of these weights of the wrapped layer is frozen, on its own or with it."""
         return self.trainable and self.layer.trainable and all(w.trainable for w in weights)
 
@@ -72,7 +80,7 @@ class KernelWrapper(keras.layers.Wrapper):
             self.layer.build(input_shape)
             self.layer.built = True
 
-    def _find_kernel(self, owner: Any, *names: str) -> Any:
+    def _find_kernel(self, owner: keras.layers.Layer, *names: str) -> Variable:
         """The first of the named attributes that is one of the owner's weights."""
         for name in names:
             # A wrapper only shows the kernel of the layer inside it, which it computes with.
@@ -85,8 +93,8 @@ class KernelWrapper(keras.layers.Wrapper):
         )
 
     def _layer_arguments(
-        self, training: Training, mask: Nest | None, others: dict[str, Any]
-    ) -> dict[str, Any]:
+        self, training: Training, mask: Nest | None, others: dict[str, object]
+    ) -> dict[str, object]:
         arguments = dict(others)
         for name in ("initial_state", "constants"):
             if arguments.get(name) is None:
@@ -104,19 +112,19 @@ class KernelWrapper(keras.layers.Wrapper):
         return self.layer.compute_output_shape(input_shape)
 
     def compute_output_spec(
-        self, inputs: Nest, training: Training = None, mask: Nest | None = None, **kwargs: Any
+        self, inputs: Nest, training: Training = None, mask: Nest | None = None, **kwargs: object
     ) -> Any:
         """Keras 3's symbolic outputs, which are those of the wrapped layer."""
         return self.layer.compute_output_spec(inputs, **self._layer_arguments(None, None, kwargs))
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         config = super().get_config()
         if isinstance(self.layer, keras.layers.RNN) and layer_compat.config_reaches_bidirectional():
             config["go_backwards"] = self.layer.go_backwards
         return config
 
     @classmethod
-    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Any:
+    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Self:
         config = dict(config)
         if "go_backwards" in config:  # `Bidirectional` sets it to get its second layer.
             inner = {**config["layer"]["config"], "go_backwards": config.pop("go_backwards")}
@@ -129,5 +137,5 @@ def _has_dropout(cell: keras.layers.Layer) -> bool:
     return bool(getattr(cell, "dropout", 0) or getattr(cell, "recurrent_dropout", 0))
 
 
-def _is_flag(value: Any) -> bool:
+def _is_flag(value: object) -> bool:
     return value is None or isinstance(value, int) or getattr(value, "dtype", None) == "bool"

@@ -10,14 +10,14 @@ from tensorflow_addons._runtime.keras import layer_compat
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes
 
 
-def _is_shape(value: Any) -> bool:
+def _is_shape(value: object) -> bool:
     return isinstance(value, tf.TensorShape) or (
         isinstance(value, (list, tuple))
         and all(size is None or isinstance(size, numbers.Integral) for size in value)
     )
 
 
-def _map_shapes(convert: Callable[[tf.TensorShape], Any], shapes: Any) -> Any:
+def _map_shapes(convert: Callable[[tf.TensorShape], object], shapes: Shapes | None) -> Any:
     """`tf.nest.map_structure`, for which a list of sizes is one leaf."""
     if _is_shape(shapes):
         return convert(tf.TensorShape(shapes))
@@ -29,7 +29,7 @@ def _map_shapes(convert: Callable[[tf.TensorShape], Any], shapes: Any) -> Any:
     raise ValueError(f"{shapes!r} is not a shape.")
 
 
-def to_specs(shapes: Any, dtypes: Sequence[Any], default: str) -> Any:
+def to_specs(shapes: Shapes, dtypes: Sequence[tf.DType | None], default: str) -> Any:
     """Specs for tensors of these shapes, with `dtypes` if there is one for each."""
     nest = _map_shapes(lambda shape: shape, shapes)
     flat = tf.nest.flatten(nest)
@@ -40,7 +40,7 @@ def to_specs(shapes: Any, dtypes: Sequence[Any], default: str) -> Any:
 class Declared:
     """The `output_shape` that the user gave, if any."""
 
-    def __init__(self, output_shape: Any) -> None:
+    def __init__(self, output_shape: Shapes | None) -> None:
         self.is_given = output_shape is not None
         if isinstance(output_shape, numbers.Integral):
             output_shape = [output_shape]
@@ -51,22 +51,22 @@ class Declared:
                 f"`output_shape` must be a shape or a nest of shapes, got {output_shape!r}: {error}"
             ) from None
 
-    def config(self) -> Any:
+    def config(self) -> object:
         """The shapes as plain lists."""
         return _map_shapes(tf.TensorShape.as_list, self._shapes) if self.is_given else None
 
-    def with_batch(self, input_shape: Shapes) -> Any:
+    def with_batch(self, input_shape: Shapes) -> Shapes:
         """The shapes with the batch size of the first input in front."""
         batch = _batch_size(tf.nest.flatten(_map_shapes(lambda shape: shape, input_shape)))
         return _map_shapes(lambda shape: layer_compat.output_shape([batch, *shape]), self._shapes)
 
-    def enforce(self, outputs: Nest, inputs: Nest) -> Any:
+    def enforce(self, outputs: Nest, inputs: Nest) -> Nest:
         """Gives the outputs their declared shapes, which they are checked against."""
         if not self.is_given:
             return outputs
         batch = _batch_size([leaf.shape for leaf in tf.nest.flatten(inputs) if tf.is_tensor(leaf)])
 
-        def ensure(output: Any, shape: tf.TensorShape) -> Any:
+        def ensure(output: tf.Tensor, shape: tf.TensorShape) -> tf.Tensor:
             first = batch if output.shape.rank is None else None
             full = tf.TensorShape([first, *shape])
             output.shape.assert_is_compatible_with(full)

@@ -1,7 +1,5 @@
 """The base of layers that merge two tensors element by element."""
 
-from typing import Any
-
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
@@ -17,7 +15,7 @@ class PairLayer(keras.layers.Layer):
     # The name of the argument of `call`, for errors.
     _INPUTS: str
 
-    def __init__(self, **kwargs: Any) -> None:
+    def __init__(self, **kwargs: object) -> None:
         super().__init__(**kwargs)
         self.supports_masking = True
 

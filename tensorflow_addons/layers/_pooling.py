@@ -1,7 +1,6 @@
 """Pooling of one axis into a given number of bins."""
 
 from collections.abc import Callable
-from typing import Any
 
 import tensorflow as tf
 
@@ -15,7 +14,7 @@ def spatial_axes(rank: int, data_format: str) -> range:
     return range(first, first + rank)
 
 
-def for_averaging(inputs: tf.Tensor, dtype: Any) -> tuple[tf.Tensor, tf.DType]:
+def for_averaging(inputs: tf.Tensor, dtype: tf.DType | str) -> tuple[tf.Tensor, tf.DType]:
     """The input in a dtype that sums do not overflow, and the dtype of the result.
 
     That is `dtype` for an integer input.
@@ -24,16 +23,20 @@ def for_averaging(inputs: tf.Tensor, dtype: Any) -> tuple[tf.Tensor, tf.DType]:
     return tf.cast(inputs, tf.float32 if result in checks.HALVES else result), result
 
 
-def pool_evenly(values: tf.Tensor, axis: int, bins: int, reduce: Callable[..., Any]) -> tf.Tensor:
+def pool_evenly(
+    values: tf.Tensor, axis: int, bins: int, reduce: Callable[..., tf.Tensor]
+) -> tf.Tensor:
     """Reduces `bins` equal parts of an axis whose size they divide."""
     sizes = checks.dims(values)
     sizes[axis : axis + 1] = [bins, sizes[axis] // bins]
     return reduce(tf.reshape(values, sizes), axis + 1)
 
 
-def pool_jointly(values: tf.Tensor, bins: dict[int, int], reduce: Callable[..., Any]) -> tf.Tensor:
+def pool_jointly(
+    values: tf.Tensor, bins: dict[int, int], reduce: Callable[..., tf.Tensor]
+) -> tf.Tensor:
     """Calls `reduce` once, on all axes of each bin. `bins` must divide the sizes of those axes."""
-    sizes: list[Any] = []
+    sizes: list[checks.Size] = []
     reduced = []
     for axis, size in enumerate(checks.dims(values)):
         if axis in bins:

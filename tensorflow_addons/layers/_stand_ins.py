@@ -8,7 +8,7 @@ from tensorflow_addons._runtime.keras.compat import keras
 
 
 def replacing(
-    layer: keras.layers.Layer, objects: Sequence[tuple[Any, Any]], **attributes: Any
+    layer: keras.layers.Layer, objects: Sequence[tuple[object, object]], **attributes: object
 ) -> Any:
     """Returns a shallow copy that shares the layer's weights, state and losses.
 
@@ -33,9 +33,9 @@ def replacing(
 class Redirected:
     """Takes the place of a layer's `call`. Unlike a closure, it is copied and pickled with it."""
 
-    def __init__(self, layer: keras.layers.Layer, target: Callable[..., Any]) -> None:
+    def __init__(self, layer: keras.layers.Layer, target: Callable[..., object]) -> None:
         self.__name__, self.__signature__ = "call", inspect.signature(layer.call)
         self._target = target
 
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+    def __call__(self, *args: object, **kwargs: object) -> object:
         return self._target(*args, **kwargs)

@@ -18,7 +18,7 @@ _INEXACT = {tf.bfloat16: 2**8, tf.float16: 2**11, tf.float32: 2**24, tf.float64:
 class Unpooling(keras.layers.Layer):
     """Scatters pooled values back to the positions that `tf.nn.max_pool_with_argmax` gave."""
 
-    def __init__(self, **kwargs: Any) -> None:
+    def __init__(self, **kwargs: object) -> None:
         # Positions that arrive as floats would not survive a cast to half precision.
         self._casts_updates = kwargs.pop("autocast", True)
         super().__init__(autocast=False, **kwargs)

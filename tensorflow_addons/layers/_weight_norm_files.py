@@ -3,6 +3,7 @@
 from typing import Any
 
 from tensorflow_addons._runtime.keras import layer_compat
+from tensorflow_addons._runtime.keras.annotations import Store, Variable
 from tensorflow_addons._runtime.keras.compat import keras
 
 
@@ -30,11 +31,11 @@ class UnusedClone(keras.layers.Layer):
         self.built = True
 
 
-def tolerate_missing_kernel(layer: keras.layers.Layer, kernel: Any) -> None:
+def tolerate_missing_kernel(layer: keras.layers.Layer, kernel: Variable) -> None:
     """Lets the layer's next load succeed on a file that holds `kernel` with the wrapper alone."""
     position = [weight is kernel for weight in layer.weights].index(True)
 
-    def load_own_variables(store: Any) -> None:
+    def load_own_variables(store: Store) -> None:
         del vars(layer)["load_own_variables"]
         values = [store[str(index)] for index in range(len(store.keys()))]
         if len(values) == len(layer.weights) - 1:

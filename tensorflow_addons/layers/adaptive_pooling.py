@@ -26,7 +26,7 @@ class _AdaptivePooling(keras.layers.Layer):
         reduce_function: Callable[..., tf.Tensor],
         output_size: int | Iterable[int],
         data_format: str | None = None,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         super().__init__(**kwargs)
         if not callable(reduce_function):
@@ -44,7 +44,7 @@ class _AdaptivePooling(keras.layers.Layer):
         self.input_spec = keras.layers.InputSpec(ndim=self._RANK + 2)
         super().build(input_shape)
 
-    def call(self, inputs: tf.Tensor, *args: Any) -> tf.Tensor:
+    def call(self, inputs: tf.Tensor, *args: object) -> tf.Tensor:
         return self._pool(inputs)
 
     @checks.guarded
@@ -69,7 +69,7 @@ class _AdaptivePooling(keras.layers.Layer):
         shape, bins = layer_checks.shape(input_shape, rank=self._RANK + 2), self._bins_by_axis()
         return layer_compat.output_shape([bins.get(axis, size) for axis, size in enumerate(shape)])
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         config = {"output_size": self.output_size, "data_format": self.data_format}
         return {**super().get_config(), **config}
 
@@ -106,14 +106,14 @@ class AdaptivePooling3D(_AdaptivePooling):
 
 class _Average(_AdaptivePooling):
     def __init__(
-        self, output_size: int | Iterable[int], data_format: str | None = None, **kwargs: Any
+        self, output_size: int | Iterable[int], data_format: str | None = None, **kwargs: object
     ) -> None:
         super().__init__(tf.reduce_mean, output_size, data_format, **kwargs)
 
 
 class _Max(_AdaptivePooling):
     def __init__(
-        self, output_size: int | Iterable[int], data_format: str | None = None, **kwargs: Any
+        self, output_size: int | Iterable[int], data_format: str | None = None, **kwargs: object
     ) -> None:
         super().__init__(tf.reduce_max, output_size, data_format, **kwargs)
 
@@ -127,13 +127,13 @@ class _SkipsPadding(_AdaptivePooling):
         data_format: str | None = None,
         *,
         keep_masks: bool = True,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         super().__init__(output_size, data_format, **kwargs)  # type: ignore[arg-type]
         self.keep_masks = layer_checks.flag(keep_masks, "keep_masks")
         self.supports_masking = True
 
-    def call(self, inputs: tf.Tensor, *args: Any, mask: tf.Tensor | None = None) -> tf.Tensor:
+    def call(self, inputs: tf.Tensor, *args: object, mask: tf.Tensor | None = None) -> tf.Tensor:
         # With the channels first, a Keras mask covers the channels and not the steps.
         if mask is None or not self.keep_masks or self.data_format == "channels_first":
             return self._pool(inputs)
@@ -142,7 +142,7 @@ class _SkipsPadding(_AdaptivePooling):
     def compute_mask(self, inputs: Nest, mask: Nest | None = None) -> None:
         return None
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         return {**super().get_config(), "keep_masks": self.keep_masks}
 
     @classmethod

@@ -53,9 +53,9 @@ class CustomLayer(TriesXla, BorrowingLayer):
 
     def __init__(
         self,
-        func: Any,
+        func: object,
         trainable: bool = False,
-        arguments: Mapping[str, Any] | None = None,
+        arguments: Mapping[str, object] | None = None,
         *,
         keep_masks: bool = True,
         **kwargs: Any,
@@ -67,7 +67,7 @@ class CustomLayer(TriesXla, BorrowingLayer):
         self._declared, self._casts_inputs = declared, casts_inputs
         self._wrapped = WrappedCallable(func, arguments)
         self._func_dtype = self.dtype
-        self._input_dtypes: tuple[tf.DType, ...] = ()
+        self._input_dtypes: tuple[tf.DType | None, ...] = ()
         self._has_run = False
         self.keep_masks = self.supports_masking = layer_checks.flag(keep_masks, "keep_masks")
         self._masked_outputs: tuple[bool, ...] = ()
@@ -127,7 +127,11 @@ class CustomLayer(TriesXla, BorrowingLayer):
         return outputs
 
     def _attach_masks(
-        self, inputs: Nest, mask: Nest | None, outputs: list[tf.Tensor], own_masks: list[Nest]
+        self,
+        inputs: Nest,
+        mask: Nest | None,
+        outputs: list[tf.Tensor],
+        own_masks: list[tf.Tensor | None],
     ) -> None:
         """Each output keeps the mask that `func` gave it, or else gets the first that fits."""
         pairs = zip(tf.nest.flatten(mask), tf.nest.flatten(inputs), strict=False)
@@ -168,7 +172,7 @@ class CustomLayer(TriesXla, BorrowingLayer):
         specs = _nested_shapes.to_specs(input_shape, self._input_dtypes, self._func_dtype)
         return tf.nest.map_structure(self._known_shape, layer_compat.trace_call(self, specs))
 
-    def _known_shape(self, output: Any) -> Any:
+    def _known_shape(self, output: tf.Tensor) -> Any:
         if output.shape.rank is None:
             raise ValueError(
                 f"Tracing `func` does not give the rank of the output of layer {self.name}. "
@@ -178,7 +182,7 @@ class CustomLayer(TriesXla, BorrowingLayer):
 
     def compute_output_spec(
         self, inputs: Nest, training: Training = None, mask: Nest | None = None
-    ) -> Any:
+    ) -> Nest:
         """The outputs' shapes and dtypes. Keras 3's default would declare every one a float."""
         self._note_example(inputs)
         outputs = layer_compat.trace_outputs(self._checked_call, [inputs, mask])
@@ -186,7 +190,7 @@ class CustomLayer(TriesXla, BorrowingLayer):
         self._masked_outputs = self._surely_masked_outputs
         return outputs
 
-    def _checked_call(self, inputs_and_mask: list[Nest]) -> Any:
+    def _checked_call(self, inputs_and_mask: list[Nest]) -> Nest:
         inputs, mask = inputs_and_mask
         if mask is None and self._wrapped.needs_mask and isinstance(inputs, tf.Tensor):
             # Keras 3 may know of a mask only when it runs, as after a nested model.
@@ -195,7 +199,7 @@ class CustomLayer(TriesXla, BorrowingLayer):
         tf.nest.map_structure(self._known_shape, outputs)
         return outputs
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         with current_config_format():
             wrapped = _callable_config.serialize(self._wrapped, self.name)
         return {
@@ -214,8 +218,8 @@ class CustomLayer(TriesXla, BorrowingLayer):
         return super().from_config({"keep_masks": False, **config})
 
 
-def _cast_floats(values: Any, dtype: str, with_masks: bool = False) -> Any:
-    def cast(value: Any) -> Any:
+def _cast_floats(values: Nest, dtype: str, with_masks: bool = False) -> Nest:
+    def cast(value: Any) -> object:
         if not (tf.is_tensor(value) and value.dtype.is_floating):
             return value
         return masks.attach(tf.cast(value, dtype), masks.mask_of(value) if with_masks else None)

@@ -51,7 +51,7 @@ class EmbeddingBag(keras.layers.Layer):
         embeddings_constraint: Constraint = None,
         mask_zero: bool = False,
         combiner: str = "sum",
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         kwargs.pop(_HEEDS_MASK_ZERO, None)
         # The weights of a bag meet the table at full precision.
@@ -94,7 +94,7 @@ class EmbeddingBag(keras.layers.Layer):
         layer_compat.build_for_output_shape(self, shape)
         return layer_compat.output_shape([*shape[:-1], self.output_dim])
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         names = ["input_dim", "output_dim", "mask_zero", "combiner"]
         config = layer_config.config_of(self, *names, *layer_config.option_names("embeddings"))
         return {**super().get_config(), **config, _HEEDS_MASK_ZERO: True}

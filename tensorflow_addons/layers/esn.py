@@ -12,7 +12,7 @@ from tensorflow_addons.utils.types import Activation, Initializer
 
 
 def _of_cell(name: str) -> property:
-    def read(self: Any) -> Any:
+    def read(self: keras.layers.Layer) -> object:
         return getattr(self.cell, name)
 
     read.__doc__ = f"The cell's `{name}`."
@@ -56,7 +56,7 @@ class ESN(keras.layers.RNN):
         return_sequences: bool = False,
         go_backwards: bool = False,
         unroll: bool = False,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         cell = esn_cell.ESNCell(
             units,
@@ -98,7 +98,7 @@ class ESN(keras.layers.RNN):
         mask = layer_compat.mask_argument(mask, inputs)
         return super().call(inputs, mask=mask, training=training, initial_state=initial_state)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         config = {**super().get_config(), **layer_config.config_of(self, *esn_cell.ARGUMENTS)}
         config.pop("cell", None)
         return config

@@ -1,7 +1,5 @@
 """The GELU activation as a layer."""
 
-from typing import Any
-
 import tensorflow as tf
 
 from tensorflow_addons._runtime.checks import layer_checks
@@ -18,14 +16,14 @@ class GELU(SameShapeLayer):
         approximate: Whether to use the tanh approximation.
     """
 
-    def __init__(self, approximate: bool = True, **kwargs: Any) -> None:
+    def __init__(self, approximate: bool = True, **kwargs: object) -> None:
         super().__init__(**kwargs)
         self.approximate = layer_checks.flag(approximate, "approximate")
 
     def call(self, inputs: tf.Tensor) -> tf.Tensor:
         return gelu(inputs, self.approximate)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         return {**super().get_config(), "approximate": self.approximate}
 
 

@@ -41,7 +41,7 @@ class MaxUnpooling2D(Unpooling):
         padding: str = "SAME",
         *,
         check_width: bool = True,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         super().__init__(**kwargs)
         self.pool_size = layer_checks.sizes(pool_size, 2, "pool_size")
@@ -97,7 +97,7 @@ class MaxUnpooling2D(Unpooling):
             farthest = tf.maximum(farthest, tf.reduce_max(outside))
         return farthest
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         config = layer_config.config_of(self, "pool_size", "strides", "padding", "check_width")
         return {**super().get_config(), **config}
 

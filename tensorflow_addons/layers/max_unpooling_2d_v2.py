@@ -22,7 +22,7 @@ class MaxUnpooling2DV2(Unpooling):
             may be None, since it is always taken from the input.
     """
 
-    def __init__(self, output_size: Iterable[int | None], **kwargs: Any) -> None:
+    def __init__(self, output_size: Iterable[int | None], **kwargs: object) -> None:
         super().__init__(**kwargs)
         sizes = tuple(output_size) if isinstance(output_size, Iterable) else (output_size,) * 4
         if len(sizes) != 4:
@@ -37,5 +37,5 @@ class MaxUnpooling2DV2(Unpooling):
             )
         return list(self.output_size[1:])
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         return {**super().get_config(), "output_size": self.output_size}

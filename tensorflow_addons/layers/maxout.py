@@ -1,7 +1,5 @@
 """The maxout activation."""
 
-from typing import Any
-
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks, extremes
@@ -25,7 +23,7 @@ class Maxout(keras.layers.Layer):
         axis: The axis of the features.
     """
 
-    def __init__(self, num_units: int, axis: int = -1, **kwargs: Any) -> None:
+    def __init__(self, num_units: int, axis: int = -1, **kwargs: object) -> None:
         super().__init__(**kwargs)
         self.num_units = layer_checks.integer(num_units, "num_units")
         self.axis = layer_checks.integer(axis, "axis", None)
@@ -61,5 +59,5 @@ class Maxout(keras.layers.Layer):
         sizes[self._checked_axis(input_shape)] = self.num_units
         return layer_compat.output_shape(sizes)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         return {**super().get_config(), "num_units": self.num_units, "axis": self.axis}

@@ -9,7 +9,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import layer_compat, layer_config
-from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training
+from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training, Variable
 from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons._runtime.keras.masks import mask_of
 from tensorflow_addons.utils.types import Constraint, Initializer, Regularizer
@@ -62,7 +62,7 @@ class MultiHeadAttention(keras.layers.Layer):
         bias_constraint: Constraint = None,
         *,
         keep_masks: bool = True,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         super().__init__(**kwargs)
         self.head_size = layer_checks.integer(head_size, "head_size")
@@ -87,7 +87,7 @@ class MultiHeadAttention(keras.layers.Layer):
         self.supports_masking = True
 
     def build(self, input_shape: Shapes) -> None:
-        def kernel(name: str, rows: int, columns: int) -> Any:
+        def kernel(name: str, rows: int, columns: int) -> Variable:
             shape = (self.num_heads, rows, columns)
             return layer_config.add_weight(self, f"{name}_kernel", shape, like="kernel")
 
@@ -109,7 +109,7 @@ class MultiHeadAttention(keras.layers.Layer):
     ) -> Nest:
         _checked_shapes(tf.nest.map_structure(lambda tensor: tensor.shape, inputs))
 
-        def to_heads(index: int, kernel: Any) -> tf.Tensor:
+        def to_heads(index: int, kernel: tf.Tensor) -> tf.Tensor:
             tensor = checks.as_float_tensor(inputs[index], "inputs")
             return tf.einsum("...ed,hds->...hes", tensor, kernel)
 
@@ -160,7 +160,7 @@ class MultiHeadAttention(keras.layers.Layer):
         coefficients = layer_compat.output_shape([*batch, self.num_heads, query[-2], key[-2]])
         return (outputs, coefficients) if self.return_attn_coef else outputs
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         names = ["head_size", "num_heads", "output_size", "use_projection_bias", "return_attn_coef"]
         config = layer_config.config_of(self, *names, *layer_config.option_names("kernel", "bias"))
         config.update(dropout=self.dropout.rate, keep_masks=self.keep_masks)

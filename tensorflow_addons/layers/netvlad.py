@@ -1,7 +1,6 @@
 """NetVLAD pooling."""
 
 import math
-from typing import Any
 
 import tensorflow as tf
 
@@ -27,7 +26,7 @@ class NetVLAD(keras.layers.Layer):
         num_clusters: The number of centers.
     """
 
-    def __init__(self, num_clusters: int, **kwargs: Any) -> None:
+    def __init__(self, num_clusters: int, **kwargs: object) -> None:
         super().__init__(**kwargs)
         self.num_clusters = layer_checks.integer(num_clusters, "num_clusters")
         self.fc = keras.layers.Dense(
@@ -76,7 +75,7 @@ class NetVLAD(keras.layers.Layer):
         size = layer_checks.known_size(shape) * self.num_clusters
         return layer_compat.output_shape([shape[0], size])
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         return {**super().get_config(), "num_clusters": self.num_clusters}
 
 

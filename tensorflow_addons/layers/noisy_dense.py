@@ -2,13 +2,14 @@
 
 import math
 import random
+from collections.abc import Callable
 from typing import Any
 
 import tensorflow as tf
 
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import layer_compat, layer_config
-from tensorflow_addons._runtime.keras.annotations import Shapes
+from tensorflow_addons._runtime.keras.annotations import Shapes, Variable
 from tensorflow_addons._runtime.keras.compat import KerasTensor, keras, register
 from tensorflow_addons._runtime.ops import seeds
 from tensorflow_addons.utils.types import Activation, Constraint, Regularizer
@@ -54,7 +55,7 @@ class NoisyDense(keras.layers.Layer):
         activity_regularizer: Regularizer = None,
         kernel_constraint: Constraint = None,
         bias_constraint: Constraint = None,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         super().__init__(
             **layer_config.resolve(activity_regularizer=activity_regularizer), **kwargs
@@ -82,7 +83,9 @@ class NoisyDense(keras.layers.Layer):
             limit, sigma = math.sqrt(3 / features), _INDEPENDENT_SIGMA
         seed = [random.getrandbits(31), 0]
 
-        def add(kind: str, shape: tuple[int, ...], noise: Any) -> list[Any]:
+        def add(
+            kind: str, shape: tuple[int, ...], noise: Callable[[seeds.Seed], tf.Tensor]
+        ) -> list[Variable]:
             spread = keras.initializers.Constant(sigma)
             mean = keras.initializers.RandomUniform(-limit, limit)
             return [
@@ -105,14 +108,14 @@ class NoisyDense(keras.layers.Layer):
         self.input_spec = keras.layers.InputSpec(min_ndim=2, axes={-1: features})
         super().build(input_shape)
 
-    def _noise(self, shape: tuple[int, ...], seed: Any, stream: int) -> tf.Tensor:
+    def _noise(self, shape: tuple[int, ...], seed: seeds.Seed, stream: int) -> tf.Tensor:
         noise = tf.random.stateless_normal(shape, tf.add(seed, [0, stream]))
         return tf.sign(noise) * tf.sqrt(tf.abs(noise)) if self.use_factorised else noise
 
-    def _output_noise(self, seed: Any) -> tf.Tensor:
+    def _output_noise(self, seed: seeds.Seed) -> tf.Tensor:
         return self._noise((self.units,), seed, 0)
 
-    def _kernel_noise(self, seed: Any) -> tf.Tensor:
+    def _kernel_noise(self, seed: seeds.Seed) -> tf.Tensor:
         if self.use_factorised:
             return self._noise((self.last_dim, 1), seed, 1) * self._output_noise(seed)
         return self._noise((self.last_dim, self.units), seed, 1)
@@ -136,7 +139,7 @@ class NoisyDense(keras.layers.Layer):
         """Sets the noise to zero, until the next `reset_noise`."""
         self._set_noise(lambda _, shape: tf.zeros(shape))
 
-    def _set_noise(self, make: Any) -> None:
+    def _set_noise(self, make: Callable[..., tf.Tensor]) -> None:
         if not self.built:
             raise ValueError(f"Layer {self.name} has no noise yet: build or call it first.")
         with layer_compat.without_autocast():
@@ -147,7 +150,7 @@ class NoisyDense(keras.layers.Layer):
                 if eps is not None:
                     eps.assign(tf.cast(make(draw, eps.shape), self.dtype))
 
-    def __call__(self, *args: Any, **kwargs: Any) -> tf.Tensor:
+    def __call__(self, *args: object, **kwargs: object) -> tf.Tensor:
         named = [name for name in ("reset_noise", "remove_noise") if name in kwargs]
         if named and not (self._is_from_config and args and isinstance(args[0], KerasTensor)):
             raise TypeError(f"A call takes no `{named[0]}`: use the layer's `{named[0]}()`.")
@@ -174,7 +177,7 @@ class NoisyDense(keras.layers.Layer):
         shape = layer_checks.shape(input_shape, min_rank=2)
         return layer_compat.output_shape([*shape[:-1], self.units])
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         config = layer_config.config_of(
             self,
             "units",
@@ -197,5 +200,5 @@ class NoisyDense(keras.layers.Layer):
         return layer
 
 
-def _with_noise(mu: Any, sigma: Any, eps: Any) -> tf.Tensor:
+def _with_noise(mu: Variable, sigma: Variable, eps: Variable) -> tf.Tensor:
     return tf.add(mu, tf.multiply(sigma, eps))

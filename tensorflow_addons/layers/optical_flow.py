@@ -51,7 +51,7 @@ class CorrelationCost(keras.layers.Layer):
         data_format: str,
         *,
         pad_by_strides: bool = False,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         super().__init__(**kwargs)
         numbers = kernel_size, max_displacement, stride_1, stride_2, pad
@@ -80,7 +80,7 @@ class CorrelationCost(keras.layers.Layer):
         a, b = layer_checks.shapes(input_shape, "inputs", (2,))
         return layer_compat.output_shape(geometry.costs_shape(self._settings(), a, b))
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         config = layer_config.config_of(self, *_NUMBERS, "data_format", "pad_by_strides")
         return {**super().get_config(), **config}
 

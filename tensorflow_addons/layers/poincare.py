@@ -1,7 +1,6 @@
 """Projection into the Poincaré ball."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import tensorflow as tf
 
@@ -31,7 +30,7 @@ class PoincareNormalize(SameShapeLayer):
     """
 
     def __init__(
-        self, axis: int | Sequence[int] | None = 1, epsilon: float = 1e-5, **kwargs: Any
+        self, axis: int | Sequence[int] | None = 1, epsilon: float = 1e-5, **kwargs: object
     ) -> None:
         super().__init__(**kwargs)
         axes = None if axis is None else layer_checks.axes(axis)
@@ -52,5 +51,5 @@ class PoincareNormalize(SameShapeLayer):
         clamped = extremes.maximum(excess, tf.ones_like(excess))
         return tf.cast(wide * tf.math.rsqrt(clamped), inputs.dtype)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         return {**super().get_config(), "axis": self.axis, "epsilon": self.epsilon}

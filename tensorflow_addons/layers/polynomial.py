@@ -1,7 +1,6 @@
 """The cross layer of a Deep & Cross network."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import tensorflow as tf
 
@@ -44,7 +43,7 @@ class PolynomialCrossing(PairLayer):
         bias_initializer: Initializer = "zeros",
         kernel_regularizer: Regularizer = None,
         bias_regularizer: Regularizer = None,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         super().__init__(**kwargs)
         if projection_dim is not None:
@@ -83,7 +82,7 @@ class PolynomialCrossing(PairLayer):
         outputs = first * mixed + latest
         return tf.nn.bias_add(outputs, self.bias) if self.use_bias else outputs
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         config = layer_config.config_of(
             self,
             "projection_dim",

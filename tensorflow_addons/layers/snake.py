@@ -1,7 +1,5 @@
 """The Snake activation with a learned frequency."""
 
-from typing import Any
-
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
@@ -19,7 +17,7 @@ class Snake(SameShapeLayer):
         frequency_initializer: For that scalar.
     """
 
-    def __init__(self, frequency_initializer: Initializer = "ones", **kwargs: Any) -> None:
+    def __init__(self, frequency_initializer: Initializer = "ones", **kwargs: object) -> None:
         super().__init__(**kwargs)
         layer_config.set_options(self, frequency_initializer=frequency_initializer)
         self.frequency = self.add_weight(
@@ -36,5 +34,5 @@ class Snake(SameShapeLayer):
         ripple = tf.square(tf.sin(frequency * wide)) * tf.math.reciprocal(frequency)
         return tf.cast(wide + ripple, inputs.dtype)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         return {**super().get_config(), **layer_config.config_of(self, "frequency_initializer")}

@@ -1,7 +1,5 @@
 """The sparsemax activation as a layer."""
 
-from typing import Any
-
 import tensorflow as tf
 
 from tensorflow_addons._runtime.checks import layer_checks
@@ -19,7 +17,7 @@ class Sparsemax(SameShapeLayer):
         axis: The axis along which the output sums to one.
     """
 
-    def __init__(self, axis: int = -1, **kwargs: Any) -> None:
+    def __init__(self, axis: int = -1, **kwargs: object) -> None:
         super().__init__(**kwargs)
         self.axis = layer_checks.integer(axis, "axis", None)
 
@@ -30,5 +28,5 @@ class Sparsemax(SameShapeLayer):
     def call(self, inputs: tf.Tensor) -> tf.Tensor:
         return sparsemax(inputs, self.axis)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         return {**super().get_config(), "axis": self.axis}

@@ -36,9 +36,9 @@ class SpatialPyramidPooling2D(keras.layers.Layer):
         self,
         bins: Iterable[int | Iterable[int]],
         data_format: str | None = None,
-        *args: Any,
+        *args: object,
         adaptive: bool = True,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         super().__init__(*args, **kwargs)
         grids = list(bins) if isinstance(bins, Iterable) else []
@@ -61,7 +61,7 @@ class SpatialPyramidPooling2D(keras.layers.Layer):
                 message = f"`bins` asks for {finest} cells along axis {axis}, whose size is"
                 checks.require(size >= finest, message, size)
 
-    def call(self, inputs: tf.Tensor, **kwargs: Any) -> tf.Tensor:
+    def call(self, inputs: tf.Tensor, **kwargs: object) -> tf.Tensor:
         unknown = sorted(kwargs.keys() - {"mask", "training"})
         if unknown:
             raise TypeError(f"A call takes no argument `{unknown[0]}`.")
@@ -91,7 +91,7 @@ class SpatialPyramidPooling2D(keras.layers.Layer):
         cells = sum(rows * columns for rows, columns in self.bins)
         return layer_compat.output_shape([*shape[: axes.start], cells, *shape[axes.stop :]])
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         config = {"bins": list(self.bins), "data_format": self.data_format}
         return {**super().get_config(), **config, "adaptive": self.adaptive}
 

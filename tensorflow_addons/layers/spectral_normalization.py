@@ -1,13 +1,11 @@
 """Spectral normalization."""
 
-from typing import Any
-
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import layer_compat
-from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training
+from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Store, Training, Variable
 from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons.layers._kernel_wrapper import KernelWrapper
 
@@ -30,12 +28,14 @@ class SpectralNormalization(KernelWrapper):
         power_iterations: The steps by which each training call refines the estimate.
     """
 
-    def __init__(self, layer: keras.layers.Layer, power_iterations: int = 1, **kwargs: Any) -> None:
+    def __init__(
+        self, layer: keras.layers.Layer, power_iterations: int = 1, **kwargs: object
+    ) -> None:
         super().__init__(layer, **kwargs)
         self.power_iterations = layer_checks.integer(power_iterations, "power_iterations")
 
     @property
-    def w(self) -> Any:
+    def w(self) -> Variable:
         """The variable that is normalized."""
         return self._find_kernel(self.layer, "kernel", "embeddings")
 
@@ -56,7 +56,7 @@ class SpectralNormalization(KernelWrapper):
         super().build(input_shape)
 
     def call(
-        self, inputs: Nest, training: Training = None, mask: Nest | None = None, **kwargs: Any
+        self, inputs: Nest, training: Training = None, mask: Nest | None = None, **kwargs: object
     ) -> Nest:
         may_train = training is not None and training is not False and self._may_change(self.w)
         with tf.control_dependencies(self._normalize_if(training) if may_train else []):
@@ -70,7 +70,7 @@ class SpectralNormalization(KernelWrapper):
         w = self.w
         return layer_compat.assign_if(condition, [w, self.u], lambda: self._power_method(w))
 
-    def _power_method(self, w: Any) -> list[tf.Tensor]:
+    def _power_method(self, w: Variable) -> list[tf.Tensor]:
         kernel, start = (tf.stop_gradient(layer_compat.stored(v)) for v in (w, self.u))
         wide, u = checks.widen(kernel), checks.widen(start)
         matrix = tf.reshape(wide, (-1, kernel.shape[-1]))
@@ -85,12 +85,12 @@ class SpectralNormalization(KernelWrapper):
             tf.where(usable, tf.cast(u, start.dtype), start),
         ]
 
-    def load_own_variables(self, store: Any) -> None:
+    def load_own_variables(self, store: Store) -> None:
         # 0.23 stored a second copy of the kernel in front.
         count = len(store.keys())
         super().load_own_variables({"0": store["1"]} if count == 2 else store)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         return {**super().get_config(), "power_iterations": self.power_iterations}
 
 

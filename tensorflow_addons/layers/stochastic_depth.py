@@ -1,7 +1,6 @@
 """A residual connection whose branch is dropped at random."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import tensorflow as tf
 
@@ -29,7 +28,7 @@ class StochasticDepth(PairLayer):
 
     _INPUTS = "x"
 
-    def __init__(self, survival_probability: float = 0.5, **kwargs: Any) -> None:
+    def __init__(self, survival_probability: float = 0.5, **kwargs: object) -> None:
         super().__init__(**kwargs)
         self.survival_probability = layer_checks.number(
             survival_probability, "survival_probability", 0, 1
@@ -44,5 +43,5 @@ class StochasticDepth(PairLayer):
         )
         return shortcut + weight * residual
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         return {**super().get_config(), "survival_probability": self.survival_probability}

@@ -1,7 +1,5 @@
 """The thresholded linear unit."""
 
-from typing import Any
-
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks, extremes
@@ -38,7 +36,7 @@ class TLU(SameShapeLayer):
         alpha_initializer: Initializer = "zeros",
         alpha_regularizer: Regularizer = None,
         alpha_constraint: Constraint = None,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         super().__init__(**kwargs)
         self.affine = layer_checks.flag(affine, "affine")
@@ -67,6 +65,6 @@ class TLU(SameShapeLayer):
         tau = tf.convert_to_tensor(self.tau)
         return extremes.maximum(inputs, inputs * self.alpha + tau if self.affine else tau)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         names = layer_config.option_names("tau", "alpha")
         return {**super().get_config(), **layer_config.config_of(self, "affine", *names)}

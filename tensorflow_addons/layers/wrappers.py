@@ -8,7 +8,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks, extremes
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import layer_compat
-from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training
+from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Store, Training, Variable
 from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons._runtime.keras.dead_hooks import RefusesDeadHooks
 from tensorflow_addons._runtime.ops import tf_private
@@ -46,14 +46,14 @@ class WeightNormalization(RefusesDeadHooks, KernelWrapper):
 
     _DEAD_HOOKS: ClassVar = {"call": "_data_dep_init _init_norm _initialize_weights"}
 
-    def __init__(self, layer: keras.layers.Layer, data_init: bool = True, **kwargs: Any) -> None:
+    def __init__(self, layer: keras.layers.Layer, data_init: bool = True, **kwargs: object) -> None:
         super().__init__(layer, **kwargs)
         self.data_init = layer_checks.flag(data_init, "data_init")
         self.is_rnn = isinstance(layer, keras.layers.RNN)
         if self.data_init and not self._measures_data():
             warnings.warn("`data_init` has no effect on a recurrent layer.", stacklevel=2)
 
-    def _owner(self) -> Any:
+    def _owner(self) -> keras.layers.Layer:
         return self.layer.cell if self.is_rnn else self.layer
 
     def _measures_data(self) -> bool:
@@ -62,7 +62,7 @@ class WeightNormalization(RefusesDeadHooks, KernelWrapper):
     def _output_axis(self) -> int:
         return -2 if isinstance(self.layer, _TRANSPOSED) else -1
 
-    def _bias(self) -> list[Any]:
+    def _bias(self) -> list[Variable]:
         """The bias, if the first call sets one."""
         bias = getattr(self.layer, "bias", None) if self._measures_data() else None
         return [] if bias is None else [bias]
@@ -102,7 +102,7 @@ class WeightNormalization(RefusesDeadHooks, KernelWrapper):
         mask: Nest | None = None,
         initial_state: Nest | None = None,
         constants: Nest | None = None,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> Nest:
         # tf_keras's `Bidirectional` passes these two only to a `call` that names them.
         kwargs.update(initial_state=initial_state, constants=constants)
@@ -114,7 +114,7 @@ class WeightNormalization(RefusesDeadHooks, KernelWrapper):
         with tf.control_dependencies(self._initialize_once(inputs, mask)):
             return self._with_kernel(self._normalized_kernel())(inputs, **arguments)
 
-    def _call_layer(self, *args: Any, **kwargs: Any) -> Nest:
+    def _call_layer(self, *args: object, **kwargs: object) -> Nest:
         return self._with_kernel(self._current_kernel()).call(*args, **kwargs)
 
     def _with_kernel(self, kernel: tf.Tensor) -> keras.layers.Layer:
@@ -164,9 +164,8 @@ class WeightNormalization(RefusesDeadHooks, KernelWrapper):
             self.layer, zeros, activation=keras.activations.linear, activity_regularizer=None
         )
         channels_first = getattr(self.layer, "data_format", None) == "channels_first"
-        if not self.layer.supports_masking:
-            mask = None
-        return _data_init.channel_sums(linear(inputs), 1 if channels_first else -1, mask)
+        present = tf.nest.flatten(mask)[0] if self.layer.supports_masking else None
+        return _data_init.channel_sums(linear(inputs), 1 if channels_first else -1, present)
 
     def _starting_weights(self, sums: tf.Tensor | None) -> list[tf.Tensor]:
         """The first `g`, `v` and, if it is set, bias."""
@@ -182,7 +181,7 @@ class WeightNormalization(RefusesDeadHooks, KernelWrapper):
             v = tf.cast(kernel, v.dtype)
         return [tf.cast(tf.sqrt(_squared_norms(kernel)), v.dtype), v, *biases]
 
-    def remove(self) -> Any:
+    def remove(self) -> keras.layers.Layer:
         """Writes the normalized kernel into the wrapped layer, and returns that as a plain one."""
         if self.built and self._is_initialized():
             g, kernel = layer_compat.stored(self.g), self._normalized_kernel()
@@ -193,11 +192,11 @@ class WeightNormalization(RefusesDeadHooks, KernelWrapper):
         vars(self.layer).pop("call", None)
         return self.layer
 
-    def save_own_variables(self, store: Any) -> None:
+    def save_own_variables(self, store: Store) -> None:
         for index, weight in enumerate([self.g, self.v, self._initialized] if self.built else []):
             store[str(index)] = weight.numpy()
 
-    def load_own_variables(self, store: Any) -> None:
+    def load_own_variables(self, store: Store) -> None:
         if not self.built or len(store.keys()) != 3:
             super().load_own_variables(store)  # Raises, unless there is nothing to load.
             return
@@ -205,7 +204,7 @@ class WeightNormalization(RefusesDeadHooks, KernelWrapper):
             weight.assign(store[str(index)][()])
         _weight_norm_files.tolerate_missing_kernel(self._owner(), self.v)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         return {**super().get_config(), "data_init": self.data_init}
 
 

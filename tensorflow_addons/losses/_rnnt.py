@@ -1,7 +1,5 @@
 """The transducer loss of speech recognition."""
 
-from typing import Any
-
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
@@ -125,5 +123,5 @@ class RNNTLoss(Loss):
         packed = checks.after(checks.require(tf.equal(found, wanted), message, wanted), packed)
         return _wide_loss(logits, packed[:, 2:], packed[:, 0], packed[:, 1], self.blank)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         return {**super().get_config(), "blank": self.blank}

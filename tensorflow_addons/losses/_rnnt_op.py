@@ -33,7 +33,7 @@ def _gradient(op: tf.Operation, upstream: tf.Tensor, _: tf.Tensor) -> list[tf.Te
     return [kernel(*op.inputs, op.outputs[1], upstream, op.get_attr("blank")), None, None, None]
 
 
-def _gradient_py(op: tf.Operation, *inputs: tf.Tensor) -> tf.Tensor:
+def _gradient_py(op: tf.Operation, *inputs: tf.Tensor) -> tf.Tensor | None:
     """The lattice is a function of the logits, so it is computed again and not differentiated."""
     logits, labels, frames, counts, _, upstream = inputs
 

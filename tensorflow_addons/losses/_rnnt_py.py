@@ -88,7 +88,7 @@ def _log_likelihood_gradient(
     """A loop of its own, since `tf.vectorized_map` cannot take TensorFlow's gradient of one."""
 
     def back(d_alphas: tf.Tensor, *inputs: tf.Tensor) -> tuple[tf.Tensor, list[tf.Tensor]]:
-        d_alphas, d_edges, _ = gradients.pull_back(_step, inputs, [d_alphas, None])
+        d_alphas, d_edges, _ = gradients.pull_back_or_zeros(_step, inputs, [d_alphas, None])
         return d_alphas, [d_edges]
 
     active = _is_active(diagonals, steps)

@@ -2,7 +2,6 @@
 
 import math
 import numbers
-from typing import Any
 
 import tensorflow as tf
 
@@ -154,7 +153,7 @@ class SoftDTWLoss(Loss):
         own = soft_dtw(true, true, m, m, self.gamma) + soft_dtw(pred, pred, n, n, self.gamma)
         return soft_dtw(pred, true, n, m, self.gamma) - own / 2
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         return {**super().get_config(), "gamma": self.gamma, "mask_value": self.mask_value}
 
 

@@ -37,7 +37,7 @@ def _gradient(op: tf.Operation, upstream: tf.Tensor, _: tf.Tensor) -> list[tf.Te
     return [d_x, d_y, None, None, None]
 
 
-def _gradient_py(_: tf.Operation, *inputs: tf.Tensor) -> list[tf.Tensor]:
+def _gradient_py(_: tf.Operation, *inputs: tf.Tensor) -> list[tf.Tensor | None]:
     """The borders are a function of the series, so they are computed again."""
     return gradients.pull_back(_soft_dtw_py.soft_dtw, inputs[:5], inputs[6:])[:2]
 

@@ -1,7 +1,5 @@
 """The sparsemax loss."""
 
-from typing import Any
-
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
@@ -101,5 +99,5 @@ class SparsemaxLoss(LossFunctionWrapper):
         super().__init__(sparsemax_loss_from_logits, reduction, name)
         self.from_logits = from_logits
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         return {**super().get_config(), "from_logits": self.from_logits}

@@ -2,7 +2,6 @@
 
 import numbers
 from collections.abc import Callable, Iterable
-from typing import Any
 
 import numpy as np
 import tensorflow as tf
@@ -33,7 +32,7 @@ class SummingMetric(metric.Metric):
         state_shape: tuple[int, ...] | None,
         name: str | None,
         dtype: AcceptableDTypes,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         dtype = keras.backend.floatx() if dtype is None else tf.as_dtype(dtype).name
         super().__init__(name=name, dtype=dtype, **kwargs)
@@ -50,11 +49,11 @@ class SummingMetric(metric.Metric):
     def _read(self) -> tf.Tensor:
         return tf.convert_to_tensor(self._state)
 
-    def _evaluate(self, formula: Callable[..., tf.Tensor], *options: Any) -> tf.Tensor:
+    def _evaluate(self, formula: Callable[..., tf.Tensor], *options: object) -> tf.Tensor:
         """`formula(state, *options)` in the dtype of the metric."""
         return _evaluate(formula, self.dtype, self._read(), *options)
 
-    def _options(self) -> dict[str, Any]:
+    def _options(self) -> dict[str, object]:
         """The constructor's arguments other than `name` and `dtype`."""
         return {}
 
@@ -94,12 +93,12 @@ class SummingMetric(metric.Metric):
         """The older name of `reset_state`."""
         self.reset_state()
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         return {**super().get_config(), **self._options()}
 
 
 @graph_when_eager
-def _evaluate(formula: Callable[..., tf.Tensor], dtype: str, *args: Any) -> tf.Tensor:
+def _evaluate(formula: Callable[..., tf.Tensor], dtype: str, *args: object) -> tf.Tensor:
     result = formula(*args)
     if tf.as_dtype(dtype).is_integer:
         result = tf.where(tf.math.is_nan(result), -tf.ones((), result.dtype), tf.round(result))
@@ -107,12 +106,18 @@ def _evaluate(formula: Callable[..., tf.Tensor], dtype: str, *args: Any) -> tf.T
 
 
 @checks.guarded
-def as_weights(sample_weight: TensorLike | None, output: object) -> tf.Tensor | None:
+def as_weights(
+    sample_weight: TensorLike | None, output: object
+) -> tf.Tensor | tf.RaggedTensor | None:
     """The sample weights, zero where the model masked its `output`."""
-    if sample_weight is None:
-        return masks.mask_of(output)
     if isinstance(sample_weight, tf.RaggedTensor) and isinstance(output, tf.RaggedTensor):
         return sample_weight
+    return _masked_weights(sample_weight, output)
+
+
+def _masked_weights(sample_weight: TensorLike | None, output: object) -> tf.Tensor | None:
+    if sample_weight is None:
+        return masks.mask_of(output)
     weights = checks.as_real_tensor(sample_weight, "sample_weight", tf.float64)
     mask = masks.unapplied_mask(output)
     if mask is None:
@@ -129,7 +134,7 @@ def as_batch(
     return (
         checks.as_real_tensor(targets.dense(y_true), "y_true", tf.float64),
         checks.as_real_tensor(y_pred, "y_pred", tf.float64),
-        as_weights(sample_weight, y_pred),
+        _masked_weights(sample_weight, y_pred),
     )
 
 
@@ -142,8 +147,11 @@ def as_entries(
             missing = values.shape.rank - (weights.shape.rank or 0)
             weights = tf.cast(weights, tf.float64)[(..., *[None] * missing)]
         if weights is not None:
-            weights = (tf.ones_like(values, tf.float64) * tf.cast(weights, tf.float64)).flat_values
+            ones = values.with_flat_values(tf.ones_like(values.flat_values, tf.float64))
+            weights = (ones * tf.cast(weights, tf.float64)).flat_values
         values = values.flat_values
+    elif isinstance(weights, tf.RaggedTensor):
+        raise TypeError(f"`sample_weight` may be ragged only if `{name}` is.")
     return checks.as_real_tensor(targets.dense(values), name, tf.float64), weights
 
 
@@ -166,7 +174,7 @@ class AveragingMetric(SummingMetric):
 
     _SUMS_OF_0_23 = ("total", "count")
 
-    def __init__(self, name: str | None, dtype: AcceptableDTypes, **kwargs: Any) -> None:
+    def __init__(self, name: str | None, dtype: AcceptableDTypes, **kwargs: object) -> None:
         super().__init__((2,), name, dtype, **kwargs)
 
     @property

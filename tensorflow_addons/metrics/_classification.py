@@ -111,13 +111,13 @@ def _by_width(
     return result
 
 
-def _true_ids(labels: tf.Tensor, num_classes: int, ignored: tf.Tensor) -> tf.Tensor:
+def _true_ids(labels: tf.Tensor, num_classes: int, ignored: tf.Tensor | bool) -> tf.Tensor:
     message = f"`y_true` has one value per example, so it must hold class ids below {num_classes}."
     return targets.class_ids(labels, num_classes, message, ignored)
 
 
 def _predicted_ids(
-    values: tf.Tensor, num_classes: int, threshold: float | None, ignored: tf.Tensor
+    values: tf.Tensor, num_classes: int, threshold: float | None, ignored: tf.Tensor | bool
 ) -> tf.Tensor:
     if num_classes == 2 and values.dtype.is_floating:
         positive = above(values, 0.5 if threshold is None else threshold)

@@ -49,7 +49,7 @@ def fold_bands(
     height, width = checks.dims(table)
     if isinstance(height, int) and height * width <= _BAND_CELLS:
         return step(start, table, tf.range(height))
-    size = tf.minimum(max(_BAND_CELLS // width, 1), height)
+    size = tf.minimum(tf.maximum(_BAND_CELLS // width, 1), height)
 
     def advance(first: tf.Tensor, carried: list[tf.Tensor]) -> tuple[tf.Tensor, list[tf.Tensor]]:
         rows = first + tf.range(size)

@@ -1,7 +1,5 @@
 """Cohen's kappa."""
 
-from typing import Any
-
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
@@ -93,7 +91,7 @@ class CohenKappa(_classification.ConfusionMetric):
     def result(self) -> tf.Tensor:
         return self._evaluate(_kappa, self.weightage)
 
-    def _options(self) -> dict[str, Any]:
+    def _options(self) -> dict[str, object]:
         names = ("num_classes", "weightage", "sparse_labels", "regression")
         return {name: getattr(self, name) for name in names}
 

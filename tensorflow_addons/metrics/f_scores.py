@@ -1,7 +1,5 @@
 """F-scores."""
 
-from typing import Any
-
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
@@ -50,7 +48,7 @@ class FBetaScore(_classification.LabelCountingMetric):
         threshold: FloatTensorLike | None = None,
         name: str = "fbeta_score",
         dtype: AcceptableDTypes = None,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         num_classes = layer_checks.integer(num_classes, "num_classes", 1)
         if average not in _AVERAGES:
@@ -123,7 +121,7 @@ class FBetaScore(_classification.LabelCountingMetric):
     def result(self) -> tf.Tensor:
         return self._evaluate(_f_score, self.beta, self.average)
 
-    def _options(self) -> dict[str, Any]:
+    def _options(self) -> dict[str, object]:
         names = ("num_classes", "average", "beta", "threshold")
         return {name: getattr(self, name) for name in names}
 
@@ -148,7 +146,7 @@ class F1Score(FBetaScore):
     ) -> None:
         super().__init__(num_classes, average, 1.0, threshold, name, dtype)
 
-    def _options(self) -> dict[str, Any]:
+    def _options(self) -> dict[str, object]:
         return {name: value for name, value in super()._options().items() if name != "beta"}
 
 

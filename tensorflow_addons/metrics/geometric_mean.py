@@ -1,7 +1,5 @@
 """The geometric mean."""
 
-from typing import Any
-
 import tensorflow as tf
 
 from tensorflow_addons._runtime.keras.compat import register
@@ -25,7 +23,7 @@ class GeometricMean(_base.AveragingMetric):
     """
 
     def __init__(
-        self, name: str = "geometric_mean", dtype: AcceptableDTypes = None, **kwargs: Any
+        self, name: str = "geometric_mean", dtype: AcceptableDTypes = None, **kwargs: object
     ) -> None:
         super().__init__(name, dtype, **kwargs)
 

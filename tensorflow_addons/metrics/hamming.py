@@ -1,7 +1,5 @@
 """The Hamming distance and loss."""
 
-from typing import Any
-
 import numpy as np
 import tensorflow as tf
 
@@ -154,7 +152,7 @@ class HammingLoss(MeanMetricWrapper):
         name: str = "hamming_loss",
         threshold: TensorLike | None = None,
         dtype: AcceptableDTypes = None,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         if kwargs:
             raise TypeError(f"HammingLoss has no argument `{next(iter(kwargs))}`.")

@@ -1,7 +1,5 @@
 """The Matthews correlation coefficient."""
 
-from typing import Any
-
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
@@ -34,7 +32,7 @@ class MatthewsCorrelationCoefficient(_classification.ConfusionMetric):
         num_classes: FloatTensorLike,
         name: str = "MatthewsCorrelationCoefficient",
         dtype: AcceptableDTypes = None,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         num_classes = layer_checks.integer(num_classes, "num_classes", 1)
         super().__init__(max(num_classes, 2), name, dtype, **kwargs)
@@ -51,7 +49,7 @@ class MatthewsCorrelationCoefficient(_classification.ConfusionMetric):
     def result(self) -> tf.Tensor:
         return self._evaluate(_matthews)
 
-    def _options(self) -> dict[str, Any]:
+    def _options(self) -> dict[str, object]:
         return {"num_classes": self.num_classes}
 
 

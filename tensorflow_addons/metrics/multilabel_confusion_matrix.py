@@ -1,7 +1,5 @@
 """A confusion matrix for each label."""
 
-from typing import Any
-
 import tensorflow as tf
 
 from tensorflow_addons._runtime.checks import layer_checks
@@ -33,7 +31,7 @@ class MultiLabelConfusionMatrix(_classification.LabelCountingMetric):
         num_classes: FloatTensorLike,
         name: str = "Multilabel_confusion_matrix",
         dtype: AcceptableDTypes = None,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         num_classes = layer_checks.integer(num_classes, "num_classes", 1)
         super().__init__((4, num_classes), name, dtype, **kwargs)
@@ -50,7 +48,7 @@ class MultiLabelConfusionMatrix(_classification.LabelCountingMetric):
     def result(self) -> tf.Tensor:
         return self._evaluate(_matrices)
 
-    def _options(self) -> dict[str, Any]:
+    def _options(self) -> dict[str, object]:
         return {"num_classes": self.num_classes}
 
 

@@ -54,7 +54,7 @@ class RSquare(_base.SummingMetric):
         dtype: AcceptableDTypes = None,
         multioutput: str = "uniform_average",
         num_regressors: int = 0,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         if multioutput not in _MULTIOUTPUTS:
             raise ValueError(f"`multioutput` must be one of {_MULTIOUTPUTS}, got {multioutput!r}.")
@@ -108,7 +108,7 @@ class RSquare(_base.SummingMetric):
             return tf.zeros((), self.dtype)
         return self._evaluate(_r_square, self.multioutput, self.num_regressors)
 
-    def _options(self) -> dict[str, Any]:
+    def _options(self) -> dict[str, object]:
         return {"multioutput": self.multioutput, "num_regressors": self.num_regressors}
 
     @classmethod

@@ -1,7 +1,6 @@
 """Correlations of a stream of pairs, in bounded memory."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import tensorflow as tf
@@ -111,7 +110,7 @@ class CorrelationBase(_base.SummingMetric):
             return self._evaluate(formula)
         return self._evaluate(_of_summaries, tuple(self._state.shape), formula)
 
-    def _options(self) -> dict[str, Any]:
+    def _options(self) -> dict[str, object]:
         ends = ("min", "max", "cutpoints")
         names = [f"{side}_{end}" for side in ("actual", "preds") for end in ends]
         return {name: getattr(self, name) for name in names}

@@ -54,7 +54,7 @@ class MeanMetricWrapper(_base.AveragingMetric):
     @_base.without_autograph
     def _as_arguments(
         self, y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike | None
-    ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor | None]:
+    ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor | tf.RaggedTensor | None]:
         def convert(value: TensorLike, name: str) -> tf.Tensor:
             if not isinstance(value, (tf.RaggedTensor, tf.SparseTensor)):
                 value = checks.as_real_tensor(value, name, tf.float64)
@@ -66,7 +66,7 @@ class MeanMetricWrapper(_base.AveragingMetric):
         return *pair, _base.as_weights(sample_weight, y_pred)
 
     @_base.without_autograph
-    def _add_values(self, values: TensorLike, weights: tf.Tensor | None) -> None:
+    def _add_values(self, values: TensorLike, weights: tf.Tensor | tf.RaggedTensor | None) -> None:
         values, weights = _base.as_entries(values, "fn(y_true, y_pred)", weights)
         self._add(_base.weighted_sums(values, weights, tf.identity))
 
@@ -74,7 +74,7 @@ class MeanMetricWrapper(_base.AveragingMetric):
     def result(self) -> tf.Tensor:
         return self._evaluate(_mean)
 
-    def _options(self) -> dict[str, Any]:
+    def _options(self) -> dict[str, object]:
         options = keras_training.plain_config(dict(self._fn_kwargs))
         # A subclass chooses its own function.
         return {**options, "fn": self._fn} if type(self) is MeanMetricWrapper else options

@@ -39,7 +39,7 @@ def _keras_module(name: str) -> str | None:
     return None
 
 
-def known_objects(model: dict[str, Any]) -> dict[str, Any]:
+def known_objects(model: dict[str, Any]) -> dict[str, type]:
     """The classes that a file may name and Keras would not find."""
     # 0.23 stored some of ours under their plain names.
     classes = {key.removeprefix("Addons>"): v for key, v in KERAS_OBJECTS.items()}

@@ -4,7 +4,7 @@ import contextlib
 import contextvars
 import dataclasses
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tensorflow_addons._runtime.keras.compat import keras
 
@@ -29,7 +29,7 @@ class StoredModel(NamedTuple):
 class Conversion:
     """The options of a conversion, and what it has rebuilt so far."""
 
-    custom_objects: dict[str, Any]
+    custom_objects: dict[str, object]
     makes_masks: bool = False
     models: dict[int, StoredModel] = dataclasses.field(default_factory=dict)
 

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 import tensorflow as tf
+from typing_extensions import Self
 
 from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons.migrate import _configs, _conversion, _tensorflow_ops
@@ -47,7 +48,7 @@ class Keras2Sequential:
     """Keras's deserializer calls `from_config`, also for a model inside another layer."""
 
     @classmethod
-    def from_config(cls, wrapped: dict[str, str]) -> Any:
+    def from_config(cls, wrapped: dict[str, str]) -> Self:
         stored = json.loads(wrapped["stored"])
         config = stored["config"]
         first = config["layers"][0]
@@ -61,7 +62,7 @@ class Keras2Sequential:
         )
 
 
-def _is_reference(value: Any) -> bool:
+def _is_reference(value: object) -> bool:
     """Whether it is [layer, call, output], perhaps with keywords, or a constant in that form."""
     if not (isinstance(value, list) and len(value) in (3, 4) and isinstance(value[0], str)):
         return False
@@ -91,7 +92,7 @@ class Keras2Functional:
             ]
 
     @classmethod
-    def from_config(cls, wrapped: dict[str, str]) -> Any:
+    def from_config(cls, wrapped: dict[str, str]) -> Self:
         config = json.loads(wrapped["stored"])["config"]
         graph = cls(config["layers"])
         graph._replay()

@@ -12,6 +12,7 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime.keras import layer_compat, safe_mode
+from tensorflow_addons._runtime.keras.annotations import Nest
 from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons.migrate import _configs, _conversion
 
@@ -40,7 +41,7 @@ class Keras2Lambda:
         return layer
 
 
-def _output_spec(layer: keras.layers.Layer, inputs: Any, **_: Any) -> Any:
+def _output_spec(layer: keras.layers.Layer, inputs: Nest, **_: object) -> Any:
     outputs = layer_compat.trace_function(layer.call, inputs)
     if outputs is None:
         return keras.layers.Lambda.compute_output_spec(layer, inputs)

@@ -14,7 +14,7 @@ from tensorflow_addons.layers import Maxout, NetVLAD, PoincareNormalize, Snake, 
 
 
 class _Keras2Rule(keras.layers.Layer):
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, *args: object, **kwargs: object) -> None:
         super().__init__(*args, **kwargs)
         self.supports_masking = True
 

@@ -3,11 +3,13 @@
 import json
 import os
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import safe_mode as safe_loading
 from tensorflow_addons._runtime.keras import saved_models
+from tensorflow_addons._runtime.keras.annotations import CustomObjects
 from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons.migrate import (
     _configs,
@@ -34,7 +36,7 @@ _WAY_OUT = (
 
 def load_model(
     path: str | os.PathLike,
-    custom_objects: dict[str, Any] | None = None,
+    custom_objects: CustomObjects = None,
     compile: bool = True,
     safe_mode: bool = True,
 ) -> keras.Model:
@@ -96,7 +98,7 @@ def _cause(error: BaseException) -> str:
 
 
 def _load_with_keras(
-    file: StoredFile, objects: dict[str, Any], compile: bool, safe_mode: bool
+    file: StoredFile, objects: Mapping[str, object], compile: bool, safe_mode: bool
 ) -> keras.Model:
     def function_as_name(value: dict[str, Any]) -> Any:
         return value["config"] if value.get("class_name") == "function" else value

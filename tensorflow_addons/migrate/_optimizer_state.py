@@ -5,7 +5,6 @@ import dataclasses
 import re
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -83,7 +82,7 @@ def from_checkpoint(
     return state
 
 
-def _stored_by_us(arrays: dict[str, Any]) -> State | None:
+def _stored_by_us(arrays: dict[str, np.ndarray]) -> State | None:
     """What tf_keras_saving.py wrote: `<optimizer>.<slot>.<position of the variable>`."""
     parts = {key: key.split(".")[-2:] for key in arrays}
     keys = [key for key, (_, position) in parts.items() if position.isdigit()]
@@ -162,7 +161,7 @@ def _by_slot(
     }
 
 
-def _slots(optimizer: AnyOptimizer, weights: list[Variable]) -> dict[_SlotKey, Any]:
+def _slots(optimizer: AnyOptimizer, weights: list[Variable]) -> dict[_SlotKey, Variable]:
     if isinstance(optimizer, Slots):
         order = optimizer._slot_order(weights)
         return {(slot.name, id(w)): optimizer.get_slot(w, slot.name) for w, slot in order}

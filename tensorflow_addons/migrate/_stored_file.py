@@ -8,7 +8,11 @@ import shutil
 import tempfile
 import zipfile
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import h5py
+
 
 WEIGHTS = "model.weights.h5"
 _CONFIG = "config.json"
@@ -91,7 +95,7 @@ def _refuse_outside_data(path: str) -> None:
     """HDF5 can link to other files, and take an array's bytes from one. Keras writes neither."""
     import h5py
 
-    def check(name: str, item: h5py.HLObject) -> None:
+    def check(name: str, item: "h5py.HLObject") -> None:
         if isinstance(item, h5py.Group):
             outside = any(isinstance(item.get(x, getlink=True), h5py.ExternalLink) for x in item)
         else:
@@ -122,13 +126,13 @@ def text(value: str | bytes) -> str:
     return value.decode() if isinstance(value, bytes) else str(value)
 
 
-def datasets(file: Any) -> dict[str, Any]:
+def datasets(file: "h5py.Group") -> dict[str, Any]:
     """The arrays of an open HDF5 file by their paths."""
     import h5py
 
     found = {}
 
-    def note(name: str, item: Any) -> None:
+    def note(name: str, item: "h5py.Group | h5py.Dataset") -> None:
         if isinstance(item, h5py.Dataset):
             found[name] = item
 
@@ -136,7 +140,7 @@ def datasets(file: Any) -> dict[str, Any]:
     return found
 
 
-def listed_in(group: Any, attribute: str) -> list[str]:
+def listed_in(group: "h5py.Group", attribute: str) -> list[str]:
     """A list of names, which Keras splits over numbered attributes if it is long."""
     if attribute in group.attrs:
         return [text(name) for name in group.attrs[attribute]]

@@ -64,12 +64,12 @@ def _find(name: str) -> Callable[..., Any]:
 
 
 @accepts_keras_tensors
-def tensorflow_op(name: str, first: Any, keywords: list[tuple[str, Any]]) -> Any:
+def tensorflow_op(name: str, first: object, keywords: list[tuple[str, object]]) -> Any:
     """Calls `tf.<name>(first, **dict(keywords))`."""
     return _find(name)(first, **dict(keywords))
 
 
-def apply(config: dict[str, Any], first: Any, keywords: dict[str, Any]) -> Any:
+def apply(config: dict[str, Any], first: object, keywords: dict[str, object]) -> Any:
     """Does what a stored TFOpLambda or SlicingOpLambda layer did."""
     if "slice_spec" in keywords:
         spec = keywords["slice_spec"]
@@ -77,7 +77,7 @@ def apply(config: dict[str, Any], first: Any, keywords: dict[str, Any]) -> Any:
     return tensorflow_op(config["function"], first, [*keywords.items()])
 
 
-def _plain_index(item: Any) -> Any:
+def _plain_index(item: object) -> object:
     """A form that can be saved again: a tuple for a slice, and a string for an ellipsis."""
     if not isinstance(item, dict):
         return item

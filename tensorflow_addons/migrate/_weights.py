@@ -4,7 +4,7 @@ import collections
 import itertools
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from tensorflow_addons._runtime.keras import layer_compat
 from tensorflow_addons._runtime.keras.annotations import Variable
 from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons.migrate import _conversion, _stored_file
+
+if TYPE_CHECKING:
+    import h5py
 
 _OWN = "top_level_model_weights"
 _PROJECTIONS = {f"_{role}_dense" for role in ("query", "key", "value", "output")}
@@ -127,7 +130,7 @@ def from_archive(model: keras.Model, copy: str) -> None:
 
 
 def _groups(
-    layer: keras.layers.Layer, file: Any, path: str
+    layer: keras.layers.Layer, file: "h5py.Group", path: str
 ) -> Iterator[tuple[keras.layers.Layer, str]]:
     """Each layer that is no model, and where Keras 2 put it: under its class and a count."""
     stored = _conversion.stored_model(layer)
@@ -148,7 +151,7 @@ def _groups(
         yield from _groups(each, file, f"{folder}/{name}{suffix}")
 
 
-def _rename_attention_weights(file: Any) -> None:
+def _rename_attention_weights(file: "h5py.Group") -> None:
     """Keras 3 stores the projections of its own MultiHeadAttention without the underscore."""
     names: list[str] = []
     file.visit(names.append)

@@ -1,9 +1,9 @@
 """Adam, and what its relatives share."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import tensorflow as tf
+from numpy.typing import ArrayLike
 
 from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons._runtime.keras.optimizer.slots import Slot
@@ -13,7 +13,7 @@ from tensorflow_addons.optimizers._rule import Rule, Scalars
 from tensorflow_addons.optimizers._view import View
 
 
-def betas(beta_1: Hyper, beta_2: Hyper) -> dict[str, Any]:
+def betas(beta_1: Hyper, beta_2: Hyper) -> dict[str, Hyper]:
     """The checked decay rates of the two moments."""
     return {
         "beta_1": _arguments.decay_rate(beta_1, "beta_1"),
@@ -21,7 +21,7 @@ def betas(beta_1: Hyper, beta_2: Hyper) -> dict[str, Any]:
     }
 
 
-def checked_epsilon(epsilon: Any) -> Any:
+def checked_epsilon(epsilon: Hyper) -> Hyper:
     """`epsilon`, or Keras's own for `None`."""
     return _arguments.scalar(keras.backend.epsilon() if epsilon is None else epsilon, "epsilon", 0)
 
@@ -64,7 +64,7 @@ class TwoMoments(Rule):
             use_locking=True,
         )
 
-    def set_weights(self, weights: Sequence[Any]) -> None:
+    def set_weights(self, weights: Sequence[ArrayLike]) -> None:
         """Sets the state from `get_weights`. Stored `vhat` slots are dropped without `amsgrad`."""
         try:
             super().set_weights(weights)
@@ -88,7 +88,7 @@ class Adam(TwoMoments):
         epsilon: float,
         amsgrad: bool,
         name: str,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         settings = {"epsilon": checked_epsilon(epsilon), "amsgrad": bool(amsgrad)}
         super().__init__(name, learning_rate, betas(beta_1, beta_2), settings, **kwargs)

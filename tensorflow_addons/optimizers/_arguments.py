@@ -49,14 +49,14 @@ def rates(value: FloatTensorLike, name: str) -> FloatTensorLike:
     return value
 
 
-def decay_rate(value: Any, name: str) -> Any:
+def decay_rate(value: object, name: str) -> Any:
     """Returns the decay rate of a moment whose bias is corrected, which rules out 1."""
     if isinstance(value, numbers.Real) and not 0 <= float(value) < 1:
         raise ValueError(f"`{name}` must be in [0, 1), got {value}.")
     return scalar(value, name)
 
 
-def count(value: Any, name: str, low: float = -math.inf) -> Any:
+def count(value: object, name: str, low: float = -math.inf) -> Any:
     """Returns a number of steps, or a tensor that holds one."""
     if tf.is_tensor(value):
         return scalar(value, name)
@@ -101,7 +101,7 @@ def matches(variable: Variable, expressions: Iterable[str] | None) -> bool:
     return any(re.search(each, path) or re.search(each, f"{path}:0") for each in expressions)
 
 
-def penalties(l1: Any, l2: Any) -> dict[str, Any]:
+def penalties(l1: Hyper, l2: Hyper) -> dict[str, Hyper]:
     """The checked strengths of a proximal step."""
     strengths = {"l1_regularization_strength": l1, "l2_regularization_strength": l2}
     return {name: scalar(value, name, 0) for name, value in strengths.items()}

@@ -1,10 +1,11 @@
 """Weight decay that is a step of its own, for any optimizer class."""
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import tensorflow as tf
+from typing_extensions import Self
 
 from tensorflow_addons._runtime.keras.annotations import CustomObjects, Gradient, Variable
 from tensorflow_addons._runtime.keras.optimizer import WrapperBase, gradients, overrides, stock
@@ -42,7 +43,7 @@ class DecoupledWeightDecayExtension(Excluding, Hyperparameters):
         self,
         weight_decay: Hyper,
         exclude_from_weight_decay: Iterable[str] | None = None,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         if isinstance(self, WrapperBase):
             raise TypeError("A wrapper cannot decay weights. Extend the optimizer inside it.")
@@ -57,30 +58,30 @@ class DecoupledWeightDecayExtension(Excluding, Hyperparameters):
 
     def minimize(
         self,
-        loss: Any,
-        var_list: Any,
+        loss: tf.Tensor | Callable[[], tf.Tensor],
+        var_list: gradients.Variables,
         grad_loss: tf.Tensor | None = None,
         name: str | None = None,
-        decay_var_list: Iterable[Any] | None = None,
+        decay_var_list: Iterable[Variable] | None = None,
         tape: tf.GradientTape | None = None,
-    ) -> Any:
+    ) -> object:
         """Takes one step on `loss`: a function of no arguments, or a tensor that `tape` saw.
 
         `decay_var_list` is as in `apply_gradients`.
         """
         pairs = gradients.differentiate(self, loss, var_list, grad_loss, tape)
         # Only what was given goes on, so that a subclass's `apply_gradients` may supply the rest.
-        options = {"name": name, "decay_var_list": decay_var_list}
+        options: dict[str, Any] = {"name": name, "decay_var_list": decay_var_list}
         return self.apply_gradients(pairs, **{k: v for k, v in options.items() if v is not None})
 
     @tf.autograph.experimental.do_not_convert
     def apply_gradients(
         self,
-        grads_and_vars: Iterable[tuple[Any, Any]],
+        grads_and_vars: Iterable[tuple[Gradient | None, Variable]],
         name: str | None = None,
-        decay_var_list: Iterable[Any] | None = None,
-        **kwargs: Any,
-    ) -> Any:
+        decay_var_list: Iterable[Variable] | None = None,
+        **kwargs: object,
+    ) -> object:
         """Decays the variables and takes one step.
 
         Args:
@@ -108,7 +109,7 @@ class DecoupledWeightDecayExtension(Excluding, Hyperparameters):
         return super()._do_use_weight_decay(variable)
 
     @tf.autograph.experimental.do_not_convert
-    def _before_update(self, strategy: tf.distribute.Strategy, pairs: Any) -> None:
+    def _before_update(self, strategy: tf.distribute.Strategy, pairs: gradients.Pairs) -> None:
         super()._before_update(strategy, pairs)
 
         @functools.cache
@@ -126,7 +127,7 @@ class DecoupledWeightDecayExtension(Excluding, Hyperparameters):
                 update = functools.partial(decay, rate=rate(compute_dtype(variable.dtype)))
                 strategy.extended.update(variable, update, args=(gradient,), group=False)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         """The optimizer class's config, with the decay's settings."""
         return {
             "exclude_from_weight_decay": None,
@@ -135,6 +136,6 @@ class DecoupledWeightDecayExtension(Excluding, Hyperparameters):
         }
 
     @classmethod
-    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Any:
+    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Self:
         """Rebuilds the optimizer, and a schedule for the decay if it had one."""
         return super().from_config(with_schedules(config, custom_objects), custom_objects)

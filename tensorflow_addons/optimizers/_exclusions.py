@@ -6,9 +6,11 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import tensorflow as tf
+from typing_extensions import Self
 
 from tensorflow_addons._runtime.keras.annotations import CustomObjects, Variable
 from tensorflow_addons._runtime.keras.optimizer import order
+from tensorflow_addons._runtime.keras.optimizer.gradients import Pairs
 from tensorflow_addons._runtime.keras.optimizer.mixins import BeforeUpdate
 from tensorflow_addons._runtime.keras.variables import key_of, path_of, variables_among
 from tensorflow_addons.optimizers import _arguments, _routing
@@ -67,7 +69,7 @@ class Exclusions(list[str]):
         self._first_met = self._first_met or given
         self._met.update(given)
 
-    def stored_form(self) -> dict[str, Any]:
+    def stored_form(self) -> dict[str, object]:
         """The `var_list` for a config."""
         if not self._listed:
             return dict(self.stored)
@@ -112,7 +114,7 @@ class Excluding(BeforeUpdate):
         else:
             self._start_exclusions(expressions)
 
-    def _before_update(self, strategy: tf.distribute.Strategy, pairs: Any) -> None:
+    def _before_update(self, strategy: tf.distribute.Strategy, pairs: Pairs) -> None:
         self._exclusions.meet([self._model_variable(variable) for _, variable in pairs])
 
     def _do_use_weight_decay(self, variable: Variable) -> bool:
@@ -121,7 +123,7 @@ class Excluding(BeforeUpdate):
     def _decayed_wd(self, var_dtype: tf.DType) -> tf.Tensor:
         return tf.cast(self._hyper_value("weight_decay", var_dtype), var_dtype)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         """The optimizer's config, with its exclusions."""
         excluded: dict[str, Any] = {
             _ARGUMENT: list(self._exclusions),
@@ -131,7 +133,7 @@ class Excluding(BeforeUpdate):
         return {**super().get_config(), **{key: each for key, each in excluded.items() if each}}
 
     @classmethod
-    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Any:
+    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Self:
         """Rebuilds the optimizer."""
         config = dict(config)
         names, variables = config.pop(_NAMES, None), config.pop(_VARIABLES, {})

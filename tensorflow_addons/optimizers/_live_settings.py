@@ -26,7 +26,7 @@ class LiveSettings(OptimizerMixin):
     """
 
     # The wrapper's own arguments, each with a function that takes a value and a name to check it.
-    _SETTINGS: Mapping[str, Callable[[Any, str], Any]] = MappingProxyType({})
+    _SETTINGS: Mapping[str, Callable[[Any, str], object]] = MappingProxyType({})
     _was_compiled = False
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -85,7 +85,9 @@ class LiveSettings(OptimizerMixin):
             revision = self._untracked.settings[_REVISION]
             revision.assign(revision + 1)
 
-    def _trackable_children(self, save_type: str = "checkpoint", **kwargs: Any) -> dict[str, Any]:
+    def _trackable_children(
+        self, save_type: str = "checkpoint", **kwargs: object
+    ) -> dict[str, object]:
         # Settings belong in the config, but an exported step must own the variables that it reads.
         variables = {} if save_type == "checkpoint" else self._untracked.settings
         settings = {f"_setting_{name}": variable for name, variable in variables.items()}

@@ -1,7 +1,6 @@
 """What RectifiedAdam and AdaBelief share: all but the second moment."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import tensorflow as tf
 
@@ -21,7 +20,7 @@ class Rectified(Excluding, _adam.TwoMoments):
         self,
         name: str,
         learning_rate: Hyper,
-        settings: dict[str, Any],
+        settings: dict[str, object],
         *,
         beta_1: Hyper,
         beta_2: Hyper,
@@ -32,7 +31,7 @@ class Rectified(Excluding, _adam.TwoMoments):
         warmup_proportion: Hyper,
         min_lr: Hyper,
         exclude_from_weight_decay: Iterable[str] | None,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         hypers = {
             **_adam.betas(beta_1, beta_2),
@@ -72,7 +71,7 @@ class Rectified(Excluding, _adam.TwoMoments):
             change += c.shrink * view.weights
         view.subtract(change)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         config = super().get_config()
         steps = config["total_steps"]
         return {**config, "total_steps": int(steps) if isinstance(steps, float) else steps}

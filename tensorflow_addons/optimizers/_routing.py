@@ -4,6 +4,8 @@ import collections
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from tensorflow_addons._runtime.keras.annotations import Variable
+from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons._runtime.keras.optimizer import order
 from tensorflow_addons._runtime.keras.variables import key_of, path_of, variables_among
 
@@ -21,7 +23,7 @@ class Routing:
         self._routes: dict[str, list[int]] = {}
         self._first_met: dict[str, str] = {}
 
-    def members(self, variables: Sequence[Any]) -> list[list[bool]]:
+    def members(self, variables: Sequence[Variable]) -> list[list[bool]]:
         """For each spec, whether each of `variables` belongs to it."""
         keys = [key_of(variable) for variable in variables]
         if any(key not in self._routes for key in keys):
@@ -32,14 +34,14 @@ class Routing:
             self.adopt(variables, members)
         return [[index in self._routes[key] for key in keys] for index in range(len(self.specs))]
 
-    def adopt(self, variables: Sequence[Any], members: Any) -> None:
+    def adopt(self, variables: Sequence[Variable], members: Any) -> None:
         """Takes a result of `members` as settled, for the variables that are new."""
         keys = [key_of(variable) for variable in variables]
         self._first_met = self._first_met or dict(zip(keys, map(path_of, variables), strict=True))
         for position, key in enumerate(keys):
             self._routes.setdefault(key, [i for i, row in enumerate(members) if row[position]])
 
-    def stored_form(self, index: int) -> dict[str, Any]:
+    def stored_form(self, index: int) -> dict[str, object]:
         """A spec's part of the config, without its optimizer."""
         spec = self.specs[index]
         stored = {
@@ -57,7 +59,7 @@ class Routing:
             ]
         return stored
 
-    def _find(self, spec: dict[str, Any], variables: Sequence[Any]) -> list[bool]:
+    def _find(self, spec: dict[str, Any], variables: Sequence[Variable]) -> list[bool]:
         if "layers" in spec:
             own = {key_of(weight) for weight in weights_of(spec["layers"])}
             return [key_of(variable) in own for variable in variables]
@@ -72,7 +74,7 @@ def find_stored(spec: Mapping[str, Any], paths: Sequence[str], is_first: bool) -
     return _find_by_path(spec["weights"], paths)
 
 
-def weights_of(layers: Sequence[Any]) -> list[Any]:
+def weights_of(layers: Sequence[keras.layers.Layer]) -> list[Variable]:
     """The weights of all the layers."""
     return variables_among(weight for layer in layers for weight in layer.weights)
 

@@ -1,9 +1,11 @@
 """The base of every optimizer that is a formula."""
 
+from collections.abc import Mapping
 from types import SimpleNamespace
 from typing import Any, TypeAlias
 
 import tensorflow as tf
+from typing_extensions import Self
 
 from tensorflow_addons._runtime.keras.annotations import CustomObjects, Gradient, Variable
 from tensorflow_addons._runtime.keras.optimizer import RuleBase, overrides
@@ -14,6 +16,7 @@ from tensorflow_addons._runtime.keras.optimizer.mixins import (
     with_schedules,
 )
 from tensorflow_addons.optimizers import _arguments
+from tensorflow_addons.optimizers._arguments import Hyper
 from tensorflow_addons.optimizers._view import View, compute_dtype
 
 # The scalars of one step: `lr`, `step` (from 1), `zero`, `epsilon`, each hyperparameter, and what
@@ -44,9 +47,9 @@ class Rule(RuleBase):
     def __init__(
         self,
         name: str,
-        learning_rate: Any,
-        hypers: dict[str, Any],
-        settings: dict[str, Any],
+        learning_rate: Hyper | None,
+        hypers: Mapping[str, Hyper],
+        settings: Mapping[str, object],
         **kwargs: Any,
     ) -> None:
         overrides.refuse_uncalled(self)
@@ -63,8 +66,8 @@ class Rule(RuleBase):
         for key, value in hypers.items():
             check = _arguments.limit if key == "sma_threshold" else _arguments.scalar
             self._add_hyper(key, check(value, key))
-        for key, value in settings.items():
-            setattr(self, key, value)
+        for key, setting in settings.items():
+            setattr(self, key, setting)
         self._rule_hypers = frozenset(hypers)
         self._rule_settings = frozenset(settings)
 
@@ -106,7 +109,7 @@ class Rule(RuleBase):
     def _apply_rule(self, gradient: Gradient, variable: Variable, coefficients: Scalars) -> None:
         self._update(View(variable, gradient, self.get_slot), coefficients)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         config = super().get_config()
         if self._HAS_LEARNING_RATE:
             config["learning_rate"] = self._learning_rate_config()
@@ -117,7 +120,7 @@ class Rule(RuleBase):
         return config
 
     @classmethod
-    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Any:
+    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Self:
         optimizer = cls(**with_schedules(config, custom_objects))
         optimizer._expects_stored_state = True
         return optimizer

@@ -17,7 +17,12 @@ class View:
     A sparse gradient must have no duplicate rows.
     """
 
-    def __init__(self, variable: Variable, gradient: Gradient, get_slot: Any = None) -> None:
+    def __init__(
+        self,
+        variable: Variable,
+        gradient: Gradient,
+        get_slot: Any = None,
+    ) -> None:
         self.variable = variable
         self._get_slot = get_slot
         self.rows = None
@@ -52,7 +57,7 @@ class View:
             view.gradient = tf.scatter_nd(self.rows[:, None], self.gradient, shape)
         return view
 
-    def slot(self, name: str) -> Any:
+    def slot(self, name: str) -> Variable:
         """The slot's variable, with all its rows."""
         return local_copy(self._get_slot(self.variable, name))
 

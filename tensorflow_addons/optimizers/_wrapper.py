@@ -4,8 +4,14 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
 import tensorflow as tf
+from typing_extensions import Self
 
-from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, CustomObjects, Variable
+from tensorflow_addons._runtime.keras.annotations import (
+    AnyOptimizer,
+    CustomObjects,
+    Gradient,
+    Variable,
+)
 from tensorflow_addons._runtime.keras.optimizer import (
     WrapperBase,
     gradients,
@@ -41,7 +47,7 @@ class Wrapper(Forwarding, LiveSettings, WrapperBase):
             which are set on them.
     """
 
-    def __init__(self, name: str, optimizers: dict[str, Any], **kwargs: Any) -> None:
+    def __init__(self, name: str, optimizers: dict[str, AnyOptimizer], **kwargs: object) -> None:
         overrides.refuse_uncalled(self, is_wrapper=True)
         learning_rate, decay = kwargs.pop("lr", None), kwargs.pop("decay", None)
         options = _arguments.known_options(kwargs, self._OPTIONS, type(self).__name__)
@@ -51,11 +57,11 @@ class Wrapper(Forwarding, LiveSettings, WrapperBase):
         if learning_rate is not None:
             self.learning_rate = _arguments.scalar(learning_rate, "lr")
 
-    def _counting_optimizer(self) -> Any:
+    def _counting_optimizer(self) -> AnyOptimizer:
         """The wrapped optimizer whose `iterations` are the wrapper's, or `None`."""
         raise NotImplementedError
 
-    def _assignments(self, variables: list[Any]) -> list[tuple[Any, list[Any]]]:
+    def _assignments(self, variables: list[Variable]) -> list[tuple[AnyOptimizer, list[Variable]]]:
         """Each wrapped optimizer, and those of `variables` that it updates."""
         raise NotImplementedError
 
@@ -68,13 +74,16 @@ class Wrapper(Forwarding, LiveSettings, WrapperBase):
         return self.learning_rate
 
     @lr.setter
-    def lr(self, value: Any) -> None:
+    def lr(self, value: object) -> None:
         self.learning_rate = value
 
     @tf.autograph.experimental.do_not_convert
     def apply_gradients(
-        self, grads_and_vars: Iterable[tuple[Any, Any]], name: str | None = None, **kwargs: Any
-    ) -> Any:
+        self,
+        grads_and_vars: Iterable[tuple[Gradient | None, Variable]],
+        name: str | None = None,
+        **kwargs: object,
+    ) -> object:
         """Takes one step, given pairs of a gradient and its variable.
 
         Keyword arguments, such as `decay_var_list`, go on to the wrapped optimizer.
@@ -99,7 +108,9 @@ class Wrapper(Forwarding, LiveSettings, WrapperBase):
         self._step(pairs, delegate)
         return self._finish_step()
 
-    def _summed_and_clipped(self, pairs: Pairs, aggregated: bool, scale: Any) -> Pairs:
+    def _summed_and_clipped(
+        self, pairs: Pairs, aggregated: bool, scale: float | tf.Tensor
+    ) -> Pairs:
         present = [(gradient, variable) for gradient, variable in pairs if gradient is not None]
         present = present if aggregated else self._summed(present)
         given = [gradients.without_duplicates(gradient) for gradient, _ in present]
@@ -112,7 +123,7 @@ class Wrapper(Forwarding, LiveSettings, WrapperBase):
         clipped = iter(gradients.clipped(given, limits, scale, spared))
         return self._transformed([(g if g is None else next(clipped), v) for g, v in pairs])
 
-    def finalize_variable_values(self, var_list: Sequence[Any]) -> None:
+    def finalize_variable_values(self, var_list: Sequence[Variable]) -> None:
         """Lets wrapped optimizers with `use_ema=True` write their averages to the variables."""
         for optimizer, own in self._assignments(variables_among(var_list)):
             if own and hasattr(optimizer, "finalize_variable_values"):
@@ -140,22 +151,22 @@ class Follower(Wrapper):
     _SLOT: str
     _CHECKPOINT_NAME: str
 
-    def __init__(self, optimizer: AnyOptimizer, name: str, **kwargs: Any) -> None:
+    def __init__(self, optimizer: AnyOptimizer, name: str, **kwargs: object) -> None:
         super().__init__(name, {self._CHECKPOINT_NAME: stock.get(optimizer)}, **kwargs)
         self._first_values = FirstValues()
 
-    def _is_due(self, step: tf.Tensor) -> Any:
+    def _is_due(self, step: tf.Tensor) -> bool | tf.Tensor:
         """Whether `_follow` runs after the step of this number, counted from 0."""
         return True
 
     def _follow(
-        self, strategy: tf.distribute.Strategy, variables: list[Any], step: tf.Tensor
+        self, strategy: tf.distribute.Strategy, variables: list[Variable], step: tf.Tensor
     ) -> None:
         """The wrapper's own step, across replicas."""
         raise NotImplementedError
 
     @property
-    def _optimizer(self) -> Any:
+    def _optimizer(self) -> AnyOptimizer:
         return self._untracked.optimizers[0]
 
     @property
@@ -164,7 +175,7 @@ class Follower(Wrapper):
         return settings.shown_rate(self._optimizer)
 
     @learning_rate.setter
-    def learning_rate(self, value: Any) -> None:
+    def learning_rate(self, value: object) -> None:
         value, current = settings.plain_rate(value), settings.plain_rate(self.learning_rate)
         if not (
             value is current or settings.is_assignable(self._optimizer, "learning_rate", value)
@@ -175,10 +186,10 @@ class Follower(Wrapper):
     def _decayed_lr(self, var_dtype: tf.DType) -> tf.Tensor:
         return stock.decayed_rate(self._optimizer, var_dtype)
 
-    def _counting_optimizer(self) -> Any:
+    def _counting_optimizer(self) -> AnyOptimizer:
         return self._optimizer
 
-    def _assignments(self, variables: list[Any]) -> list[tuple[Any, list[Any]]]:
+    def _assignments(self, variables: list[Variable]) -> list[tuple[AnyOptimizer, list[Variable]]]:
         return [(self._optimizer, variables)]
 
     def _slot_layout(self) -> Sequence[Slot]:
@@ -214,7 +225,9 @@ class Follower(Wrapper):
             self.get_slot(variable, self._SLOT).assign(backing(variable))
             self._first_values.note(variable)
 
-    def _trackable_children(self, save_type: str = "checkpoint", **kwargs: Any) -> dict[str, Any]:
+    def _trackable_children(
+        self, save_type: str = "checkpoint", **kwargs: object
+    ) -> dict[str, object]:
         self._settle()
         return super()._trackable_children(save_type, **kwargs)
 
@@ -222,7 +235,10 @@ class Follower(Wrapper):
         return tf.identity(tf.cast(tf.convert_to_tensor(self.iterations), tf.int64))
 
     def _update_each(
-        self, strategy: tf.distribute.Strategy, variables: Iterable[Any], update: Any
+        self,
+        strategy: tf.distribute.Strategy,
+        variables: Iterable[Variable],
+        update: Callable[..., object],
     ) -> None:
         """Calls `update(variable, copy)` on each device that holds the variable."""
         for variable in variables:
@@ -248,7 +264,7 @@ class Follower(Wrapper):
         delegate(self._optimizer, pairs)
         across_replicas(after)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         self._settle()  # An `.h5` file takes the slots as they are.
         return {
             **super().get_config(),
@@ -257,7 +273,7 @@ class Follower(Wrapper):
         }
 
     @classmethod
-    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Any:
+    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Self:
         config = dict(config)
         inner = stock.deserialize(config.pop("optimizer"), custom_objects)
         wrapper = cls(inner, **with_schedules(config, custom_objects))
@@ -265,7 +281,7 @@ class Follower(Wrapper):
         return wrapper
 
 
-def _start_copy(variable: Variable, copy: Any) -> None:
+def _start_copy(variable: Variable, copy: Variable) -> None:
     copy.assign(variable, read_value=False)
 
 

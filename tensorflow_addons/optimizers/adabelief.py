@@ -1,7 +1,6 @@
 """Adam with steps scaled by how predictable the gradient is."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import tensorflow as tf
 
@@ -54,7 +53,7 @@ class AdaBelief(Rectified):
         name: str = "AdaBelief",
         *,
         exclude_from_weight_decay: Iterable[str] | None = None,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         super().__init__(
             name,

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import tensorflow as tf
+from typing_extensions import Self
 
 from tensorflow_addons._runtime.keras.annotations import CustomObjects, Variable
 from tensorflow_addons._runtime.keras.optimizer.links import Link
@@ -29,7 +30,7 @@ class AveragedOptimizerWrapper(Follower):
     _CHECKPOINT_NAME = "awg_optimizer"
 
     def __init__(
-        self, optimizer: types.Optimizer, name: str = "AverageOptimizer", **kwargs: Any
+        self, optimizer: types.Optimizer, name: str = "AverageOptimizer", **kwargs: object
     ) -> None:
         super().__init__(optimizer, name, **kwargs)
         self._spares = SpareSlots()
@@ -43,8 +44,8 @@ class AveragedOptimizerWrapper(Follower):
         return super().get_slot(var, slot_name)
 
     def average_op(
-        self, var: Variable, average_var: Variable, local_apply_state: dict[str, Any]
-    ) -> Any:
+        self, var: Variable, average_var: Variable, local_apply_state: dict[str, tf.Tensor]
+    ) -> object:
         """Updates one average, after the wrapped optimizer's step.
 
         Args:
@@ -54,15 +55,15 @@ class AveragedOptimizerWrapper(Follower):
         """
         raise NotImplementedError(f"{type(self).__name__} must define `average_op`.")
 
-    def _average_state(self, step: tf.Tensor) -> dict[str, Any]:
+    def _average_state(self, step: tf.Tensor) -> dict[str, tf.Tensor]:
         return {"step": step}
 
     def _follow(
-        self, strategy: tf.distribute.Strategy, variables: list[Any], step: tf.Tensor
+        self, strategy: tf.distribute.Strategy, variables: list[Variable], step: tf.Tensor
     ) -> None:
         state = self._average_state(step)
 
-        def update(variable: Variable, average: Any) -> None:
+        def update(variable: Variable, average: Variable) -> None:
             self.average_op(variable, average, state)
 
         self._update_each(strategy, variables, update)
@@ -96,12 +97,14 @@ class AveragedOptimizerWrapper(Follower):
             return average
         return tf.where(self._steps_taken() > 0, average, backing(variable))
 
-    def _trackable_children(self, save_type: str = "checkpoint", **kwargs: Any) -> dict[str, Any]:
+    def _trackable_children(
+        self, save_type: str = "checkpoint", **kwargs: object
+    ) -> dict[str, object]:
         children = super()._trackable_children(save_type, **kwargs)
         children.pop("_spares", None)  # Keras 3 tracks it unasked, also for a SavedModel.
         return {**children, "_spares": self._spares} if save_type == "checkpoint" else children
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         config = super().get_config()
         if self._spares.differ_from_weights():
             problem = (
@@ -112,7 +115,7 @@ class AveragedOptimizerWrapper(Follower):
         return config
 
     @classmethod
-    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Any:
+    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Self:
         # `sequential_update` is from before 0.23, and had no effect there.
         config = {k: v for k, v in config.items() if k not in ("sequential_update", _SPARES)}
         return super().from_config(config, custom_objects)

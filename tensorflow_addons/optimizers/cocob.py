@@ -1,7 +1,6 @@
 """Training without a learning rate, by betting on the gradient's sign."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import tensorflow as tf
 
@@ -46,7 +45,7 @@ class COCOB(Rule):
     _SLOTS_GROUPED_BY_VARIABLE = True
 
     def __init__(
-        self, alpha: float = 100, use_locking: bool = False, name: str = "COCOB", **kwargs: Any
+        self, alpha: float = 100, use_locking: bool = False, name: str = "COCOB", **kwargs: object
     ) -> None:
         super().__init__(name, None, {"alpha": _arguments.scalar(alpha, "alpha", 1)}, {}, **kwargs)
 

@@ -1,7 +1,6 @@
 """The Frank-Wolfe method, which keeps each variable in a norm ball."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import tensorflow as tf
 
@@ -52,7 +51,7 @@ class ConditionalGradient(Rule):
         epsilon: float = 1e-7,
         ord: str = "fro",
         name: str = "ConditionalGradient",
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         settings = {
             "epsilon": _adam.checked_epsilon(epsilon),

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import tensorflow as tf
+from typing_extensions import Self
 
 from tensorflow_addons._runtime.checks import as_real_tensor, cast_like
 from tensorflow_addons._runtime.keras.compat import keras, register
@@ -38,7 +39,7 @@ class CyclicalLearningRate(keras.optimizers.schedules.LearningRateSchedule):
         initial_learning_rate: FloatTensorLike,
         maximal_learning_rate: FloatTensorLike,
         step_size: FloatTensorLike,
-        scale_fn: Callable[[tf.Tensor], Any],
+        scale_fn: Callable[[tf.Tensor], float | tf.Tensor],
         scale_mode: str = "cycle",
         name: str = "CyclicalLearningRate",
     ) -> None:
@@ -72,7 +73,7 @@ class CyclicalLearningRate(keras.optimizers.schedules.LearningRateSchedule):
             high = cast_like(backing(self.maximal_learning_rate), "maximal_learning_rate", low)
             return low + (high - low) * height * scale
 
-    def _shared_config(self) -> dict[str, Any]:
+    def _shared_config(self) -> dict[str, object]:
         names = [
             "initial_learning_rate",
             "maximal_learning_rate",
@@ -82,11 +83,11 @@ class CyclicalLearningRate(keras.optimizers.schedules.LearningRateSchedule):
         ]
         return {name: serialized(getattr(self, name)) for name in names}
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         return {**self._shared_config(), "scale_fn": self.scale_fn}
 
     @classmethod
-    def from_config(cls, config: dict[str, Any]) -> Any:
+    def from_config(cls, config: dict[str, Any]) -> Self:
         if config.get("scale_mode", "cycle") != "cycle":
             # Before 1.1, any other word meant this.
             config = {**config, "scale_mode": "iterations"}
@@ -114,7 +115,7 @@ class TriangularCyclicalLearningRate(CyclicalLearningRate):
             initial_learning_rate, maximal_learning_rate, step_size, tf.ones_like, scale_mode, name
         )
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         return self._shared_config()
 
 
@@ -134,7 +135,7 @@ class Triangular2CyclicalLearningRate(CyclicalLearningRate):
             initial_learning_rate, maximal_learning_rate, step_size, _halving, scale_mode, name
         )
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         return self._shared_config()
 
 
@@ -159,7 +160,7 @@ class ExponentialCyclicalLearningRate(CyclicalLearningRate):
     def _power(self, count: tf.Tensor) -> tf.Tensor:
         return as_float64(self.gamma) ** as_float64(count)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         return {**self._shared_config(), "gamma": serialized(self.gamma)}
 
 

@@ -2,10 +2,11 @@
 
 import itertools
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import tensorflow as tf
+from typing_extensions import Self
 
 from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, CustomObjects, Variable
 from tensorflow_addons._runtime.keras.compat import keras, register
@@ -15,6 +16,8 @@ from tensorflow_addons._runtime.keras.optimizer.mixins import serialized, with_s
 from tensorflow_addons._runtime.keras.variables import key_of, path_of
 from tensorflow_addons.optimizers._routing import Routing, weights_of
 from tensorflow_addons.optimizers._wrapper import Delegate, Wrapper
+
+_Item = TypeVar("_Item")
 
 
 @register
@@ -41,10 +44,13 @@ class MultiOptimizer(Wrapper):
 
     def __init__(
         self,
-        optimizers_and_layers: Sequence[tuple[Any, Any]] | None = None,
+        optimizers_and_layers: Sequence[
+            tuple[AnyOptimizer, keras.layers.Layer | Sequence[keras.layers.Layer]]
+        ]
+        | None = None,
         optimizer_specs: Sequence[dict[str, Any]] | None = None,
         name: str = "MultiOptimizer",
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         if (optimizers_and_layers is None) == (optimizer_specs is None):
             raise ValueError("Pass exactly one of `optimizers_and_layers` and `optimizer_specs`.")
@@ -69,10 +75,14 @@ class MultiOptimizer(Wrapper):
             self.learning_rate = learning_rate
 
     @classmethod
-    def create_optimizer_spec(cls, optimizer: AnyOptimizer, layers_or_model: Any) -> dict[str, Any]:
+    def create_optimizer_spec(
+        cls,
+        optimizer: AnyOptimizer,
+        layers_or_model: keras.layers.Layer | Sequence[keras.layers.Layer],
+    ) -> dict[str, Any]:
         """Returns a dict of the "optimizer", its "layers" and the paths of their "weights"."""
         is_list = isinstance(layers_or_model, (list, tuple))
-        layers = list(layers_or_model) if is_list else [layers_or_model]
+        layers: list[keras.layers.Layer] = list(layers_or_model) if is_list else [layers_or_model]
         if not all(isinstance(layer, keras.layers.Layer) for layer in layers):
             raise TypeError(
                 "`layers_or_model` must be a layer, a model or a list of layers, "
@@ -110,7 +120,7 @@ class MultiOptimizer(Wrapper):
         return _LeadingRate(rates[0], lambda value: setattr(self, "learning_rate", value))
 
     @learning_rate.setter
-    def learning_rate(self, value: Any) -> None:
+    def learning_rate(self, value: object) -> None:
         specs, rates = self._settable_rates()
         if not specs or callable(value):
             raise TypeError(
@@ -139,20 +149,22 @@ class MultiOptimizer(Wrapper):
     def _counting_optimizer(self) -> None:
         return None
 
-    def _assignments(self, variables: list[Any]) -> list[tuple[Any, list[Any]]]:
+    def _assignments(self, variables: list[Variable]) -> list[tuple[AnyOptimizer, list[Variable]]]:
         return self._split(variables, variables)
 
-    def _split(self, items: list[Any], variables: list[Any]) -> list[tuple[Any, list[Any]]]:
+    def _split(
+        self, items: list[_Item], variables: list[Variable]
+    ) -> list[tuple[AnyOptimizer, list[_Item]]]:
         members = self._routing.members(variables)
         return [
             (spec["optimizer"], list(itertools.compress(items, row)))
             for spec, row in zip(self.optimizer_specs, members, strict=True)
         ]
 
-    def _membership(self, variables: list[Any]) -> np.ndarray:
+    def _membership(self, variables: list[Variable]) -> np.ndarray:
         return np.array(self._routing.members(variables), bool)
 
-    def _adopt_membership(self, variables: list[Any], members: np.ndarray) -> None:
+    def _adopt_membership(self, variables: list[Variable], members: np.ndarray) -> None:
         from_config = not any("layers" in spec for spec in self.optimizer_specs)
         if from_config and members.shape == (len(self.optimizer_specs), len(variables)):
             self._routing.adopt(variables, members)
@@ -165,7 +177,7 @@ class MultiOptimizer(Wrapper):
                 delegate(optimizer, own)
         self.iterations.assign_add(1)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         specs = [
             {
                 "optimizer": stock.serialize(spec["optimizer"]),
@@ -176,7 +188,7 @@ class MultiOptimizer(Wrapper):
         return {**super().get_config(), "optimizer_specs": specs}
 
     @classmethod
-    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Any:
+    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Self:
         specs = [
             {**spec, "optimizer": stock.deserialize(spec["optimizer"], custom_objects)}
             for spec in config["optimizer_specs"]
@@ -215,9 +227,9 @@ class _LeadingRate(float):
     """A number with the methods through which tf_keras's callbacks set a learning rate."""
 
     dtype = np.dtype("float64")
-    assign: Callable[[Any], None]
+    assign: Callable[[object], None]
 
-    def __new__(cls, value: float, assign: Callable[[Any], None]) -> "_LeadingRate":
+    def __new__(cls, value: float, assign: Callable[[object], None]) -> "_LeadingRate":
         rate = super().__new__(cls, value)
         rate.assign = assign
         return rate

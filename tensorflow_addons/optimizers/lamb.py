@@ -102,5 +102,5 @@ class LAMB(Excluding, _adam.TwoMoments):
             scale = _pieces.trust_ratio(view.weights, direction, default=scale)
         view.subtract(c.lr * scale * direction)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         return {"exclude_from_weight_decay": None, **super().get_config()}

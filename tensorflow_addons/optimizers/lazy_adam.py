@@ -1,7 +1,5 @@
 """Adam for large embedding tables."""
 
-from typing import Any
-
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.keras.optimizer import stock
 from tensorflow_addons.optimizers._adam import Adam
@@ -50,6 +48,6 @@ class LazyAdam(Adam):
         epsilon: float = 1e-7,
         amsgrad: bool = False,
         name: str = "LazyAdam",
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         super().__init__(learning_rate, beta_1, beta_2, epsilon, amsgrad, name, **kwargs)

@@ -1,8 +1,8 @@
 """Slow weights that follow an optimizer's fast ones."""
 
 import functools
+from collections.abc import Callable
 from types import MappingProxyType
-from typing import Any
 
 import tensorflow as tf
 
@@ -58,7 +58,7 @@ class Lookahead(Follower):
         sync_period: int = 6,
         slow_step_size: types.FloatTensorLike = 0.5,
         name: str = "Lookahead",
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         super().__init__(optimizer, name, **kwargs)
         self.sync_period = sync_period
@@ -68,11 +68,11 @@ class Lookahead(Follower):
         return tf.equal((step + 1) % tf.cast(self._setting("sync_period"), step.dtype), 0)
 
     def _follow(
-        self, strategy: tf.distribute.Strategy, variables: list[Any], step: tf.Tensor
+        self, strategy: tf.distribute.Strategy, variables: list[Variable], step: tf.Tensor
     ) -> None:
         retreat = 1 - self._setting("slow_step_size")
 
-        def synchronize(fast: Any, slow: Variable) -> None:
+        def synchronize(fast: tf.Variable, slow: Variable) -> None:
             point = _pieces.towards(fast, slow, retreat)
             slow.assign(point, read_value=False)
             fast.assign(point, read_value=False)
@@ -84,8 +84,8 @@ class Lookahead(Follower):
                 self._update_each(strategy, [variable], _projection(variable.constraint))
 
 
-def _projection(constraint: Any) -> Any:
-    def project(fast: Any, slow: Variable) -> None:
+def _projection(constraint: Callable[[tf.Tensor], tf.Tensor]) -> Callable[..., object]:
+    def project(fast: tf.Variable, slow: Variable) -> None:
         fast.assign(constraint(fast), read_value=False)
 
     return project

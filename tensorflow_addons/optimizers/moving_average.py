@@ -7,6 +7,7 @@ from types import MappingProxyType
 from typing import Any
 
 import tensorflow as tf
+from typing_extensions import Self
 
 from tensorflow_addons._runtime.keras.annotations import CustomObjects, Variable
 from tensorflow_addons._runtime.keras.compat import register
@@ -60,7 +61,7 @@ class MovingAverage(AveragedOptimizerWrapper):
         start_step: int = 0,
         dynamic_decay: bool = False,
         name: str = "MovingAverage",
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         super().__init__(optimizer, name, **kwargs)
         self.average_decay = average_decay
@@ -68,7 +69,7 @@ class MovingAverage(AveragedOptimizerWrapper):
         self.start_step = start_step
         self.dynamic_decay = dynamic_decay
 
-    def _average_state(self, step: tf.Tensor) -> dict[str, Any]:
+    def _average_state(self, step: tf.Tensor) -> dict[str, tf.Tensor]:
         elapsed = as_float64(step) - self._setting("start_step")
         dynamic = tf.where(self._setting("dynamic_decay") > 0, tf.nn.relu(elapsed), math.inf)
         count = tf.minimum(self._setting("num_updates"), dynamic)
@@ -76,8 +77,8 @@ class MovingAverage(AveragedOptimizerWrapper):
         return {"step": step, "decay": tf.where(elapsed < 0, tf.zeros_like(decay), decay)}
 
     def average_op(
-        self, var: Variable, average_var: Variable, local_apply_state: dict[str, Any]
-    ) -> Any:
+        self, var: Variable, average_var: Variable, local_apply_state: dict[str, tf.Tensor]
+    ) -> object:
         """Moves the average towards the variable."""
         average = _pieces.towards(var, average_var, local_apply_state["decay"])
         return average_var.assign(average, read_value=False)
@@ -114,7 +115,7 @@ class MovingAverage(AveragedOptimizerWrapper):
             if not self._is_averaged(spare.variable):
                 spare.swap()
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         config = super().get_config()
         if isinstance(self.num_updates, tf.Variable):
             is_counter = self.num_updates is backing(self.iterations)
@@ -123,7 +124,7 @@ class MovingAverage(AveragedOptimizerWrapper):
         return config
 
     @classmethod
-    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Any:
+    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Self:
         if str(config.get("num_updates")) != _ITERATIONS:
             return super().from_config(config, custom_objects)
         wrapper = super().from_config({**config, "num_updates": None}, custom_objects)

@@ -1,7 +1,6 @@
 """Momentum on gradients normalised by one second moment for each variable."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import tensorflow as tf
 
@@ -61,7 +60,7 @@ class NovoGrad(Excluding, _adam.TwoMoments):
         name: str = "NovoGrad",
         *,
         exclude_from_weight_decay: Iterable[str] | None = None,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         hypers = {
             "beta_1": _arguments.scalar(beta_1, "beta_1", 0, 1),
@@ -92,6 +91,6 @@ class NovoGrad(Excluding, _adam.TwoMoments):
             direction += c.weight_decay * view.weights
         view.subtract(-view.write("m", c.beta_1 * view.read("m") - c.rate * direction))
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         config = super().get_config()
         return {**config, "grad_averaging": bool(config["grad_averaging"])}

@@ -1,7 +1,6 @@
 """Adagrad with L1 and L2 penalties."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import tensorflow as tf
 
@@ -51,7 +50,7 @@ class ProximalAdagrad(Rule):
         l1_regularization_strength: Hyper = 0.0,
         l2_regularization_strength: Hyper = 0.0,
         name: str = "ProximalAdagrad",
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         hypers = _arguments.penalties(l1_regularization_strength, l2_regularization_strength)
         start = _arguments.scalar(initial_accumulator_value, "initial_accumulator_value", 0)

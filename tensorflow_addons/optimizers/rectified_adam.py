@@ -1,7 +1,6 @@
 """Adam without the need for a warm-up."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import tensorflow as tf
 
@@ -73,7 +72,7 @@ class RectifiedAdam(Rectified):
         name: str = "RectifiedAdam",
         *,
         exclude_from_weight_decay: Iterable[str] | None = None,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         super().__init__(
             name,

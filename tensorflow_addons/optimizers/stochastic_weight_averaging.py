@@ -2,7 +2,6 @@
 
 import functools
 from types import MappingProxyType
-from typing import Any
 
 import tensorflow as tf
 
@@ -57,7 +56,7 @@ class SWA(AveragedOptimizerWrapper):
         start_averaging: int = 0,
         average_period: int = 10,
         name: str = "SWA",
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         super().__init__(optimizer, name, **kwargs)
         self.start_averaging = start_averaging
@@ -71,13 +70,13 @@ class SWA(AveragedOptimizerWrapper):
     def _is_due(self, step: tf.Tensor) -> tf.Tensor:
         return tf.equal(self._snapshots_and_offset(step)[1], 0)
 
-    def _average_state(self, step: tf.Tensor) -> dict[str, Any]:
+    def _average_state(self, step: tf.Tensor) -> dict[str, tf.Tensor]:
         earlier = as_float64(self._snapshots_and_offset(step)[0])
         return {"step": step, "earlier_share": earlier / (earlier + 1)}
 
     def average_op(
-        self, var: Variable, average_var: Variable, local_apply_state: dict[str, Any]
-    ) -> Any:
+        self, var: Variable, average_var: Variable, local_apply_state: dict[str, tf.Tensor]
+    ) -> object:
         """Adds a snapshot of the variable to the mean."""
         average = _pieces.towards(var, average_var, local_apply_state["earlier_share"])
         return average_var.assign(average, read_value=False)

@@ -1,7 +1,6 @@
 """Names of variables, and batch normalization statistics for averaged weights."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import tensorflow as tf
 
@@ -32,7 +31,7 @@ def is_variable_matched_by_regexes(variable: Variable, regexes: Iterable[str] | 
     return _arguments.matches(variable, _arguments.patterns(regexes, "regexes"))
 
 
-def fit_bn(model: keras.Model, *args: Any, **kwargs: Any) -> None:
+def fit_bn(model: keras.Model, *args: object, **kwargs: object) -> None:
     """Sets the statistics of each batch normalization layer to those of its inputs on some data.
 
     Use it after assigning averaged weights, which the stored statistics do not describe. The model
@@ -105,21 +104,21 @@ class _Statistics:
             variable.assign(tf.cast(value, variable.dtype))
 
 
-def _forward_only(model: keras.Model, statistics: list[_Statistics]) -> Any:
+def _forward_only(model: keras.Model, statistics: list[_Statistics]) -> keras.Model:
     """A model without weights whose `fit` feeds `model`, so that it takes any kind of data."""
 
     class ForwardOnly(keras.Model):
         def call(self, inputs: Nest) -> Nest:
             return inputs
 
-        def train_step(self, data: Any) -> dict[str, Any]:
+        def train_step(self, data: Nest) -> dict[str, object]:
             inputs = keras.utils.unpack_x_y_sample_weight(data)[0]
             model(inputs, training=True)
             for each in statistics:
                 each.add_batch(tf.shape(tf.nest.flatten(inputs)[0])[0])
             return self.test_step(data)
 
-        def test_step(self, data: Any) -> dict[str, Any]:
+        def test_step(self, data: Nest) -> dict[str, object]:
             # Keras 3.12 cannot take empty logs.
             return {"layers": tf.constant(len(statistics), tf.float32)}
 

@@ -1,7 +1,6 @@
 """Adam with a second moment that changes additively."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import tensorflow as tf
 
@@ -61,7 +60,7 @@ class Yogi(Rule):
         initial_accumulator_value: float = 1e-6,
         activation: str = "sign",
         name: str = "Yogi",
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         hypers = {
             "beta_1": _arguments.decay_rate(beta1, "beta1"),
@@ -95,7 +94,7 @@ class Yogi(Rule):
         l1, l2 = c.l1_regularization_strength, c.l2_regularization_strength
         view.assign(_pieces.proximal(view.weights - rate * m, rate, l1, l2))
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         config = super().get_config()
         config["beta1"], config["beta2"] = config.pop("beta_1"), config.pop("beta_2")
         return config

@@ -1,7 +1,5 @@
 """What the variants of the LSTM cell share."""
 
-from typing import Any
-
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import layer_config
 from tensorflow_addons._runtime.keras.annotations import Shapes
@@ -31,7 +29,7 @@ class CheckedLSTMCell(_steps.ZeroInitialState, keras.layers.LSTMCell):
         bias_constraint: Constraint = None,
         dropout: float = 0.0,
         recurrent_dropout: float = 0.0,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         super().__init__(
             layer_checks.integer(units, "units"),

@@ -6,18 +6,21 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes
-from tensorflow_addons.utils.types import TensorLike
+from tensorflow_addons.utils.types import AcceptableDTypes, TensorLike
 
 
 class ZeroInitialState:
     """Gives a cell a `get_initial_state` that serves the callers of either Keras."""
 
     state_size: Any
-    compute_dtype: Any
+    compute_dtype: str
 
     def get_initial_state(
-        self, inputs: Nest | None = None, batch_size: TensorLike | None = None, dtype: Any = None
-    ) -> Any:
+        self,
+        inputs: Nest | None = None,
+        batch_size: TensorLike | None = None,
+        dtype: AcceptableDTypes = None,
+    ) -> Nest:
         """Returns zeros in the structure of `state_size`, with a batch axis in front.
 
         Args:
@@ -32,7 +35,7 @@ class ZeroInitialState:
             first = tf.convert_to_tensor(tf.nest.flatten(inputs)[0])
             batch_size = first if first.shape.rank == 0 else tf.shape(first)[0]
 
-        def zeros(size: Any) -> tf.Tensor:
+        def zeros(size: int | tf.TensorShape) -> tf.Tensor:
             sizes = [size] if tf.is_tensor(size) else tf.TensorShape(size).as_list()
             return tf.zeros([batch_size, *sizes], dtype or self.compute_dtype)
 

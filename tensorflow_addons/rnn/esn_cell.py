@@ -1,6 +1,6 @@
 """The cell of an echo state network."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 import tensorflow as tf
@@ -11,7 +11,7 @@ from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Variable
 from tensorflow_addons._runtime.keras.compat import register_cell
 from tensorflow_addons.rnn import _steps
 from tensorflow_addons.rnn.abstract_rnn_cell import AbstractRNNCell
-from tensorflow_addons.utils.types import Activation, Initializer
+from tensorflow_addons.utils.types import AcceptableDTypes, Activation, Initializer
 
 ARGUMENTS = (
     "units",
@@ -65,7 +65,7 @@ class ESNCell(AbstractRNNCell):
         kernel_initializer: Initializer = "glorot_uniform",
         recurrent_initializer: Initializer = "glorot_uniform",
         bias_initializer: Initializer = "zeros",
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         super().__init__(**kwargs)
         self.units = layer_checks.integer(units, "units")
@@ -101,7 +101,9 @@ class ESNCell(AbstractRNNCell):
         self.bias = add("bias", (units,), self.bias_initializer) if self.use_bias else None
         super().build(inputs_shape)
 
-    def _draw_reservoir(self, shape: Any, dtype: Any = None, **_: Any) -> tf.Tensor:
+    def _draw_reservoir(
+        self, shape: Sequence[int], dtype: AcceptableDTypes = None, **_: object
+    ) -> tf.Tensor:
         weights = tf.cast(self.recurrent_initializer(shape, dtype=dtype), tf.float64)
         weights *= tf.cast(tf.random.uniform(shape) < self.connectivity, tf.float64)
         if self.use_norm2:
@@ -120,7 +122,7 @@ class ESNCell(AbstractRNNCell):
             output = (1 - self.leaky) * previous + self.leaky * output
         return output, output
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         return {**super().get_config(), **layer_config.config_of(self, *ARGUMENTS)}
 
 

@@ -1,6 +1,6 @@
 """An LSTM cell with layer normalization."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import tensorflow as tf
 
@@ -53,7 +53,7 @@ class LayerNormLSTMCell(RefusesDeadHooks, CheckedLSTMCell):
         norm_gamma_initializer: Initializer = "ones",
         norm_beta_initializer: Initializer = "zeros",
         norm_epsilon: float = 1e-3,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         super().__init__(
             units,
@@ -85,7 +85,7 @@ class LayerNormLSTMCell(RefusesDeadHooks, CheckedLSTMCell):
         self.state_norm = self._make_norm("state_norm")
         layer_compat.freeze_children(self, self.kernel_norm, self.recurrent_norm, self.state_norm)
 
-    def _make_norm(self, name: str) -> Any:
+    def _make_norm(self, name: str) -> keras.layers.LayerNormalization:
         return keras.layers.LayerNormalization(
             epsilon=self.norm_epsilon,
             gamma_initializer=layer_config.redraw(self.norm_gamma_initializer),
@@ -116,6 +116,6 @@ class LayerNormLSTMCell(RefusesDeadHooks, CheckedLSTMCell):
         output = gate(emit) * self.activation(carry)
         return output, [output, carry]
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         names = "norm_gamma_initializer", "norm_beta_initializer", "norm_epsilon"
         return {**super().get_config(), **layer_config.config_of(self, *names)}

@@ -1,7 +1,5 @@
 """A simple recurrent cell with layer normalization."""
 
-from typing import Any
-
 import tensorflow as tf
 
 from tensorflow_addons._runtime.checks import layer_checks
@@ -48,7 +46,7 @@ class LayerNormSimpleRNNCell(_steps.ZeroInitialState, keras.layers.SimpleRNNCell
         gamma_constraint: Constraint = None,
         dropout: float = 0.0,
         recurrent_dropout: float = 0.0,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         super().__init__(
             layer_checks.integer(units, "units"),
@@ -87,7 +85,7 @@ class LayerNormSimpleRNNCell(_steps.ZeroInitialState, keras.layers.SimpleRNNCell
 
     def call(
         self, inputs: tf.Tensor, states: Nest, training: Training = None
-    ) -> tuple[tf.Tensor, Any]:
+    ) -> tuple[tf.Tensor, Nest]:
         (previous,) = _steps.unpack(states, 1, inputs)
         inputs, previous = layer_compat.cell_dropout(self, inputs, previous, training)
         total = tf.matmul(inputs, self.kernel) + tf.matmul(previous, self.recurrent_kernel)
@@ -97,7 +95,7 @@ class LayerNormSimpleRNNCell(_steps.ZeroInitialState, keras.layers.SimpleRNNCell
         output = self.activation(total)
         return output, [output] if tf.nest.is_nested(states) else output
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         return {
             **super().get_config(),
             **layer_config.config_of(self.layernorm, *layer_config.option_names("gamma")),

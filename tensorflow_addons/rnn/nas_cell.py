@@ -1,7 +1,5 @@
 """The cell found by neural architecture search."""
 
-from typing import Any
-
 import tensorflow as tf
 
 from tensorflow_addons._runtime.checks import layer_checks
@@ -46,7 +44,7 @@ class NASCell(AbstractRNNCell):
         recurrent_initializer: Initializer = "glorot_uniform",
         projection_initializer: Initializer = "glorot_uniform",
         bias_initializer: Initializer = "zeros",
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         super().__init__(**kwargs)
         self.units = layer_checks.integer(units, "units")
@@ -106,7 +104,7 @@ class NASCell(AbstractRNNCell):
             output = tf.matmul(output, self.projection_weights)
         return output, [carry, output]
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         config = layer_config.config_of(
             self,
             "units",

@@ -1,11 +1,11 @@
 """An LSTM cell whose gates see the carry."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import tensorflow as tf
 
 from tensorflow_addons._runtime.keras import layer_compat, layer_config
-from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training
+from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training, Variable
 from tensorflow_addons._runtime.keras.compat import register_cell
 from tensorflow_addons._runtime.keras.dead_hooks import RefusesDeadHooks
 from tensorflow_addons.rnn import _steps
@@ -27,7 +27,7 @@ class PeepholeLSTMCell(RefusesDeadHooks, CheckedLSTMCell):
     _DEAD_HOOKS: ClassVar = {"call": "_compute_carry_and_output _compute_carry_and_output_fused"}
 
     def build(self, input_shape: Shapes) -> None:
-        def add(gate: str) -> Any:
+        def add(gate: str) -> Variable:
             return self.add_weight(
                 name=f"{gate}_gate_peephole_weights",
                 shape=(self.units,),

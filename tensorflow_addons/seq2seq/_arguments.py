@@ -6,6 +6,7 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.keras.annotations import Nest
 
 
 def with_min_rank(tensor: tf.Tensor, rank: int, name: str) -> tf.Tensor:
@@ -38,7 +39,7 @@ def for_batch(vector: tf.Tensor, batch_size: checks.Size, message: str) -> tf.Te
 
 
 def require_sizes(
-    actual: Sequence[checks.Size], expected: Sequence[checks.Size], message: str
+    actual: Sequence[object], expected: Sequence[object], message: str
 ) -> tf.Operation | None:
     """Checks that sizes, each an int or a scalar tensor, are equal. Both follow `message`."""
     for size, wanted in zip(actual, expected, strict=True):
@@ -60,7 +61,7 @@ def function(value: Any, name: str, optional: bool = True) -> Any:
     return value
 
 
-def tensors(value: Any, name: str, convert: Callable[..., Any] = checks.as_tensor) -> Any:
+def tensors(value: object, name: str, convert: Callable[..., tf.Tensor] = checks.as_tensor) -> Nest:
     """Converts a nest of arrays leaf by leaf, and nested lists of numbers to one tensor."""
     if any(hasattr(leaf, "shape") for leaf in tf.nest.flatten(value)):
         return tf.nest.map_structure(lambda leaf: convert(leaf, name), value)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import tensorflow as tf
+from typing_extensions import Self
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras import layer_compat
@@ -58,7 +59,7 @@ class BeamSearchDecoder(BeamSearchDecoderMixin, BaseDecoder):  # type: ignore[mi
         reorder_tensor_arrays: bool = True,
         *,
         output_all_scores: bool = False,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         super().__init__(
             cell,
@@ -81,7 +82,7 @@ class BeamSearchDecoder(BeamSearchDecoderMixin, BaseDecoder):  # type: ignore[mi
         end_token: TensorLike,
         initial_state: Nest | None,
         training: Training = None,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> tuple[FinalBeamSearchDecoderOutput, BeamSearchDecoderState, tf.Tensor]:
         """Takes the arguments of `initialize`; returns `(outputs, final_state, lengths)`."""
         kwargs.pop("mask", None)
@@ -106,12 +107,13 @@ class BeamSearchDecoder(BeamSearchDecoderMixin, BaseDecoder):  # type: ignore[mi
         """
         tokens = _arguments.integers(start_tokens, "start_tokens", 1)
         batch, width = checks.dims(tokens)[0], self._beam_width
+        tiled = tf.tile(tokens[:, None], [1, width])
         # Past tf_keras's tracking, whose own references to a graph's tensors would prevent a copy.
         self.__dict__.update(
             _lookup=None if embedding is None else _sampler.Lookup(embedding),
             _embedding_fn=_sampler.choose_embedding(self._embedding_fn, embedding),
             _batch_size=tf.size(tokens),
-            _start_tokens=tf.tile(tokens[:, None], [1, width]),
+            _start_tokens=tiled,
             _end_token=_arguments.integers(end_token, "end_token", 0),
         )
         if initial_state is None:
@@ -129,7 +131,7 @@ class BeamSearchDecoder(BeamSearchDecoderMixin, BaseDecoder):  # type: ignore[mi
 
         cell_state = _beams.map_beams(split, _cells.prepare_state(self._cell, initial_state))
         state = self._search().start(cell_state, [batch, width], self.output_dtype.scores)
-        return state.finished, self._embed(self._start_tokens), state
+        return state.finished, self._embed(tiled), state
 
     def _embed(self, ids: tf.Tensor) -> Nest:
         return (self._lookup or self._embedding_fn)(ids)
@@ -139,7 +141,7 @@ class BeamSearchDecoder(BeamSearchDecoderMixin, BaseDecoder):  # type: ignore[mi
         run = ("_batch_size", "_start_tokens", "_end_token", "_embedding_fn", "_lookup")
         return {**state, **_sampler.without_last_batch({name: state[name] for name in run})}
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         layers = {
             name: getattr(self, f"_{name}") for name in ("cell", "embedding_fn", "output_layer")
         }
@@ -154,7 +156,7 @@ class BeamSearchDecoder(BeamSearchDecoderMixin, BaseDecoder):  # type: ignore[mi
         }
 
     @classmethod
-    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Any:
+    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Self:
         names = ("cell", "embedding_fn", "output_layer")
         # Version 1.0 stored a choice of reordering.
         config = {name: value for name, value in config.items() if name != "exact_reordering"}

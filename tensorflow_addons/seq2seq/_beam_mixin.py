@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable
-from typing import Any
+from typing import TypeVar
 
 import tensorflow as tf
 
@@ -21,6 +21,8 @@ from tensorflow_addons.seq2seq._beams import (
 from tensorflow_addons.seq2seq._gather_tree import gather_tree
 from tensorflow_addons.utils import keras_utils
 from tensorflow_addons.utils.types import FloatTensorLike
+
+_Nest = TypeVar("_Nest")
 
 
 class BeamSearchDecoderMixin:
@@ -41,7 +43,7 @@ class BeamSearchDecoderMixin:
         coverage_penalty_weight: FloatTensorLike = 0.0,
         reorder_tensor_arrays: bool = True,
         output_all_scores: bool = False,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         super().__init__(**kwargs)
         subclasses.refuse_uncalled(self, ["_maybe_merge_batch_beams"], "step")
@@ -134,13 +136,15 @@ class BeamSearchDecoderMixin:
         return FinalBeamSearchDecoderOutput(ids, outputs), final_state
 
     def _search(self) -> Search:
+        if self._end_token is None:
+            raise ValueError("`end_token` is not known before `initialize` is called.")
         weights = self._length_penalty_weight, self._coverage_penalty_weight
         return Search(self._end_token, *weights, self._output_all_scores)
 
     def _embed(self, ids: tf.Tensor) -> Nest:
         return self._embedding_fn(ids)
 
-    def _split_all(self, nest: Nest) -> Nest:
+    def _split_all(self, nest: _Nest) -> _Nest:
         return _beams.map_beams(
             lambda leaf: self._maybe_split_batch_beams(leaf, leaf.shape[1:]), nest
         )

@@ -51,5 +51,7 @@ def get_scores(
     scores = log_probs / _beam_scores.length_penalty(sequence_lengths, length_penalty_weight, dtype)
     if _beam_scores.is_off(coverage_penalty_weight):
         return scores
+    if accumulated_attention_probs is None:
+        raise ValueError("A `coverage_penalty_weight` needs `accumulated_attention_probs`.")
     penalty = _beam_scores.coverage_penalty(accumulated_attention_probs, coverage_penalty_weight)
     return scores + (penalty * tf.cast(finished, dtype))[..., None]

@@ -1,6 +1,7 @@
 """The types of beam search, and the reshaping between batches and beams."""
 
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
 
 import tensorflow as tf
 
@@ -11,6 +12,8 @@ from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.seq2seq import _arguments, _states
 from tensorflow_addons.seq2seq._gather_tree import gather_tree
 from tensorflow_addons.utils.types import TensorLike
+
+_Nest = TypeVar("_Nest")
 
 
 class BeamSearchDecoderState(NamedTuple):
@@ -26,8 +29,8 @@ class BeamSearchDecoderState(NamedTuple):
     """
 
     cell_state: Nest
-    log_probs: Any
-    finished: Any
+    log_probs: tf.Tensor
+    finished: tf.Tensor
     lengths: tf.Tensor
     accumulated_attention_probs: Any
 
@@ -42,6 +45,7 @@ class BeamSearchDecoderOutput(NamedTuple):
         parent_ids: The old beam that each new one extends.
     """
 
+    # Tensors, but shapes in `output_size` and dtypes in `output_dtype`.
     scores: Any
     predicted_ids: Any
     parent_ids: Any
@@ -56,11 +60,11 @@ class FinalBeamSearchDecoderOutput(NamedTuple):
         beam_search_decoder_output: The `BeamSearchDecoderOutput` of all steps.
     """
 
-    predicted_ids: Any
-    beam_search_decoder_output: Any
+    predicted_ids: tf.Tensor
+    beam_search_decoder_output: BeamSearchDecoderOutput
 
 
-def tile_batch(t: Any, multiplier: int, name: str | None = None) -> Any:
+def tile_batch(t: TensorLike | Nest, multiplier: int, name: str | None = None) -> Any:
     """Repeats each batch entry of a tensor, or of every tensor in a nest, `multiplier` times.
 
     >>> tfa.seq2seq.tile_batch(tf.constant([1, 2]), 3).numpy().tolist()
@@ -89,15 +93,15 @@ def merge_beams(tensor: tf.Tensor) -> tf.Tensor:
     return tf.reshape(tensor, [batch * width, *rest])
 
 
-def split_beams(tensor: tf.Tensor, batch_size: TensorLike, width: int) -> tf.Tensor:
+def split_beams(tensor: tf.Tensor, batch_size: checks.Size, width: checks.Size) -> tf.Tensor:
     """From `[batch * beam_width, ...]` to `[batch, beam_width, ...]`."""
     return tf.reshape(tensor, [batch_size, width, *dims(tensor)[1:]])
 
 
-def map_beams(function: Any, nest: Any) -> Any:
+def map_beams(function: Callable[[tf.Tensor], object], nest: _Nest) -> _Nest:
     """Applies `function` to the tensors of a nest. Scalars and `TensorArray`s have no beams."""
 
-    def apply(leaf: Any) -> Any:
+    def apply(leaf: Any) -> object:
         if not tf.is_tensor(leaf) or leaf.shape.rank == 0:
             return leaf
         return function(_arguments.with_min_rank(tf.convert_to_tensor(leaf), 1, "state"))

@@ -8,20 +8,20 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras import layer_compat, nested_layer
-from tensorflow_addons._runtime.keras.annotations import Nest, Training
+from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training
 from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons.seq2seq import _states
-from tensorflow_addons.utils.types import TensorLike
+from tensorflow_addons.utils.types import AcceptableDTypes, TensorLike
 
 
-def dtype_of(*layers: Any) -> tf.DType:
+def dtype_of(*layers: object) -> tf.DType:
     """The compute dtype of the first of `layers` that has one."""
     dtypes = [getattr(layer, "compute_dtype", None) for layer in layers]
     known = [dtype for dtype in dtypes if dtype is not None]
     return tf.as_dtype(known[0] if known else keras.backend.floatx())
 
 
-def result_dtype(*layers: Any) -> tf.DType:
+def result_dtype(*layers: object) -> tf.DType:
     """Like `dtype_of`, but a stack takes the dtype of its last layer or cell."""
     last = layers[0]
     while isinstance(last, (keras.Sequential, keras.layers.StackedRNNCells)):
@@ -29,7 +29,9 @@ def result_dtype(*layers: Any) -> tf.DType:
     return result_dtype(*layers[1:]) if last is None else dtype_of(last, *layers[1:])
 
 
-def initial_state(cell: keras.layers.Layer, batch_size: TensorLike, dtype: Any) -> Any:
+def initial_state(
+    cell: keras.layers.Layer, batch_size: TensorLike, dtype: AcceptableDTypes
+) -> Nest:
     """The cell's own initial state. The cells of Keras 3 take nothing but the batch size."""
     parameters = inspect.signature(cell.get_initial_state).parameters
     takes_any = any(item.kind == item.VAR_KEYWORD for item in parameters.values())
@@ -39,7 +41,7 @@ def initial_state(cell: keras.layers.Layer, batch_size: TensorLike, dtype: Any) 
     return tf.nest.map_structure(lambda x: tf.cast(x, dtype) if _is_float(x) else x, state)
 
 
-def prepare_state(cell: keras.layers.Layer, state: Nest) -> Any:
+def prepare_state(cell: keras.layers.Layer, state: Nest) -> Nest:
     """Makes a caller's initial state fit to be carried through a loop."""
     state = _states.plain(state)
     if not _states.attention_states(state) and _reads_attention(cell):
@@ -51,8 +53,8 @@ def prepare_state(cell: keras.layers.Layer, state: Nest) -> Any:
 
 
 def step(
-    cell: keras.layers.Layer, inputs: Nest, state: Nest, training: Training, **kwargs: Any
-) -> tuple[Any, Any]:
+    cell: keras.layers.Layer, inputs: Nest, state: Nest, training: Training, **kwargs: object
+) -> tuple[Any, Nest]:
     """Runs one step with new dropout masks, and returns a state in the structure of `state`."""
     is_layer = isinstance(cell, keras.layers.Layer)
     if training is not None and is_layer:
@@ -70,7 +72,7 @@ def step(
     return output, _states.repack(next_state, state, "state")
 
 
-def output_shape(layer: keras.layers.Layer, size: Any, dtype: tf.DType) -> Any:
+def output_shape(layer: keras.layers.Layer, size: int | Shapes, dtype: tf.DType) -> Any:
     """The shape of what `layer` makes of inputs of the given size, both without the batch."""
     shapes = tf.nest.map_structure(tf.TensorShape, _states.plain(size))
     if layer is None:
@@ -93,12 +95,12 @@ def _reads_attention(cell: keras.layers.Layer) -> bool:
     return any(hasattr(layer, "_attention_mechanisms") for layer in nested_layer.sublayers(cell))
 
 
-def _in_precision_of(cell: keras.layers.Layer, state: Nest) -> Any:
+def _in_precision_of(cell: keras.layers.Layer, state: Nest) -> Nest:
     """Casts a state for a cell, which tf_keras leaves to its RNN layer. Float64 is kept."""
     dtype = dtype_of(cell)
     casts = nested_layer.autocasts(cell) and dtype.is_floating
 
-    def convert(leaf: Any) -> Any:
+    def convert(leaf: Any) -> object:
         if isinstance(leaf, np.ndarray):
             leaf = checks.as_tensor(leaf, "state")
             return tf.cast(leaf, dtype) if casts and leaf.dtype.is_floating else leaf
@@ -118,7 +120,7 @@ def _forget_dropout_masks(cell: keras.layers.Layer) -> None:
 
 
 def _call_directly(
-    cell: keras.layers.Layer, inputs: Nest, state: Nest, kwargs: dict[str, Any]
+    cell: keras.layers.Layer, inputs: Nest, state: Nest, kwargs: dict[str, object]
 ) -> Any:
     """Gets a `TensorArray` into a Keras 3 cell, such as a stack that holds an attention wrapper."""
     if not cell.built:

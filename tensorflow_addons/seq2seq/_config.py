@@ -1,5 +1,6 @@
 """The parts of a config that are not plain values."""
 
+from collections.abc import Callable
 from typing import Any
 
 import tensorflow as tf
@@ -8,14 +9,14 @@ from tensorflow_addons._runtime.keras.annotations import CustomObjects
 from tensorflow_addons._runtime.keras.compat import keras
 
 
-def store_layer(layer: keras.layers.Layer, name: str) -> Any:
+def store_layer(layer: keras.layers.Layer, name: str) -> object:
     """The config of a layer, or the name of a function."""
     if isinstance(layer, keras.layers.Layer):
         return keras.utils.serialize_keras_object(layer)
     return store_function(layer, name)
 
 
-def store_function(function: Any, name: str) -> str | None:
+def store_function(function: Callable[..., object] | None, name: str) -> str | None:
     """The name under which a function is registered with Keras."""
     if function is None:
         return None
@@ -30,7 +31,7 @@ def store_function(function: Any, name: str) -> str | None:
     )
 
 
-def store_value(value: Any) -> Any:
+def store_value(value: object) -> object:
     """A tensor's or variable's present value as Python numbers."""
     return tf.convert_to_tensor(value).numpy().tolist() if tf.is_tensor(value) else value
 

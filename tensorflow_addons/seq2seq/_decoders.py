@@ -6,7 +6,7 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime.checks import layer_checks
-from tensorflow_addons._runtime.keras.annotations import Nest, Training
+from tensorflow_addons._runtime.keras.annotations import DTypes, Nest, Shapes, Training
 from tensorflow_addons._runtime.keras.masks import mask_of
 from tensorflow_addons.seq2seq import _config, _memory, _states
 from tensorflow_addons.seq2seq._dynamic_decode import dynamic_decode
@@ -30,12 +30,12 @@ class _Decoding:
         raise NotImplementedError(f"{type(self).__name__} must define `batch_size`.")
 
     @property
-    def output_size(self) -> Any:
+    def output_size(self) -> Shapes:
         """The shapes of a step's outputs without the batch axis, in their structure."""
         raise NotImplementedError(f"{type(self).__name__} must define `output_size`.")
 
     @property
-    def output_dtype(self) -> Any:
+    def output_dtype(self) -> DTypes:
         """The dtypes of a step's outputs, in their structure."""
         raise NotImplementedError(f"{type(self).__name__} must define `output_dtype`.")
 
@@ -87,7 +87,7 @@ class BaseDecoder(_Decoding, _memory.MemoryReader):
         maximum_iterations: TensorLike | None = None,
         parallel_iterations: int = 32,
         swap_memory: bool = False,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         super().__init__(**kwargs)
         self.output_time_major = layer_checks.flag(output_time_major, "output_time_major")
@@ -101,7 +101,7 @@ class BaseDecoder(_Decoding, _memory.MemoryReader):
         inputs: Nest,
         initial_state: Nest | None = None,
         training: Training = None,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> tuple[Nest, Nest, tf.Tensor]:
         """Decodes, and returns `(outputs, final_state, sequence_lengths)`.
 
@@ -119,7 +119,7 @@ class BaseDecoder(_Decoding, _memory.MemoryReader):
         return self._decode(inputs, initial_state, training, kwargs)
 
     def _decode(
-        self, inputs: Nest, initial_state: Nest | None, training: Training, kwargs: dict[str, Any]
+        self, inputs: object, initial_state: Nest | None, training: Training, kwargs: dict[str, Any]
     ) -> tuple[Nest, Nest, tf.Tensor]:
         with _memory.Rebound(self, kwargs.pop(_memory.ARGUMENT, None)) as is_functional:
             kwargs["initial_state"] = initial_state
@@ -135,7 +135,7 @@ class BaseDecoder(_Decoding, _memory.MemoryReader):
         return outputs, state, lengths
 
     def initialize(
-        self, inputs: Nest, initial_state: Nest | None = None, **kwargs: Any
+        self, inputs: Nest, initial_state: Nest | None = None, **kwargs: object
     ) -> tuple[tf.Tensor, Nest, Nest]:
         """Takes the arguments of the call; returns `(finished, first_inputs, initial_state)`."""
         raise NotImplementedError(f"{type(self).__name__} must define `initialize`.")
@@ -146,6 +146,6 @@ class BaseDecoder(_Decoding, _memory.MemoryReader):
         """Returns `(outputs, next_state, next_inputs, finished)` for the step numbered `time`."""
         raise NotImplementedError(f"{type(self).__name__} must define `step`.")
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         own = {name: _config.store_value(getattr(self, name)) for name in _LOOP_OPTIONS}
         return {**super().get_config(), **own}

@@ -1,14 +1,17 @@
 """The loop of a parallel prefix scan."""
 
 from collections.abc import Callable
-from typing import Any
 
 import tensorflow as tf
+
+from tensorflow_addons._runtime import checks
 
 _MOST_ROUNDS = 31
 
 
-def scan_by_doubling(combine: Callable[..., tuple], length: Any, *parts: tf.Tensor) -> tuple:
+def scan_by_doubling(
+    combine: Callable[..., tuple], length: checks.Size, *parts: tf.Tensor
+) -> tuple:
     """Applies `parts = combine(distance, *parts)` at distances 1, 2, 4, ... below `length`."""
     if not tf.is_tensor(length):
         for power in range(max(length - 1, 0).bit_length()):

@@ -9,11 +9,12 @@ from tensorflow_addons._runtime.keras.annotations import Nest, Training
 from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons._runtime.ops import tf_private
 from tensorflow_addons.seq2seq import _arguments, _recording, _states
+from tensorflow_addons.seq2seq._decoder_protocol import AnyDecoder
 from tensorflow_addons.utils.types import TensorLike
 
 
 def dynamic_decode(
-    decoder: Any,
+    decoder: AnyDecoder,
     output_time_major: bool = False,
     impute_finished: bool = False,
     maximum_iterations: TensorLike | None = None,
@@ -22,7 +23,7 @@ def dynamic_decode(
     training: Training = None,
     scope: str | None = None,
     enable_tflite_convertible: bool = False,
-    **kwargs: Any,
+    **kwargs: object,
 ) -> tuple[Any, Any, tf.Tensor]:
     """Calls `decoder.initialize` once, then `decoder.step` until every sequence has finished.
 
@@ -71,23 +72,27 @@ def dynamic_decode(
 
 
 def _start(
-    decoder: Any, maximum_iterations: TensorLike | None, is_fixed: bool, arguments: dict[str, Any]
+    decoder: AnyDecoder,
+    maximum_iterations: TensorLike | None,
+    is_fixed: bool,
+    arguments: dict[str, Any],
 ) -> tuple[Nest, checks.Size | None, tf.Tensor]:
     """The first loop variables, the limit on the steps, and whether all checks passed.
 
     Only the verdict is spoilt, since XLA must still know the limit when it compiles.
     """
-    found: list[Nest] = []
+    starts: list[Nest] = []
+    limits: list[checks.Size | None] = []
 
     @checks.guarded
     def verdict() -> tf.Tensor:
         limit = _checked_limit(maximum_iterations)
-        found.append(_initialize(decoder, arguments))
-        found.append(_fixed_capacity(decoder, limit) if is_fixed else limit)
+        starts.append(_initialize(decoder, arguments))
+        limits.append(_fixed_capacity(decoder, limit) if is_fixed else limit)
         return tf.constant(True)
 
     passed = verdict()
-    return found[0], found[1], passed
+    return starts[0], limits[0], passed
 
 
 def swap_time_and_batch(tensor: tf.Tensor) -> tf.Tensor:
@@ -102,7 +107,7 @@ def _at_least_rank_3(tensor: tf.Tensor) -> tf.Tensor:
     return tensor[..., None] if tensor.shape.rank == 2 else tensor
 
 
-def _checked_limit(value: Any) -> tf.Tensor | None:
+def _checked_limit(value: object) -> tf.Tensor | None:
     if value is None:
         return None
     limit = _arguments.integers(value, "maximum_iterations", 0)
@@ -110,19 +115,20 @@ def _checked_limit(value: Any) -> tf.Tensor | None:
     return limit
 
 
-def _fixed_capacity(decoder: Any, limit: tf.Tensor | None) -> Any:
+def _fixed_capacity(decoder: AnyDecoder, limit: tf.Tensor | None) -> checks.Size:
     if limit is not None:
         return limit
-    steps = getattr(getattr(decoder, "sampler", None), "_steps", None)
-    if steps is None:
+    sampler = getattr(decoder, "sampler", None)
+    steps = getattr(sampler, "_steps", None)
+    if sampler is None or steps is None:
         raise ValueError("`maximum_iterations` must be given under XLA and for TFLite.")
-    lengths = decoder.sampler.sequence_length
+    lengths = sampler.sequence_length
     message = "`sequence_length` must be at most the number of steps in `inputs`; got"
     checks.require(lengths <= steps, message, lengths, "and", steps)
     return steps
 
 
-def _initialize(decoder: Any, arguments: dict[str, Any]) -> tuple[Any, Any, Any]:
+def _initialize(decoder: AnyDecoder, arguments: dict[str, Any]) -> tuple[tf.Tensor, Nest, Nest]:
     first, others = (
         arguments.pop("decoder_init_input", None),
         arguments.pop("decoder_init_kwargs", {}),
@@ -137,7 +143,11 @@ class _Loop:
     """One run of a decoder."""
 
     def __init__(
-        self, decoder: Any, capacity: Any, impute_finished: bool, training: Training
+        self,
+        decoder: AnyDecoder,
+        capacity: checks.Size | None,
+        impute_finished: bool,
+        training: Training,
     ) -> None:
         self._decoder = decoder
         self._capacity = capacity
@@ -145,7 +155,9 @@ class _Loop:
         self._training = training
         self._recorder = _recording.OutputRecorder(decoder, capacity)
 
-    def run(self, finished: Any, inputs: Nest, state: Nest, **options: Any) -> tuple[Any, Any, Any]:
+    def run(
+        self, finished: tf.Tensor, inputs: Nest, state: Nest, **options: object
+    ) -> tuple[Nest, Nest, tf.Tensor]:
         finished = checks.as_tensor(finished, "finished", tf.bool)
         inputs, state = tf.nest.map_structure(_as_loop_variable, _states.plain((inputs, state)))
         if self._capacity is not None:
@@ -171,7 +183,7 @@ class _Loop:
         inputs: Nest,
         state: Nest,
         lengths: TensorLike,
-        arrays: Any,
+        arrays: list[tf.TensorArray],
     ) -> tuple:
         outputs, next_state, next_inputs, ended = self._step(time, inputs, state)
         next_inputs = _states.carried(next_inputs, inputs, "inputs")
@@ -195,7 +207,9 @@ class _Loop:
         )
 
     @checks.guarded
-    def _step(self, time: tf.Tensor, inputs: Nest, state: Nest) -> tuple[Any, Any, Any, Any]:
+    def _step(
+        self, time: tf.Tensor, inputs: Nest, state: Nest
+    ) -> tuple[Nest, Nest, Nest, tf.Tensor]:
         step = tf_private.with_autograph(self._decoder.step)
         if self._capacity is None:
             return step(time, inputs, state, self._training)
@@ -204,14 +218,14 @@ class _Loop:
         return outputs, _states.map_histories(lambda history: history.array, state), inputs, ended
 
 
-def _as_loop_variable(leaf: Any) -> Any:
+def _as_loop_variable(leaf: object) -> object:
     if leaf is None:
         raise ValueError("The first inputs and the `initial_state` of a decoder must not be None.")
     is_composite = isinstance(leaf, (tf.TensorArray, tf.RaggedTensor, tf.SparseTensor))
     return leaf if is_composite else tf.convert_to_tensor(leaf)
 
 
-def _unless(finished: tf.Tensor, new: Any, old: Any) -> Any:
+def _unless(finished: tf.Tensor, new: tf.Tensor, old: tf.Tensor) -> tf.Tensor:
     """`old` for finished sequences and `new` for others. What has no batch axis is `new`."""
     if not isinstance(new, tf.Tensor) or (new.shape.rank or 0) < max(finished.shape.rank, 1):
         return new

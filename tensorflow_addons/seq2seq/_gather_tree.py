@@ -12,7 +12,7 @@ def gather_tree(
     step_ids: TensorLike,
     parent_ids: TensorLike,
     max_sequence_lengths: TensorLike,
-    end_token: Number,
+    end_token: Number | tf.Tensor,
 ) -> tf.Tensor:
     """Follows each beam from its last step back to its first, collecting its tokens.
 

@@ -1,7 +1,6 @@
 """Samplers that feed the decoder its own results."""
 
 from collections.abc import Callable
-from typing import Any
 
 import tensorflow as tf
 
@@ -60,7 +59,7 @@ class GreedyEmbeddingSampler(_sampler.StockSampler):
         ids = tf.where(tf.reduce_all(finished), self.start_tokens, sample_ids)
         return finished, self.embedding_fn(ids), state
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         """Returns the arguments of the constructor."""
         return {"embedding_fn": _sampler.store_embedding_fn(self.embedding_fn)}
 
@@ -102,7 +101,7 @@ class SampleEmbeddingSampler(GreedyEmbeddingSampler):
         checks.require(temperature > 0, "`softmax_temperature` must be positive, got", temperature)
         return logits / temperature
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         """Returns the arguments of the constructor."""
         temperature = _config.store_value(self.softmax_temperature)
         seed = seeds.check(self.seed)
@@ -153,7 +152,7 @@ class InferenceSampler(_sampler.StockSampler):
         inputs = sample_ids if self.next_inputs_fn is None else self.next_inputs_fn(sample_ids)
         return self.end_fn(sample_ids), inputs, state
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         """Returns the arguments of the constructor."""
         names = ("sample_fn", "end_fn", "next_inputs_fn")
         return {
@@ -193,7 +192,7 @@ class CustomSampler(_sampler.StockSampler):
         if sample_ids_dtype is not None:
             self._sample_ids_dtype = tf.as_dtype(sample_ids_dtype)
 
-    def initialize(self, inputs: Nest, **kwargs: Any) -> tuple[tf.Tensor, Nest]:
+    def initialize(self, inputs: Nest, **kwargs: object) -> tuple[tf.Tensor, Nest]:
         """Returns the result of `initialize_fn`."""
         finished, first_inputs = self._initialize_fn(inputs, **kwargs)
         self._batch_size = tf.size(finished)
@@ -209,7 +208,7 @@ class CustomSampler(_sampler.StockSampler):
         """Returns the result of `next_inputs_fn`."""
         return self._next_inputs_fn(time=time, outputs=outputs, state=state, sample_ids=sample_ids)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         """Returns the arguments of the constructor."""
         names = ("initialize_fn", "sample_fn", "next_inputs_fn")
         return {
@@ -219,5 +218,5 @@ class CustomSampler(_sampler.StockSampler):
         }
 
 
-def _as_shape(shape: Any) -> tf.TensorShape:
+def _as_shape(shape: TensorLike | tf.TensorShape) -> tf.TensorShape:
     return tf.TensorShape(tf.get_static_value(shape) if tf.is_tensor(shape) else shape)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import tensorflow as tf
+from typing_extensions import Self
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras import layer_compat, nested_layer
@@ -41,7 +42,7 @@ class AttentionMechanism(_memory.MemoryReader):
         query_layer: keras.layers.Layer | None = None,
         memory_layer: keras.layers.Layer | None = None,
         memory_sequence_length: TensorLike | None = None,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         super().__init__(**kwargs)
         self.query_layer = _arguments.function(query_layer, "query_layer")
@@ -80,7 +81,7 @@ class AttentionMechanism(_memory.MemoryReader):
         return self._memory.values
 
     @values.setter
-    def values(self, values: Any) -> None:
+    def values(self, values: Nest | None) -> Any:
         self._memory.values = values
 
     @property
@@ -89,7 +90,7 @@ class AttentionMechanism(_memory.MemoryReader):
         return self._memory.keys
 
     @keys.setter
-    def keys(self, keys: Any) -> None:
+    def keys(self, keys: Nest | None) -> Any:
         self._memory.keys = keys
 
     @property
@@ -98,12 +99,12 @@ class AttentionMechanism(_memory.MemoryReader):
         return self._size_of_memory(0) if self.memory_initialized else None
 
     @property
-    def alignments_size(self) -> checks.Size:
+    def alignments_size(self) -> checks.Size | None:
         """The length of the memory: an int where it is known, and otherwise a scalar tensor."""
         return self._size_of_memory(1)
 
     @property
-    def state_size(self) -> Any:
+    def state_size(self) -> checks.Size | Shapes | None:
         """The size of the state, which by default is the previous alignments."""
         return self.alignments_size
 
@@ -151,7 +152,7 @@ class AttentionMechanism(_memory.MemoryReader):
         """The alignments before the first step: zeros of shape `[batch_size, memory_time]`."""
         return tf.zeros([batch_size, self.alignments_size], dtype)
 
-    def initial_state(self, batch_size: TensorLike, dtype: AcceptableDTypes) -> Any:
+    def initial_state(self, batch_size: TensorLike, dtype: AcceptableDTypes) -> Nest:
         """The state before the first step, which by default is `initial_alignments`."""
         return self.initial_alignments(batch_size, dtype)
 
@@ -196,10 +197,10 @@ class AttentionMechanism(_memory.MemoryReader):
                 )
             return checks.guarded(self._calculate_attention)(inputs[0], inputs[1])
 
-    def _calculate_attention(self, query: tf.Tensor, state: Nest) -> tuple[tf.Tensor, Any]:
+    def _calculate_attention(self, query: tf.Tensor, state: Nest) -> tuple[tf.Tensor, Nest]:
         raise NotImplementedError(f"{type(self).__name__} must define `_calculate_attention`.")
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         layers = {
             name: _config.store_layer(getattr(self, name), name)
             for name in ("query_layer", "memory_layer")
@@ -212,7 +213,7 @@ class AttentionMechanism(_memory.MemoryReader):
         return config
 
     @classmethod
-    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Any:
+    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Self:
         mechanism = cls(**cls.deserialize_inner_layer_from_config(config, custom_objects))
         # tf_keras stores the shape for which a stock layer was built, but does not rebuild it.
         stored = config.get("query_layer")
@@ -229,7 +230,7 @@ class AttentionMechanism(_memory.MemoryReader):
         """Returns a copy of `config` with layers in place of the inner layers' configs."""
         return _config.revive(config, "query_layer", "memory_layer", custom_objects=custom_objects)
 
-    def _keys_of(self, values: Any) -> Any:
+    def _keys_of(self, values: Nest) -> Nest:
         if self.memory_layer is None:
             return values
         if getattr(self.memory_layer, "built", True):
@@ -238,7 +239,11 @@ class AttentionMechanism(_memory.MemoryReader):
             return self.memory_layer(values)
 
     def _bind_symbolic(
-        self, role: str, memory: Any, lengths: TensorLike, mask: Nest | None
+        self,
+        role: str,
+        memory: Any,
+        lengths: TensorLike | None,
+        mask: TensorLike | None,
     ) -> None:
         has_own = lengths is not None or mask is not None or role == "masked_memory"
         if not has_own and nested_layer.is_symbolic(self._early.lengths):
@@ -257,7 +262,7 @@ class AttentionMechanism(_memory.MemoryReader):
         if not self.memory_initialized:
             raise ValueError(f"{self.name} has no `memory` yet: call its `setup_memory` first.")
 
-    def _size_of_memory(self, axis: int) -> Any:
+    def _size_of_memory(self, axis: int) -> checks.Size | None:
         self._require_memory()
         keys = tf.nest.flatten(self.keys)[0]
         size = checks.known_size(keys, axis)

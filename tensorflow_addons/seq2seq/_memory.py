@@ -7,7 +7,7 @@ memory inside the layer. When the model runs, the layer binds them for the lengt
 
 import dataclasses
 import warnings
-from typing import Any
+from typing import Any, TypeVar
 
 import tensorflow as tf
 
@@ -20,6 +20,8 @@ from tensorflow_addons._runtime.keras.masks import mask_of
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.seq2seq import _arguments
 from tensorflow_addons.utils.types import TensorLike
+
+_Nest = TypeVar("_Nest", bound=Nest)
 
 # Saved functional models hold this name, and the keys of `Memory.sources`.
 ARGUMENT = "attention_memories"
@@ -37,8 +39,8 @@ class Memory:
             "masked_memory", if its Keras mask applies), "lengths" and "mask".
     """
 
-    values: Any = None
-    keys: Any = None
+    values: Nest | None = None
+    keys: Nest | None = None
     mask: Nest | None = None
     sources: dict[str, Any] = dataclasses.field(default_factory=dict)
 
@@ -48,7 +50,7 @@ class Memory:
         return Memory, () if in_graph else (self.values, self.keys, self.mask, self.sources)
 
 
-def padding_mask(memory: Any, lengths: TensorLike, mask: Nest | None) -> tf.Tensor | None:
+def padding_mask(memory: Nest, lengths: Any, mask: TensorLike | None) -> tf.Tensor | None:
     """The `[batch, time]` mask that `lengths` or `mask` describes, or None without either."""
     shape = dims(tf.nest.flatten(memory)[0])[:2]
     if lengths is not None and mask is not None:
@@ -67,7 +69,7 @@ def padding_mask(memory: Any, lengths: TensorLike, mask: Nest | None) -> tf.Tens
     return tf.cast(mask, tf.bool)
 
 
-def without_padding(memory: Any, mask: tf.Tensor | None, dtype: Any) -> Any:
+def without_padding(memory: _Nest, mask: tf.Tensor | None, dtype: str) -> _Nest:
     """Casts the memory and zeroes its padding, even where that is NaN."""
 
     def clear(values: tf.Tensor) -> tf.Tensor:
@@ -108,8 +110,12 @@ def lengths_for(memory: Nest, early: TensorLike) -> tf.Tensor:
 
 @accepts_keras_tensors
 def attention_values(
-    memory: tf.Tensor, lengths: TensorLike, mask: Nest | None, use_keras_mask: bool, dtype: str
-) -> tf.Tensor:
+    memory: _Nest,
+    lengths: TensorLike | None,
+    mask: TensorLike | None,
+    use_keras_mask: bool,
+    dtype: str,
+) -> _Nest:
     """A mechanism's `values`, as a node of a functional model."""
     mask = mask_of(memory) if use_keras_mask else mask
     return without_padding(memory, padding_mask(memory, lengths, mask), dtype)

@@ -8,7 +8,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import layer_compat
-from tensorflow_addons._runtime.keras.annotations import Nest
+from tensorflow_addons._runtime.keras.annotations import Variable
 from tensorflow_addons._runtime.keras.compat import enclosing_training_flag, register
 from tensorflow_addons._runtime.ops import seeds
 from tensorflow_addons.seq2seq import _config
@@ -31,10 +31,10 @@ class _MonotonicAlignment(ScoredAttention):
             noise = layer_checks.number(noise, "sigmoid_noise")
         self.sigmoid_noise = noise
         self.sigmoid_noise_seed = seeds.check(seed, "sigmoid_noise_seed")
-        bias = _config.store_value(bias)
-        self.score_bias_init = layer_checks.number(bias, "score_bias_init", -math.inf)
+        stored = _config.store_value(bias)
+        self.score_bias_init = layer_checks.number(stored, "score_bias_init", -math.inf)
         self.mode = check_mode(mode)
-        self.attention_score_bias: Any = None
+        self.attention_score_bias: Variable = None
         super().__init__(*args, **kwargs)
 
     def initial_alignments(self, batch_size: TensorLike, dtype: AcceptableDTypes) -> tf.Tensor:
@@ -46,7 +46,7 @@ class _MonotonicAlignment(ScoredAttention):
     def _add_alignment_weights(self) -> None:
         self.attention_score_bias = self._add_scalar("attention_score_bias", self.score_bias_init)
 
-    def _align(self, score: tf.Tensor, state: Nest) -> tf.Tensor:
+    def _align(self, score: tf.Tensor, state: tf.Tensor) -> tf.Tensor:
         score += tf.cast(self.attention_score_bias, score.dtype)
         training = enclosing_training_flag()
         if tf.is_tensor(self.sigmoid_noise) or self.sigmoid_noise > 0:
@@ -55,7 +55,7 @@ class _MonotonicAlignment(ScoredAttention):
         return monotonic_probabilities(score, state, self.mode)
 
     def _noise(self, score: tf.Tensor) -> tf.Tensor:
-        seed = self.sigmoid_noise_seed
+        seed: seeds.Seed = self.sigmoid_noise_seed
         if not (seed is None or isinstance(seed, int)):
             # A mechanism is not told its step, so the scores keep a stateless seed's draws apart.
             total = tf.stop_gradient(tf.cast(tf.reduce_sum(tf.tanh(score)), tf.float32))
@@ -63,7 +63,7 @@ class _MonotonicAlignment(ScoredAttention):
         noise = seeds.normal(tf.shape(score), score.dtype, seed)
         return noise * checks.cast_like(self.sigmoid_noise, "sigmoid_noise", score)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         names = ("sigmoid_noise", "sigmoid_noise_seed", "score_bias_init", "mode")
         own = {name: _config.store_value(getattr(self, name)) for name in names}
         return {**super().get_config(), **own}

@@ -1,12 +1,13 @@
 """Collects what each step of a decoding loop produces."""
 
 import dataclasses
-from typing import Any
 
 import tensorflow as tf
 
+from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.annotations import Nest
 from tensorflow_addons.seq2seq import _states
+from tensorflow_addons.seq2seq._decoder_protocol import AnyDecoder
 from tensorflow_addons.utils.types import TensorLike
 
 
@@ -18,7 +19,7 @@ class OutputRecorder:
         capacity: The fixed number of steps, or None for arrays that grow.
     """
 
-    def __init__(self, decoder: Any, capacity: Any) -> None:
+    def __init__(self, decoder: AnyDecoder, capacity: checks.Size | None) -> None:
         self._structure = _states.plain(decoder.output_dtype)
         self._dtypes = [tf.as_dtype(dtype) for dtype in tf.nest.flatten(self._structure)]
         self._capacity = capacity
@@ -45,13 +46,15 @@ class OutputRecorder:
             arrays.append(array)
         return arrays
 
-    def write(self, arrays: list[tf.TensorArray], time: tf.Tensor, outputs: Nest) -> list[Any]:
+    def write(
+        self, arrays: list[tf.TensorArray], time: tf.Tensor, outputs: Nest
+    ) -> list[tf.TensorArray]:
         """Stores the outputs of one step."""
         leaves = tf.nest.flatten(_states.repack(outputs, self._structure, "outputs"))
         pairs = zip(arrays, leaves, strict=True)
         return [array.write(time, _states.cast_floats(leaf, array.dtype)) for array, leaf in pairs]
 
-    def stack(self, arrays: list[tf.TensorArray], steps: tf.Tensor) -> Any:
+    def stack(self, arrays: list[tf.TensorArray], steps: tf.Tensor) -> Nest:
         """The time-major outputs of all steps."""
         stacked = [array.stack() for array in arrays]
         if self._capacity is None:
@@ -59,7 +62,7 @@ class OutputRecorder:
         return tf.nest.pack_sequence_as(self._structure, stacked)
 
 
-def _static_shape(size: Any) -> tf.TensorShape:
+def _static_shape(size: object) -> tf.TensorShape:
     return tf.TensorShape(tf.get_static_value(size) if tf.is_tensor(size) else size)
 
 
@@ -81,10 +84,10 @@ class FixedHistory:
         return FixedHistory(self.array.write(index, value), index + 1)
 
 
-def with_fixed_histories(state: Nest, capacity: Any) -> Any:
+def with_fixed_histories(state: Nest, capacity: checks.Size | None) -> Nest:
     """Replaces the empty alignment histories in a state with arrays of `capacity` steps."""
 
-    def convert(wrapper_state: Any) -> Any:
+    def convert(wrapper_state: _states.AttentionWrapperState) -> _states.AttentionWrapperState:
         histories = tf.nest.flatten(wrapper_state.alignment_history)
         if not histories:
             return wrapper_state
@@ -102,7 +105,7 @@ def with_fixed_histories(state: Nest, capacity: Any) -> Any:
     return _states.map_attention_states(convert, state)
 
 
-def _merged_alignments(wrapper_state: Any) -> list[tf.Tensor]:
+def _merged_alignments(wrapper_state: _states.AttentionWrapperState) -> list[tf.Tensor]:
     """The alignments as the wrapper writes them, without the axis that beam search adds."""
     leaves = tf.nest.flatten(wrapper_state.alignments)
     return [tf.reshape(leaf, [-1, tf.shape(leaf)[-1]]) for leaf in leaves]

@@ -22,7 +22,7 @@ class Sampler(abc.ABC):
     """
 
     @abc.abstractmethod
-    def initialize(self, inputs: Nest, **kwargs: Any) -> tuple[tf.Tensor, Nest]:
+    def initialize(self, inputs: Nest, **kwargs: object) -> tuple[tf.Tensor, Nest]:
         """Takes the arguments of the decoder's call; returns `(finished, first_inputs)`."""
 
     @abc.abstractmethod
@@ -41,12 +41,12 @@ class Sampler(abc.ABC):
         raise NotImplementedError(f"{type(self).__name__} must define `batch_size`.")
 
     @property
-    def sample_ids_shape(self) -> Any:
+    def sample_ids_shape(self) -> tf.TensorShape:
         """The shape of `sample_ids` without the batch axis."""
         raise NotImplementedError(f"{type(self).__name__} must define `sample_ids_shape`.")
 
     @property
-    def sample_ids_dtype(self) -> Any:
+    def sample_ids_dtype(self) -> tf.DType:
         """The dtype of `sample_ids`."""
         raise NotImplementedError(f"{type(self).__name__} must define `sample_ids_dtype`.")
 
@@ -54,7 +54,7 @@ class Sampler(abc.ABC):
 class StockSampler(Sampler):
     """What the package's samplers share. By default, a sample is one int32 for each sequence."""
 
-    _batch_size: Any = None
+    _batch_size: tf.Tensor | None = None
     _sample_ids_shape: Any = tf.TensorShape([])
     _sample_ids_dtype: Any = tf.int32
 
@@ -66,12 +66,12 @@ class StockSampler(Sampler):
         return self._batch_size
 
     @property
-    def sample_ids_shape(self) -> Any:
+    def sample_ids_shape(self) -> tf.TensorShape:
         """The shape of `sample_ids` without the batch axis."""
         return self._sample_ids_shape
 
     @property
-    def sample_ids_dtype(self) -> Any:
+    def sample_ids_dtype(self) -> tf.DType:
         """The dtype of `sample_ids`."""
         return self._sample_ids_dtype
 
@@ -87,7 +87,7 @@ class StockSampler(Sampler):
 class Lookup:
     """Embeds ids by the matrix that one call of a decoder was given."""
 
-    def __init__(self, embedding: Any) -> None:
+    def __init__(self, embedding: TensorLike | None) -> None:
         embedding = backing(embedding)
         if not isinstance(embedding, (tf.Variable, list, tuple)) or _is_numbers(embedding):
             embedding = _arguments.with_min_rank(
@@ -111,11 +111,13 @@ def without_last_batch(attributes: dict[str, object]) -> dict[str, object]:
     }
 
 
-def _is_numbers(value: Any) -> bool:
+def _is_numbers(value: object) -> bool:
     return not any(hasattr(leaf, "shape") for leaf in tf.nest.flatten(value))
 
 
-def choose_embedding(function: Callable[..., Any] | None, embedding: Any) -> Callable[..., Any]:
+def choose_embedding(
+    function: Callable[..., Nest] | None, embedding: TensorLike | None
+) -> Callable[..., Nest]:
     """The user's function if there is one, and otherwise a lookup in this call's matrix."""
     if function is not None and not isinstance(function, Lookup):
         return function
@@ -124,7 +126,7 @@ def choose_embedding(function: Callable[..., Any] | None, embedding: Any) -> Cal
     return Lookup(embedding)
 
 
-def store_embedding_fn(function: Callable[..., Any] | None) -> str | None:
+def store_embedding_fn(function: Callable[..., Nest] | None) -> str | None:
     """The config of a sampler's `embedding_fn`."""
     return _config.store_function(
         None if isinstance(function, Lookup) else function, "embedding_fn"
@@ -141,7 +143,7 @@ def bernoulli_sample(
     probs: TensorLike | None = None,
     logits: TensorLike | None = None,
     dtype: AcceptableDTypes = tf.int32,
-    sample_shape: Any = (),
+    sample_shape: TensorLike | tf.TensorShape = (),
     seed: seeds.Seed = None,
 ) -> tf.Tensor:
     """Draws ones with the given probabilities or logits, in the shape `sample_shape + theirs`."""
@@ -169,6 +171,6 @@ def categorical_sample(
     return tf.cast(tf.reshape(tf.transpose(draws), tf.concat([count, shape[:-1]], 0)), dtype)
 
 
-def _as_shape(shape: Any) -> tf.Tensor:
+def _as_shape(shape: TensorLike | tf.TensorShape) -> tf.Tensor:
     sizes = shape.as_list() if isinstance(shape, tf.TensorShape) else shape
     return tf.reshape(checks.as_integer_tensor(sizes, "sample_shape", tf.int32), [-1])

@@ -1,14 +1,13 @@
 """The multiplicative and additive scores, and the weights that each needs."""
 
 import math
-from typing import Any
 
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import layer_config
-from tensorflow_addons._runtime.keras.annotations import Nest, Shapes
+from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Variable
 from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons.seq2seq._mechanism import AttentionMechanism
 from tensorflow_addons.utils.types import Initializer, TensorLike
@@ -40,7 +39,7 @@ def _additive_score(
 class ScoredAttention(AttentionMechanism):
     """A mechanism whose state is its previous alignments."""
 
-    def __init__(self, units: int, projections: tuple[str, ...], **kwargs: Any) -> None:
+    def __init__(self, units: int, projections: tuple[str, ...], **kwargs: object) -> None:
         self.units = layer_checks.integer(units, "units")
         for name in projections:
             if kwargs.get(name) is None:
@@ -71,10 +70,10 @@ class ScoredAttention(AttentionMechanism):
         alignments = tf.cast(self.probability_fn(checks.widen(score), state), dtype)
         return alignments, alignments
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         return {**super().get_config(), "units": self.units}
 
-    def _add_scalar(self, name: str, value: float) -> Any:
+    def _add_scalar(self, name: str, value: float) -> Variable:
         return self.add_weight(name=name, shape=(), initializer=keras.initializers.Constant(value))
 
     def _add_weights(self) -> None:
@@ -86,16 +85,16 @@ class ScoredAttention(AttentionMechanism):
     def _score(self, query: tf.Tensor, keys: tf.Tensor) -> tf.Tensor:
         raise NotImplementedError
 
-    def _align(self, score: tf.Tensor, state: Nest) -> tf.Tensor:
+    def _align(self, score: tf.Tensor, state: tf.Tensor) -> tf.Tensor:
         raise NotImplementedError
 
 
 class MultiplicativeScore(ScoredAttention):
     """Scores by `g * dot(query, key)`."""
 
-    def __init__(self, units: int, scale: bool, **kwargs: Any) -> None:
+    def __init__(self, units: int, scale: bool, **kwargs: object) -> None:
         self.scale = layer_checks.flag(scale, "scale")
-        self.attention_g: Any = None
+        self.attention_g: Variable | None = None
         super().__init__(units, ("memory_layer",), **kwargs)
 
     def _add_weights(self) -> None:
@@ -106,7 +105,7 @@ class MultiplicativeScore(ScoredAttention):
     def _score(self, query: tf.Tensor, keys: tf.Tensor) -> tf.Tensor:
         return _dot_score(query, keys, self.attention_g)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         return {**super().get_config(), "scale": self.scale}
 
 
@@ -114,13 +113,13 @@ class AdditiveScore(ScoredAttention):
     """Scores by `dot(v, tanh(query + key))`, with `v` of length `g` and a bias if normalised."""
 
     def __init__(
-        self, units: int, normalize: bool, kernel_initializer: Initializer, **kwargs: Any
+        self, units: int, normalize: bool, kernel_initializer: Initializer, **kwargs: object
     ) -> None:
         self.normalize = layer_checks.flag(normalize, "normalize")
         layer_config.set_options(self, kernel_initializer=kernel_initializer)
-        self.attention_v: Any = None
-        self.attention_g: Any = None
-        self.attention_b: Any = None
+        self.attention_v: Variable | None = None
+        self.attention_g: Variable | None = None
+        self.attention_b: Variable | None = None
         super().__init__(units, ("query_layer", "memory_layer"), **kwargs)
 
     def _add_weights(self) -> None:
@@ -135,6 +134,6 @@ class AdditiveScore(ScoredAttention):
     def _score(self, query: tf.Tensor, keys: tf.Tensor) -> tf.Tensor:
         return _additive_score(query, keys, self.attention_v, self.attention_g, self.attention_b)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         own = layer_config.config_of(self, "normalize", "kernel_initializer")
         return {**super().get_config(), **own}

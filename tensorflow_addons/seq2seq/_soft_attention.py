@@ -5,7 +5,7 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime.keras import subclasses
-from tensorflow_addons._runtime.keras.annotations import Nest
+from tensorflow_addons._runtime.keras.annotations import Variable
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons.seq2seq._alignments import probability_function
 from tensorflow_addons.seq2seq._scores import AdditiveScore, MultiplicativeScore, ScoredAttention
@@ -19,10 +19,10 @@ class _GlobalAlignment(ScoredAttention):
         self.probability_fn_name = probability_fn
         super().__init__(*args, **kwargs)
 
-    def _align(self, score: tf.Tensor, state: Nest) -> tf.Tensor:
+    def _align(self, score: tf.Tensor, state: tf.Tensor) -> tf.Tensor:
         return probability_function(self.probability_fn_name)(score)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         return {**super().get_config(), "probability_fn": self.probability_fn_name}
 
 
@@ -64,7 +64,7 @@ class LuongAttention(_GlobalAlignment, MultiplicativeScore):
         )
 
     @property
-    def scale_weight(self) -> Any:
+    def scale_weight(self) -> "Variable | None":
         """The learned scale, or None."""
         return self.attention_g
 

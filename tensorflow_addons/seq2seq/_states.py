@@ -2,11 +2,15 @@
 
 import collections
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, TypeAlias, TypeVar
 
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
+
+_Nest = TypeVar("_Nest")
+# An array while decoding, and stacked in a functional model.
+History: TypeAlias = tf.TensorArray | tf.Tensor
 
 _Fields = collections.namedtuple(
     "_Fields", ("cell_state", "attention", "alignments", "alignment_history", "attention_state")
@@ -27,7 +31,7 @@ class AttentionWrapperState(_Fields):
         attention_state: The mechanism's own state.
     """
 
-    def clone(self, **kwargs: Any) -> "AttentionWrapperState":
+    def clone(self, **kwargs: object) -> "AttentionWrapperState":
         """Returns a copy with other values in the named fields, whose shapes must be the same."""
         for name, value in kwargs.items():
             if name not in self._fields:
@@ -40,7 +44,7 @@ class AttentionWrapperState(_Fields):
         return self._replace(**kwargs)
 
 
-def _shape_of(leaf: Any) -> tf.TensorShape:
+def _shape_of(leaf: object) -> tf.TensorShape:
     return tf.TensorShape(getattr(leaf, "shape", None))
 
 
@@ -56,25 +60,25 @@ def _map_children(function: Callable[[Any], Any], nest: Any) -> Any:
     return items if isinstance(nest, list) else tuple(items)
 
 
-def plain(nest: Any) -> Any:
+def plain(nest: _Nest) -> _Nest:
     """The same nest without Keras's tracking containers, which match no others."""
     return _map_children(plain, nest)
 
 
-def map_attention_states(function: Callable[[Any], Any], nest: Any) -> Any:
+def map_attention_states(function: Callable[[AttentionWrapperState], object], nest: object) -> Any:
     """Applies `function` to each `AttentionWrapperState` in a nest, inner ones first."""
     nest = _map_children(lambda item: map_attention_states(function, item), nest)
     return function(nest) if isinstance(nest, AttentionWrapperState) else nest
 
 
-def attention_states(nest: Any) -> list[AttentionWrapperState]:
+def attention_states(nest: object) -> list[AttentionWrapperState]:
     """Every `AttentionWrapperState` in a nest."""
     found: list[AttentionWrapperState] = []
     map_attention_states(found.append, nest)
     return found
 
 
-def map_histories(function: Callable[[Any], Any], nest: Any) -> Any:
+def map_histories(function: Callable[[Any], object], nest: _Nest) -> _Nest:
     """Applies `function` to each alignment history in a nest."""
 
     def convert(state: AttentionWrapperState) -> AttentionWrapperState:
@@ -84,7 +88,7 @@ def map_histories(function: Callable[[Any], Any], nest: Any) -> Any:
     return map_attention_states(convert, nest)
 
 
-def stack_history(history: Any) -> tf.Tensor:
+def stack_history(history: History) -> tf.Tensor:
     """A history as one tensor."""
     return history.stack() if isinstance(history, tf.TensorArray) else history
 
@@ -96,7 +100,7 @@ def new_history(dtype: tf.DType, step_shape: tf.TensorShape) -> tf.TensorArray:
     )
 
 
-def unstack_history(history: Any) -> Any:
+def unstack_history(history: History) -> History:
     """A history as a `TensorArray`."""
     if not tf.is_tensor(history):
         return history
@@ -104,7 +108,7 @@ def unstack_history(history: Any) -> Any:
     return array if checks.known_size(history, 0) == 0 else array.unstack(history)
 
 
-def extend_history(history: Any, alignments: tf.Tensor) -> Any:
+def extend_history(history: History, alignments: tf.Tensor) -> History:
     """Appends one step to a history of either form."""
     alignments = tf.cast(alignments, history.dtype)
     if tf.is_tensor(history):
@@ -112,7 +116,7 @@ def extend_history(history: Any, alignments: tf.Tensor) -> Any:
     return history.write(history.size(), alignments)
 
 
-def repack(new: Any, old: Any, name: str) -> Any:
+def repack(new: object, old: _Nest, name: str) -> _Nest:
     """Gives `new` the structure of `old`. Cells are free with lists, tuples and single items."""
     leaves, count = tf.nest.flatten(new), len(tf.nest.flatten(old))
     if len(leaves) != count:
@@ -123,16 +127,16 @@ def repack(new: Any, old: Any, name: str) -> Any:
     return tf.nest.pack_sequence_as(old, leaves)
 
 
-def cast_floats(value: Any, dtype: tf.DType) -> tf.Tensor:
+def cast_floats(value: object, dtype: tf.DType) -> tf.Tensor:
     """Converts `value`, and changes its precision to `dtype` if both are floating-point."""
     tensor = tf.convert_to_tensor(value, dtype_hint=dtype)
     return tf.cast(tensor, dtype) if tensor.dtype.is_floating and dtype.is_floating else tensor
 
 
-def carried(new: Any, old: Any, name: str) -> Any:
+def carried(new: object, old: _Nest, name: str) -> _Nest:
     """Gives a step's result the structure, precision and static shape that the loop began with."""
 
-    def conform(value: Any, before: Any) -> Any:
+    def conform(value: Any, before: Any) -> object:
         if not isinstance(before, tf.Tensor):
             return value
         value = cast_floats(value, before.dtype)

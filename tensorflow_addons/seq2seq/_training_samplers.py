@@ -65,7 +65,7 @@ class TrainingSampler(_sampler.StockSampler):
         """Returns `(finished, next_inputs, state)`. The inputs are zeros once all have finished."""
         return *self._read(time + 1), state
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         """Returns the arguments of the constructor."""
         return {"time_major": self.time_major}
 
@@ -73,7 +73,7 @@ class TrainingSampler(_sampler.StockSampler):
         tensor = _arguments.with_min_rank(tensor, 2, name)
         return tensor if self.time_major else swap_time_and_batch(tensor)
 
-    def _lengths(self, lengths: TensorLike, mask: Nest | None, batch_size: TensorLike) -> tf.Tensor:
+    def _lengths(self, lengths: Any, mask: TensorLike | None, batch_size: checks.Size) -> tf.Tensor:
         if lengths is not None and mask is not None:
             raise ValueError("Give `sequence_length` or `mask`, not both.")
         if mask is not None:
@@ -85,7 +85,7 @@ class TrainingSampler(_sampler.StockSampler):
         checks.require(lengths >= 0, "`sequence_length` must not be negative, got", lengths)
         return _arguments.for_batch(lengths, batch_size, message)
 
-    def _lengths_of_mask(self, mask: tf.Tensor | None, batch_size: TensorLike) -> tf.Tensor:
+    def _lengths_of_mask(self, mask: TensorLike, batch_size: checks.Size) -> tf.Tensor:
         mask = checks.with_rank(checks.as_tensor(mask, "mask"), 2, "mask")
         mask = tf.cast(self._time_first(mask), tf.bool)
         message = "`mask` must have the time and batch sizes of `inputs`; got"
@@ -150,7 +150,7 @@ class _ScheduledSampler(TrainingSampler):
         return seeds.uniform(tf.shape(self.sequence_length), seed=seed) < chance
 
     @staticmethod
-    def _mix(use_own: tf.Tensor, finished: tf.Tensor, own: Any, true: Any) -> Any:
+    def _mix(use_own: tf.Tensor, finished: tf.Tensor, own: Nest, true: Nest) -> Nest:
         use_own &= ~tf.reduce_all(finished)
 
         def choose(mine: tf.Tensor, given: tf.Tensor) -> tf.Tensor:
@@ -163,7 +163,7 @@ class _ScheduledSampler(TrainingSampler):
 
         return tf.nest.map_structure(choose, own, true)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         """Returns the arguments of the constructor."""
         probability = _config.store_value(self.sampling_probability)
         return {
@@ -227,7 +227,7 @@ class ScheduledEmbeddingTrainingSampler(_ScheduledSampler):
         own = self.embedding_fn(tf.maximum(ids, 0))
         return finished, self._mix(ids >= 0, finished, own, true), state
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         """Returns the arguments of the constructor."""
         return {
             **super().get_config(),
@@ -296,7 +296,7 @@ class ScheduledOutputTrainingSampler(_ScheduledSampler):
             )
         return finished, self._mix(tf.cast(sample_ids, tf.bool), finished, own, true), state
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         """Returns the arguments of the constructor."""
         function = _config.store_function(self.next_inputs_fn, "next_inputs_fn")
         return {**super().get_config(), "next_inputs_fn": function}

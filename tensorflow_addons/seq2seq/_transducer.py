@@ -102,7 +102,7 @@ class Transducer:
         blank = layer_checks.integer(blank, "blank", None)
         counts_from_end = start_token is None and blank < 0
         start = max(blank, 0) if start_token is None else start_token
-        self._start_token = layer_checks.integer(start, "start_token", None)
+        self._start_token: checks.Size = layer_checks.integer(start, "start_token", None)
         state = self._with_batch(() if state is None else state, "`initial_state`")
         context = self._first_context(state)
         trial = self.log_probs(tf.zeros([self.batch, 1], tf.int32), context)

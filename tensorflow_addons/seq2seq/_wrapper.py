@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 import tensorflow as tf
+from typing_extensions import Self
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import layer_compat, nested_layer, subclasses
-from tensorflow_addons._runtime.keras.annotations import CustomObjects, Nest, Training
+from tensorflow_addons._runtime.keras.annotations import CustomObjects, Nest, Shapes, Training
 from tensorflow_addons._runtime.keras.compat import KerasTensor, keras, register
 from tensorflow_addons.seq2seq import _arguments, _cells, _config, _memory, _states
 from tensorflow_addons.seq2seq._mechanism import AttentionMechanism
@@ -67,7 +68,7 @@ class AttentionWrapper(_memory.MemoryReader):
         name: str | None = None,
         attention_layer: keras.layers.Layer | Sequence[keras.layers.Layer] | None = None,
         attention_fn: Callable[..., Nest] | None = None,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         super().__init__(name=name, **kwargs)
         uncalled = "_attention_mechanisms_checks", "_batch_size_checks"
@@ -94,7 +95,12 @@ class AttentionWrapper(_memory.MemoryReader):
         nested_layer.checkpoint_lists(self, "_attention_layers", "_attention_mechanisms")
         layer_compat.freeze_children(self)
 
-    def _make_attention_layers(self, sizes: Any, layers: Any, count: int) -> list[Any] | None:
+    def _make_attention_layers(
+        self,
+        sizes: int | Sequence[int] | None,
+        layers: keras.layers.Layer | Sequence[keras.layers.Layer] | None,
+        count: int,
+    ) -> list[keras.layers.Layer] | None:
         if sizes is not None and layers is not None:
             raise ValueError("Give `attention_layer_size` or `attention_layer`, not both.")
         if sizes is None and layers is None:
@@ -118,7 +124,7 @@ class AttentionWrapper(_memory.MemoryReader):
         ]
 
     @property
-    def output_size(self) -> Any:
+    def output_size(self) -> int | Shapes:
         """The size of a step's output."""
         return (
             self._get_attention_layer_size() if self._output_attention else self._cell.output_size
@@ -202,8 +208,12 @@ class AttentionWrapper(_memory.MemoryReader):
         return state.clone(cell_state=given) if nested_layer.is_symbolic(given) else state
 
     def call(
-        self, inputs: Nest, state: AttentionWrapperState, training: Training = None, **kwargs: Any
-    ) -> tuple[Any, AttentionWrapperState]:
+        self,
+        inputs: Nest,
+        state: AttentionWrapperState,
+        training: Training = None,
+        **kwargs: Any,
+    ) -> tuple[Nest, AttentionWrapperState]:
         """Runs one step, and returns its output and the next state. `kwargs` go to the cell."""
         # RNN layers and stacks of cells turn named tuples into lists.
         if not isinstance(state, (list, tuple)) or len(state) != len(AttentionWrapperState._fields):
@@ -217,8 +227,12 @@ class AttentionWrapper(_memory.MemoryReader):
 
     @checks.guarded
     def _step(
-        self, inputs: Nest, state: AttentionWrapperState, training: Training, kwargs: dict[str, Any]
-    ) -> tuple[Any, AttentionWrapperState]:
+        self,
+        inputs: Nest,
+        state: AttentionWrapperState,
+        training: Training,
+        kwargs: dict[str, Any],
+    ) -> tuple[Nest, AttentionWrapperState]:
         previous = tf.cast(state.attention, self.compute_dtype)
         inputs = self._cell_input_fn(inputs, previous)
         output, cell_state = _cells.step(self._cell, inputs, state.cell_state, training, **kwargs)
@@ -247,7 +261,7 @@ class AttentionWrapper(_memory.MemoryReader):
     def _split(self, field: Any) -> list[Any]:
         return list(field) if self._is_multi else [field]
 
-    def _with_layers(self) -> list[tuple[AttentionMechanism, Any]]:
+    def _with_layers(self) -> list[tuple[AttentionMechanism, keras.layers.Layer | None]]:
         layers = self._attention_layers or [None] * len(self._attention_mechanisms)
         return list(zip(self._attention_mechanisms, layers, strict=True))
 
@@ -265,12 +279,12 @@ class AttentionWrapper(_memory.MemoryReader):
             total += size
         return total
 
-    def get_config(self) -> dict[str, Any]:
-        def store(layers: Sequence[Any], name: str) -> Any:
+    def get_config(self) -> dict[str, object]:
+        def store(layers: Sequence[keras.layers.Layer], name: str) -> object:
             configs = [_config.store_layer(layer, name) for layer in layers]
             return configs if self._is_multi else configs[0]
 
-        def store_function(name: str) -> Any:
+        def store_function(name: str) -> object:
             function = getattr(self, f"_{name}")
             is_default = function in (_concatenate, _attend)
             return None if is_default else _config.store_layer(function, name)
@@ -288,7 +302,7 @@ class AttentionWrapper(_memory.MemoryReader):
         }
 
     @classmethod
-    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Any:
+    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Self:
         names = ("cell", "attention_mechanism", "attention_layer", "cell_input_fn", "attention_fn")
         return cls(**_config.revive(config, *names, custom_objects=custom_objects))
 
@@ -297,7 +311,7 @@ class AttentionWrapper(_memory.MemoryReader):
 class InitialAttentionState(nested_layer.NestedLayer):
     """`AttentionWrapper.get_initial_state` as a node of a functional model."""
 
-    def __init__(self, wrapper: AttentionWrapper, **kwargs: Any) -> None:
+    def __init__(self, wrapper: AttentionWrapper, **kwargs: object) -> None:
         super().__init__(**kwargs)
         # The weights belong to whichever layer runs the wrapper.
         self._untracked = types.SimpleNamespace(wrapper=wrapper)
@@ -314,12 +328,12 @@ class InitialAttentionState(nested_layer.NestedLayer):
             state = wrapper.get_initial_state(dtype=self.compute_dtype)
         return _states.map_attention_states(as_tensor, state)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         wrapper = _config.store_layer(self._untracked.wrapper, "wrapper")
         return {**super().get_config(), "wrapper": wrapper}
 
     @classmethod
-    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Any:
+    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Self:
         return cls(**_config.revive(config, "wrapper", custom_objects=custom_objects))
 
 

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import tensorflow as tf
+from typing_extensions import Self
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras import layer_compat
@@ -88,7 +89,7 @@ class BasicDecoder(BaseDecoder):
         return BasicDecoderOutput(dtypes, self.sampler.sample_ids_dtype)
 
     def initialize(
-        self, inputs: Nest, initial_state: Nest | None = None, **kwargs: Any
+        self, inputs: Nest, initial_state: Nest | None = None, **kwargs: object
     ) -> tuple[tf.Tensor, Nest, Nest]:
         """Starts the sampler, and returns `(finished, first_inputs, initial_state)`."""
         finished, first_inputs = self.sampler.initialize(inputs, **kwargs)
@@ -112,7 +113,7 @@ class BasicDecoder(BaseDecoder):
         )
         return BasicDecoderOutput(outputs, ids), state, next_inputs, finished
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         if not hasattr(self.sampler, "get_config"):
             raise NotImplementedError(
                 f"Cannot store `sampler`: {type(self.sampler).__name__} must define `get_config` "
@@ -126,7 +127,7 @@ class BasicDecoder(BaseDecoder):
         }
 
     @classmethod
-    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Any:
+    def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Self:
         config = _config.revive(config, "cell", "output_layer", custom_objects=custom_objects)
         known = _config.with_class_of(config["sampler"], custom_objects)
         sampler = keras.utils.deserialize_keras_object(config["sampler"], custom_objects=known)

@@ -85,11 +85,11 @@ def sequence_loss(
         return tf.cast(losses, dtype)
 
 
-def _as_logits(logits: Any, name: str) -> tf.Tensor:
+def _as_logits(logits: TensorLike, name: str) -> tf.Tensor:
     return checks.with_rank(checks.as_float_tensor(logits, name), 3, name)
 
 
-def _reduction(*flags: Any) -> tuple[list[int], bool]:
+def _reduction(*flags: object) -> tuple[list[int], bool]:
     """The axes to reduce, and whether to divide by a count instead of a sum of weights."""
     chosen = [name for name, on in zip(_FLAGS, flags, strict=True) if layer_checks.flag(on, name)]
     if len({name.split("_")[0] for name in chosen}) > 1:
@@ -98,7 +98,12 @@ def _reduction(*flags: Any) -> tuple[list[int], bool]:
     return axes, any(name.startswith("sum") for name in chosen)
 
 
-def _step_losses(logits: tf.Tensor, targets: Any, ignored: tf.Tensor, function: Any) -> tf.Tensor:
+def _step_losses(
+    logits: tf.Tensor,
+    targets: TensorLike,
+    ignored: tf.Tensor,
+    function: Callable[..., tf.Tensor] | None,
+) -> tf.Tensor:
     """The loss of each step, `[batch, time]`."""
     batch, time, classes = dims(logits)
     labels = checks.as_real_tensor(targets, "targets")
@@ -198,7 +203,7 @@ class SequenceLoss(Loss):
     def _flags(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _FLAGS}
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         function = _config.store_function(self.softmax_loss_function, "softmax_loss_function")
         return {"name": self.name, **self._flags(), "softmax_loss_function": function}
 

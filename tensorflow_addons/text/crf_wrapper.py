@@ -70,7 +70,7 @@ class CRFModelWrapper(keras.Model):
         *,
         keep_masks: bool = True,
         allowed_transitions: crf_constraints.Given | None = None,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         if not isinstance(base_model, keras.layers.Layer):
             raise TypeError(f"`base_model` must be a Keras model, got {base_model!r:.200}.")
@@ -153,7 +153,7 @@ class CRFModelWrapper(keras.Model):
             return crf_readouts.outputs_of(self, inputs, mask)
         return crf_readouts.CRFInternals(self)(inputs, **({} if mask is None else {"mask": mask}))
 
-    def compute_output_spec(self, *args: Any, **kwargs: Any) -> Nest:
+    def compute_output_spec(self, *args: Nest | None, **kwargs: Nest | None) -> Nest:
         """Keras 3's symbolic outputs."""
         if self.crf_layer.keep_masks:
             dropped_masks.restore_before((args, kwargs))
@@ -163,7 +163,7 @@ class CRFModelWrapper(keras.Model):
         # The tags carry the CRF's mask already.
         return None
 
-    def unpack_training_data(self, data: Any) -> tuple[Any, Any, Any]:
+    def unpack_training_data(self, data: Nest) -> tuple[Any, Any, Any]:
         """Splits a batch into inputs, tags and sample weights, which may be None."""
         x, y, sample_weight = keras.utils.unpack_x_y_sample_weight(data)
         if y is None:
@@ -192,10 +192,10 @@ class CRFModelWrapper(keras.Model):
             )
         return tf.reduce_mean(losses)
 
-    def compile(self, *args: Any, **kwargs: Any) -> None:
+    def compile(self, *args: object, **kwargs: object) -> None:
         """As in Keras, except that the metric "accuracy" is the share of tags that are right."""
 
-        def resolve(metric: Any) -> Any:
+        def resolve(metric: object) -> object:
             # From the shapes alone, Keras would take the steps for classes.
             is_accuracy = isinstance(metric, str) and metric in ("accuracy", "acc")
             return keras.metrics.Accuracy(name=metric) if is_accuracy else metric
@@ -213,7 +213,7 @@ class CRFModelWrapper(keras.Model):
         if self.built and hasattr(self.optimizer, "build"):
             self.optimizer.build(self.trainable_variables)
 
-    def train_step(self, data: Any) -> dict[str, Any]:
+    def train_step(self, data: Nest) -> dict[str, object]:
         with tf.GradientTape() as tape:
             loss, batch = self._forward(data, training=True)
             # The optimizer sums the replicas' gradients.
@@ -222,10 +222,10 @@ class CRFModelWrapper(keras.Model):
         keras_training.minimize(self.optimizer, loss, self.trainable_weights, tape)
         return self.compute_metrics(*batch)
 
-    def test_step(self, data: Any) -> dict[str, Any]:
+    def test_step(self, data: Nest) -> dict[str, object]:
         return self.compute_metrics(*self._forward(data, training=False)[1])
 
-    def _forward(self, data: Any, training: bool) -> tuple[tf.Tensor, tuple[Any, ...]]:
+    def _forward(self, data: Nest, training: bool) -> tuple[tf.Tensor, tuple[object, ...]]:
         """Records and returns the loss, along with the arguments of `compute_metrics`."""
         x, y, sample_weight = self.unpack_training_data(data)
         (potentials, lengths, kernel), tags = self(x, training=training, return_crf_internal=True)
@@ -239,7 +239,7 @@ class CRFModelWrapper(keras.Model):
             sample_weight = _as_column(sample_weight, tf.cast(lengths, tf.float32))
         return loss, (x, y, tags, sample_weight)
 
-    def get_metrics_result(self) -> dict[str, Any]:
+    def get_metrics_result(self) -> dict[str, object]:
         # A step of a subclass updates none of the means, and Keras would log their zeros.
         results, means = super().get_metrics_result(), self._loss_means
         if tf.executing_eagerly():
@@ -256,7 +256,7 @@ class CRFModelWrapper(keras.Model):
         for mean in self._loss_means.metrics:
             mean.reset_state()
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         base = keras.layers.serialize(self.base_model)
         if self.crf_layer.built:  # An .h5 file has no other record of how to build the CRF.
             base = {**base, "output_features": self.crf_layer._features}
@@ -281,7 +281,7 @@ class CRFModelWrapper(keras.Model):
         return wrapper
 
     # Keras would rebuild by a call on floats, which a base model that takes strings refuses.
-    def get_build_config(self) -> dict[str, Any] | None:
+    def get_build_config(self) -> dict[str, object] | None:
         return {"crf": self.crf_layer.get_build_config()} if self.crf_layer.built else None
 
     def build_from_config(self, config: dict[str, Any]) -> None:

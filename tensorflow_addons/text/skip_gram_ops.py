@@ -1,7 +1,6 @@
 """Skip-gram sampling (Mikolov et al., arXiv:1301.3781)."""
 
 import os
-from typing import Any
 
 import numpy as np
 import tensorflow as tf
@@ -22,7 +21,7 @@ def skip_gram_sample(
     start: TensorLike = 0,
     limit: TensorLike = -1,
     emit_self_as_target: bool | TensorLike = False,
-    vocab_freq_table: Any = None,
+    vocab_freq_table: tf.lookup.StaticHashTable | None = None,
     vocab_min_count: FloatTensorLike | None = None,
     vocab_subsampling: FloatTensorLike | None = None,
     corpus_size: FloatTensorLike | None = None,
@@ -170,20 +169,22 @@ def _as_tokens(value: TensorLike) -> tf.Tensor:
     return tokens
 
 
-def _as_dtype(value: Any, name: str) -> tf.DType:
+def _as_dtype(value: object, name: str) -> tf.DType:
     try:
         return tf.as_dtype(value)
     except TypeError:
         raise TypeError(f"`{name}` must be a dtype, got {value!r}.") from None
 
 
-def _as_number(value: Any, name: str, hint: tf.DType = tf.float64) -> tf.Tensor:
+def _as_number(value: object, name: str, hint: tf.DType = tf.float64) -> tf.Tensor:
     number = tf.cast(tensors.as_real(value, name, 0, hint), tf.float64)
     checks.require(~tf.math.is_nan(number), f"`{name}` must be a number, got", number)
     return number
 
 
-def _look_up(tokens: tf.Tensor, table: Any, min_count: Any) -> tuple[tf.Tensor, tf.Tensor]:
+def _look_up(
+    tokens: tf.Tensor, table: tf.lookup.StaticHashTable, min_count: TensorLike | None
+) -> tuple[tf.Tensor, tf.Tensor]:
     """Returns the float64 count of each token, and whether it is known and frequent enough."""
     if not (hasattr(table, "lookup") and hasattr(table, "default_value")):
         raise TypeError(f"`vocab_freq_table` must be a static lookup table, got {table!r:.200}.")
@@ -204,8 +205,10 @@ def _look_up(tokens: tf.Tensor, table: Any, min_count: Any) -> tuple[tf.Tensor, 
     return counts, keep
 
 
-def _subsample(counts: tf.Tensor, proportion: Any, corpus_size: Any, seed: seeds.Seed) -> tf.Tensor:
-    threshold = 1.0
+def _subsample(
+    counts: tf.Tensor, proportion: object, corpus_size: object, seed: seeds.Seed
+) -> tf.Tensor:
+    threshold: float | tf.Tensor = 1.0
     for value, name in (proportion, "vocab_subsampling"), (corpus_size, "corpus_size"):
         number = _as_number(value, name)
         checks.require(number > 0, f"`{name}` must be positive, got", number)

@@ -26,7 +26,7 @@ class LossFunctionWrapper(Loss):
 
     def __init__(
         self,
-        fn: Callable[..., Any],
+        fn: Callable[..., tf.Tensor],
         reduction: str | None = "auto",
         name: str | None = None,
         **kwargs: Any,
@@ -42,7 +42,7 @@ class LossFunctionWrapper(Loss):
             y_true, y_pred = targets.match_column(y_true, y_pred)
         return self.fn(y_true, y_pred, **self._fn_kwargs)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         config = {**super().get_config(), **keras_training.plain_config(self._fn_kwargs)}
         # A subclass chooses its own function.
         return {**config, "fn": self.fn} if type(self) is LossFunctionWrapper else config

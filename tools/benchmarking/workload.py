@@ -90,14 +90,14 @@ def gaussian_noise(shape: Sequence[int], seed: int = 0) -> np.ndarray:
 
 
 def in_tensorflow(
-    function: Callable, *arrays: Any, trained: int = 0, xla: bool = False
+    function: Callable, *arrays: object, trained: int = 0, xla: bool = False
 ) -> Contender:
     """Times a `tf.function`, with the gradients for the first `trained` arrays."""
 
     def prepare() -> Step:
         tensors = [tf.constant(array) for array in arrays]
 
-        def forward_and_back(seed: Any, *inputs: Any) -> Any:
+        def forward_and_back(seed: Any, *inputs: object) -> Any:
             with tf.GradientTape() as tape:
                 tape.watch(inputs[:trained])
                 result = function(*inputs)

@@ -17,7 +17,7 @@ from tools.gpu.workloads import WORKLOADS, Workload
 _CALLS = 10
 
 
-def _busy_microseconds(step: Callable[[], Any]) -> float:
+def _busy_microseconds(step: Callable[[], object]) -> float:
     for _ in range(3):
         step()
     torch.cuda.synchronize()
@@ -29,8 +29,8 @@ def _busy_microseconds(step: Callable[[], Any]) -> float:
     return sum(event.self_device_time_total for event in profile.key_averages()) / _CALLS
 
 
-def _ours(work: Workload) -> list[Callable[[], Any]]:
-    def step(op: str, inputs: list[Any]) -> Callable[[], Any]:
+def _ours(work: Workload) -> list[Callable[[], object]]:
+    def step(op: str, inputs: list[Any]) -> Callable[[], object]:
         kernel = next(
             kernel
             for kernel in kernels.all_kernels()
@@ -43,7 +43,7 @@ def _ours(work: Workload) -> list[Callable[[], Any]]:
     return [step(op, inputs) for op, inputs in work.calls.items()]
 
 
-def _theirs(work: Workload) -> Callable[[], Any]:
+def _theirs(work: Workload) -> Callable[[], object]:
     tensors = [torch.tensor(array, device="cuda") for array in work.peer_inputs]
     tensors = [x.to(getattr(torch, work.dtype)) if x.is_floating_point() else x for x in tensors]
     trained = [x.requires_grad_() for x in tensors[: work.trained]]

@@ -76,7 +76,7 @@ class Kernel:
             return _DTYPES[self.types[name]]
         return np.dtype("float32" if name == "float" else name)
 
-    def place(self, values: Sequence[Any]) -> list[memory.HostArray]:
+    def place(self, values: Sequence[object]) -> list[memory.HostArray]:
         """Casts the inputs to their dtypes, and copies each to where the kernel wants it."""
         return [
             self._array_type(name).of(np.asarray(value).astype(self.dtype(dtype)))
@@ -86,7 +86,7 @@ class Kernel:
     def __call__(
         self,
         inputs: Sequence[memory.HostArray],
-        attributes: Mapping[str, Any],
+        attributes: Mapping[str, object],
         in_place: bool = False,
         poison: bool = False,
     ) -> list[memory.HostArray]:
@@ -137,7 +137,7 @@ def _as_text(value: object) -> str:
     return " ".join(map(str, value)) if isinstance(value, tuple) else str(value)
 
 
-def _c_array(item: Any, values: Sequence[Any]) -> Any:
+def _c_array(item: Any, values: Sequence[object]) -> Any:
     return (item * len(values))(*values)
 
 

@@ -15,7 +15,7 @@ _NOT_BLOCKING = 1
 _spare: dict[int, list[c_void_p]] = collections.defaultdict(list)
 
 
-def _cuda(function: str, *arguments: Any) -> None:
+def _cuda(function: str, *arguments: object) -> None:
     code = getattr(ctypes.CDLL("libcuda.so.1"), function)(*arguments)
     if code:
         raise OSError(f"{function} failed with CUDA error {code}.")

@@ -2,7 +2,7 @@
 
 import dataclasses
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -20,7 +20,7 @@ class Workload:
     """`calls` holds each op's inputs. PyTorch differentiates by its first `trained` inputs."""
 
     calls: dict[str, list[Any]]
-    attributes: dict[str, Any]
+    attributes: Mapping[str, object]
     peer: Callable = torch.clone
     peer_inputs: Sequence[np.ndarray] = ()
     trained: int = 0

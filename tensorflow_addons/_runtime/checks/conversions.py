@@ -112,7 +112,7 @@ def as_integer_tensor(
     return result
 
 
-def cast_like(value: object, name: str, like: tf.Tensor) -> tf.Tensor:
+def cast_like(value: object, name: str, like: tf.Tensor | tf.IndexedSlices) -> tf.Tensor:
     """Converts real numbers to the float dtype of `like`, never by way of float32."""
     if isinstance(value, (int, float)):
         return tf.constant(float(value), like.dtype)

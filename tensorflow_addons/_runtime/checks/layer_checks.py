@@ -3,7 +3,6 @@
 import math
 import numbers
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 import tensorflow as tf
@@ -25,7 +24,7 @@ def integer(value: object, name: str, minimum: float | None = 1) -> int:
     return result
 
 
-def sizes(value: Any, count: int, name: str, minimum: int = 1) -> tuple[int, ...]:
+def sizes(value: object, count: int, name: str, minimum: int = 1) -> tuple[int, ...]:
     """Returns `count` ints of at least `minimum`, given those or one to repeat."""
     items = tuple(value) if isinstance(value, Iterable) else (value,) * count
     if len(items) != count:
@@ -34,7 +33,7 @@ def sizes(value: Any, count: int, name: str, minimum: int = 1) -> tuple[int, ...
 
 
 def number(
-    value: Any, name: str, low: float = 0, high: float = math.inf, *, below: bool = False
+    value: object, name: str, low: float = 0, high: float = math.inf, *, below: bool = False
 ) -> float:
     """Returns `value` as a finite float from `low` to `high`, which `below` excludes."""
     if not isinstance(value, numbers.Real):
@@ -46,14 +45,14 @@ def number(
     return result
 
 
-def flag(value: Any, name: str) -> bool:
+def flag(value: object, name: str) -> bool:
     """Returns `value` as a Python bool."""
     if not isinstance(value, (int, np.bool_)) or value not in (0, 1):
         raise TypeError(f"`{name}` must be True or False, got {value!r}.")
     return bool(value)
 
 
-def axes(value: Any, name: str = "axis") -> tuple[int, ...]:
+def axes(value: object, name: str = "axis") -> tuple[int, ...]:
     """Returns one axis or several as a tuple."""
     items = tuple(value) if isinstance(value, Iterable) else (value,)
     if not items:
@@ -70,7 +69,7 @@ def resolve_axes(values: Iterable[int], shape: Shape, name: str = "axis") -> lis
     return resolved
 
 
-def shape(value: Any, name: str = "inputs", rank: int | None = None, min_rank: int = 0) -> Shape:
+def shape(value: object, name: str = "inputs", rank: int | None = None, min_rank: int = 0) -> Shape:
     """Returns either Keras's form of the shape of the tensor called `name` as a tuple."""
     try:
         dims = tuple(tf.TensorShape(value).as_list())
@@ -82,7 +81,7 @@ def shape(value: Any, name: str = "inputs", rank: int | None = None, min_rank: i
     return dims
 
 
-def shapes(value: Any, name: str, counts: tuple[int, ...], min_rank: int = 0) -> list[Shape]:
+def shapes(value: object, name: str, counts: tuple[int, ...], min_rank: int = 0) -> list[Shape]:
     """Returns the shapes of the list of tensors called `name`, whose length is in `counts`."""
     if (
         not isinstance(value, (list, tuple))

@@ -31,6 +31,7 @@ def match_column(y_true: tf.Tensor, y_pred: tf.Tensor) -> tuple[tf.Tensor, tf.Te
 def reshape_like(value: tf.Tensor, name: str, like: tf.Tensor, like_name: str) -> tf.Tensor:
     """Gives `value` the shape of `like`, from which it may differ by a last axis of size 1."""
     message = f"`{name}` must match {like_name} in shape; got"
+    rank: int | tf.Tensor
     if value.shape.rank is None or like.shape.rank is None:
         rank = tf.maximum(tf.rank(value), tf.rank(like))
     else:

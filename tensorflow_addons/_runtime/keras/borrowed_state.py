@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import tensorflow as tf
 
 from tensorflow_addons._runtime.keras import private
+from tensorflow_addons._runtime.keras.annotations import Store, Variable
 from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 
 
@@ -14,15 +14,15 @@ class _Borrowed:
     """An opaque holder, so that neither Keras tracks or rewrites what is in it."""
 
     def __init__(self) -> None:
-        self.tunable: list[Any] = []
-        self.fixed: list[Any] = []
-        self.losses: list[Callable[[], Any]] = []
+        self.tunable: list[Variable] = []
+        self.fixed: list[Variable] = []
+        self.losses: list[Callable[[], tf.Tensor]] = []
 
 
 class BorrowingLayer(keras.layers.Layer):
     """Lists `tf.Variable`s as its weights without copying them, and functions as its losses."""
 
-    def __init__(self, **kwargs: Any) -> None:
+    def __init__(self, **kwargs: object) -> None:
         self.__dict__["_borrowed"] = _Borrowed()
         super().__init__(**kwargs)
         if KERAS_3:
@@ -36,23 +36,23 @@ class BorrowingLayer(keras.layers.Layer):
         for index, variable in enumerate([*tunable, *fixed]):
             self._keep_in_checkpoints(variable, f"variable_{index}")
 
-    def _borrow_loss(self, loss: Callable[[], Any]) -> None:
+    def _borrow_loss(self, loss: Callable[[], tf.Tensor]) -> None:
         """Adds a loss that is evaluated whenever `losses` is read while the layer is trainable."""
         if KERAS_3:
             self._borrowed.losses.append(loss)
         else:
             self.add_loss(lambda: loss() if self.trainable else None)
 
-    def _keep_in_checkpoints(self, value: Any, name: str) -> None:
+    def _keep_in_checkpoints(self, value: object, name: str) -> None:
         """Makes an object part of checkpoints and SavedModels, without giving it to Keras."""
         if isinstance(value, tf.__internal__.tracking.Trackable):
             self._track_trackable(value, name, overwrite=True)
 
-    def save_own_variables(self, store: Any) -> None:
+    def save_own_variables(self, store: Store) -> None:
         for index, variable in enumerate(self._borrowed.tunable + self._borrowed.fixed):
             store[str(index)] = variable.numpy()
 
-    def load_own_variables(self, store: Any) -> None:
+    def load_own_variables(self, store: Store) -> None:
         variables = self._borrowed.tunable + self._borrowed.fixed
         if len(store.keys()) != len(variables):
             raise ValueError(
@@ -64,21 +64,21 @@ class BorrowingLayer(keras.layers.Layer):
 
     if KERAS_3:
 
-        def _views(self) -> list[Any]:
+        def _views(self) -> list[Variable]:
             flags = [self.trainable] * len(self._borrowed.tunable)
             flags += [False] * len(self._borrowed.fixed)
             variables = self._borrowed.tunable + self._borrowed.fixed
             return [_view(*pair) for pair in zip(variables, flags, strict=True)]
 
         @property
-        def weights(self) -> list[Any]:
+        def weights(self) -> list[Variable]:
             return self._views() + super().weights
 
         @property
-        def variables(self) -> list[Any]:
+        def variables(self) -> list[Variable]:
             return self._views() + super().variables
 
-        def _get_own_losses(self) -> list[Any]:
+        def _get_own_losses(self) -> list[tf.Tensor]:
             # `add_loss` would count once for each call, and not at all before the first.
             losses = self._borrowed.losses if self.trainable else []
             return super()._get_own_losses() + [tf.convert_to_tensor(loss()) for loss in losses]
@@ -86,16 +86,16 @@ class BorrowingLayer(keras.layers.Layer):
     else:
 
         @property
-        def trainable_weights(self) -> list[Any]:
+        def trainable_weights(self) -> list[Variable]:
             return (self._borrowed.tunable if self.trainable else []) + super().trainable_weights
 
         @property
-        def non_trainable_weights(self) -> list[Any]:
+        def non_trainable_weights(self) -> list[Variable]:
             frozen = [] if self.trainable else self._borrowed.tunable
             return frozen + self._borrowed.fixed + super().non_trainable_weights
 
 
-def _view(variable: tf.Variable, trainable: bool) -> Any:
+def _view(variable: tf.Variable, trainable: bool) -> Variable:
     """The one trainable or frozen `keras.Variable` over this variable's storage.
 
     Keras 3 tells weights apart by identity and keeps `trainable` on each. Sharing these two among

@@ -27,7 +27,7 @@ BaseCell: Any = keras.layers.Layer if KERAS_3 else keras.layers.AbstractRNNCell
 
 _Serializable = TypeVar("_Serializable")
 
-KERAS_OBJECTS: dict[str, Any] = {}
+KERAS_OBJECTS: dict[str, object] = {}
 
 
 def register(obj: _Serializable) -> _Serializable:
@@ -79,7 +79,10 @@ def _cells_by_plain_name() -> dict[str, object]:
 
     @functools.wraps(deserialize)
     def with_our_cells(
-        identifier: object, module_objects: dict[str, object] | None = None, *args: Any, **kw: Any
+        identifier: object,
+        module_objects: dict[str, object] | None = None,
+        *args: object,
+        **kw: object,
     ) -> object:
         module = identifier.get("module") if isinstance(identifier, dict) else None
         if str(module).startswith("tensorflow_addons."):
@@ -90,14 +93,14 @@ def _cells_by_plain_name() -> dict[str, object]:
     return cells
 
 
-def current_config_format() -> contextlib.AbstractContextManager[Any]:
+def current_config_format() -> contextlib.AbstractContextManager[object]:
     """Keeps tf_keras from its old format of configs, which it reads .h5 files in."""
     if KERAS_3:
         return contextlib.nullcontext()
     return private.get("keras_option_scope")(save_traces=False, in_tf_saved_model_scope=False)
 
 
-def enclosing_training_flag() -> Any:
+def enclosing_training_flag() -> bool | tf.Tensor | None:
     """The `training` argument of the layer call in progress, or None."""
     if KERAS_3:
         return getattr(private.get("get_global_attribute")("current_call_ctx"), "training", None)

@@ -1,6 +1,6 @@
 """Refuses a subclass that overrides a private method of 0.23 which nothing here calls."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 _NOT_THE_USERS = ("builtins", "keras.", "tensorflow.", "tensorflow_addons.", "tf_keras.")
 
@@ -10,7 +10,7 @@ class RefusesDeadHooks:
 
     _DEAD_HOOKS: ClassVar[dict[str, str]] = {}
 
-    def __init_subclass__(cls, **kwargs: Any) -> None:
+    def __init_subclass__(cls, **kwargs: object) -> None:
         super().__init_subclass__(**kwargs)
         theirs = [c for c in cls.__mro__ if not c.__module__.startswith(_NOT_THE_USERS)]
         defined = {name for base in theirs for name in vars(base)}

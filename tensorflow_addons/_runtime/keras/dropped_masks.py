@@ -85,7 +85,9 @@ def _droppers(layers: Iterable[keras.layers.Layer]) -> list[keras.layers.Layer]:
     return [layer for layer in layers if keeps_steps(layer) and not layer.supports_masking]
 
 
-def _mask_of_steps(layer: keras.layers.Layer, inputs: Nest, mask: Nest | None = None) -> Nest:
+def _mask_of_steps(
+    layer: keras.layers.Layer, inputs: Nest, mask: Nest | None = None
+) -> Nest | None:
     steps = tf.nest.flatten(mask)[0]
     if steps is None or len(steps.shape) != 2:
         return None

@@ -1,11 +1,12 @@
 """What training steps, and the configs of losses and metrics, need under either Keras."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_addons._runtime.keras.annotations import AnyOptimizer
+from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, Variable
 from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 
 
@@ -15,7 +16,7 @@ def scale_for(optimizer: AnyOptimizer, loss: tf.Tensor) -> tf.Tensor:
 
 
 def minimize(
-    optimizer: AnyOptimizer, loss: tf.Tensor, weights: list[Any], tape: tf.GradientTape
+    optimizer: AnyOptimizer, loss: tf.Tensor, weights: list[Variable], tape: tf.GradientTape
 ) -> None:
     """Takes the step of a `train_step`."""
     if not KERAS_3:
@@ -24,10 +25,10 @@ def minimize(
         optimizer.apply_gradients(zip(tape.gradient(loss, weights), weights, strict=True))
 
 
-def plain_config(options: dict[str, Any]) -> dict[str, Any]:
+def plain_config(options: Mapping[str, object]) -> dict[str, object]:
     """Turns arrays, tensors and variables into numbers, which every Keras format can store."""
 
-    def plain(value: Any) -> Any:
+    def plain(value: object) -> object:
         if isinstance(value, (list, tuple)):
             return [plain(item) for item in value]
         is_array = isinstance(value, (np.ndarray, np.generic)) or tf.is_tensor(value)
@@ -39,7 +40,7 @@ def plain_config(options: dict[str, Any]) -> dict[str, Any]:
 def revive_callables(config: dict[str, Any], *keys: str) -> dict[str, Any]:
     """Restores the objects in a config. HDF5 files hold just a name under each of `keys`."""
 
-    def revive(key: str, value: Any) -> Any:
+    def revive(key: str, value: object) -> object:
         if isinstance(value, dict) and "class_name" in value:
             return keras.utils.deserialize_keras_object(value)
         if key in keys and isinstance(value, str):

@@ -1,8 +1,9 @@
 """What layers and cells need in order to behave alike under both Kerases."""
 
+import contextlib
 import math
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import tensorflow as tf
 
@@ -13,13 +14,15 @@ from tensorflow_addons._runtime.keras.compat import KERAS_3, KerasTensor, keras
 from tensorflow_addons._runtime.keras.masks import mask_of
 from tensorflow_addons._runtime.ops import seeds
 
+_Result = TypeVar("_Result")
+
 
 def is_stateless() -> bool:
     """Whether Keras 3 is holding back assignments, as it does while it infers shapes."""
     return KERAS_3 and private.get("in_stateless_scope")()
 
 
-def without_autocast() -> Any:
+def without_autocast() -> contextlib.AbstractContextManager[object]:
     """A context in which mixed precision leaves variables in their own dtype."""
     return private.get("AutocastScope" if KERAS_3 else "enable_auto_cast_variables")(None)
 
@@ -31,7 +34,7 @@ def stored(variable: Variable) -> tf.Tensor:
 
 
 def assign_if(
-    condition: Any, variables: Sequence[Any], compute: Callable[[], list]
+    condition: Training, variables: Sequence[Variable], compute: Callable[[], list]
 ) -> list[tf.Tensor]:
     """Gives `variables` the values of `compute()`, which runs only if `condition` holds.
 
@@ -58,7 +61,9 @@ def assign_if(
     return []
 
 
-def branch(condition: Any, if_true: Callable[[], Any], if_false: Callable[[], Any]) -> Any:
+def branch(
+    condition: Training, if_true: Callable[[], _Result], if_false: Callable[[], _Result]
+) -> _Result:
     """`tf.cond` for a flag such as `training`, which may also be a Python value or None."""
     if tf.is_tensor(condition):
         condition = tf.cast(tf.convert_to_tensor(condition), tf.bool)
@@ -76,7 +81,7 @@ def mean(values: tf.Tensor, axes: Sequence[int]) -> tf.Tensor:
     return tf.reduce_sum(values, axes, keepdims=True) / tf.cast(count, values.dtype)
 
 
-def output_shape(sizes: Iterable[int | None]) -> Any:
+def output_shape(sizes: Iterable[int | None]) -> tuple[int | None, ...] | tf.TensorShape:
     """A shape in the form that this Keras's `compute_output_shape` returns."""
     return tuple(sizes) if KERAS_3 else tf.TensorShape(list(sizes))
 
@@ -95,13 +100,13 @@ def trace_function(function: Callable[[Any], Any], inputs: Nest) -> Any:
     return tf.nest.map_structure(lambda y: KerasTensor(y.shape.as_list(), y.dtype.name), outputs)
 
 
-def trace_call(layer: keras.layers.Layer, specs: Any) -> Any:
+def trace_call(layer: keras.layers.Layer, specs: object) -> Any:
     """The symbolic outputs of a layer's `call`, with AutoGraph where this Keras would use it."""
     traced = tf.function(layer.call, autograph=not KERAS_3).get_concrete_function(specs)
     return traced.structured_outputs
 
 
-def mask_argument(mask: tf.Tensor | None, inputs: tf.Tensor) -> tf.Tensor | None:
+def mask_argument(mask: Nest | None, inputs: Nest | None) -> Nest | None:
     """A call's `mask`, which Keras 3 fills in only if there is no second tensor argument."""
     return mask_of(inputs) if KERAS_3 and mask is None else mask
 
@@ -124,7 +129,7 @@ def finalize_state(model: keras.layers.Layer) -> None:
             layer.finalize_state()
 
 
-def rnn_options(options: dict[str, Any]) -> dict[str, Any]:
+def rnn_options(options: dict[str, object]) -> dict[str, object]:
     """Arguments for this Keras's `RNN`. Configs from Keras 2 always hold `time_major`."""
     options = dict(options)
     if KERAS_3 and options.pop("time_major", False):
@@ -137,7 +142,7 @@ def distinct_weight_name(layer: keras.layers.Layer, name: str) -> str:
     return name if KERAS_3 else f"{layer.name}/{name}"
 
 
-def freeze_children(layer: keras.layers.Layer, *children: Any) -> None:
+def freeze_children(layer: keras.layers.Layer, *children: keras.layers.Layer) -> None:
     """Passes on `trainable=False` from a constructor, which Keras 3 applies to one layer only."""
     if KERAS_3 and not layer.trainable:
         for child in children:

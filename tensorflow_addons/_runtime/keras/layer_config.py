@@ -3,9 +3,12 @@
 An option's kind is the last word of its name, as in `kernel_initializer`.
 """
 
-from typing import Any
+from typing import Any, TypeVar
 
+from tensorflow_addons._runtime.keras.annotations import Variable
 from tensorflow_addons._runtime.keras.compat import keras
+
+_Initializer = TypeVar("_Initializer")
 
 _KINDS = {
     "activation": keras.activations,
@@ -15,7 +18,7 @@ _KINDS = {
 }
 
 
-def resolve(**options: Any) -> dict[str, Any]:
+def resolve(**options: object) -> dict[str, Any]:
     """Turns names and configs into Keras objects."""
     resolved = {}
     for name, value in options.items():
@@ -30,13 +33,13 @@ def resolve(**options: Any) -> dict[str, Any]:
     return resolved
 
 
-def set_options(layer: keras.layers.Layer, **options: Any) -> None:
+def set_options(layer: keras.layers.Layer, **options: object) -> None:
     """Resolves each option and stores it in the attribute of the same name."""
     for name, value in resolve(**options).items():
         setattr(layer, name, value)
 
 
-def config_of(layer: keras.layers.Layer, *names: str) -> dict[str, Any]:
+def config_of(layer: keras.layers.Layer, *names: str) -> dict[str, object]:
     """Serializes the attributes called `names`."""
     config = {}
     for name in names:
@@ -52,8 +55,8 @@ def option_names(*weights: str) -> list[str]:
 
 
 def add_weight(
-    layer: keras.layers.Layer, name: str, shape: tuple[int, ...], like: str = "", **kwargs: Any
-) -> Any:
+    layer: keras.layers.Layer, name: str, shape: tuple[int, ...], like: str = "", **kwargs: object
+) -> Variable:
     """Adds a weight with the layer's `<like>_initializer` and so on; `like` defaults to `name`."""
     options = {
         option.rpartition("_")[2]: getattr(layer, option, None)
@@ -63,7 +66,7 @@ def add_weight(
     return layer.add_weight(name=name, shape=shape, **{**options, **kwargs})
 
 
-def redraw(initializer: Any) -> Any:
+def redraw(initializer: _Initializer) -> _Initializer:
     """Copies an unseeded initializer, which would otherwise repeat its first values."""
     if isinstance(initializer, keras.initializers.Initializer) and hasattr(initializer, "seed"):
         config = initializer.get_config()

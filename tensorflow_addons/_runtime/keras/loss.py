@@ -10,6 +10,7 @@ from tensorflow_addons._runtime.checks import targets
 from tensorflow_addons._runtime.keras import loss_replicas, private
 from tensorflow_addons._runtime.keras.compat import KERAS_3, KerasTensor, keras
 from tensorflow_addons._runtime.keras.masks import copy_mask, hidden, mask_of
+from tensorflow_addons.utils.types import TensorLike
 
 
 class Loss(keras.losses.Loss):
@@ -42,10 +43,12 @@ class Loss(keras.losses.Loss):
     def reduction(self, reduction: str) -> None:
         self._given_reduction = reduction
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         return {**super().get_config(), "reduction": self._given_reduction}
 
-    def __call__(self, y_true: Any, y_pred: Any, sample_weight: Any = None) -> tf.Tensor:
+    def __call__(
+        self, y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike | None = None
+    ) -> tf.Tensor:
         if isinstance(y_pred, (KerasTensor, tf.RaggedTensor)):
             return super().__call__(y_true, y_pred, sample_weight)
         y_true, given = _as_tensors(y_true, y_pred)
@@ -64,7 +67,9 @@ class Loss(keras.losses.Loss):
         is_unreduced = self.reduction == "none" and loss.shape.rank != 0
         return loss_replicas.logged_as_mean(loss) if is_unreduced else loss
 
-    def _weighted_loss(self, y_true: Any, y_pred: Any, sample_weight: Any) -> tf.Tensor:
+    def _weighted_loss(
+        self, y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike | None
+    ) -> tf.Tensor:
         if not KERAS_3:
             return super().__call__(y_true, y_pred, sample_weight)
         losses = self.call(y_true, y_pred)
@@ -78,7 +83,9 @@ class Loss(keras.losses.Loss):
         """Finishes a scalar that holds its weights already."""
         return self._reduce(loss, None, []) if KERAS_3 else loss
 
-    def _reduce(self, losses: tf.Tensor, sample_weight: Any, masks: list[tf.Tensor]) -> tf.Tensor:
+    def _reduce(
+        self, losses: tf.Tensor, sample_weight: TensorLike | None, masks: list[tf.Tensor]
+    ) -> tf.Tensor:
         """Keras 3's weighting and reduction, in the dtype of `losses`."""
         if sample_weight is not None:
             sample_weight = checks.as_real_tensor(sample_weight, "sample_weight", losses.dtype)
@@ -103,10 +110,10 @@ class Loss(keras.losses.Loss):
         return _share_of_replica(mean)
 
 
-def _as_tensors(y_true: Any, y_pred: Any) -> tuple[Any, Any]:
+def _as_tensors(y_true: TensorLike, y_pred: TensorLike) -> tuple[Any, Any]:
     """Converts arrays and lists of numbers. Structures of tensors are left to `call`."""
 
-    def convert(value: Any, name: str, hint: tf.DType | None = None) -> Any:
+    def convert(value: object, name: str, hint: tf.DType | None = None) -> object:
         if isinstance(value, (tf.Tensor, tf.RaggedTensor, tf.SparseTensor, dict)) or value is None:
             return value
         if isinstance(value, (list, tuple)) and any(x.shape for x in value if tf.is_tensor(x)):
@@ -133,14 +140,20 @@ def _hide_masks_from_tf_keras() -> None:
     compute = container.__call__
 
     @functools.wraps(compute)
-    def call(self: Any, y_true: Any, y_pred: Any, *args: Any, **kwargs: Any) -> Any:
+    def call(
+        self: keras.losses.Loss,
+        y_true: TensorLike,
+        y_pred: TensorLike,
+        *args: object,
+        **kwargs: object,
+    ) -> Any:
         return compute(self, y_true, _without_ignored_masks(self, y_pred), *args, **kwargs)
 
     container.__call__ = call
 
 
 @tf.autograph.experimental.do_not_convert
-def _without_ignored_masks(container: Any, y_pred: Any) -> Any:
+def _without_ignored_masks(container: Any, y_pred: TensorLike) -> TensorLike:
     if not any(getattr(x, "_ignores_mask", False) for x in tf.nest.flatten(container._losses)):
         return y_pred
     if not container.built:

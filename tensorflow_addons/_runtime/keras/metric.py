@@ -18,7 +18,7 @@ from tensorflow_addons._runtime.keras import (
     private,
     stored_children,
 )
-from tensorflow_addons._runtime.keras.annotations import Variable
+from tensorflow_addons._runtime.keras.annotations import Store, Variable
 from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 from tensorflow_addons._runtime.ops import tf_private
 
@@ -31,7 +31,7 @@ class _StatefulMetric(keras.metrics.Metric):
     # The variables that 0.23 had in place of `_state`, in its order.
     _SUMS_OF_0_23: tuple[str, ...] = ()
 
-    def __init__(self, **kwargs: Any) -> None:
+    def __init__(self, **kwargs: object) -> None:
         super().__init__(**kwargs)
         self._state: Variable = None
         metric_hdf5.adapt_loaders(_StatefulMetric)
@@ -98,11 +98,13 @@ def _scope_name(name: str) -> str:
 
 
 class _Keras2Metric(_StatefulMetric):
-    def __init__(self, **kwargs: Any) -> None:
+    def __init__(self, **kwargs: object) -> None:
         super().__init__(**kwargs)
         self.__dict__["update_state"] = _without_op(self.update_state)
 
-    def _trackable_children(self, save_type: str = "checkpoint", **kwargs: Any) -> dict[str, Any]:
+    def _trackable_children(
+        self, save_type: str = "checkpoint", **kwargs: object
+    ) -> dict[str, object]:
         # A SavedModel's loader insists on a stored value for every variable that it finds, and
         # 0.23 stored other ones.
         if tf_private.in_load():
@@ -125,7 +127,7 @@ class _Keras2Metric(_StatefulMetric):
             stored_children.receive(self, name, restore)
         return found
 
-    def load_own_variables(self, store: Any) -> None:
+    def load_own_variables(self, store: Store) -> None:
         # tf_keras stores metrics beside the weights.
         self.reset_state()
         arrays = [np.asarray(store[str(index)]) for index in range(len(store.keys()))]
@@ -200,7 +202,9 @@ def accumulate(state: Variable, increment: tf.Tensor) -> None:
 def clear(variable: Variable) -> None:
     """Zeroes a metric's variable."""
     if not KERAS_3 and _in_session_graph():
-        keras.backend.set_value(variable, np.zeros(variable.shape))  # Runs in Keras's session.
+        keras.backend.set_value(
+            variable, np.zeros(tuple(variable.shape))
+        )  # Runs in Keras's session.
     else:
         refuse_session_graph("reset_state")
         variable.assign(tf.zeros(variable.shape, variable.dtype))

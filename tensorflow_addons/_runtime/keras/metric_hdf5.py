@@ -10,13 +10,16 @@ import io
 import sys
 import warnings
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tensorflow_addons._runtime.keras import private
 from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 from tensorflow_addons._runtime.keras.variables import path_of
+
+if TYPE_CHECKING:
+    import h5py
 
 
 @functools.cache
@@ -32,10 +35,10 @@ def adapt_loaders(metric_class: type) -> None:
 
 def _adapted(load: Callable[..., None], metric_class: type) -> Callable[..., None]:
     @functools.wraps(load)
-    def wrapper(file: Any, model: keras.Model, *args: object, **kwargs: object) -> None:
+    def wrapper(file: "h5py.Group", model: keras.Model, *args: object, **kwargs: object) -> None:
         import h5py
 
-        def held(layer: keras.layers.Layer) -> list[Any]:
+        def held(layer: keras.layers.Layer) -> list[keras.metrics.Metric]:
             return [metric for metric in layer.metrics if isinstance(metric, metric_class)]
 
         if not any(map(held, model.layers)):
@@ -51,11 +54,11 @@ def _adapted(load: Callable[..., None], metric_class: type) -> Callable[..., Non
     return wrapper
 
 
-def _listed(group: Any, attribute: str) -> list[str]:
+def _listed(group: "h5py.Group", attribute: str) -> list[str]:
     return private.get("load_attributes_from_hdf5_group")(group, attribute)
 
 
-def _inside(group: Any, name: str) -> Any:
+def _inside(group: "h5py.Group", name: str) -> "h5py.Group":
     """A member of the group, or None if the way to it is a link, which might leave the file."""
     import h5py
 
@@ -66,7 +69,9 @@ def _inside(group: Any, name: str) -> Any:
     return None if getattr(group, "external", None) or getattr(group, "is_virtual", 0) else group
 
 
-def _pairs(model: keras.Model, file: Any, by_name: bool) -> list[tuple[keras.layers.Layer, Any]]:
+def _pairs(
+    model: keras.Model, file: "h5py.Group", by_name: bool
+) -> "list[tuple[keras.layers.Layer, h5py.Group]]":
     """Each layer with its group, as the loader will pair them."""
     groups = {name: _inside(file, name) for name in _listed(file, "layer_names")}
     groups = {name: x for name, x in groups.items() if x is not None and _listed(x, "weight_names")}
@@ -82,7 +87,9 @@ def _role(name: str) -> str:
     return name.rpartition("/")[2].partition(":")[0].removeprefix("depthwise_")
 
 
-def _fit_list(layer: keras.layers.Layer, metrics: list[Any], group: Any) -> None:
+def _fit_list(
+    layer: keras.layers.Layer, metrics: list[keras.metrics.Metric], group: "h5py.Group"
+) -> None:
     """Takes the sums off a layer's list, and puts in the states that the layer expects."""
     names, fixed = _listed(group, "weight_names"), layer.non_trainable_weights
     trained = len(layer.trainable_weights)
@@ -105,8 +112,8 @@ def _fit_list(layer: keras.layers.Layer, metrics: list[Any], group: Any) -> None
 def _hand_out(
     sums: list[tuple[str, np.ndarray]],
     layer: keras.layers.Layer,
-    metrics: list[Any],
-    stateful: list[Any],
+    metrics: list[keras.metrics.Metric],
+    stateful: list[keras.metrics.Metric],
 ) -> None:
     """Gives each metric its state, or the sums that 0.23 had for it."""
     holders = metrics if KERAS_3 else stateful

@@ -2,13 +2,12 @@
 
 import contextlib
 import inspect
-from typing import Any
 
 from tensorflow_addons._runtime.keras import private
 from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 
 
-def all_layers(model: keras.Model) -> list[Any]:
+def all_layers(model: keras.Model) -> list[keras.layers.Layer]:
     """Every layer of a model, once, those inside custom layers included."""
     return list(model._flatten_layers())
 
@@ -29,6 +28,6 @@ class ScopedModelCheckpoint(keras.callbacks.ModelCheckpoint):
     def _while_saving(self) -> contextlib.AbstractContextManager[None]:
         raise NotImplementedError
 
-    def _save_model(self, *args: Any, **kwargs: Any) -> None:
+    def _save_model(self, *args: object, **kwargs: object) -> None:
         with self._while_saving():
             super()._save_model(*args, **kwargs)

@@ -7,7 +7,6 @@ hook, so their methods are wrapped. A callback that monitors anything else is le
 import functools
 import inspect
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -29,7 +28,7 @@ def heed_directions(metric_class: type) -> None:
 
 def _noting_mode(construct: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(construct)
-    def wrapper(self: Any, *args: object, **kwargs: object) -> None:
+    def wrapper(self: keras.callbacks.Callback, *args: object, **kwargs: object) -> None:
         construct(self, *args, **kwargs)
         mode = inspect.signature(construct).bind(self, *args, **kwargs).arguments.get("mode")
         self._addons_may_turn = mode not in ("min", "max")
@@ -38,12 +37,14 @@ def _noting_mode(construct: Callable[..., None]) -> Callable[..., None]:
 
 
 def _turning_first(
-    hook: Callable[..., None], turn: Callable[[Any, int], None], metric_class: type
+    hook: Callable[..., None],
+    turn: Callable[[keras.callbacks.Callback, int], None],
+    metric_class: type,
 ) -> Callable[..., None]:
     """A model has its compiled metrics only after its first step."""
 
     @functools.wraps(hook)
-    def wrapper(self: Any, *args: object, **kwargs: object) -> None:
+    def wrapper(self: keras.callbacks.Callback, *args: object, **kwargs: object) -> None:
         if vars(self).pop("_addons_may_turn", False):
             for metric in getattr(self.model, "metrics", ()):
                 is_watched = self.monitor in (metric.name, f"val_{metric.name}")
@@ -55,17 +56,17 @@ def _turning_first(
     return wrapper
 
 
-def _turn_checkpoint(callback: Any, sign: int) -> None:
+def _turn_checkpoint(callback: keras.callbacks.ModelCheckpoint, sign: int) -> None:
     callback.monitor_op = np.greater if sign > 0 else np.less
     if np.all(np.isinf(callback.best)):  # Otherwise it is the user's threshold.
         callback.best = -sign * np.inf
 
 
-def _turn_stopping(callback: Any, sign: int) -> None:
+def _turn_stopping(callback: keras.callbacks.EarlyStopping, sign: int) -> None:
     _turn_checkpoint(callback, sign)
     callback.min_delta = sign * abs(callback.min_delta)
 
 
-def _turn_plateau(callback: Any, sign: int) -> None:
+def _turn_plateau(callback: keras.callbacks.ReduceLROnPlateau, sign: int) -> None:
     callback.mode = "max" if sign > 0 else "min"
     keras.callbacks.ReduceLROnPlateau.on_train_begin(callback)

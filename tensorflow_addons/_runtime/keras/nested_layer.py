@@ -14,12 +14,12 @@ from tensorflow_addons._runtime.keras.compat import KERAS_3, KerasTensor, keras
 from tensorflow_addons._runtime.keras.masks import copy_mask
 
 
-def is_symbolic(*structures: Any) -> bool:
+def is_symbolic(*structures: object) -> bool:
     """Whether any leaf is a placeholder of a functional model."""
     return any(isinstance(leaf, KerasTensor) for leaf in tf.nest.flatten(structures))
 
 
-def is_mixed(structure: Any) -> bool:
+def is_mixed(structure: object) -> bool:
     """Whether a nest holds tensors and other objects too, which a Keras 3 layer refuses."""
     kinds = {
         tf.is_tensor(leaf) or isinstance(leaf, KerasTensor)
@@ -29,13 +29,13 @@ def is_mixed(structure: Any) -> bool:
     return len(kinds) > 1
 
 
-def refuses(layer: keras.layers.Layer, argument: Any) -> bool:
+def refuses(layer: keras.layers.Layer, argument: object) -> bool:
     """Whether calling `layer` would fail on an argument that its `call` can take."""
     is_strict = KERAS_3 and isinstance(layer, keras.layers.Layer)
     return is_strict and not isinstance(layer, NestedLayer) and is_mixed(argument)
 
 
-def sublayers(layer: keras.layers.Layer) -> list[Any]:
+def sublayers(layer: keras.layers.Layer) -> list[keras.layers.Layer]:
     """A layer and all those inside it, in an order that survives saving."""
     return list(layer._flatten_layers()) if isinstance(layer, keras.layers.Layer) else []
 
@@ -67,20 +67,20 @@ def checkpoint_lists(layer: keras.layers.Layer, *names: str) -> None:
 class _Sealed:
     """Carries an argument past the checks of Keras 3."""
 
-    value: Any
+    value: object
 
 
-def _seal(value: Any, always: bool = False) -> Any:
+def _seal(value: object, always: bool = False) -> object:
     return _Sealed(value) if always or is_mixed(value) else value
 
 
-def _as_tensor_if_numbers(value: Any) -> Any:
+def _as_tensor_if_numbers(value: object) -> object:
     leaves = tf.nest.flatten(value)
     is_numbers = all(isinstance(leaf, (int, float, np.generic, np.ndarray)) for leaf in leaves)
     return tf.convert_to_tensor(value) if leaves and is_numbers else value
 
 
-def _unseal(value: Any) -> Any:
+def _unseal(value: object) -> object:
     return value.value if isinstance(value, _Sealed) else value
 
 
@@ -89,17 +89,17 @@ if KERAS_3:
     class _Unsealing(keras.Operation):
         """Comes after `Layer` in the method order, so it runs between the checks and `call`."""
 
-        def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        def __call__(self, *args: object, **kwargs: object) -> Any:
             opened = {name: _unseal(value) for name, value in kwargs.items()}
             return super().__call__(*[_unseal(value) for value in args], **opened)
 
     class _Keras3Layer(keras.layers.Layer, _Unsealing):
-        def __init__(self, **kwargs: Any) -> None:
+        def __init__(self, **kwargs: object) -> None:
             super().__init__(**kwargs)
             self._convert_input_args = False
             self._allow_non_tensor_positional_args = True
 
-        def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        def __call__(self, *args: object, **kwargs: object) -> Any:
             # Keras checks whatever `**kwargs` catches as one nest.
             loose = set(kwargs) - {"training", *self._call_signature.parameters}
             if is_symbolic(args, kwargs):
@@ -110,7 +110,7 @@ if KERAS_3:
             sealed = {name: _seal(value, name in loose) for name, value in kwargs.items()}
             return super().__call__(*[_seal(value) for value in args], **sealed)
 
-        def _convert(self, value: Any) -> Any:
+        def _convert(self, value: Any) -> object:
             if isinstance(value, np.ndarray):
                 value = tf.convert_to_tensor(value)
             is_float = isinstance(value, tf.Tensor) and value.dtype.is_floating
@@ -118,7 +118,7 @@ if KERAS_3:
                 return copy_mask(value, tf.cast(value, self.compute_dtype))
             return value
 
-        def compute_output_spec(self, *args: Any, **kwargs: Any) -> Any:
+        def compute_output_spec(self, *args: object, **kwargs: object) -> Any:
             # Keras would put one made-up size in every unknown axis, tiled batches included.
             leaves = tf.nest.flatten((args, kwargs))
             specs = {
@@ -127,7 +127,7 @@ if KERAS_3:
                 if isinstance(leaf, KerasTensor)
             }
 
-            def run(tensors: dict[int, tf.Tensor]) -> Any:
+            def run(tensors: dict[int, tf.Tensor]) -> object:
                 filled = [tensors.get(i, leaf) for i, leaf in enumerate(leaves)]
                 positional, named = tf.nest.pack_sequence_as((args, kwargs), filled)
                 return self(*positional, **named)
@@ -142,7 +142,7 @@ else:
     @functools.cache
     def _saver_class() -> type:
         class Saver(private.get("LayerSavedModelSaver")):  # type: ignore[misc]
-            def _python_properties_internal(self) -> dict[str, Any]:
+            def _python_properties_internal(self) -> dict[str, object]:
                 # The model around an untraced layer has traces, so loading needs no class.
                 return {**super()._python_properties_internal(), "must_restore_from_config": False}
 

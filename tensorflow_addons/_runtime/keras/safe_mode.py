@@ -57,7 +57,7 @@ def dicts_in(value: object) -> Iterator[Mapping[str, Any]]:
         yield from dicts_in(item)
 
 
-def screen(config: object, custom_objects: dict[str, Any] | None = None) -> None:
+def screen(config: object, custom_objects: dict[str, object] | None = None) -> None:
     """In safe mode, raises if rebuilding `config` could import a module or reach foreign code."""
     for stored in dicts_in(config) if is_on() else ():
         if "class_name" in stored and stored.get("module"):
@@ -80,7 +80,7 @@ def screen_configs_of(cls: type) -> None:
     cls.from_config = classmethod(from_config)  # type: ignore[attr-defined]
 
 
-def _screen_object(stored: Mapping[str, Any], custom_objects: dict[str, Any] | None) -> None:
+def _screen_object(stored: Mapping[str, Any], custom_objects: dict[str, object] | None) -> None:
     module, name = str(stored["module"]), stored["class_name"]
     key = stored.get("registered_name", name)
     if name == "function":

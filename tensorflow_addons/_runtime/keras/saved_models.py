@@ -39,7 +39,7 @@ class _DiscardedOptimizer(tf.Module):
     def add_slot(self, var: tf.Variable, slot_name: str) -> tf.Variable:
         return tf.Variable(0.0, trainable=False, name=slot_name)
 
-    def _create_or_restore_slot_variable(self, **_: Any) -> None:
+    def _create_or_restore_slot_variable(self, **_: object) -> None:
         return None
 
 
@@ -60,6 +60,6 @@ def load(path: str) -> Any:
     return tf.saved_model.load(path)
 
 
-def is_trackable(value: Any) -> bool:
+def is_trackable(value: object) -> bool:
     """Whether checkpoints can follow the object's attributes."""
     return isinstance(value, tf.__internal__.tracking.Trackable)

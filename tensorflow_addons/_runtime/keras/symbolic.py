@@ -38,19 +38,21 @@ def accepts_keras_tensors(function: _Function) -> _Function:
     guarded = _FUNCTIONS[key] = selections.exact_in_onnx(checks.guarded(function))
 
     @functools.wraps(function)
-    def wrapper(*args: Any, **kwargs: Any) -> Any:
+    def wrapper(*args: object, **kwargs: object) -> Any:
         if len(args) == 1 and not kwargs and tf_private.is_eager_call_on(args[0]):
             return function(args[0])
         if not (_has_symbolic(args) or (kwargs and _has_symbolic(tuple(kwargs.values())))):
             if tf_private.executing_eagerly():
                 return function(*args, **kwargs)
             return gradients.call_in_graph(guarded, *args, **kwargs)
-        inputs: list[Any] = []
+        inputs: list[object] = []
         given = inspect.signature(function).bind(*args, **kwargs).arguments
         arguments = {name: _take_inputs(value, inputs) for name, value in given.items()}
         return FunctionCall(key, arguments)(inputs)
 
-    def get_concrete_function(*args: Any, **kwargs: Any) -> tf.types.experimental.ConcreteFunction:
+    def get_concrete_function(
+        *args: object, **kwargs: object
+    ) -> tf.types.experimental.ConcreteFunction:
         return tf.function(guarded, autograph=False).get_concrete_function(*args, **kwargs)
 
     # In 0.23 many of these were a `tf.function`.
@@ -90,15 +92,15 @@ class _Input(int):
     """Stands for the layer's input of this index among a function's arguments."""
 
 
-def _map_leaves(convert: Callable[[Any], Any], value: Any) -> Any:
+def _map_leaves(convert: Callable[[object], object], value: object) -> object:
     if isinstance(value, (list, tuple)):
         items = [_map_leaves(convert, item) for item in value]
         return items if isinstance(value, list) else tuple(items)
     return convert(value)
 
 
-def _take_inputs(value: Any, inputs: list[Any]) -> Any:
-    def take(leaf: Any) -> Any:
+def _take_inputs(value: object, inputs: list[object]) -> object:
+    def take(leaf: object) -> object:
         if not isinstance(leaf, KerasTensor):
             return leaf
         inputs.append(leaf)
@@ -107,7 +109,7 @@ def _take_inputs(value: Any, inputs: list[Any]) -> Any:
     return _map_leaves(take, value)
 
 
-def _encode(name: str, value: Any) -> Any:
+def _encode(name: str, value: object) -> object:
     """Plain JSON, which every Keras format stores alike."""
     if isinstance(value, _Input):
         return {"input": int(value)}
@@ -155,7 +157,7 @@ class FunctionCall(keras.layers.Layer):
     """One call of a function of this package in a functional model."""
 
     def __init__(
-        self, function: str, arguments: dict[str, Any], format: int = _FORMAT, **kwargs: Any
+        self, function: str, arguments: dict[str, Any], format: int = _FORMAT, **kwargs: object
     ) -> None:
         if function not in _FUNCTIONS:
             raise ValueError(f"`function` must name a function of this package, got {function!r}.")
@@ -165,7 +167,9 @@ class FunctionCall(keras.layers.Layer):
         self.supports_jit = not function.startswith(_NOT_UNDER_XLA)
         files = {name: FileContent.of(arguments[name], name) for name in _FILES & set(arguments)}
         # Behind a partial, because Keras rewrites the containers that a layer holds.
-        self._call = functools.partial(functions[function], **{**arguments, **files})
+        self._call: functools.partial[Any] = functools.partial(
+            functions[function], **{**arguments, **files}
+        )
 
     def build(self, input_shape: Shapes) -> None:
         self.built = True
@@ -173,7 +177,7 @@ class FunctionCall(keras.layers.Layer):
     def call(self, inputs: Nest, training: Training = None) -> Nest:
         inputs = tf.nest.flatten(inputs)  # On loading, tf_keras unwraps a list of one.
 
-        def fill(leaf: Any) -> Any:
+        def fill(leaf: object) -> object:
             return inputs[leaf] if isinstance(leaf, _Input) else leaf
 
         return self._call(**{k: _map_leaves(fill, v) for k, v in self._call.keywords.items()})
@@ -181,7 +185,7 @@ class FunctionCall(keras.layers.Layer):
     def compute_mask(self, inputs: Nest, mask: Nest | None = None) -> Nest | None:
         return tf.nest.flatten(mask)[0] if self._key.startswith("activations.") else None
 
-    def compute_output_spec(self, inputs: Nest, **kwargs: Any) -> Any:
+    def compute_output_spec(self, inputs: Nest, **kwargs: object) -> Any:
         # Keras would trace with made-up sizes in place of the unknown ones.
         specs = [tf.TensorSpec(x.shape, x.dtype) for x in tf.nest.flatten(inputs)]
         traced = tf.function(self.call, autograph=False).get_concrete_function(specs)
@@ -189,7 +193,7 @@ class FunctionCall(keras.layers.Layer):
             lambda y: KerasTensor(y.shape.as_list(), y.dtype.name), traced.structured_outputs
         )
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         arguments = [[name, _encode(name, value)] for name, value in self._call.keywords.items()]
         own = {"function": self._key, "arguments": arguments, "format": self._format}
         return {**super().get_config(), **own}

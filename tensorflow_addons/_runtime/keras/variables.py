@@ -20,12 +20,12 @@ def variables_among(weights: Iterable[object]) -> list[Variable]:
     return [weight for weight in weights if not hasattr(weight, "get_tensors")]
 
 
-def backing(variable: Variable) -> Any:
+def backing(variable: object) -> Any:
     """The `tf.Variable` behind a Keras 3 variable; anything else as it is."""
     return variable.value if KERAS_3 and isinstance(variable, keras.Variable) else variable
 
 
-def container(variable: Variable) -> Any:
+def container(variable: Variable) -> Variable:
     """The distributed variable that `variable` is one copy of, or else its `tf.Variable`."""
     variable = backing(variable)
     if hasattr(variable, "_distributed_container"):
@@ -37,7 +37,7 @@ def container(variable: Variable) -> Any:
     return variable
 
 
-def local_copy(variable: Variable) -> Any:
+def local_copy(variable: Variable) -> tf.Variable:
     """The copy of a distributed variable that is on the device being updated."""
     return variable._get() if isinstance(variable, tf.distribute.DistributedValues) else variable
 
@@ -68,7 +68,7 @@ def name_apart(variables: Iterable[Any]) -> None:
         taken.add(path_of(variable))
 
 
-def across_replicas(function: Callable[..., Any], *args: Any) -> Any:
+def across_replicas(function: Callable[..., Any], *args: object) -> Any:
     """Calls `function(strategy, *args)` where it may use `strategy.extended.update`."""
     strategy = tf.distribute.get_strategy()
     return tf.__internal__.distribute.interim.maybe_merge_call(function, strategy, *args)

@@ -4,6 +4,7 @@ from typing import Any
 
 import tensorflow as tf
 
+from tensorflow_addons._runtime.keras.annotations import Nest
 from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 
 # Stands in for an unknown size other than that of the batch.
@@ -22,12 +23,12 @@ class _Findings:
 class TriesXla(keras.layers.Layer):
     """A layer that runs foreign code, and so finds out `supports_jit` by trying when asked."""
 
-    def __init__(self, **kwargs: Any) -> None:
+    def __init__(self, **kwargs: object) -> None:
         self.__dict__["_xla"] = _Findings()
         super().__init__(**kwargs)
         self._xla.declared = None  # Keras's constructor claims support.
 
-    def _note_example(self, inputs: Any) -> None:
+    def _note_example(self, inputs: Nest) -> None:
         """Keeps the shapes and dtypes of the first input to try with."""
         leaves = tf.nest.flatten(inputs)
         if KERAS_3 and self._xla.specs is None and all(map(_is_dense, leaves)):
@@ -52,7 +53,7 @@ class TriesXla(keras.layers.Layer):
             self._xla.declared = value
 
 
-def _is_dense(value: Any) -> bool:
+def _is_dense(value: object) -> bool:
     if isinstance(value, keras.KerasTensor if KERAS_3 else ()):
         return not (value.sparse or getattr(value, "ragged", False))
     return isinstance(value, tf.Tensor) and value.shape.rank is not None
@@ -67,7 +68,7 @@ def _lowers(layer: keras.layers.Layer, specs: Any) -> bool:
         ]
         return tf.zeros(sizes, spec.dtype)
 
-    def step(inputs: Any) -> list[Any]:
+    def step(inputs: Nest) -> list[tf.Tensor]:
         sources = _floats(inputs) + [weight.value for weight in layer.trainable_weights]
         with tf.GradientTape() as tape:
             tape.watch(_floats(sources))
@@ -91,5 +92,5 @@ def _lowers(layer: keras.layers.Layer, specs: Any) -> bool:
     return True
 
 
-def _floats(values: Any) -> list[Any]:
+def _floats(values: Nest) -> list[tf.Tensor]:
     return [x for x in tf.nest.flatten(values) if tf.is_tensor(x) and x.dtype.is_floating]

@@ -210,7 +210,7 @@ def _gradient(op: tf.Operation, *upstream: gradients.Gradient) -> list[gradients
         if len(part) == 2:
             part[0].set_shape([None, *inputs[index].shape.as_list()[1:]])
             part[1].set_shape([None])
-            found[index] = tf.IndexedSlices(*part, tf.shape(inputs[index]))
+            found[index] = tf.IndexedSlices(part[0], part[1], tf.shape(inputs[index]))
         elif part:
             (found[index],) = part
             found[index].set_shape(inputs[index].shape)

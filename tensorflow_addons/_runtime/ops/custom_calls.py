@@ -16,7 +16,7 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.ops import stablehlo, tf_private
+from tensorflow_addons._runtime.ops import gradients, stablehlo, tf_private
 
 
 @dataclasses.dataclass
@@ -91,7 +91,7 @@ class CustomCalls:
         return run
 
 
-def _bind(op_type: str, arguments: Mapping[str, Any]) -> Call:
+def _bind(op_type: str, arguments: Mapping[str, object]) -> Call:
     """Converts the arguments of an op's wrapper as that would."""
     definition, inputs, values = tf_private.op_definition(op_type), [], dict(arguments)
     for argument in definition.input_arg:
@@ -143,7 +143,7 @@ _GRADIENT = "Addons>CustomCall"
 
 
 @tf.RegisterGradient(_GRADIENT)
-def _gradient(op: tf.Operation, *upstream: tf.Tensor) -> list[Any]:
+def _gradient(op: tf.Operation, *upstream: tf.Tensor) -> list[gradients.Gradient]:
     """The gradient that is registered for the TensorFlow op, itself in custom calls."""
     attributes = stablehlo.note_of(tf_private.module_of(op))
     inputs = list(op.inputs)[:-1]

@@ -1,7 +1,7 @@
 """Runs a function of many small ops as one graph when it is called eagerly."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, TypeVar, cast
 
 import tensorflow as tf
@@ -16,7 +16,7 @@ class _Argument(NamedTuple):
     shape: tuple[int | None, ...]
 
 
-def _describe(value: Any) -> Any:
+def _describe(value: object) -> Hashable:
     if not isinstance(value, tf.Tensor):
         return value
     shape = value.shape.as_list()
@@ -33,7 +33,7 @@ def graph_when_eager(function: _Function) -> _Function:
     """
 
     @functools.lru_cache(maxsize=64)
-    def trace(*described: Any) -> Callable[..., Any]:
+    def trace(*described: object) -> Callable[..., Any]:
         def of_tensors(*tensors: tf.Tensor) -> Any:
             given = iter(tensors)
             return function(*[next(given) if isinstance(x, _Argument) else x for x in described])
@@ -43,7 +43,7 @@ def graph_when_eager(function: _Function) -> _Function:
 
     @tf.autograph.experimental.do_not_convert
     @functools.wraps(function)
-    def wrapper(*args: Any) -> Any:
+    def wrapper(*args: object) -> Any:
         # A trace made under a strategy would stay pinned to the device of one replica.
         if (
             not tf.executing_eagerly()

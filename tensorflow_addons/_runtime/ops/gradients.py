@@ -1,7 +1,7 @@
 """Derivatives of native ops that come from their Python implementations."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar
 
 import tensorflow as tf
 
@@ -55,10 +55,17 @@ def dense(gradient: Gradient, x: tf.Tensor) -> tf.Tensor:
 
 def pull_back(
     function: Callable[..., object], inputs: Sequence[tf.Tensor], upstream: Sequence[Gradient]
-) -> list[tf.Tensor]:
+) -> list[tf.Tensor | None]:
     """The dense gradient of `function(*inputs)` for each input; None where it is not a float."""
     found = zip(of_function(function, inputs, upstream), inputs, strict=True)
     return [dense(gradient, x) if x.dtype.is_floating else None for gradient, x in found]
+
+
+def pull_back_or_zeros(
+    function: Callable[..., object], inputs: Sequence[tf.Tensor], upstream: Sequence[Gradient]
+) -> list[tf.Tensor]:
+    """`pull_back`, with a tensor for every input."""
+    return list(map(dense, of_function(function, inputs, upstream), inputs))
 
 
 def recomputing(
@@ -75,12 +82,12 @@ def recomputing(
     """
 
     @tf.custom_gradient
-    def call(*inputs: tf.Tensor) -> tuple[_Result, Callable[..., list[Gradient]]]:
+    def call(*inputs: tf.Tensor) -> tuple[_Result, Callable[..., Sequence[Gradient]]]:
         def derivative(*both: tf.Tensor) -> list[tf.Tensor]:
             found = pull_back(function, both[: len(inputs)], both[len(inputs) :])
             return [gradient for gradient in found if gradient is not None]
 
-        def gradient(*upstream: tf.Tensor) -> list[Gradient]:
+        def gradient(*upstream: tf.Tensor) -> Sequence[Gradient]:
             found = iter(recomputing(first_derivative or derivative)(*inputs, *upstream))
             return [next(found) if x.dtype.is_floating else None for x in inputs]
 
@@ -113,7 +120,7 @@ def call_in_graph(function: Callable[..., _Result], *args: object, **kwargs: obj
     return tf.function(step, autograph=False).get_concrete_function(floats)(floats)
 
 
-def differentiate_as(op_type: str, equivalent: Callable[..., Any]) -> None:
+def differentiate_as(op_type: str, equivalent: Callable[..., object]) -> None:
     """Gives a native op the gradient of `equivalent(op, *op.inputs)`.
 
     This is how a gradient kernel gets derivatives of its own: its equivalent is `pull_back`
@@ -121,5 +128,5 @@ def differentiate_as(op_type: str, equivalent: Callable[..., Any]) -> None:
     """
 
     @tf.RegisterGradient(op_type)
-    def gradient(op: tf.Operation, *upstream: Any) -> list[Any]:
+    def gradient(op: tf.Operation, *upstream: tf.Tensor) -> Sequence[Gradient]:
         return pull_back(lambda *inputs: equivalent(op, *inputs), op.inputs, upstream)

@@ -11,7 +11,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from types import FrameType
-from typing import Any
+from typing import Any, Protocol
 
 import tensorflow as tf
 
@@ -170,7 +170,7 @@ def in_load() -> bool:
 def _graph_and_outer() -> Iterator[tf.Graph]:
     """The function being traced, and then the functions around it."""
     graph = None if tf.executing_eagerly() else tf_v1.get_default_graph()
-    while getattr(graph, "building_function", False):
+    while graph is not None and getattr(graph, "building_function", False):
         yield graph
         graph = getattr(graph, "outer_graph", None)
 
@@ -223,8 +223,8 @@ def watch_uses_of_trace(key: str, listener: Callable[[], None]) -> None:
     for graph in _graph_and_outer():
         if getattr(graph, "_saveable", None) is True:
             graph._saveable = _Saveable()
-        if isinstance(getattr(graph, "_saveable", None), _Saveable):
-            graph._saveable.listeners[key] = listener
+        if isinstance(saveable := getattr(graph, "_saveable", None), _Saveable):
+            saveable.listeners[key] = listener
 
 
 @contextlib.contextmanager
@@ -326,10 +326,14 @@ def call_module(
     return list(results)
 
 
-def module_of(op: tf.Operation) -> bytes:
+class _RecordedOp(Protocol):
+    attrs: Sequence[object]
+
+
+def module_of(op: tf.Operation | _RecordedOp) -> bytes:
     """The text that `call_module` was given, from its op or from a tape's record of that."""
-    is_real = isinstance(op, tf.Operation)
-    return tf.compat.as_bytes(op.get_attr("module") if is_real else op.attrs[1])
+    module = op.get_attr("module") if isinstance(op, tf.Operation) else op.attrs[1]
+    return tf.compat.as_bytes(module)
 
 
 def at_padded_size(tensor: tf.Tensor, axis: int) -> tf.Tensor:

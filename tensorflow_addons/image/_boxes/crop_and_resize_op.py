@@ -1,7 +1,5 @@
 """The op behind `crop_and_resize`, and its gradients."""
 
-from typing import Any
-
 import numpy as np
 import tensorflow as tf
 
@@ -29,7 +27,7 @@ _LIBRARY = Library(
 _DTYPES = (tf.uint8, *checks.FLOATS)
 
 
-def _crop_and_resize_custom_op(*arguments: Any) -> tf.Tensor:
+def _crop_and_resize_custom_op(*arguments: object) -> tf.Tensor:
     return _LIBRARY.ops.addons_crop_and_resize(*arguments)
 
 
@@ -51,7 +49,7 @@ def _gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor | None]:
 
 def _gradients_in_python(
     op: tf.Operation, image: tf.Tensor, boxes: tf.Tensor, indices: tf.Tensor, upstream: tf.Tensor
-) -> list[tf.Tensor]:
+) -> list[tf.Tensor | None]:
     size, fill = tf.shape(upstream)[1:3], tf.zeros([], boxes.dtype)
     method = tf.compat.as_str(op.get_attr("method"))
     return gradients.pull_back(

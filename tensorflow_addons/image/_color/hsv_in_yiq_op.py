@@ -130,7 +130,9 @@ def _as_rgb(image: object) -> tf.Tensor:
     return pixels
 
 
-def _require_ranges(turn: tf.Tensor | float, *ends: tf.Tensor | float) -> None:
+def _require_ranges(
+    turn: tf.Tensor | np.ndarray | float, *ends: tf.Tensor | np.ndarray | float
+) -> None:
     checks.require(turn >= 0, "`max_delta_hue` must be zero or more, got", turn)
     for name, (least, most) in (("saturation", ends[:2]), ("value", ends[2:])):
         checks.require(least >= 0, f"`lower_{name}` must be zero or more, got", least)
@@ -190,7 +192,7 @@ def _gradient(
     adjustments_of: Callable[..., Sequence[tf.Tensor]], op: tf.Operation, upstream: tf.Tensor
 ) -> list[tf.Tensor | None]:
     image, *parameters = op.inputs
-    for_parameters = [None] * len(parameters)
+    for_parameters: list[tf.Tensor | None] = [None] * len(parameters)
     if any(tf_private.wants_gradient(op, index + 1) for index in range(len(parameters))):
         products = tf.reshape(checks.widen(upstream), [-1, 3, 1]) * tf.reshape(
             checks.widen(image), [-1, 1, 3]

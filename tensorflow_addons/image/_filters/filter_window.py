@@ -45,7 +45,10 @@ def check_known(images: tf.Tensor, constant: tf.Tensor) -> None:
 
 
 def pad(
-    images: tf.Tensor, filter_shape: tuple[int, int], padding: str, constant: tf.Tensor
+    images: tf.Tensor,
+    filter_shape: tuple[checks.Size, checks.Size],
+    padding: str,
+    constant: tf.Tensor,
 ) -> tf.Tensor:
     """Adds the margin that the window needs. Unlike in `tf.pad`, it may exceed the image."""
     margins = [((taps - 1) // 2, taps // 2) for taps in filter_shape]

@@ -1,7 +1,6 @@
 """The op behind `median_filter2d`, and its gradient."""
 
 import functools
-from typing import Any
 
 import tensorflow as tf
 
@@ -53,7 +52,7 @@ def _median_filter_custom_op(
 
 
 @tf.RegisterGradient("Addons>MedianFilter")
-def _gradient(op: tf.Operation, upstream: tf.Tensor) -> list[Any]:
+def _gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor | None]:
     images, constant = op.inputs
     rest = constant, op.get_attr("filter_shape"), op.get_attr("padding").decode()
     taps = _LIBRARY.ops.addons_median_filter_taps(images, *rest)

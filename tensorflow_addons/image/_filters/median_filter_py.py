@@ -13,7 +13,12 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.ops import padded_axes, tf_private
 from tensorflow_addons.image import _bands, _intensity
 from tensorflow_addons.image._filters import filter_window
-from tensorflow_addons.image._filters.order_statistics import LARGEST_NETWORK, Slices, Stack
+from tensorflow_addons.image._filters.order_statistics import (
+    LARGEST_NETWORK,
+    Slices,
+    Stack,
+    Windows,
+)
 from tensorflow_addons.image._ranks import from_batch, rank_of, to_batch
 from tensorflow_addons.image._select import replace_nans
 
@@ -101,7 +106,7 @@ def _in_tiles(padded: tf.Tensor, window: tuple[int, int], of_floats: bool) -> li
     # One row of windows may be too much already.
     columns = _bands.thickness(width, [rows, channels, area], 1 if tf.is_tensor(batch) else batch)
 
-    windows = (Stack if area > LARGEST_NETWORK else Slices)(window)
+    windows: Windows = (Stack if area > LARGEST_NETWORK else Slices)(window)
 
     def specs(height: checks.Size) -> list[_bands.Spec]:
         return [_bands.spec_of([batch, height, width, channels], dtype) for dtype in dtypes]
@@ -119,9 +124,7 @@ def _in_tiles(padded: tf.Tensor, window: tuple[int, int], of_floats: bool) -> li
     return _bands.map_bands(on_band, [padded], specs(height), 1, rows, window[0] - 1)
 
 
-def _middle_taps(
-    tile: tf.Tensor, windows: Slices | Stack, ranks: tuple[int, ...]
-) -> list[tf.Tensor]:
+def _middle_taps(tile: tf.Tensor, windows: Windows, ranks: tuple[int, ...]) -> list[tf.Tensor]:
     """NaN is ordered as infinity, and told from it by how many of them the window holds."""
     keys = windows.of(replace_nans(tile, np.inf))
     numbers = windows.of(tf.cast(tf.equal(tile, tile), tf.float32))

@@ -1,6 +1,7 @@
 """Two ways to hold all the windows of a tile, and to find the value of a given rank in each."""
 
 import functools
+from typing import Protocol, TypeVar
 
 import numpy as np
 import tensorflow as tf
@@ -9,6 +10,18 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons.image._filters import filter_window
 
 LARGEST_NETWORK = 49
+
+
+_Taps = TypeVar("_Taps")
+
+
+class Windows(Protocol[_Taps]):
+    """Either way, with its own form of the taps."""
+
+    def of(self, tile: tf.Tensor) -> _Taps: ...
+    def select(self, taps: _Taps, ranks: tuple[int, ...]) -> list[tf.Tensor]: ...
+    def total(self, taps: _Taps) -> tf.Tensor: ...
+    def first(self, windows: list[_Taps], wanted: list[tf.Tensor]) -> tf.Tensor: ...
 
 
 class Slices:
@@ -25,12 +38,14 @@ class Slices:
         ]
 
     def select(self, taps: list[tf.Tensor], ranks: tuple[int, ...]) -> list[tf.Tensor]:
-        wires = list(taps)
+        wires = dict(enumerate(taps))
         steps, outputs = _selection_network(len(taps), ranks)
         for low, high, needs_low, needs_high in steps:
-            a, b = wires[low], wires[high]
-            wires[low] = tf.minimum(a, b) if needs_low else None
-            wires[high] = tf.maximum(a, b) if needs_high else None
+            a, b = wires.pop(low), wires.pop(high)
+            if needs_low:
+                wires[low] = tf.minimum(a, b)
+            if needs_high:
+                wires[high] = tf.maximum(a, b)
         return [wires[output] for output in outputs]
 
     def total(self, taps: list[tf.Tensor]) -> tf.Tensor:

@@ -129,7 +129,7 @@ def _weights_gradient(
 
 def _gradient_in_python(
     op: tf.Operation, upstream: tf.Tensor, vertical: tf.Tensor, horizontal: tf.Tensor
-) -> tf.Tensor:
+) -> tf.Tensor | None:
     rest = vertical, horizontal, tf.zeros([], vertical.dtype), op.get_attr("padding").decode()
     # The filter is linear, so any images of the right shape will do.
     images = tf.zeros_like(upstream)

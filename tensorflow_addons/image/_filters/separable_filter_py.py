@@ -1,5 +1,7 @@
 """The separable filters in TensorFlow ops."""
 
+import functools
+import operator
 from collections.abc import Sequence
 
 import numpy as np
@@ -69,15 +71,15 @@ def correlate(padded: tf.Tensor, weights: tf.Tensor, axis: int, size: checks.Siz
     lines = shape[3 - axis] * shape[3]
     # XLA fuses slices into one pass. A GPU would round a single line to TF32.
     if tf_private.in_xla() or (not tf.is_tensor(lines) and lines <= 1):
-        total = None
-        for tap, weight in enumerate(tf.unstack(weights)):
+
+        def term(tap: int, weight: tf.Tensor) -> tf.Tensor:
             if tf.is_tensor(size):
                 # XLA would pad each slice to another length, and fail in the gradient of their sum.
-                term = weight * tf.gather(padded, tf.range(size) + tap, axis=axis)
-            else:
-                term = weight * filter_window.shifted(padded, axis, tap, size)
-            total = term if total is None else total + term
-        return total
+                return weight * tf.gather(padded, tf.range(size) + tap, axis=axis)
+            return weight * filter_window.shifted(padded, axis, tap, size)
+
+        terms = (term(tap, weight) for tap, weight in enumerate(tf.unstack(weights)))
+        return functools.reduce(operator.add, terms)
     if axis == 1:
         return _correlate_columns(padded, weights, size)
     swap = [0, 2, 1, 3]

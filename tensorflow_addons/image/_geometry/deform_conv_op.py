@@ -44,6 +44,7 @@ class Window(NamedTuple):
 
     def origins(self, axis: int, pixels: Size, outputs: Size, taps: Size) -> tf.Tensor:
         """The `[outputs, taps]` pixels that are read if the offsets are zero."""
+        before: Size
         stride, before = self.strides[axis], self.padding[axis]
         if self.same_padding:
             before = tf.maximum((outputs - 1) * stride + self._extent(axis, taps) - pixels, 0) // 2
@@ -187,7 +188,7 @@ def _gradients_py(op: tf.Operation, *inputs: tf.Tensor) -> list[tf.Tensor]:
     def sample(images: tf.Tensor, offsets: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
         return _columns_py(images, offsets, mask, _window_of(op))
 
-    return [checks.widen(x) for x in gradients.pull_back(sample, inputs[:3], inputs[3:])]
+    return [checks.widen(x) for x in gradients.pull_back_or_zeros(sample, inputs[:3], inputs[3:])]
 
 
 gradients.differentiate_as("Addons>DeformableColumnsGradImages", lambda *a: _gradients_py(*a)[0])
@@ -207,7 +208,7 @@ def _product_gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor |
 def _product_gradients_py(op: tf.Operation, *inputs: tf.Tensor) -> list[tf.Tensor]:
     images, offsets, mask, kernel, upstream = inputs
     columns = _columns_py(images, offsets, mask, _window_of(op))
-    of_columns, of_kernel = gradients.pull_back(multiply, [columns, kernel], [upstream])
+    of_columns, of_kernel = gradients.pull_back_or_zeros(multiply, [columns, kernel], [upstream])
     return [of_columns, *_gradients_py(op, images, offsets, mask, of_columns)[1:], of_kernel]
 
 

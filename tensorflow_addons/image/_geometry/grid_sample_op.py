@@ -47,7 +47,7 @@ def _gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor | None]:
     ]
 
 
-def _gradients_py(op: tf.Operation, *inputs: tf.Tensor) -> list[tf.Tensor]:
+def _gradients_py(op: tf.Operation, *inputs: tf.Tensor) -> list[tf.Tensor | None]:
     def sample(images: tf.Tensor, grid: tf.Tensor) -> tf.Tensor:
         return grid_sample_py.grid_sample(images, grid, *_options(op))
 

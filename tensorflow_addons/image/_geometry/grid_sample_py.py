@@ -10,7 +10,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons.image import _geometry_arguments as arguments
 from tensorflow_addons.image._geometry import sampling
-from tensorflow_addons.image._geometry_arguments import Shaped
+from tensorflow_addons.image._geometry_arguments import SameKind
 from tensorflow_addons.image._select import rounded, select, zero_nans
 
 _TAPS = {"nearest": 1, "bilinear": 2, "bicubic": 4}
@@ -40,7 +40,7 @@ def grid_sample(
     return _sample(images, arguments.unstack(grid, images.shape.rank - 2), fill, method)
 
 
-def check_shapes(images: Shaped, grid: Shaped) -> tuple[Shaped, Shaped]:
+def check_shapes(images: SameKind, grid: SameKind) -> tuple[SameKind, SameKind]:
     """Returns both, of known rank."""
     rank, points = arguments.shape_of(images).rank, arguments.shape_of(grid)
     if rank is None:

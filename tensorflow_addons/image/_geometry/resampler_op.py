@@ -74,7 +74,7 @@ def resampler(data: tf.Tensor, warp: tf.Tensor) -> tf.Tensor:
     return _single_op.run(RESAMPLER, lambda *x: _check_warp(data.shape, warp.shape), data, warp)
 
 
-def _check_warp(data: arguments.Shaped, warp: arguments.Shaped) -> arguments.Shaped:
+def _check_warp(data: arguments.SameKind, warp: arguments.Shaped) -> arguments.SameKind:
     """Returns `data`, of known rank."""
     data = arguments.of_rank(data, 4, "data")
     arguments.require_rank(warp, 2, 254, "`warp` must have shape [batch, ..., 2]")
@@ -141,8 +141,8 @@ def interpolate_bilinear(grid: tf.Tensor, points: tf.Tensor, layout: str) -> tf.
 
 
 def _check_points(
-    grid: arguments.Shaped, points: arguments.Shaped, layout: str
-) -> tuple[arguments.Shaped, arguments.Shaped]:
+    grid: arguments.SameKind, points: arguments.SameKind, layout: str
+) -> tuple[arguments.SameKind, arguments.SameKind]:
     """Returns both, of known rank."""
     if layout == "flow":
         grid, points = arguments.of_rank(grid, 4, "image"), arguments.of_rank(points, 4, "flow")
@@ -197,7 +197,7 @@ def _interpolate_gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tens
     return [for_grid, for_points]
 
 
-def _interpolate_gradient_py(op: tf.Operation, *inputs: tf.Tensor) -> list[tf.Tensor]:
+def _interpolate_gradient_py(op: tf.Operation, *inputs: tf.Tensor) -> list[tf.Tensor | None]:
     layout = op.get_attr("layout").decode()
     return gradients.pull_back(lambda *x: _interpolate(x[0], x[1], layout), inputs[:2], inputs[2:])
 

@@ -157,5 +157,8 @@ def test_ragged_and_sparse_values():
     assert_allclose(
         metrics.MeanMetricWrapper(tf.multiply)(values, values, values), 73 / 7, rtol=1e-6
     )
+    of_rows = metrics.MeanMetricWrapper(lambda y_true, y_pred: tf.reduce_sum(y_pred, 1))
+    with pytest.raises(TypeError, match="`sample_weight` may be ragged only"):
+        of_rows(values, values, values)
     of_sparse = metrics.MeanMetricWrapper(lambda y_true, y_pred: y_true.values)
     assert of_sparse(tf.sparse.from_dense([0.0, 3.0]), [0.0, 0.0]) == 3

@@ -172,6 +172,16 @@ def test_a_search_of_ones_own_from_the_mixin(base):
     assert_same(own, stock(table, [0, 0], 1, start))
 
 
+def test_beam_search_names_what_it_lacks():
+    zeros, finished = tf.zeros((1, 2, 3)), tf.zeros((1, 2), tf.bool)
+    with pytest.raises(ValueError, match="needs `accumulated_attention_probs`"):
+        beam_search_decoder._get_scores(zeros, zeros, 0.0, 1.0, finished, None)
+    lengths = tf.ones((1, 2), tf.int64)
+    state = seq2seq.BeamSearchDecoderState((), zeros[..., 0], finished, lengths, ())
+    with pytest.raises(ValueError, match="before `initialize`"):
+        seq2seq.BeamSearchDecoder(L.GRUCell(2), 2).finalize(None, state, lengths)
+
+
 def test_the_parts_of_a_step_of_beam_search():
     parts, logits = beam_search_decoder, normal(2, 3, 5)
     finished, lengths = tf.constant([[True, False, False]] * 2), tf.fill([2, 3], np.int64(7))

@@ -142,7 +142,9 @@ def backward(alphas: tf.Tensor, transitions: tf.Tensor, upstream: tf.Tensor) -> 
 
     # `tape.jacobian` cannot vectorize TensorFlow's own gradient of a loop inside a graph's branch.
     @tf.custom_gradient
-    def branching(*inputs: tf.Tensor) -> tuple[list[tf.Tensor], Callable[..., list[tf.Tensor]]]:
+    def branching(
+        *inputs: tf.Tensor,
+    ) -> tuple[list[tf.Tensor], Callable[..., list[tf.Tensor | None]]]:
         return quickest(*inputs), lambda *more: gradients.pull_back(in_logs, inputs, more)
 
     has_branch = not (tf.executing_eagerly() or _needs_logs())

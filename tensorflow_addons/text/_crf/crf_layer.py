@@ -72,7 +72,7 @@ class CRF(RefusesDeadHooks, keras.layers.Layer):
         *,
         keep_masks: bool = True,
         allowed_transitions: crf_constraints.Given | None = None,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         super().__init__(**kwargs)
         self.supports_masking = True
@@ -124,7 +124,9 @@ class CRF(RefusesDeadHooks, keras.layers.Layer):
 
     @selections.exact_in_exports
     @checks.guarded
-    def _decode(self, inputs: tf.Tensor, mask: TensorLike | None) -> list[tf.Tensor | None]:
+    def _decode(
+        self, inputs: tf.Tensor, mask: TensorLike | None
+    ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor, tf.Tensor, tf.Tensor | None]:
         """The outputs, and the sizes of any padding on the left."""
         batch, steps, _ = checks.dims(checks.with_rank(inputs, 3, "inputs"))
         if mask is not None:
@@ -144,7 +146,7 @@ class CRF(RefusesDeadHooks, keras.layers.Layer):
         if mask is None:
             lengths = tf.fill([batch], tf.cast(steps, tf.int64))
             tags, _ = self.get_viterbi_decoding(potentials, lengths)
-            return [tags, potentials, lengths, transitions, None]
+            return tags, potentials, lengths, transitions, None
         lengths = self.mask_to_sequence_length(mask)
         padding = crf_padding.LeftPadding(mask)
         if self._allowed:
@@ -153,7 +155,7 @@ class CRF(RefusesDeadHooks, keras.layers.Layer):
         # To take back a forbidden transition would give NaN, and its tag cannot start anyway.
         potentials = padding.neutralize(potentials, learned, self._padding_tag)
         lengths += tf.cast(padding.sizes, lengths.dtype)
-        return [padding.to_left(tags), potentials, lengths, transitions, padding.sizes]
+        return padding.to_left(tags), potentials, lengths, transitions, padding.sizes
 
     def marginals(self, inputs: TensorLike, mask: TensorLike | None = None) -> tf.Tensor:
         """The `[batch, steps, units]` probability of each tag, with zeros for padding."""
@@ -221,7 +223,7 @@ class CRF(RefusesDeadHooks, keras.layers.Layer):
         dtypes = "int32", self.compute_dtype, "int64", self.compute_dtype
         return list(map(keras.KerasTensor, self.compute_output_shape(inputs.shape), dtypes))
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         return {
             **super().get_config(),
             **layer_config.config_of(self, *_OPTIONS),

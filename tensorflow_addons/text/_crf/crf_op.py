@@ -1,7 +1,6 @@
 """The CRF's native ops, and their gradients."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import tensorflow as tf
@@ -58,12 +57,12 @@ def _define(name: str, op_type: str, python: Callable[..., tf.Tensor], arguments
         return kernel(checks.widen(inputs), *rest)
 
     @tf.RegisterGradient(op_type)
-    def gradient(op: tf.Operation, upstream: tf.Tensor) -> list[Any]:
+    def gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor | None]:
         kernel = getattr(_LIBRARY.ops, f"addons_{name}_grad")
         d_inputs, d_transitions = kernel(*op.inputs, upstream)
         return [d_inputs, None, d_transitions, None][:arguments]
 
-    def gradient_in_python(op: tf.Operation, *inputs: tf.Tensor) -> list[tf.Tensor]:
+    def gradient_in_python(op: tf.Operation, *inputs: tf.Tensor) -> list[tf.Tensor | None]:
         found = gradients.pull_back(python, inputs[:-1], inputs[-1:])
         return [found[0], found[2]]
 
@@ -91,7 +90,9 @@ def _crf_decode_custom_op(
 
 
 @tf.RegisterGradient("Addons>CrfDecode")
-def _crf_decode_gradient(op: tf.Operation, _: Any, upstream: tf.Tensor) -> list[Any]:
+def _crf_decode_gradient(
+    op: tf.Operation, _: object, upstream: tf.Tensor
+) -> list[tf.Tensor | None]:
     potentials, lengths, transitions = op.inputs
     mask = tf.sequence_mask(lengths, dims(potentials)[1])
     d_potentials, d_transitions, *_ = gradients.pull_back(

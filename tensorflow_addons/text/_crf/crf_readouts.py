@@ -17,7 +17,7 @@ from tensorflow_addons.text._crf.crf_forward import crf_marginals
 class _Readout(keras.layers.Layer):
     """Takes the four outputs of `tfa.layers.CRF`, of which the tags carry the mask."""
 
-    def __init__(self, **kwargs: Any) -> None:
+    def __init__(self, **kwargs: object) -> None:
         super().__init__(**{**kwargs, "autocast": False})
         self.supports_masking = True
 
@@ -70,7 +70,7 @@ class CRFInternals(keras.layers.Layer):
     Keras 3 refuses a model in which the wrapper itself has one output here and four there.
     """
 
-    def __init__(self, tagger: keras.Model, **kwargs: Any) -> None:
+    def __init__(self, tagger: keras.Model, **kwargs: object) -> None:
         super().__init__(**{**kwargs, "autocast": False})
         self.tagger = tagger
         self.supports_masking = True
@@ -89,7 +89,7 @@ class CRFInternals(keras.layers.Layer):
             dropped_masks.restore_before(inputs)
         return layer_compat.trace_outputs(lambda given: self.call(*given), [inputs, mask])
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         # Keras notes that the model has the tagger twice only if it serializes that itself.
         return {**super().get_config(), "tagger": self.tagger}
 

@@ -2,7 +2,6 @@
 
 import functools
 import math
-from typing import Any
 
 import numpy as np
 import tensorflow as tf
@@ -45,7 +44,7 @@ class CrfDecodeForwardRnnCell(BaseCell):
         **kwargs: Arguments of a Keras layer.
     """
 
-    def __init__(self, transition_params: TensorLike, **kwargs: Any) -> None:
+    def __init__(self, transition_params: TensorLike, **kwargs: object) -> None:
         super().__init__(**kwargs)
         name = "transition_params"
         hint = tf.float64 if self.dtype == "float64" else None
@@ -55,12 +54,12 @@ class CrfDecodeForwardRnnCell(BaseCell):
         self._tags = crf_common.count_tags(transitions, name, transitions)
 
     @property
-    def state_size(self) -> int:
+    def state_size(self) -> checks.Size:
         """The number of tags."""
         return self._tags
 
     @property
-    def output_size(self) -> int:
+    def output_size(self) -> checks.Size:
         """The number of tags."""
         return self._tags
 
@@ -77,7 +76,7 @@ class CrfDecodeForwardRnnCell(BaseCell):
         backpointers, state = _advance(state, checks.widen(inputs), transitions)
         return backpointers, tf.cast(state, inputs.dtype)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         return {**super().get_config(), "transition_params": self._transitions().numpy().tolist()}
 
 

@@ -1,7 +1,5 @@
 """Pairs each token with its neighbours in a window of random size."""
 
-from typing import Any
-
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks, tf_v1
@@ -9,6 +7,7 @@ from tensorflow_addons._runtime.checks import tensors
 from tensorflow_addons._runtime.ops import seeds
 from tensorflow_addons._runtime.ops.dispatch import Op, Xla
 from tensorflow_addons._runtime.ops.library import Library
+from tensorflow_addons.utils.types import TensorLike
 
 _LIBRARY = Library("text", "skip_gram")
 # The same limit is in custom_ops/text/skip_gram/skip_gram_geometry.h.
@@ -17,11 +16,11 @@ _MOST_PAIRS = 2**28
 
 def generate(
     tokens: tf.Tensor,
-    min_skips: Any,
-    max_skips: Any,
-    start: Any,
-    limit: Any,
-    emit_self_as_target: Any,
+    min_skips: TensorLike,
+    max_skips: TensorLike,
+    start: TensorLike,
+    limit: TensorLike,
+    emit_self_as_target: TensorLike,
     seed: seeds.Seed,
 ) -> tuple[tf.Tensor, tf.Tensor]:
     """Converts the arguments of `skip_gram_sample`, and returns its tokens and labels."""
@@ -39,14 +38,14 @@ def generate(
     )
 
 
-def _as_count(value: Any, name: str) -> tf.Tensor:
+def _as_count(value: object, name: str) -> tf.Tensor:
     """An int32 scalar. Larger numbers saturate, since they reach past any input anyway."""
     if isinstance(value, int):
         return tf.constant(max(min(int(value), tf.int32.max), tf.int32.min), tf.int32)
     return tf.saturate_cast(tensors.as_int64(value, name, 0), tf.int32)
 
 
-def _skip_gram_custom_op(*arguments: Any) -> tuple[tf.Tensor, tf.Tensor]:
+def _skip_gram_custom_op(*arguments: object) -> tuple[tf.Tensor, tf.Tensor]:
     seed, seed2 = tf_v1.get_seed(arguments[-1])
     kernel = _LIBRARY.ops.addons_skip_gram_generate_candidates
     return tuple(kernel(*arguments[:-1], seed=seed, seed2=seed2))

@@ -5,8 +5,8 @@ import dataclasses
 import decimal
 import json
 import math
+import os
 import re
-from typing import Any
 
 import tensorflow as tf
 
@@ -49,7 +49,9 @@ class Layout:
 
 
 @tf.autograph.experimental.do_not_convert
-def load(path: Any, layout: Layout) -> tuple[tf.lookup.StaticHashTable, float]:
+def load(
+    path: str | bytes | os.PathLike[str], layout: Layout
+) -> tuple[tf.lookup.StaticHashTable, float]:
     """Returns a table of counts that gives -1 for other tokens, and the counts' total."""
     file = FileContent.of(path, "vocab_freq_file")
     try:
@@ -85,7 +87,7 @@ def _split(line: str, delimiter: str) -> list[str]:
     return line.split(delimiter)
 
 
-def _parse(lines: list[str], layout: Layout) -> dict[Any, float]:
+def _parse(lines: list[str], layout: Layout) -> dict[str | float, float]:
     # Joining files leaves a byte-order mark at the start of any line.
     cells = (_split(line.removeprefix("\ufeff"), layout.delimiter) for line in lines)
     rows = {number: row for number, row in enumerate(cells, 1) if "".join(row).strip()}
@@ -93,7 +95,7 @@ def _parse(lines: list[str], layout: Layout) -> dict[Any, float]:
         raise ValueError("line 1: the file has no rows.")
     needed = max(layout.token_index, layout.count_index) + 1
     usual = min((len(row) for row in rows.values() if len(row) >= needed), default=needed)
-    counts: dict[Any, float] = {}
+    counts: dict[str | float, float] = {}
     for number, row in rows.items():
         try:
             token, count = _read_row(row, layout, needed, usual)
@@ -104,7 +106,7 @@ def _parse(lines: list[str], layout: Layout) -> dict[Any, float]:
     return counts
 
 
-def _read_row(row: list[str], layout: Layout, needed: int, usual: int) -> tuple[Any, float]:
+def _read_row(row: list[str], layout: Layout, needed: int, usual: int) -> tuple[str | float, float]:
     if len(row) < needed:
         raise ValueError(
             f"`vocab_token_index` and `vocab_freq_index` need {needed} columns, but "
@@ -115,9 +117,9 @@ def _read_row(row: list[str], layout: Layout, needed: int, usual: int) -> tuple[
             "there are more numbers than in other rows. Quote a token that holds the delimiter, "
             "and write counts without separators"
         )
-    token: Any = row[layout.token_index]
+    token: str | float = row[layout.token_index]
     if layout.token_dtype != tf.string:
-        token = _number(token, layout.token_dtype, "token")
+        token = _number(row[layout.token_index], layout.token_dtype, "token")
     count = _number(row[layout.count_index], layout.count_dtype, "count")
     if count < 0:
         raise ValueError("the count is negative")

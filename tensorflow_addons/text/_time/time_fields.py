@@ -1,7 +1,5 @@
 """The moment that the fields of a time mean, as in parse_time_cpu_fields.cc."""
 
-from typing import Any
-
 import tensorflow as tf
 
 _BILLION = 10**9
@@ -13,7 +11,7 @@ _Fields = dict[str, tf.Tensor]
 def unix_time(fields: _Fields, per_second: int, zeros: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     """Returns times, rounded down and shaped like `zeros`, and which exist and fit in int64."""
     nanoseconds = fields.get("nanosecond", zeros)
-    exists: Any = True
+    exists: bool | tf.Tensor = True
     if "unix_seconds" in fields:
         borrow = fields["unix_negative"] * tf.sign(nanoseconds)
         seconds = fields["unix_seconds"] - borrow
@@ -35,7 +33,7 @@ def unix_time(fields: _Fields, per_second: int, zeros: tf.Tensor) -> tuple[tf.Te
     return (seconds + back) * per_second + (part - back * per_second), fits & exists
 
 
-def _month_start(year: tf.Tensor, month: Any) -> tf.Tensor:
+def _month_start(year: tf.Tensor, month: int | tf.Tensor) -> tf.Tensor:
     """Days from 1970 to the start of a month, which may be the 13th."""
     # In years that begin in March, the leap day comes last.
     years, months = year + (month - 3) // 12, (month - 3) % 12
@@ -55,7 +53,7 @@ def _year(fields: _Fields, name: str, default: tf.Tensor) -> tf.Tensor:
     return 100 * fields.get("century", 19 + tf.cast(short < 69, tf.int64)) + short
 
 
-def _days(fields: _Fields, zeros: tf.Tensor) -> tuple[tf.Tensor, Any]:
+def _days(fields: _Fields, zeros: tf.Tensor) -> tuple[tf.Tensor, bool | tf.Tensor]:
     default = 100 * fields["century"] if "century" in fields else zeros + 1970
     year = _year(fields, "year", _year(fields, "iso_year", default))
     weekday = fields.get("weekday", _THURSDAY)

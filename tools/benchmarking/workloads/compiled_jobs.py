@@ -18,11 +18,11 @@ from tools.benchmarking.workload import (
 dispatch = Deferred("tensorflow_addons._runtime.ops.dispatch")
 
 
-def _training_step(model: Any, loss: Callable, *arrays: Any) -> Step:
+def _training_step(model: Any, loss: Callable, *arrays: object) -> Step:
     optimizer = tf.keras.optimizers.Adam()
     optimizer.build(model.trainable_variables)
 
-    def step(*inputs: Any) -> Any:
+    def step(*inputs: object) -> object:
         with tf.GradientTape() as tape:
             value = loss(*inputs)
         weights = model.trainable_variables

@@ -97,7 +97,7 @@ def _add_training_step(name: str, rows: int) -> None:
             layer: Any = _filled_layer(table)
             optimizer = tf.keras.optimizers.SGD(1e-6)
 
-            def step(*inputs: Any) -> None:
+            def step(*inputs: object) -> None:
                 with tf.GradientTape() as tape:
                     loss = tf.reduce_sum(layer(*inputs) ** 2)
                 optimizer.apply_gradients(

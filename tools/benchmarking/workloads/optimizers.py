@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from tensorflow_addons._runtime.keras.annotations import Variable
 from tools.benchmarking.workload import Contender, Size, Step, gaussian_noise, tf, tfa, workload
 
 _WIDTH, _ROWS_A_STEP = 16, 4096
 # Makers of our optimizer and of Keras's, which take the same step but for the scale of the decay.
-_DENSE: dict[str, tuple[Callable[[], Any], Callable[[], Any]]] = {
+_DENSE: dict[str, tuple[Callable[[], object], Callable[[], object]]] = {
     "adamw": (
         lambda: tfa.optimizers.AdamW(1e-5),
         lambda: tf.keras.optimizers.AdamW(weight_decay=0.01),
@@ -21,7 +22,7 @@ _DENSE: dict[str, tuple[Callable[[], Any], Callable[[], Any]]] = {
 }
 
 
-def _traced_step(optimizer: Any, gradients: list[Any], variables: list[Any]) -> Step:
+def _traced_step(optimizer: Any, gradients: list[Any], variables: list[Variable]) -> Step:
     @tf.function(autograph=False)
     def step(gradients: list[Any]) -> None:
         optimizer.apply_gradients(zip(gradients, variables, strict=True))
@@ -31,7 +32,7 @@ def _traced_step(optimizer: Any, gradients: list[Any], variables: list[Any]) -> 
     return lambda: concrete(gradients)
 
 
-def _on_tensors(make: Callable[[], Any], shapes: list[tuple[int, ...]]) -> Contender:
+def _on_tensors(make: Callable[[], object], shapes: list[tuple[int, ...]]) -> Contender:
     def prepare() -> Step:
         variables = [tf.Variable(gaussian_noise(shape)) for shape in shapes]
         gradients = [tf.constant(gaussian_noise(shape, seed=1)) for shape in shapes]
@@ -40,7 +41,7 @@ def _on_tensors(make: Callable[[], Any], shapes: list[tuple[int, ...]]) -> Conte
     return prepare
 
 
-def _on_table(make: Callable[[], Any], rows: int) -> Contender:
+def _on_table(make: Callable[[], object], rows: int) -> Contender:
     def prepare() -> Step:
         indices = np.random.default_rng(0).integers(rows, size=_ROWS_A_STEP)
         values = gaussian_noise((_ROWS_A_STEP, _WIDTH))

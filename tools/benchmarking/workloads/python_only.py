@@ -1,7 +1,6 @@
 """What is Python here and was Python in 0.23, which it must not be slower than."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -49,7 +48,7 @@ def _boxes() -> list[np.ndarray]:
     return [x + np.array([0, 0, 8, 8], np.float32) for x in _noise((65536, 4), (65536, 4))()]
 
 
-def _add_layer(name: str, shape: tuple[int, ...], *arguments: Any) -> None:
+def _add_layer(name: str, shape: tuple[int, ...], *arguments: object) -> None:
     _add(name, lambda: getattr(tfa.layers, name)(*arguments), _noise(shape))
 
 
@@ -61,7 +60,7 @@ def _add_loss(name: str, inputs: Callable) -> None:
     _add(name, lambda: lambda y_pred, y_true: getattr(tfa.losses, name)(y_true, y_pred), inputs)
 
 
-def _add_metric(name: str, inputs: Callable, *arguments: Any) -> None:
+def _add_metric(name: str, inputs: Callable, *arguments: object) -> None:
     def make() -> Callable:
         metric = getattr(tfa.metrics, name)(*arguments)
         return lambda y_pred, y_true: metric(y_true, y_pred)

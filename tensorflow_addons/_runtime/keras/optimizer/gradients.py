@@ -1,21 +1,23 @@
 """What happens to gradients, dense or sparse, before an update rule sees them."""
 
-from collections.abc import Callable, Container, Sequence
-from typing import Any
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from typing import Any, TypeAlias, TypeVar
 
 import tensorflow as tf
 
 from tensorflow_addons._runtime.checks import cast_like
-from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, Gradient
+from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, Gradient, Variable
 from tensorflow_addons._runtime.keras.variables import backing
 from tensorflow_addons._runtime.ops import tf_private
 
 CLIPPING = ("clipnorm", "clipvalue", "global_clipnorm")
 
 Pairs = list[tuple[Any, Any]]
+Variables: TypeAlias = Iterable[Variable] | Callable[[], Iterable[Variable]]
+_Kind = TypeVar("_Kind", bound=Gradient)
 
 
-def map_values(function: Callable[[tf.Tensor], tf.Tensor], gradient: Gradient) -> Any:
+def map_values(function: Callable[[tf.Tensor], tf.Tensor], gradient: Gradient | None) -> Any:
     """Applies `function` to the stored values of a gradient, which stays sparse if it is."""
     if isinstance(gradient, tf.IndexedSlices):
         return tf.IndexedSlices(function(gradient.values), gradient.indices, gradient.dense_shape)
@@ -26,14 +28,14 @@ def _values_of(gradient: Gradient) -> tf.Tensor:
     return gradient.values if isinstance(gradient, tf.IndexedSlices) else gradient
 
 
-def multiplied(gradient: Gradient, factor: Any) -> Any:
+def multiplied(gradient: Gradient | None, factor: float | tf.Tensor) -> Any:
     """The gradient times a scalar of any dtype."""
     if isinstance(factor, (int, float)) and factor == 1:
         return gradient
     return map_values(lambda values: values * cast_like(factor, "factor", values), gradient)
 
 
-def without_duplicates(gradient: Gradient) -> Any:
+def without_duplicates(gradient: Gradient | None) -> Any:
     """Sums the slices of a sparse gradient that belong to the same row.
 
     Under XLA the number of slices stays the same. The spare ones are zeros for row -1, which XLA's
@@ -59,13 +61,13 @@ def _summed_by_sorting(gradient: tf.IndexedSlices) -> tf.IndexedSlices:
     return tf.IndexedSlices(sums, rows, gradient.dense_shape)
 
 
-def with_nan_of(original: Gradient, gradient: Gradient) -> Gradient:
+def with_nan_of(original: Gradient, gradient: _Kind) -> _Kind:
     """Puts back the NaNs that a maximum or minimum may drop under XLA."""
     before = _values_of(original)
     return map_values(lambda after: tf.where(tf.math.is_nan(before), before, after), gradient)
 
 
-def summed_over_replicas(gradients: Sequence[Any]) -> list[Any]:
+def summed_over_replicas(gradients: Sequence[Gradient]) -> list[Gradient]:
     """The gradients of the whole batch."""
     context = tf.distribute.get_replica_context()
     if context is None or context.num_replicas_in_sync == 1:
@@ -73,15 +75,18 @@ def summed_over_replicas(gradients: Sequence[Any]) -> list[Any]:
     return context.all_reduce("SUM", list(gradients))
 
 
-def clipping_of(optimizer: AnyOptimizer) -> dict[str, Any]:
+def clipping_of(optimizer: AnyOptimizer) -> dict[str, float | tf.Tensor]:
     """The clipping arguments that are set on an optimizer."""
     limits = {name: getattr(optimizer, name) for name in CLIPPING}
     return {name: limit for name, limit in limits.items() if limit is not None}
 
 
 def clipped(
-    gradients: Sequence[Any], limits: dict[str, Any], scale: Any = 1.0, spared: Container[int] = ()
-) -> list[Any]:
+    gradients: Sequence[Gradient],
+    limits: Mapping[str, float | tf.Tensor],
+    scale: float | tf.Tensor = 1.0,
+    spared: Container[int] = (),
+) -> list[Gradient]:
     """Clips gradients that have no duplicate rows and carry the loss scale `scale`.
 
     A limit of 0 leaves no gradient, except that it is no limit at the positions in `spared`.
@@ -133,8 +138,8 @@ def as_replica_shares(pairs: Pairs) -> Pairs:
 
 def differentiate(
     optimizer: AnyOptimizer,
-    loss: Any,
-    var_list: Any,
+    loss: tf.Tensor | Callable[[], tf.Tensor],
+    var_list: Variables,
     grad_loss: tf.Tensor | None,
     tape: tf.GradientTape | None,
 ) -> Pairs:

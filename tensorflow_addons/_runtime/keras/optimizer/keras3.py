@@ -3,15 +3,16 @@
 import contextlib
 import functools
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
+from numpy.typing import ArrayLike
 
 from tensorflow_addons._runtime.keras import private, stored_children
-from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, Gradient, Variable
+from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, Gradient, Store, Variable
 from tensorflow_addons._runtime.keras.compat import BaseOptimizer
 from tensorflow_addons._runtime.keras.optimizer import (
     gradients,
@@ -44,7 +45,7 @@ _KERAS_OPTIONS = {
 class _Base(Slots, BaseOptimizer):
     """Adds named slots, variables that join later, and 0.23's order of weights."""
 
-    def __init__(self, name: str, learning_rate: Any, **options: Any) -> None:
+    def __init__(self, name: str, learning_rate: object, **options: object) -> None:
         require_tf2()
         # Keras 3 refuses `clipvalue` beside a norm, which the legacy optimizer allows.
         clipvalue = options.pop("clipvalue", None)
@@ -59,21 +60,21 @@ class _Base(Slots, BaseOptimizer):
         return self.learning_rate
 
     @lr.setter
-    def lr(self, value: Any) -> None:
+    def lr(self, value: object) -> None:
         self.learning_rate = value
 
     def minimize(
         self,
-        loss: Any,
-        var_list: Any,
+        loss: tf.Tensor | Callable[[], tf.Tensor],
+        var_list: gradients.Variables,
         grad_loss: tf.Tensor | None = None,
-        name: Any = None,
+        name: str | None = None,
         tape: tf.GradientTape | None = None,
-    ) -> Any:
+    ) -> object:
         """Takes one step on `loss`: a function of no arguments, or a tensor that `tape` saw."""
         return self.apply_gradients(gradients.differentiate(self, loss, var_list, grad_loss, tape))
 
-    def add_variable(self, *args: Any, **kwargs: Any) -> Any:
+    def add_variable(self, *args: object, **kwargs: object) -> Variable:
         # Early Keras 3 creates it inside the step's graph, which XLA and strategies may refuse.
         with tf.init_scope():
             return super().add_variable(*args, **kwargs)
@@ -84,8 +85,12 @@ class _Base(Slots, BaseOptimizer):
         return self._distribution_strategy.scope()
 
     def add_slot(
-        self, var: Variable, slot_name: str, initializer: Any = "zeros", shape: Any = None
-    ) -> Any:
+        self,
+        var: Variable,
+        slot_name: str,
+        initializer: object = "zeros",
+        shape: Sequence[int] | tf.TensorShape | None = None,
+    ) -> Variable:
         """Returns the named state for `var`, after creating it if need be."""
         slots, key = self._untracked.slots, key_of(var)
         if (key, slot_name) not in slots:
@@ -100,17 +105,19 @@ class _Base(Slots, BaseOptimizer):
             self._untracked.variables.setdefault(key, var)
         return backing(slots[key, slot_name])
 
-    def get_slot(self, var: Variable, slot_name: str) -> Any:
+    def get_slot(self, var: Variable, slot_name: str) -> Variable:
         """The named state for `var`, as a `tf.Variable`."""
         return backing(self._untracked.slots[key_of(var), slot_name])
 
-    def _trackable_children(self, save_type: str = "checkpoint", **kwargs: Any) -> dict[str, Any]:
+    def _trackable_children(
+        self, save_type: str = "checkpoint", **kwargs: object
+    ) -> dict[str, object]:
         children = super()._trackable_children(save_type, **kwargs)
         if save_type != "checkpoint":  # A SavedModel with slots could not be loaded.
             return children
         return {**self._untracked.table.without_lists(children), "slots": self._untracked.table}
 
-    def _lookup_dependency(self, name: str, children: dict[str, Any] | None = None) -> Any:
+    def _lookup_dependency(self, name: str, children: dict[str, object] | None = None) -> object:
         # Checkpoints of 0.23 have other names, and those before 1.1 have Keras's lists.
         if name == "iter":
             return self.iterations
@@ -124,7 +131,7 @@ class _Base(Slots, BaseOptimizer):
         return found
 
     def _create_or_restore_slot_variable(
-        self, slot_variable_position: Any, slot_name: str, variable: Variable, **_: Any
+        self, slot_variable_position: Any, slot_name: str, variable: Variable, **_: object
     ) -> Any:
         key = key_of(variable), slot_name
         if key not in self._untracked.slots:
@@ -146,7 +153,7 @@ class _Base(Slots, BaseOptimizer):
             )
         self.build(trainable)
 
-    def build(self, variables: Sequence[Any]) -> None:
+    def build(self, variables: Sequence[Variable]) -> None:
         if not variables:
             # Keras's `.h5` loader passes no variables, and then the weights that belong to them.
             if not self.built and self._untracked.waiting_weights is None:
@@ -171,17 +178,17 @@ class _Base(Slots, BaseOptimizer):
         if waiting:
             self._restore(waiting)
 
-    def _build_wrapped(self, variables: list[Any]) -> None:
+    def _build_wrapped(self, variables: list[Variable]) -> None:
         pass
 
-    def _own_slots(self) -> list[Any]:
+    def _own_slots(self) -> list[Variable]:
         slots = self._untracked.slots
         order = self._slot_order(self._untracked.variables)
         keys = [(key, slot.name) for key, slot in order]
         return [slots[key] for key in dict.fromkeys([*keys, *slots]) if key in slots]
 
     @property
-    def weights(self) -> list[Any]:
+    def weights(self) -> list[Variable]:
         """Another name for `variables`."""
         return self.variables
 
@@ -190,7 +197,7 @@ class _Base(Slots, BaseOptimizer):
         state.settle(self)
         return [variable.numpy() for variable in self.variables]
 
-    def set_weights(self, weights: Sequence[Any]) -> None:
+    def set_weights(self, weights: Sequence[ArrayLike]) -> None:
         """Sets the state from `get_weights` of this class, or of the same class in 0.23."""
         if self._untracked.waiting_weights is not None:
             self._untracked.waiting_weights = [np.array(weight) for weight in weights]
@@ -204,7 +211,7 @@ class _Base(Slots, BaseOptimizer):
         expected = [tuple(variable.shape) for variable in self.variables]
         raise ValueError(f"`weights` must have shapes {expected!s:.300}, got {shapes!s:.300}.")
 
-    def _restore(self, weights: Sequence[Any]) -> None:
+    def _restore(self, weights: Sequence[ArrayLike]) -> None:
         try:
             with tf.init_scope():
                 self.set_weights(weights)
@@ -212,13 +219,13 @@ class _Base(Slots, BaseOptimizer):
             message = f"The stored state does not fit optimizer {self.name!r}, so it is skipped."
             warnings.warn(f"{message} {error}", stacklevel=2)
 
-    def save_own_variables(self, store: Any) -> None:
+    def save_own_variables(self, store: Store) -> None:
         for position, weight in enumerate(self._untracked.waiting_weights or self.get_weights()):
             store[str(position)] = weight
         if not self._untracked.waiting_weights:
             store[_LAYOUT] = keras3_saving.layout_of(self)
 
-    def load_own_variables(self, store: Any) -> None:
+    def load_own_variables(self, store: Store) -> None:
         names = set(store.keys())
         weights = [np.asarray(store[str(position)]) for position in range(len(names - {_LAYOUT}))]
         if _LAYOUT in names:
@@ -227,17 +234,17 @@ class _Base(Slots, BaseOptimizer):
             self._restore(weights)
             state.settle(self, distrust=_LAYOUT not in names)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         return {"name": self.name, **gradients.clipping_of(self)}
 
 
-def _slots_in_legacy_order(optimizer: AnyOptimizer) -> list[Any]:
+def _slots_in_legacy_order(optimizer: AnyOptimizer) -> list[Variable]:
     inner = [slot for each in stock.wrapped_by(optimizer) for slot in _slots_in_legacy_order(each)]
     if isinstance(optimizer, _Base):
         return [*optimizer._own_slots(), *inner]
     if stock.is_loss_scaler(optimizer):
         return inner
-    kinds: dict[str, list[Any]] = {}
+    kinds: dict[str, list[Variable]] = {}
     for variable in optimizer.variables:
         if variable.name not in ("iteration", "learning_rate"):
             kinds.setdefault(variable.name.rpartition("_")[2], []).append(variable)
@@ -258,7 +265,7 @@ class _StaysSparse(tf.IndexedSlices):
     """Survives Keras's division by `loss_scale_factor`, which would otherwise fail."""
 
     @classmethod
-    def wrap(cls, gradient: Gradient) -> Any:
+    def wrap(cls, gradient: Gradient | None) -> Any:
         if isinstance(gradient, tf.IndexedSlices):
             return cls(gradient.values, gradient.indices, gradient.dense_shape)
         return gradient
@@ -272,7 +279,7 @@ class RuleBase(Hyperparameters, _Base):
 
     _OPTIONS = (*gradients.CLIPPING, *_KERAS_OPTIONS)
 
-    def __init__(self, name: str, learning_rate: Any, **options: Any) -> None:
+    def __init__(self, name: str, learning_rate: object, **options: object) -> None:
         rate = backing(learning_rate)
         super().__init__(name, rate if callable(rate) else float(serialized(rate) or 0), **options)
         private.require_hooks(
@@ -282,7 +289,7 @@ class RuleBase(Hyperparameters, _Base):
             self._learning_rate._value, self._learning_rate._dtype = rate, rate.dtype.name
 
     @property
-    def variables(self) -> list[Any]:
+    def variables(self) -> list[Variable]:
         slots = self._own_slots()
         slot_ids = set(map(id, slots))
         others = [variable for variable in self._variables if id(variable) not in slot_ids]
@@ -290,8 +297,11 @@ class RuleBase(Hyperparameters, _Base):
 
     @tf.autograph.experimental.do_not_convert
     def apply_gradients(
-        self, grads_and_vars: Iterable[tuple[Any, Any]], name: Any = None, **kwargs: Any
-    ) -> Any:
+        self,
+        grads_and_vars: Iterable[tuple[Gradient | None, Variable]],
+        name: str | None = None,
+        **kwargs: object,
+    ) -> object:
         """Takes one step, given pairs of a gradient and its variable."""
         pairs = list(grads_and_vars)
         if gradients.pop_aggregated(kwargs):
@@ -300,7 +310,11 @@ class RuleBase(Hyperparameters, _Base):
         return self._iterations
 
     @tf.autograph.experimental.do_not_convert
-    def apply(self, grads: Sequence[Any], trainable_variables: Any = None) -> None:
+    def apply(
+        self,
+        grads: Sequence[Gradient | None],
+        trainable_variables: Sequence[Variable] | None = None,
+    ) -> None:
         require_tf2()
         if self.built and trainable_variables is not None:
             self.build(trainable_variables)
@@ -308,7 +322,7 @@ class RuleBase(Hyperparameters, _Base):
             grads = [_StaysSparse.wrap(gradient) for gradient in grads]
         super().apply(grads, trainable_variables)
 
-    def _clip_gradients(self, grads: Sequence[Any]) -> list[Any]:
+    def _clip_gradients(self, grads: Sequence[Gradient]) -> list[Gradient]:
         # Keras clips each replica's share, so that its result depends on their number.
         self._untracked.sums_gradients = True
         grads = [gradients.without_duplicates(g) for g in gradients.summed_over_replicas(grads)]
@@ -316,7 +330,10 @@ class RuleBase(Hyperparameters, _Base):
         return gradients.clipped(grads, limits) if limits else grads
 
     def _backend_update_step(
-        self, grads: Any, trainable_variables: Any, learning_rate: Any
+        self,
+        grads: Sequence[Gradient],
+        trainable_variables: Sequence[Variable],
+        learning_rate: tf.Tensor,
     ) -> None:
         if not self._untracked.sums_gradients:
             need = "a call of `_clip_gradients` before each update"
@@ -326,7 +343,7 @@ class RuleBase(Hyperparameters, _Base):
 
     @tf.autograph.experimental.do_not_convert
     def _distributed_tf_update_step(
-        self, strategy: tf.distribute.Strategy, pairs: Any, learning_rate: Any
+        self, strategy: tf.distribute.Strategy, pairs: gradients.Pairs, learning_rate: tf.Tensor
     ) -> None:
         rate = strategy.experimental_local_results(learning_rate)[0]
         dtypes = dict.fromkeys(variable.dtype for _, variable in pairs)
@@ -343,7 +360,7 @@ class RuleBase(Hyperparameters, _Base):
         finally:
             self._untracked.coefficients = None
 
-    def update_step(self, gradient: Gradient, variable: Variable, learning_rate: Any) -> None:
+    def update_step(self, gradient: Gradient, variable: Variable, learning_rate: tf.Tensor) -> None:
         variable = backing(variable)
         if self._untracked.coefficients is None:  # Called from outside `apply`.
             coefficients = self._coefficients(variable.dtype, as_float64(learning_rate))
@@ -351,10 +368,10 @@ class RuleBase(Hyperparameters, _Base):
         else:
             self._apply_rule(gradient, variable, self._untracked.coefficients[variable.dtype])
 
-    def _learning_rate_config(self) -> Any:
+    def _learning_rate_config(self) -> object:
         return stored(self._learning_rate, "learning_rate")
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         # Defaults are left out, so that tf_keras can read the config too.
         options = {name: getattr(self, name) for name in _KERAS_OPTIONS}
         changed = {name: value for name, value in options.items() if value != _KERAS_OPTIONS[name]}
@@ -372,7 +389,7 @@ class WrapperBase(_Base):
     )
     _outer_loss_scaler = False
 
-    def __init__(self, name: str, optimizers: dict[str, Any], **options: Any) -> None:
+    def __init__(self, name: str, optimizers: dict[str, AnyOptimizer], **options: object) -> None:
         super().__init__(name, 0.0, **options)
         self._untracked.optimizers = list(optimizers.values())
         for checkpoint_name, optimizer in optimizers.items():
@@ -381,7 +398,7 @@ class WrapperBase(_Base):
         for setting in self._INNER_SETTINGS:
             self.__dict__.pop(setting, None)
 
-    def build(self, variables: Sequence[Any]) -> None:
+    def build(self, variables: Sequence[Variable]) -> None:
         # Keras would give the wrapper its own averages and accumulators for the settings inside.
         hidden = {name: off for name, off in self._INNER_SETTINGS.items() if name not in vars(self)}
         self.__dict__.update(hidden)
@@ -404,7 +421,7 @@ class WrapperBase(_Base):
                 for v in self._trainable_variables
             ]
 
-    def __setattr__(self, name: str, value: Any) -> None:
+    def __setattr__(self, name: str, value: object) -> None:
         if name == "loss_scale_factor" and "_untracked" in vars(self):
             if value is not None:
                 raise ValueError("Set `loss_scale_factor` on the wrapped optimizer.")
@@ -418,18 +435,18 @@ class WrapperBase(_Base):
         return [name for name in super().__dir__() if name not in hidden]
 
     @property
-    def variables(self) -> list[Any]:
+    def variables(self) -> list[Variable]:
         inner = [variable for each in self._untracked.optimizers for variable in each.variables]
         counter = [] if self._counting_optimizer() else [self._iterations]
         distinct = {id(variable): variable for variable in [*counter, *self._own_slots(), *inner]}
         return list(distinct.values())
 
     @property
-    def iterations(self) -> Any:
+    def iterations(self) -> Variable:
         inner = self._counting_optimizer()
         return inner.iterations if inner else self._iterations
 
-    def _build_wrapped(self, variables: list[Any]) -> None:
+    def _build_wrapped(self, variables: list[Variable]) -> None:
         for optimizer, own in self._assignments(variables):
             if own:
                 stock.build(optimizer, own)
@@ -449,20 +466,24 @@ class WrapperBase(_Base):
     def _transformed(self, pairs: gradients.Pairs) -> gradients.Pairs:
         return pairs
 
-    def _finish_step(self) -> Any:
+    def _finish_step(self) -> object:
         return self.iterations
 
-    def apply(self, grads: Sequence[Any], trainable_variables: Any = None) -> None:
+    def apply(
+        self,
+        grads: Sequence[Gradient | None],
+        trainable_variables: Sequence[Variable] | None = None,
+    ) -> None:
         if trainable_variables is None:
             if not self.built:
                 raise ValueError("`trainable_variables` is required until the optimizer is built.")
             trainable_variables = self._trainable_variables
         self.apply_gradients(zip(grads, trainable_variables, strict=True))
 
-    def scale_loss(self, loss: Any) -> Any:
+    def scale_loss(self, loss: tf.Tensor) -> tf.Tensor:
         return gradients.multiplied(loss, self._incoming_scale())
 
-    def _incoming_scale(self) -> Any:
+    def _incoming_scale(self) -> float | tf.Tensor:
         """The loss scale that gradients carry when they reach `apply_gradients`."""
         if self._outer_loss_scaler:
             return 1.0
@@ -470,7 +491,7 @@ class WrapperBase(_Base):
         return tf.reduce_min(scales) if any(map(tf.is_tensor, scales)) else min(scales)
 
     def _rescaled(
-        self, optimizer: AnyOptimizer, pairs: gradients.Pairs, scale: Any
+        self, optimizer: AnyOptimizer, pairs: gradients.Pairs, scale: float | tf.Tensor
     ) -> gradients.Pairs:
         """Takes gradients from the loss scale `scale` to the one that `optimizer` expects."""
         if len(self._untracked.optimizers) == 1 and not self._outer_loss_scaler:

@@ -1,6 +1,7 @@
 """Mixins for any optimizer class: Keras 3's, and tf_keras's legacy and current ones."""
 
 import numbers
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from tensorflow_addons._runtime.checks import as_real_tensor
 from tensorflow_addons._runtime.keras import private, safe_mode
 from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, CustomObjects, Variable
 from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
+from tensorflow_addons._runtime.keras.optimizer.gradients import Pairs
 from tensorflow_addons._runtime.keras.optimizer.links import Link
 from tensorflow_addons._runtime.keras.variables import backing, container
 
@@ -29,7 +31,7 @@ def is_legacy(optimizer: AnyOptimizer) -> bool:
     return not KERAS_3 and isinstance(optimizer, keras.optimizers.legacy.Optimizer)
 
 
-def as_float64(value: Any) -> tf.Tensor:
+def as_float64(value: object) -> tf.Tensor:
     """Converts numbers, never by way of float32."""
     value = backing(value)
     if isinstance(value, numbers.Real):
@@ -55,7 +57,7 @@ def present_rate(optimizer: AnyOptimizer, dtype: tf.DType) -> tf.Tensor:
     return tf.cast(as_float64(rate), dtype)
 
 
-def serialized(value: Any) -> Any:
+def serialized(value: object) -> Any:
     """The form that a number, variable, callable, schedule or list takes in a config."""
     if isinstance(value, Schedule):
         return keras.optimizers.schedules.serialize(value)
@@ -68,7 +70,7 @@ def serialized(value: Any) -> Any:
         return np.asarray(value.numpy() if hasattr(value, "numpy") else value).tolist()
 
 
-def stored(value: Any, name: str) -> Any:
+def stored(value: object, name: str) -> object:
     """A setting in a config. The present value of a function would stand still after loading."""
     if callable(value) and not isinstance(value, Schedule):
         return Link(value, f"its `{name}` is a function. Use a `LearningRateSchedule`.")
@@ -85,7 +87,7 @@ def with_schedules(config: dict[str, Any], custom_objects: CustomObjects) -> dic
     """A copy of a config in which serialized schedules and links are objects again."""
     safe_mode.screen(config, custom_objects)
 
-    def revived(value: Any) -> Any:
+    def revived(value: object) -> object:
         if isinstance(value, Link):
             return value.source
         if not (isinstance(value, dict) and "class_name" in value):
@@ -100,7 +102,7 @@ def with_schedules(config: dict[str, Any], custom_objects: CustomObjects) -> dic
     return {name: revived(value) for name, value in config.items()}
 
 
-def _scalar_variable(name: str, value: Any, dtype: str | None) -> tf.Variable:
+def _scalar_variable(name: str, value: object, dtype: str | None) -> tf.Variable:
     with tf.init_scope():
         aggregation = tf.VariableAggregation.ONLY_FIRST_REPLICA
         return tf.Variable(value, trainable=False, name=name, dtype=dtype, aggregation=aggregation)
@@ -111,7 +113,7 @@ class Hyperparameters(OptimizerMixin):
 
     _hyper_names: frozenset[str] = frozenset()
 
-    def _add_hyper(self, name: str, value: Any) -> None:
+    def _add_hyper(self, name: str, value: object) -> None:
         self._hyper_names |= {name}
         if isinstance(value, numbers.Real):
             if name in _STORED_AS_GIVEN:
@@ -125,7 +127,7 @@ class Hyperparameters(OptimizerMixin):
         else:
             setattr(self, name, backing(value))
 
-    def __setattr__(self, name: str, value: Any) -> None:
+    def __setattr__(self, name: str, value: object) -> None:
         current = vars(self).get(name) if name in self._hyper_names else None
         if isinstance(current, tf.Variable) and not (
             callable(value) or isinstance(value, tf.Variable)
@@ -144,7 +146,7 @@ class Hyperparameters(OptimizerMixin):
             value = value()
         return as_float64(value)
 
-    def _hyper_config(self, name: str) -> Any:
+    def _hyper_config(self, name: str) -> object:
         return stored(self._hyper[name] if is_legacy(self) else getattr(self, name), name)
 
     def _decayed_lr(self, var_dtype: tf.DType) -> tf.Tensor:
@@ -153,13 +155,13 @@ class Hyperparameters(OptimizerMixin):
             return super()._decayed_lr(var_dtype)
         return present_rate(self, var_dtype)
 
-    def _model_variable(self, variable: Variable) -> Any:
+    def _model_variable(self, variable: Variable) -> Variable:
         """The variable as its layer knows it, given the copy that is being updated."""
         if KERAS_3 and self._var_key(variable) in self._trainable_variables_indices:
             return self._trainable_variables[self._get_variable_index(variable)]
         return variable if hasattr(variable, "path") else container(variable)
 
-    def _apply_weight_decay(self, variables: Any) -> None:
+    def _apply_weight_decay(self, variables: Sequence[Variable]) -> None:
         """Turns off Keras's own decay, which would read our `weight_decay` attribute."""
 
 
@@ -170,26 +172,26 @@ class BeforeUpdate(OptimizerMixin):
         hook = "_distributed_apply" if is_legacy(self) else "_distributed_apply_gradients_fn"
         private.require_hooks(self, "_distributed_tf_update_step" if KERAS_3 else hook)
 
-    def _before_update(self, strategy: tf.distribute.Strategy, pairs: Any) -> None:
+    def _before_update(self, strategy: tf.distribute.Strategy, pairs: Pairs) -> None:
         raise NotImplementedError
 
     # Keras 3
     def _distributed_tf_update_step(
-        self, strategy: tf.distribute.Strategy, pairs: Any, *args: Any
-    ) -> Any:
+        self, strategy: tf.distribute.Strategy, pairs: Pairs, *args: object
+    ) -> object:
         self._before_update(strategy, pairs)
         return super()._distributed_tf_update_step(strategy, pairs, *args)
 
     # tf_keras
     def _distributed_apply_gradients_fn(
-        self, strategy: tf.distribute.Strategy, pairs: Any, **kwargs: Any
-    ) -> Any:
+        self, strategy: tf.distribute.Strategy, pairs: Pairs, **kwargs: object
+    ) -> object:
         self._before_update(strategy, pairs)
         return super()._distributed_apply_gradients_fn(strategy, pairs, **kwargs)
 
     # tf_keras, legacy
     def _distributed_apply(
-        self, strategy: tf.distribute.Strategy, pairs: Any, *args: Any, **kwargs: Any
-    ) -> Any:
+        self, strategy: tf.distribute.Strategy, pairs: Pairs, *args: object, **kwargs: object
+    ) -> object:
         self._before_update(strategy, pairs)
         return super()._distributed_apply(strategy, pairs, *args, **kwargs)

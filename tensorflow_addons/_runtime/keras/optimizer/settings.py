@@ -81,7 +81,7 @@ class _ScheduledRate(Schedule):
     def __call__(self, step: tf.Tensor) -> tf.Tensor:
         return self.schedule(step)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         return self.schedule.get_config()
 
     def __getattr__(self, name: str) -> Any:

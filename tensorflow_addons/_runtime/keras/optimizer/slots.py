@@ -2,14 +2,17 @@
 
 import dataclasses
 import math
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import tensorflow as tf
+from numpy.typing import ArrayLike
 
-from tensorflow_addons._runtime.keras.annotations import Variable
+from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, Variable
 from tensorflow_addons._runtime.keras.optimizer.mixins import OptimizerMixin
 from tensorflow_addons._runtime.keras.variables import backing
+
+_Key = TypeVar("_Key")
 
 # The base of an object that checkpoints follow, but not into its attributes.
 SlotHolder: Any = tf.__internal__.tracking.Trackable
@@ -34,16 +37,16 @@ class StoredSlotName(str):
 class Untracked:
     """References that Keras and checkpoints must not take for the optimizer's own state."""
 
-    variables: dict[str, Any] = dataclasses.field(default_factory=dict)
-    slots: dict[tuple[str, str], Any] = dataclasses.field(default_factory=dict)
-    optimizers: list[Any] = dataclasses.field(default_factory=list)
+    variables: dict[str, Variable] = dataclasses.field(default_factory=dict)
+    slots: dict[tuple[str, str], Variable] = dataclasses.field(default_factory=dict)
+    optimizers: list[AnyOptimizer] = dataclasses.field(default_factory=list)
     coefficients: dict[tf.DType, Any] | None = None
     # Whether Keras has called the hook in which gradients are summed over replicas.
     sums_gradients: bool = False
     # Variables whose slots were made before they had a value, and after the first step.
     unstarted: dict[str, Variable] = dataclasses.field(default_factory=dict)
     # Stored state whose variables do not exist yet.
-    waiting_weights: list[Any] | None = None
+    waiting_weights: list[ArrayLike] | None = None
     table: Any = None
     # Variables that hold a wrapper's settings for its traced steps.
     settings: dict[str, tf.Variable] = dataclasses.field(default_factory=dict)
@@ -64,20 +67,22 @@ class Slots(OptimizerMixin):
             distrust: Whether state that was just loaded may be stale itself.
         """
 
-    def _slot_order(self, variables: Iterable[Any]) -> list[tuple[Any, Slot]]:
+    def _slot_order(self, variables: Iterable[_Key]) -> list[tuple[_Key, Slot]]:
         variables, layout = list(variables), self._slot_layout()
         if self._SLOTS_GROUPED_BY_VARIABLE:
             return [(variable, slot) for variable in variables for slot in layout]
         return [(variable, slot) for slot in layout for variable in variables]
 
-    def _create_slots(self, var_list: Iterable[Any]) -> None:
+    def _create_slots(self, var_list: Iterable[Variable]) -> None:
         for variable, slot in self._slot_order(var_list):
             shape = () if slot.scalar else None
             self.add_slot(variable, slot.name, _initializer(variable, slot), shape)
 
 
-def _initializer(variable: Variable, slot: Slot) -> Any:
-    def initialize(shape: Any, dtype: Any) -> tf.Tensor:
+def _initializer(variable: Variable, slot: Slot) -> Callable[..., tf.Tensor] | str:
+    def initialize(
+        shape: Sequence[int] | tf.TensorShape, dtype: tf.DType | str | None
+    ) -> tf.Tensor:
         if slot.fill is not None:
             return tf.fill(shape, tf.constant(slot.fill, dtype))
         if has_value(variable):

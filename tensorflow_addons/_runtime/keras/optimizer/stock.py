@@ -6,7 +6,7 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime.keras import safe_mode
-from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, CustomObjects
+from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, CustomObjects, Variable
 from tensorflow_addons._runtime.keras.compat import KERAS_3, BaseOptimizer, keras
 from tensorflow_addons._runtime.keras.optimizer import gradients
 from tensorflow_addons._runtime.keras.optimizer.links import Link
@@ -40,7 +40,7 @@ def is_optimizer_class(cls: object) -> bool:
     return isinstance(cls, type) and issubclass(cls, (BaseOptimizer, keras.optimizers.Optimizer))
 
 
-def get(optimizer: AnyOptimizer, argument: str = "optimizer") -> Any:
+def get(optimizer: AnyOptimizer, argument: str = "optimizer") -> AnyOptimizer:
     """The optimizer for an instance or a name. Under tf_keras a name gives a legacy one."""
     if isinstance(optimizer, str):
         options = {} if KERAS_3 else {"use_legacy_optimizer": True}
@@ -65,7 +65,7 @@ def serialize(optimizer: AnyOptimizer) -> dict[str, Any]:
     return config
 
 
-def deserialize(config: Any, custom_objects: CustomObjects) -> Any:
+def deserialize(config: Any, custom_objects: CustomObjects) -> AnyOptimizer:
     """Rebuilds an optimizer; on Keras 3, a stock legacy one becomes its namesake."""
     if not isinstance(config, dict):
         return config
@@ -80,7 +80,7 @@ def deserialize(config: Any, custom_objects: CustomObjects) -> Any:
     return optimizer
 
 
-def _rebuilt(config: dict[str, Any], custom_objects: CustomObjects) -> Any:
+def _rebuilt(config: dict[str, Any], custom_objects: CustomObjects) -> AnyOptimizer:
     config = tf.nest.map_structure(lambda leaf: leaf, config)  # Keras edits what it is given.
     if cls := registered_class(config, custom_objects):
         with keras.utils.custom_object_scope(custom_objects or {}):
@@ -97,7 +97,7 @@ def is_loss_scaler(optimizer: AnyOptimizer) -> bool:
     return isinstance(optimizer, keras.mixed_precision.LossScaleOptimizer)
 
 
-def wrapped_by(optimizer: AnyOptimizer) -> Sequence[Any]:
+def wrapped_by(optimizer: AnyOptimizer) -> Sequence[AnyOptimizer]:
     """The optimizers directly inside a wrapper of ours or a loss scale optimizer."""
     if is_loss_scaler(optimizer):
         return [optimizer.inner_optimizer]
@@ -130,7 +130,7 @@ def has_settable_rate(optimizer: AnyOptimizer) -> bool:
     return isinstance(backing(rate), tf.Variable)
 
 
-def build(optimizer: AnyOptimizer, variables: Sequence[Any]) -> None:
+def build(optimizer: AnyOptimizer, variables: Sequence[Variable]) -> None:
     """Creates the optimizer's state, unless it has it."""
     if is_legacy(optimizer):
         optimizer._create_all_weights(variables)
@@ -151,13 +151,15 @@ def arguments_of_step(
     ) else pairs, options
 
 
-def _refuse_unknown(options: dict[str, Any]) -> None:
+def _refuse_unknown(options: dict[str, object]) -> None:
     """tf_keras's current optimizers would ignore them."""
     for name in options.keys() - _STEP_OPTIONS:
         raise TypeError(f"This optimizer's `apply_gradients` has no argument `{name}`.")
 
 
-def apply(optimizer: AnyOptimizer, pairs: gradients.Pairs, aggregated: bool, **options: Any) -> Any:
+def apply(
+    optimizer: AnyOptimizer, pairs: gradients.Pairs, aggregated: bool, **options: object
+) -> object:
     """Calls `apply_gradients`; `aggregated` gradients are already summed over replicas."""
     if options and type(without_scaler(optimizer)) in classes().values():
         _refuse_unknown(options)

@@ -1,7 +1,7 @@
 """The base classes over tf_keras's legacy optimizer."""
 
 import contextlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any
 
@@ -34,13 +34,17 @@ class _Base(Slots, BaseOptimizer):
         self._untracked = Untracked()
 
     def add_slot(
-        self, var: Variable, slot_name: str, initializer: Any = "zeros", shape: Any = None
-    ) -> Any:
+        self,
+        var: Variable,
+        slot_name: str,
+        initializer: object = "zeros",
+        shape: Sequence[int] | tf.TensorShape | None = None,
+    ) -> Variable:
         # A deep copy holds twins of the variables, under the same keys, until it meets them again.
         self._untracked.variables[key_of(var)] = var
         return super().add_slot(var, slot_name, initializer, shape)
 
-    def build(self, variables: Sequence[Any]) -> None:
+    def build(self, variables: Sequence[Variable]) -> None:
         """Creates the state for `variables` now, rather than at their first step."""
         require_tf2()
         with tf.init_scope(), tf.name_scope(self._name):
@@ -57,7 +61,7 @@ class _Base(Slots, BaseOptimizer):
         waiting = {key for keys in self._deferred_slot_restorations.values() for key in keys}
         self._create_slots([variable for variable in variables if key_of(variable) in waiting])
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> dict[str, object]:
         config = super().get_config()
         if self.gradient_transformers:
             problem = "its `gradient_transformers` are functions."
@@ -70,7 +74,7 @@ class RuleBase(Hyperparameters, _Base):
 
     _OPTIONS = _OPTIONS
 
-    def __init__(self, name: str, learning_rate: Any, **options: Any) -> None:
+    def __init__(self, name: str, learning_rate: object, **options: Any) -> None:
         super().__init__(name, **options)
         if learning_rate is not None:
             self._add_hyper("learning_rate", learning_rate)
@@ -78,17 +82,19 @@ class RuleBase(Hyperparameters, _Base):
     @tf.autograph.experimental.do_not_convert
     def apply_gradients(
         self,
-        grads_and_vars: Any,
-        name: Any = None,
+        grads_and_vars: Iterable[tuple[Gradient | None, Variable]],
+        name: str | None = None,
         experimental_aggregate_gradients: bool = True,
         skip_gradients_aggregation: bool = False,
-    ) -> Any:
+    ) -> object:
         """Takes one step, given pairs of a gradient and its variable."""
         require_tf2()
         aggregate = experimental_aggregate_gradients and not skip_gradients_aggregation
         return super().apply_gradients(grads_and_vars, name, aggregate)
 
-    def _transform_gradients(self, grads_and_vars: Any) -> Any:
+    def _transform_gradients(
+        self, grads_and_vars: Iterable[tuple[Gradient | None, Variable]]
+    ) -> Iterable[tuple[Gradient | None, Variable]]:
         pairs = [(gradients.without_duplicates(g), variable) for g, variable in grads_and_vars]
         if self.gradient_transformers or not pairs:
             return super()._transform_gradients(pairs)
@@ -96,33 +102,47 @@ class RuleBase(Hyperparameters, _Base):
         clipped = gradients.clipped(given, gradients.clipping_of(self))
         return list(zip(clipped, variables, strict=True))
 
-    def _prepare_local(self, var_device: str, var_dtype: tf.DType, apply_state: Any) -> None:
+    def _prepare_local(
+        self,
+        var_device: str,
+        var_dtype: tf.DType,
+        apply_state: dict[tuple[str, tf.DType], dict[str, object]],
+    ) -> None:
         rate = tf.zeros([], tf.float64)
         if "learning_rate" in self._hyper:
             rate = self._hyper_value("learning_rate", var_dtype)
         coefficients = self._coefficients(var_dtype, rate)
         apply_state[var_device, var_dtype].update(lr_t=coefficients.lr, coefficients=coefficients)
 
-    def _resource_apply_dense(self, grad: Gradient, var: Variable, apply_state: Any = None) -> Any:
+    def _resource_apply_dense(
+        self,
+        grad: Gradient,
+        var: Variable,
+        apply_state: Any = None,
+    ) -> object:
         place = var.device, var.dtype.base_dtype
         state = (apply_state or {}).get(place) or self._fallback_apply_state(*place)
         self._apply_rule(grad, var, state["coefficients"])
         return tf.no_op()
 
     def _resource_apply_sparse(
-        self, grad: Gradient, var: Variable, indices: Any, apply_state: Any = None
-    ) -> Any:
+        self,
+        grad: Gradient,
+        var: Variable,
+        indices: tf.Tensor,
+        apply_state: Any = None,
+    ) -> object:
         return RuleBase._resource_apply_dense(
             self, tf.IndexedSlices(grad, indices), var, apply_state
         )
 
     def _resource_apply_sparse_duplicate_indices(
-        self, grad: Gradient, handle: Any, indices: Any, **kwargs: Any
-    ) -> Any:
+        self, grad: Gradient, handle: Variable, indices: tf.Tensor, **kwargs: object
+    ) -> object:
         # `_transform_gradients` has summed the duplicates.
         return self._resource_apply_sparse(grad, handle, indices, **kwargs)
 
-    def _learning_rate_config(self) -> Any:
+    def _learning_rate_config(self) -> object:
         return self._hyper_config("learning_rate")
 
 
@@ -133,7 +153,7 @@ class WrapperBase(_Base):
     _INNER_SETTINGS: Mapping[str, object] = MappingProxyType({})
     gradient_aggregator: Callable[[gradients.Pairs], gradients.Pairs]
 
-    def __init__(self, name: str, optimizers: dict[str, Any], **options: Any) -> None:
+    def __init__(self, name: str, optimizers: dict[str, AnyOptimizer], **options: Any) -> None:
         aggregator = options.pop("gradient_aggregator", None)
         super().__init__(name, **options)
         self._stock_aggregator = self.gradient_aggregator
@@ -156,7 +176,7 @@ class WrapperBase(_Base):
             super()._set_hyper(name, value)
 
     @property
-    def iterations(self) -> Any:
+    def iterations(self) -> Variable:
         """The number of steps taken."""
         inner = self._counting_optimizer()
         if inner is None:
@@ -173,16 +193,16 @@ class WrapperBase(_Base):
             inner.iterations = variable
 
     @property
-    def weights(self) -> list[Any]:
+    def weights(self) -> list[Variable]:
         """The step counter, the wrapper's slots, and then the state of what it wraps."""
         inner = [variable for each in self._untracked.optimizers for variable in each.variables()]
         weights = [self.iterations, *self._weights, *inner] if self._weights or inner else []
         return list({id(weight): weight for weight in weights}.values())
 
-    def variables(self) -> list[Any]:
+    def variables(self) -> list[Variable]:
         return self.weights
 
-    def _create_all_weights(self, var_list: Sequence[Any]) -> None:
+    def _create_all_weights(self, var_list: Sequence[Variable]) -> None:
         for optimizer, own in self._assignments(list(var_list)):
             if own:
                 stock.build(optimizer, own)
@@ -198,7 +218,7 @@ class WrapperBase(_Base):
             self._consult_loss_scalers()
             self._report_unscaling()
 
-    def _finish_step(self) -> Any:
+    def _finish_step(self) -> object:
         # The optimizers inside make their state in their first step.
         name_apart(self.weights)
         tf_keras_fit.prepare_for(self)
@@ -209,7 +229,7 @@ class WrapperBase(_Base):
     def _has_outer_loss_scaler(self) -> bool:
         return getattr(self, "_is_wrapped_by_loss_scale_optimizer", False)
 
-    def _scaling_optimizers(self) -> list[Any]:
+    def _scaling_optimizers(self) -> list[AnyOptimizer]:
         return list(filter(stock.holds_loss_scaler, self._untracked.optimizers))
 
     def _consult_loss_scalers(self) -> Any:
@@ -227,26 +247,28 @@ class WrapperBase(_Base):
         scale = self._consult_loss_scalers()
         return tf.nest.map_structure(lambda part: gradients.multiplied(part, scale), loss)
 
-    def get_unscaled_gradients(self, grads: Sequence[Any]) -> list[Any]:
+    def get_unscaled_gradients(self, grads: Sequence[Gradient | None]) -> list[Gradient | None]:
         """Undoes `get_scaled_loss`, which must be done before `apply_gradients`."""
         self._report_unscaling()
         factor = 1 / self._consult_loss_scalers()
         return [gradients.multiplied(gradient, factor) for gradient in grads]
 
-    def _transform_loss(self, loss: Any) -> Any:
+    def _transform_loss(self, loss: tf.Tensor) -> tf.Tensor:
         return self.get_scaled_loss(loss)
 
     def _get_gradients(
         self,
         tape: tf.GradientTape,
-        loss: Any,
-        var_list: Any,
+        loss: tf.Tensor,
+        var_list: Sequence[Variable],
         grad_loss: tf.Tensor | None = None,
-    ) -> Any:
+    ) -> Iterable[tuple[Gradient | None, Variable]]:
         unscaled = self.get_unscaled_gradients(tape.gradient(loss, var_list, grad_loss))
         return list(zip(unscaled, var_list, strict=True))
 
-    def _aggregate_gradients(self, grads_and_vars: Any) -> Any:
+    def _aggregate_gradients(
+        self, grads_and_vars: Iterable[tuple[Gradient | None, Variable]]
+    ) -> Iterable[tuple[Gradient | None, Variable]]:
         # A `LossScaleOptimizer` outside sums gradients this way, in place of the one inside.
         inner = self._counting_optimizer()
         is_stock = self.gradient_aggregator is self._stock_aggregator
@@ -271,6 +293,6 @@ class WrapperBase(_Base):
         return 1.0
 
     def _rescaled(
-        self, optimizer: AnyOptimizer, pairs: gradients.Pairs, scale: Any
+        self, optimizer: AnyOptimizer, pairs: gradients.Pairs, scale: float | tf.Tensor
     ) -> gradients.Pairs:
         return pairs

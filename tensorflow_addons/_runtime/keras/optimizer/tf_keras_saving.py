@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from tensorflow_addons._runtime.keras.annotations import AnyOptimizer
+from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, Store, Variable
 from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons._runtime.keras.optimizer import state, stock
 from tensorflow_addons._runtime.keras.optimizer.mixins import is_legacy
@@ -45,10 +45,10 @@ class _OptimizerState(keras.losses.Loss):
         self.model = weakref.ref(model)
 
     def contents(self) -> tuple[Any, list[Any]]:
-        model: Any = self.model()
+        model: keras.Model = self.model()
         return model.optimizer, model.trainable_variables
 
-    def save_own_variables(self, store: Any) -> None:
+    def save_own_variables(self, store: Store) -> None:
         optimizer, variables = self.contents()
         state.settle(optimizer)
         for prefix, each in state.nested(optimizer):
@@ -58,7 +58,7 @@ class _OptimizerState(keras.losses.Loss):
             for name, variable in _state(optimizer, variables).items():
                 store[name] = variable.numpy()
 
-    def load_own_variables(self, store: Any) -> None:
+    def load_own_variables(self, store: Store) -> None:
         optimizer, variables = self.contents()
         ours = stock.without_scaler(optimizer)
         # As with Keras's own optimizers, `load_weights` leaves one that has not started alone.
@@ -85,7 +85,7 @@ class _OptimizerState(keras.losses.Loss):
             )
 
 
-def _state(optimizer: AnyOptimizer, variables: Sequence[Any]) -> dict[str, Any]:
+def _state(optimizer: AnyOptimizer, variables: Sequence[Variable]) -> dict[str, Variable]:
     """Every variable of an optimizer, under a name that does not depend on when it was made."""
     found, positions = {}, {key_of(variable): i for i, variable in enumerate(variables)}
     for prefix, each in state.nested(optimizer):
@@ -107,7 +107,7 @@ def _state(optimizer: AnyOptimizer, variables: Sequence[Any]) -> dict[str, Any]:
     return found
 
 
-def _by_position(optimizer: AnyOptimizer) -> dict[str, Any]:
+def _by_position(optimizer: AnyOptimizer) -> dict[str, Variable]:
     """The names under which releases before 1.1 stored the state of a current optimizer."""
     return {
         f"{prefix}.variable.{position}": variable
@@ -117,7 +117,9 @@ def _by_position(optimizer: AnyOptimizer) -> dict[str, Any]:
     }
 
 
-def _slots(optimizer: AnyOptimizer, variables: Sequence[Any]) -> Iterator[tuple[str, Any]]:
+def _slots(
+    optimizer: AnyOptimizer, variables: Sequence[Variable]
+) -> Iterator[tuple[str, Variable]]:
     for name in optimizer.get_slot_names():
         for position, variable in enumerate(variables):
             try:
