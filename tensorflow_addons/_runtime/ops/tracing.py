@@ -42,7 +42,7 @@ def is_for_export() -> bool:
 
 def is_for_onnx() -> bool:
     """Whether tf2onnx, or Keras on its behalf, asked for this trace."""
-    return any(module.startswith(("tf2onnx", "keras.src.export.onnx")) for module, _ in _callers())
+    return any({"tf2onnx", "onnx"} & {*module.split(".")} for module, _ in _callers())
 
 
 def is_inside_layer() -> bool:

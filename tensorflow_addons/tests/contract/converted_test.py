@@ -97,13 +97,15 @@ def test_a_keras_model_that_ran_natively_exports_and_converts(tmp_path):
 @pytest.mark.skipif(not KERAS_3, reason="tf_keras exports only SavedModels")
 def test_keras_exports_to_onnx_without_a_native_op(tmp_path):
     pytest.importorskip("tf2onnx")
-    x = keras.Input((8, 8, 3))
-    model = keras.Model(x, tfa.image.adjust_hsv_in_yiq(tfa.image.median_filter2d(x)))
-    data = np.random.default_rng(0).random((2, 8, 8, 3), np.float32)
+    x, points = keras.Input((8, 8, 3)), keras.Input((2, 2))
+    model = keras.Model([x, points], tfa.image.resampler(tfa.image.median_filter2d(x), points))
+    images = np.random.default_rng(0).random((2, 8, 8, 3), np.float32)
+    data = [images, np.float32([[[3, 5], [np.inf, 1]]] * 2)]
     model(data)
     model.export(path := str(tmp_path / "model.onnx"), format="onnx")
-    expected = ndimage.median_filter(data, (1, 3, 3, 1), mode="mirror")
-    assert_allclose(run_onnx(path, data)[0], expected, atol=1e-4)
+    (found,) = run_onnx(path, *data)
+    assert_allclose(found[:, 0], ndimage.median_filter(images, (1, 3, 3, 1))[:, 5, 3], atol=1e-6)
+    assert not found[:, 1].any()
 
 
 @no_keras
