@@ -84,7 +84,7 @@ class CustomLayer(TriesXla, BorrowingLayer):
             self._borrow_loss(loss)
 
     @property
-    def func(self) -> Any:
+    def func(self) -> object:
         """The wrapped object. For a path, that is the loaded SavedModel."""
         return self._wrapped.source
 

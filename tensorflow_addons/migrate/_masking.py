@@ -2,7 +2,7 @@
 
 import functools
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import tensorflow as tf
@@ -57,7 +57,9 @@ class _Merge(_Keras2Rule):
     def call(self, inputs: list[tf.Tensor]) -> tf.Tensor:
         return super().call([tf.identity(value) for value in inputs])  # A copy has no mask.
 
-    def compute_mask(self, inputs: list[Any], mask: list[Any] | None = None) -> Nest | None:
+    def compute_mask(
+        self, inputs: Sequence[tf.Tensor], mask: list[Any] | None = None
+    ) -> Nest | None:
         masks = [each for each in mask or () if each is not None]
         if masks and getattr(self, "axis", -1) not in (-1, len(inputs[0].shape) - 1):
             return super().compute_mask(inputs, mask)

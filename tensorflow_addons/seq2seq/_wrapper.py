@@ -268,7 +268,7 @@ class AttentionWrapper(_memory.MemoryReader):
     def _get_attention_layer_size(self) -> int:
         total = 0
         for mechanism, layer in self._with_layers():
-            if type(layer) is keras.layers.Dense:
+            if layer is not None and type(layer) is keras.layers.Dense:
                 total += layer.units
                 continue
             mechanism._require_memory()

@@ -5,6 +5,7 @@ of the metrics is wrapped. Metrics that have not asked for this are left as they
 """
 
 import functools
+from typing import Any
 
 import tensorflow as tf
 
@@ -31,9 +32,7 @@ def _wrap_update() -> None:
 
     @functools.wraps(update)
     @tf.autograph.experimental.do_not_convert
-    def wrapper(
-        self: object, y_true: Nest, y_pred: Nest, sample_weight: Nest | None = None
-    ) -> None:
+    def wrapper(self: Any, y_true: Nest, y_pred: Nest, sample_weight: Nest | None = None) -> None:
         if sample_weight is None or not any(map(_is_discrete, tf.nest.flatten(y_pred))):
             return update(self, y_true, y_pred, sample_weight)
         if not self.built:

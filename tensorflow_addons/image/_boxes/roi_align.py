@@ -75,8 +75,11 @@ def roi_align(
 
 def _with_scale(boxes: tf.Tensor, scale: TensorLike) -> tuple[tf.Tensor, float]:
     """The op takes a float32 constant. Any other scale goes into the boxes."""
-    is_constant = isinstance(scale, (int, float, np.floating)) and boxes.dtype == tf.float32
-    if is_constant and float(_FLOAT32.tiny) <= float(scale) <= float(_FLOAT32.max):
+    if (
+        isinstance(scale, (int, float, np.floating))
+        and boxes.dtype == tf.float32
+        and float(_FLOAT32.tiny) <= float(scale) <= float(_FLOAT32.max)
+    ):
         return boxes, float(scale)
     factor = checks.with_rank(
         _single_op.as_numbers(scale, "spatial_scale", boxes.dtype), 0, "spatial_scale"

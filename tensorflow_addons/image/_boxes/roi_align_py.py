@@ -5,6 +5,7 @@ image are numbered through all boxes, and a loop takes a fixed number of them at
 follows the number of samples, and one huge box does not slow the others.
 """
 
+import functools
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -34,8 +35,8 @@ class Options(NamedTuple):
 class _Axis(NamedTuple):
     """Samples along the height or the width, for each box.
 
-    Sample `i` is at `start + (i + 0.5) * step`. None outside the `count` from `first` on is in the
-    image. If the box is `flipped`, they go from its last bin to its first.
+    Sample `i` is at `start + (i + 0.5) * step`. None outside the `samples` from `first` on is in
+    the image. If the box is `flipped`, they go from its last bin to its first.
     """
 
     start: tf.Tensor
@@ -43,7 +44,7 @@ class _Axis(NamedTuple):
     flipped: tf.Tensor
     ratio: tf.Tensor
     first: tf.Tensor
-    count: tf.Tensor
+    samples: tf.Tensor
 
 
 class _Taps(NamedTuple):
@@ -120,7 +121,7 @@ def _multiply(
     rows = _axis(boxes[:, 0::2], height, bins_down, options)
     columns = _axis(boxes[:, 1::2], width, bins_across, options)
     is_box = tf.range(dims(boxes)[0]) < count
-    sizes = tf.where(is_box, rows.count * columns.count, tf.zeros([], tf.int64))
+    sizes = tf.where(is_box, rows.samples * columns.samples, tf.zeros([], tf.int64))
     ends, total = tf.cumsum(sizes), tf.reduce_sum(sizes)
     # A spare box takes the samples past the end, and lets XLA gather from no boxes.
     per_box = tf.nest.map_structure(
@@ -139,9 +140,9 @@ def _multiply(
         sample = done + tf.range(chunk, dtype=tf.int64)
         is_real, zero = sample < total, tf.zeros([], tf.int64)
         own, image = tf.where(is_real, sample - begin, zero), tf.where(is_real, image, zero)
-        row = _quotient(own, across.count)
+        row = _quotient(own, across.samples)
         y = _taps(down, row, height, bins_down, is_real)
-        x = _taps(across, own - row * across.count, width, bins_across, is_real)
+        x = _taps(across, own - row * across.samples, width, bins_across, is_real)
         box = tf.where(is_real, tf.cast(box, tf.int64), zero)
         bins = _flat(box, y.bins, x.bins, bins_down, bins_across)
         pixels = [_flat(image, i, j, height, width) for i in y.pixels for j in x.pixels]
@@ -151,7 +152,10 @@ def _multiply(
             places, terms = tf.concat(pixels, 0), tf.concat([_times(w, values) for w in weights], 0)
         else:
             taps = zip(weights, pixels, strict=True)
-            places, terms = bins, sum(_times(w, tf.gather(table, at)) for w, at in taps)
+            places, terms = (
+                bins,
+                functools.reduce(tf.add, (_times(w, tf.gather(table, at)) for w, at in taps)),
+            )
         return done + chunk, tf.ensure_shape(
             tf.tensor_scatter_nd_add(sums, places[:, None], terms), sums.shape
         )

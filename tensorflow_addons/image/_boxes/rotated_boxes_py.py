@@ -32,6 +32,7 @@ def _with_one_batch_axis(tensor: tf.Tensor, others: int) -> tf.Tensor:
     rank = tensor.shape.rank
     if rank in (others, others + 1):
         return tensor[None] if rank == others else tensor
+    batch: checks.Size
     if rank is None:
         batch = tf.reduce_prod(tf.shape(tensor)[:-others])
     else:
@@ -119,8 +120,8 @@ def rotated_non_max_suppression(
     checks.require(is_fraction, "`iou_threshold` must be from 0 to 1, got", iou_threshold)
     is_number = score_threshold >= -math.inf
     checks.require(is_number, "`score_threshold` must be a number, got", score_threshold)
-    (most,) = _output_sides.known_sides(size)
-    most = size[0] if most is None else most
+    (known,) = _output_sides.known_sides(size)
+    most = size[0] if known is None else known
     checks.require(most >= 0, "`max_output_size` must not be negative, got", most)
     memory.require_fits([dims(flat)[0], most], tf.int32, "`max_output_size`")
     padded_axes.refuse(most, "max_output_size")
