@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from tensorflow_addons._runtime.keras.annotations import Variable
 from tools.benchmarking.workload import Contender, Size, Step, gaussian_noise, tf, tfa, workload
 
 _WIDTH, _ROWS_A_STEP = 16, 4096
@@ -22,7 +21,7 @@ _DENSE: dict[str, tuple[Callable[[], object], Callable[[], object]]] = {
 }
 
 
-def _traced_step(optimizer: Any, gradients: list[Any], variables: list[Variable]) -> Step:
+def _traced_step(optimizer: Any, gradients: list[object], variables: list[object]) -> Step:
     @tf.function(autograph=False)
     def step(gradients: list[Any]) -> None:
         optimizer.apply_gradients(zip(gradients, variables, strict=True))
