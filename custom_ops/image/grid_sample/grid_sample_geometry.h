@@ -21,6 +21,7 @@ inline Sampling SamplingAtGrid(const Shape& images, const Shape& grid, GridOptio
   Sampling s = CheckedSampling(images, points, "images");
   s.shared = grid.front() == 1;
   s.depth = axes == 3 ? images[1] : 1;
+  if (axes == 3 && grid.size() == 5) s.rows = grid[2], s.columns = grid[3];
   s.axes = axes;
   s.taps = options.taps;
   s.border = options.border;

@@ -88,6 +88,19 @@ TFA_TEST(AnyThreadCountGivesTheSameBits) {
   }
 }
 
+TFA_TEST(AVolumesGridGoesInStripsThatTakeEachPointOnce) {
+  for (const int64_t channels : {1, 3}) {
+    const GridOptions options{2, Border::kEdge, false};
+    GridCase<float> one(SamplingAtGrid({1, 13, 11, 15, channels}, {1, 3, 71, 67, 3}, options), 1);
+    GridCase<float> many = one;
+    RunOnCpu(BestIsa(), Threads(), one);
+    one.Check();
+    RunOnCpu(BestIsa(), NewThreads(5), many);
+    TFA_EXPECT(one.output == many.output && one.for_images == many.for_images &&
+               one.for_points == many.for_points);
+  }
+}
+
 TFA_TEST(WildCoordinatesStayInBounds) {
   const float wild[] = {NAN, INFINITY, -INFINITY, 3e38, -3e38, 0x1p31, -0x1p31, -1, 0, 1, 3};
   for (const Shape& images : {Shape{2, 5, 6, 3}, {1, 2, 1, 3, 1}, {2, 6, 5, 7, 1}}) {

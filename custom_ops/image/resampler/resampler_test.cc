@@ -50,7 +50,7 @@ TFA_TEST(EveryChannelCount) {
 
 TFA_TEST(ThinAndEmptyShapes) {
   for (const Shape& images : {Shape{2, 1, 1, 1}, {1, 1, 9, 3}, {1, 9, 1, 2}, {0, 3, 3, 3}}) {
-    for (const int64_t rows : {0, 1, 257}) {
+    for (const int64_t rows : {0, 1, 385}) {
       for (const Sampling& s : EverySampling(images, rows, 1)) {
         kCheckEverywhere(Case<float, float>(s));
         kCheckEverywhere(Case<uint8_t, float>(s));

@@ -23,7 +23,8 @@ enum class Border { kConstant, kEdge, kReflect, kWrap, kWrapUnblended };
 struct Sampling {
   int64_t batch, height, width, channels;
   int64_t points;       // Per image.
-  int64_t columns = 1;  // Of the grid of points, for a flow or a transform.
+  int64_t columns = 1;  // Of the grid of points, for a flow, a transform or a volume.
+  int64_t rows = 1;     // Of each plane of a volume's grid.
   int64_t depth = 1;
   int axes = 2;
   int taps = 2;  // Along each axis: 1 is nearest, 2 linear and 4 cubic.

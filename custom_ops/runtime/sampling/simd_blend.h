@@ -85,6 +85,36 @@ TFA_INLINE Four BlendPlain(const Sampling& s, const Stencil<kAxes, kTaps, float>
   return sum;
 }
 
+// The points from `first` on, side by side in a vector of 16 lanes.
+template <int kChannels, int kAxes, typename T, size_t... kLane>
+TFA_INLINE auto BlendFourPlain(const Sampling& s, const T* pixels,
+                               const Tile<kAxes, 2, float>& tile, int64_t first, int64_t ahead,
+                               std::index_sequence<kLane...>) {
+  using V = Vec<float, sizeof...(kLane)>;
+  const T* corners[4];
+  for (int k = 0; k < 4; ++k) corners[k] = pixels + int64_t{tile.corner[first + k]} * kChannels;
+  Prefetch(corners[0], ahead);
+  Prefetch(corners[2], ahead);
+  Stencil<kAxes, 2, V> stencil;
+  for (int a = 0; a < kAxes; ++a) {
+    const V fractions = LoadRaw<V>(tile.weight[a][1] + first);
+    stencil.Set(a, __builtin_shufflevector(fractions, fractions, (kLane / kChannels)...));
+  }
+  return stencil.Sum([&](int tap) {
+    // Eight lanes hold both of a point's taps along x.
+    const int64_t row = Taps<kAxes, 2>::Offset(s, tap & ~1) * kChannels;
+    const auto two_points = [&](int k) {
+      return __builtin_shufflevector(LoadFirst<8>(corners[k] + row),
+                                     LoadFirst<8>(corners[k + 1] + row), kLane...);
+    };
+    const V a = two_points(0), b = two_points(2);
+    if (tap % 2 == 0)
+      return __builtin_shufflevector(a, b, (kLane / kChannels % 4 * 8 + kLane % kChannels)...);
+    return __builtin_shufflevector(a, b,
+                                   (kLane / kChannels % 4 * 8 + kLane % kChannels + kChannels)...);
+  });
+}
+
 template <int kChannels, int kAxes, int kTaps, typename T>
 __attribute__((flatten, noinline)) void BlendFewChannels(const Sampling s, const Source<T> source,
                                                          const Tile<kAxes, kTaps, float>& tile,
@@ -95,24 +125,32 @@ __attribute__((flatten, noinline)) void BlendFewChannels(const Sampling s, const
   float* blended = kInPlace ? reinterpret_cast<float*>(output) : buffer;
   const Four fill = LoadPixel<kChannels>(source.fill);
   const int64_t ahead = tile.ahead * kPixelBytes, count = tile.count;
-  for (int64_t i = 0; i < count; ++i) {
-    if (i % 4 == 0) {
-      tile.PrefetchCoordinates(i, 4);
-      Prefetch(output, (kTilePoints + i) * kPixelBytes);
+  const auto blend_plain = [&](int64_t i) {
+    const T* corner = source.pixels + int64_t{tile.corner[i]} * kChannels;
+    Prefetch(corner, ahead);
+    return BlendPlain<kChannels>(s, tile.template StencilAt<float>(i), corner);
+  };
+  // Four points share their branches and prefetches.
+  for (int64_t first = 0; first < count; first += 4) {
+    tile.template PrefetchNext<4, kPixelBytes>(first, output);
+    // Later points overwrite the excess.
+    if ((count - first) * kChannels >= 16 && tile.AreFourPlain(first)) {
+      float* to = blended + first * kChannels;
+      if constexpr (kTaps == 2 && kLanes<float> == 16) {
+        Store(BlendFourPlain<kChannels>(s, source.pixels, tile, first, ahead,
+                                        std::make_index_sequence<16>()),
+              to);
+      } else {
+#pragma GCC unroll 4
+        for (int k = 0; k < 4; ++k) StoreRaw(blend_plain(first + k), to + k * kChannels);
+      }
+      continue;
     }
-    Four pixel = fill;
-    if (__builtin_expect(tile.corner[i] >= 0, true)) {
-      const T* corner = source.pixels + int64_t{tile.corner[i]} * kChannels;
-      Prefetch(corner, ahead);
-      pixel = BlendPlain<kChannels>(s, tile.template StencilAt<float>(i), corner);
-    } else if (tile.corner[i] == kOnEdge) {
-      pixel = BlendOnEdge<kChannels>(s, source, tile, i);
-    }
-    // The next point overwrites the excess.
-    if (kChannels == 3 && i + 1 < count) {
-      StoreRaw(pixel, blended + i * kChannels);
-    } else {
-      memcpy(blended + i * kChannels, &pixel, kChannels * sizeof(float));
+    for (int64_t i = first; i < std::min(first + 4, count); ++i) {
+      const Four pixel = tile.corner[i] == kOutside ? fill
+                         : tile.corner[i] >= 0      ? blend_plain(i)
+                                                    : BlendOnEdge<kChannels>(s, source, tile, i);
+      for (int c = 0; c < kChannels; ++c) blended[i * kChannels + c] = pixel[c];
     }
   }
   if constexpr (!kInPlace) Convert(buffer, count * kChannels, output);

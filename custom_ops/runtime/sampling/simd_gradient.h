@@ -36,50 +36,66 @@ TFA_INLINE void Spread(const Stencil<kAxes, kTaps, W>& stencil, int tap, V given
   }
 }
 
-// Adds each point's upstream gradient to those of its taps that lie in the slices of `band`, which
-// `sums` holds. kChannels is 0 for any number.
+// Adds one point's upstream gradient to the taps of its slice number `k`. `sum_of(tap)` gives a
+// tap's pixel, or with kMayLack null. kChannels is 0 for any number.
+template <int kChannels, bool kMayLack, int kAxes, int kTaps, typename W, typename T,
+          typename SumOf>
+TFA_INLINE void ScatterToSlice(const Stencil<kAxes, kTaps, W>& stencil, int k, int64_t channels,
+                               const T* upstream, const SumOf& sum_of) {
+  const auto spread = [&](int64_t c, auto v) {
+    using V = decltype(v);
+    const V share = stencil.weight[kAxes - 1][k] * LoadAs<V>(upstream + c);
+    Spread<kAxes - 2>(stencil, k << kTaps / 2 * (kAxes - 1), share, [&](int tap, W w, V given) {
+      if (W* sum = sum_of(tap); !kMayLack || sum) StoreAs(LoadAs<V>(sum + c) + w * given, sum + c);
+    });
+  };
+  if constexpr (kChannels == 0) ForColumns<W>(channels, spread);
+  if constexpr (kChannels >= 2) spread(0, Vec<W, 2>{});
+  if constexpr (kChannels % 2 == 1) spread(kChannels - 1, W{});
+}
+
+// For any point that is not outside. `sums` holds the slices of `band`, and other taps are left
+// out.
+template <int kChannels, int kAxes, int kTaps, typename T, typename W>
+__attribute__((flatten, noinline)) void ScatterPoint(const Sampling& s,
+                                                     const Tile<kAxes, kTaps, W>& tile, int i,
+                                                     Range band, const T* upstream, W* sums) {
+  const int64_t stride = s.Stride(kAxes - 1) * s.channels;
+  const auto taps = tile.TapsAt(s, i);
+  const auto stencil = tile.template StencilAt<W>(i);
+  TFA_KEEP_LOOP
+  for (int k = 0; k < kTaps; ++k) {
+    const int64_t slice = taps.offset[kAxes - 1][k];
+    if (slice < band.begin * stride || slice >= band.end * stride) continue;
+    ScatterToSlice<kChannels, true>(stencil, k, s.channels, upstream, [&](int tap) {
+      return taps[tap] < 0 ? nullptr : sums + (taps[tap] - band.begin * stride);
+    });
+  }
+}
+
 template <int kChannels, int kAxes, int kTaps, typename T, typename W>
 __attribute__((flatten, noinline)) void ScatterTile(const Sampling s,
                                                     const Tile<kAxes, kTaps, W>& tile,
                                                     const Range band, const T* upstream, W* sums) {
-  using Numbers = Taps<kAxes, kTaps>;
-  constexpr int kLast = kAxes - 1;
-  const int64_t channels = kChannels ? kChannels : s.channels;
-  const int64_t stride = s.Stride(kLast) * channels, start = band.begin * stride;
-  const uint64_t thickness = band.end - band.begin;
-  for (int64_t i = 0; i < tile.count; ++i, upstream += channels) {
-    const int64_t corner = tile.corner[i], slice = tile.first_tap[kLast][i] - band.begin;
-    if (kChannels && i % 4 == 0) {
-      tile.PrefetchCoordinates(i, 4);
-      Prefetch(upstream, kTilePoints * channels * sizeof(T));
+  constexpr int kInSlice = Taps<kAxes, kTaps>::kCount / kTaps;
+  const int64_t channels = kChannels ? kChannels : s.channels, stride = s.Stride(kAxes - 1);
+  const uint64_t size = (band.end - band.begin) * stride, start = band.begin * stride;
+  for (int64_t i = 0, count = tile.count; i < count; ++i, upstream += channels) {
+    if (kChannels && i % 4 == 0)
+      tile.template PrefetchNext<4, kChannels * sizeof(T)>(i, upstream - i * channels);
+    if (__builtin_expect(tile.corner[i] < 0, false)) {
+      if (tile.corner[i] == kOnEdge) ScatterPoint<kChannels>(s, tile, i, band, upstream, sums);
+      continue;
     }
     const auto stencil = tile.template StencilAt<W>(i);
-    // Takes the taps of one slice. `offset_of(tap)` is negative for those that have no pixel.
-    const auto scatter = [&](int k, auto is_plain, const auto& offset_of) {
-      const auto spread = [&](int64_t c, auto v) {
-        using V = decltype(v);
-        const V share = stencil.weight[kLast][k] * LoadAs<V>(upstream + c);
-        Spread<kLast - 1>(stencil, k << Numbers::kBits * kLast, share, [&](int tap, W w, V given) {
-          const int64_t at = offset_of(tap);
-          if (is_plain || at >= 0) StoreAs(LoadAs<V>(sums + at + c) + w * given, sums + at + c);
-        });
-      };
-      if constexpr (kChannels == 0) ForColumns<W>(channels, spread);
-      for (int c = 0; c < kChannels; ++c) spread(c, W{});
-    };
-    if (__builtin_expect(corner >= 0, true)) {
-      const int64_t at = corner * channels - start;
-      const auto offset_of = [&](int tap) { return at + Numbers::Offset(s, tap) * channels; };
+    uint64_t pixel = tile.corner[i] - start;
 #pragma GCC unroll 2
-      for (int k = 0; k < kTaps; ++k)
-        if (uint64_t(slice + k) < thickness) scatter(k, std::true_type{}, offset_of);
-    } else if (corner == kOnEdge) {
-      const Numbers taps = tile.TapsAt(s, i);
-      TFA_KEEP_LOOP
-      for (int k = 0; k < kTaps; ++k) {
-        if (uint64_t(taps.offset[kLast][k] - start) < thickness * stride)
-          scatter(k, std::false_type{}, [&](int tap) { return taps[tap] - start; });
-      }
+    for (int k = 0; k < kTaps; ++k, pixel += stride) {
+      if (pixel >= size) continue;
+      W* corner = sums + pixel * channels;
+      ScatterToSlice<kChannels, false>(stencil, k, channels, upstream, [&](int tap) {
+        return corner + Taps<kAxes, kTaps>::Offset(s, tap & (kInSlice - 1)) * channels;
+      });
     }
   }
 }
@@ -122,6 +138,30 @@ __attribute__((flatten, noinline)) void AddSlopes(const Sampling s, const Source
     if (tile.corner[i] != kOutside) AddSlopesOfPoint<V>(s, source, tile, i, upstream, slopes);
 }
 
+// A plain point's three channels go in one vector of four.
+template <int kAxes, int kTaps>
+__attribute__((flatten, noinline)) void AddSlopesOfRgb(const Sampling s, const Source<float> source,
+                                                       const Tile<kAxes, kTaps, float>& tile,
+                                                       const float* upstream,
+                                                       Slopes<kAxes, float>& slopes) {
+  const int64_t ahead = tile.ahead * 3 * sizeof(float);
+  for (int64_t i = 0, count = tile.count; i < count; ++i) {
+    if (i % 4 == 0) tile.template PrefetchNext<4, 3 * sizeof(float)>(i, upstream);
+    if (tile.corner[i] < 0) continue;
+    const float* corner = source.pixels + int64_t{tile.corner[i]} * 3;
+    Prefetch(corner, ahead);
+    const auto read = [&](int tap) {
+      return LoadRaw<Four>(corner + Taps<kAxes, kTaps>::Offset(s, tap) * 3);
+    };
+    const Four given = LoadPixel<3>(upstream + i * 3);
+    tile.template StencilAt<float>(i).ForEachSlope(read, [&](int a, Four slope) {
+      slope *= given;
+      slopes.along[a][i] += slope[0] + slope[1] + slope[2];
+    });
+  }
+  tile.ForEachOnEdge([&](int i) { AddSlopesOfPoint<float>(s, source, tile, i, upstream, slopes); });
+}
+
 template <int kAxes, int kTaps>
 __attribute__((flatten, noinline)) void AddSlopesInLanes(const Sampling s,
                                                          const Source<float> source,
@@ -133,8 +173,7 @@ __attribute__((flatten, noinline)) void AddSlopesInLanes(const Sampling s,
   alignas(64) uint32_t offsets[kTilePoints];
   Lanes::FindOffsets(tile, offsets);
   for (int i = 0, count = tile.count; i < count; i += kLanes<float>) {
-    tile.PrefetchCoordinates(i, kLanes<float>);
-    Prefetch(upstream, (kTilePoints + i) * sizeof(float));
+    tile.template PrefetchNext<kLanes<float>, sizeof(float)>(i, upstream);
     Prefetch(source.pixels + offsets[i], tile.ahead * sizeof(float));
     const auto is_plain = LoadRaw<Vec<int32_t>>(tile.corner + i) >= 0;
     const V given =
@@ -150,19 +189,18 @@ __attribute__((flatten, noinline)) void AddSlopesInLanes(const Sampling s,
 // Writes the gradient of each point's coordinates.
 template <int kAxes, int kTaps, typename W, typename Q>
 __attribute__((noinline)) void StoreSlopes(const Sampling s, const Tile<kAxes, kTaps, W>& tile,
-                                           Slopes<kAxes, W>& slopes, Q* gradient) {
+                                           Slopes<kAxes, W>& slopes, Q* __restrict gradient) {
   const int count = tile.count;
-  const W* by_slot[kAxes];
+  const W* __restrict by_slot[kAxes];
   for (int a = 0; a < kAxes; ++a) {
-    by_slot[s.Slot(a)] = slopes.along[a];
+    W* along = slopes.along[a];
+    by_slot[s.Slot(a)] = along;
     for (int i = 0; i < count; i += kLanes<W>)
-      Store(ByCoordinate(s, Load(tile.scale[a] + i), Load(slopes.along[a] + i)),
-            slopes.along[a] + i);
+      Store(ByCoordinate(s, Load(tile.scale[a] + i), Load(along + i)), along + i);
   }
-  W buffer[kAxes * kTilePoints];
   for (int i = 0; i < count; ++i)
-    for (int slot = 0; slot < kAxes; ++slot) buffer[kAxes * i + slot] = by_slot[slot][i];
-  Convert(buffer, kAxes * count, gradient);
+    for (int slot = 0; slot < kAxes; ++slot)
+      gradient[kAxes * i + slot] = Narrow<Q>(by_slot[slot][i]);
 }
 
 }  // namespace

@@ -9,25 +9,41 @@ namespace {
 
 using Words = Vec<uint32_t>;
 
+// One byte of each lane, in a single instruction where there is one.
+TFA_INLINE Words ByteOf(Words words, uint32_t byte) {
+  if (byte == 0) return words & 255;
+  if (byte == 3) return words >> 24;
+  // A place within 128 bits, and three times the sign that asks for zero.
+  [[maybe_unused]] const Words places = (LaneNumbers<Words>() % 4 * 4 + byte) | 0x80808000;
+#if defined(__AVX512BW__)
+  return BitCast<Words>(_mm512_shuffle_epi8(BitCast<__m512i>(words), BitCast<__m512i>(places)));
+#elif defined(TFA_BUILD_AVX2)
+  return BitCast<Words>(_mm256_shuffle_epi8(BitCast<__m256i>(words), BitCast<__m256i>(places)));
+#else
+  return words >> 8 * byte & 255;
+#endif
+}
+
 // In each lane, the eight bytes from an offset on.
 template <typename T>
 struct EightBytes {
   Words low, high;
 
   template <size_t... kLane>
-  TFA_INLINE static EightBytes At(const T* base, const uint32_t* offsets,
-                                  std::index_sequence<kLane...>) {
-    constexpr int kHalf = sizeof...(kLane);
-    const auto a = BitCast<Words>(Vec<uint64_t>{LoadRaw<uint64_t>(base + offsets[kLane])...});
-    const auto b =
-        BitCast<Words>(Vec<uint64_t>{LoadRaw<uint64_t>(base + offsets[kHalf + kLane])...});
-    return {__builtin_shufflevector(a, b, (2 * kLane)..., (2 * (kHalf + kLane))...),
-            __builtin_shufflevector(a, b, (2 * kLane + 1)..., (2 * (kHalf + kLane) + 1)...)};
+  TFA_INLINE static Words HalfOfLanes(const T* base, const uint32_t* offsets,
+                                      std::index_sequence<kLane...>) {
+    return BitCast<Words>(Vec<uint64_t>{LoadRaw<uint64_t>(base + offsets[kLane])...});
+  }
+
+  template <size_t... kLane>
+  TFA_INLINE static EightBytes OfHalves(Words a, Words b, std::index_sequence<kLane...>) {
+    return {__builtin_shufflevector(a, b, (2 * kLane)...),
+            __builtin_shufflevector(a, b, (2 * kLane + 1)...)};
   }
 
   TFA_INLINE Vec<float> operator[](int element) const {
     if constexpr (std::is_same_v<T, float>) return BitCast<Vec<float>>(element ? high : low);
-    const Words values = (element < 4 ? low : high) >> 8 * (element % 4) & 255;
+    const Words values = ByteOf(element < 4 ? low : high, element % 4);
     return __builtin_convertvector(BitCast<Vec<int32_t>>(values), Vec<float>);
   }
 };
@@ -51,11 +67,22 @@ struct LanePixels {
   }
 
   TFA_INLINE LanePixels(const Sampling& s, const T* image, const uint32_t* offsets) {
+    constexpr int kHalf = kLanes<float> / 2;
+    // The offsets of one half fit in the registers.
+    Words halves[2][Numbers::kCount / 2];
+#pragma GCC unroll 2
+    for (int half = 0; half < 2; ++half) {
 #pragma GCC unroll 4
-    for (int pair = 0; pair < Numbers::kCount / 2; ++pair) {
-      pairs[pair] = EightBytes<T>::At(image + Numbers::Offset(s, 2 * pair) * kChannels, offsets,
-                                      std::make_index_sequence<kLanes<float> / 2>());
+      for (int pair = 0; pair < Numbers::kCount / 2; ++pair) {
+        const T* base = image + Numbers::Offset(s, 2 * pair) * kChannels;
+        halves[half][pair] = EightBytes<T>::HalfOfLanes(base, offsets + half * kHalf,
+                                                        std::make_index_sequence<kHalf>());
+      }
     }
+#pragma GCC unroll 4
+    for (int pair = 0; pair < Numbers::kCount / 2; ++pair)
+      pairs[pair] = EightBytes<T>::OfHalves(halves[0][pair], halves[1][pair],
+                                            std::make_index_sequence<2 * kHalf>());
   }
 
   TFA_INLINE auto Reader(int c) const {
@@ -90,11 +117,10 @@ __attribute__((flatten, noinline)) void BlendInLanes(const Sampling s, const Sou
   memcpy(&fill, source.fill, kPixelBytes);
   alignas(64) uint8_t blended[kTilePoints * kPixelBytes + 16];
   for (int i = 0, count = tile.count; i < count; i += kLanes<float>) {
-    tile.PrefetchCoordinates(i, kLanes<float>);
-    Prefetch(output, (kTilePoints + i) * kPixelBytes);
+    tile.template PrefetchNext<kLanes<float>, kPixelBytes>(i, output);
     const auto corners = LoadRaw<Vec<int32_t>>(tile.corner + i);
     Words pixels = {};
-    if (SignBits(~corners) != 0) {
+    if (SignBits(corners) != (1u << kLanes<float>)-1) {
       Prefetch(source.pixels + offsets[i], tile.ahead * kPixelBytes);
       const Lanes lanes(s, source.pixels, offsets + i);
       const auto stencil = tile.template StencilAt<Vec<float>>(i);
@@ -106,7 +132,10 @@ __attribute__((flatten, noinline)) void BlendInLanes(const Sampling s, const Sou
         } else {
           if (kTaps == 4) sum = Min(sum, 255.0f);
           // NaN becomes zero. Adding 2^23 rounds, and leaves the integer in the lowest byte.
-          pixels |= (BitCast<Words>((sum > 0.0f ? sum : 0.0f) + 0x1p23f) & 255) << 8 * c;
+          const Words rounded = BitCast<Words>((sum > 0.0f ? sum : 0.0f) + 0x1p23f);
+          // Its exponent lies in the highest byte, which a shift drops and only a fourth channel
+          // needs.
+          pixels |= (c == 0 && kChannels == 4 ? rounded & 255 : rounded) << 8 * c;
         }
       }
     }

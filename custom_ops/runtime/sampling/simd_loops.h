@@ -15,18 +15,41 @@ inline int64_t CostOfAPoint(const Sampling& s) {
   return s.taps == 1 ? 1 + s.channels / 4 : (s.channels + 4) * s.taps * (s.axes - 1) / 2;
 }
 
-// Calls `visit(tile, image, index)` for each tile of the first `images`, in parallel, with a tile
+// An image's tiles in the order of work, which follows from the shapes alone. A
+// volume's grid goes in strips through all its planes, so that the voxels that one plane has read
+// are still in the cache for the next.
+inline std::vector<Turn> TileOrder(const Sampling& s) {
+  std::vector<Turn> order;
+  order.reserve(CeilDiv(s.points, kTilePoints));
+  const int64_t plane = s.axes == 3 && s.rows > 1 ? s.rows * s.columns : s.points;
+  const int64_t strip = plane < s.points ? std::max<int64_t>(2048, 16 * s.columns) : plane;
+  for (int64_t top = 0; top < plane; top += strip) {
+    for (int64_t start = 0; start < s.points; start += plane) {
+      const int64_t end = start + std::min(top + strip, plane);
+      for (int64_t i = CeilDiv(start + top, kTilePoints); i * kTilePoints < end; ++i)
+        order.push_back({i, i + 1});
+    }
+  }
+  for (size_t i = 1; i < order.size(); ++i) order[i - 1].next = order[i].index;
+  return order;
+}
+
+// Calls `visit(tile, image, turn)` for each tile of the first `images`, in parallel, with a tile
 // to load it into.
 template <typename Tile, typename Visit>
 void ForEachTile(const Threads& threads, const Sampling& s, int64_t images, const Visit& visit) {
-  const int64_t tiles = TilesPerImage(s), total = images * tiles;
+  const std::vector<Turn> order = TileOrder(s);
+  const int64_t tiles = order.size(), total = images * tiles;
   const int64_t cost =
       std::min<int64_t>(s.points, kTilePoints) * CostOfAPoint(s) * s.batch / images;
   // Neighbouring tiles read the same pixels, so a thread takes many of them in a row.
   const int64_t block = std::max(BlockFor(cost), CeilDiv(total, 8 * threads.count()));
   threads.For(total, block, [&](int64_t begin, int64_t end) {
     Tile tile = {};
-    for (int64_t i = begin; i < end; ++i) visit(tile, i / tiles, i % tiles);
+    for (int64_t image = begin / tiles, i = begin; i < end; ++image) {
+      for (; i < std::min(end, (image + 1) * tiles); ++i)
+        visit(tile, image, order[i - image * tiles]);
+    }
   });
 }
 
@@ -70,18 +93,22 @@ void ScatterInBands(const Threads& threads, const Sampling& s, const Q* coordina
   using Points = Tile<kAxes, kTaps, W>;
   constexpr bool kInPlace = std::is_same_v<T, W>;
   const int64_t slices = s.Side(kAxes - 1), stride = s.Stride(kAxes - 1) * s.channels;
-  const int64_t cost = s.points * CostOfAPoint(s) + s.image_size(), tiles = TilesPerImage(s);
+  const int64_t cost = s.points * CostOfAPoint(s) + s.image_size();
+  const std::vector<Turn> order = TileOrder(s);
+  const int64_t tiles = order.size();
   // Half precision always needs bands, to keep its float32 sums no larger than the output.
-  const bool whole = kInPlace && (s.batch % threads.count() == 0 || BlockFor(cost) > 1);
-  const int64_t thickness = CeilDiv(slices, whole ? 1 : CeilDiv(2 * threads.count(), s.batch));
+  int64_t wanted = CeilDiv(2 * threads.count(), s.batch);
+  if (kInPlace && threads.count() % s.batch == 0) wanted = threads.count() / s.batch;
+  if (kInPlace && (s.batch % threads.count() == 0 || BlockFor(cost) > 1)) wanted = 1;
+  const int64_t thickness = CeilDiv(slices, wanted);
   const int64_t bands = CeilDiv(slices, thickness);
 
   // A band skips the tiles that do not reach it.
   std::vector<Range> reach(bands > 1 ? s.sets() * tiles : 0);
   if (bands > 1) {
-    ForEachTile<Points>(threads, s, s.sets(), [&](Points& tile, int64_t set, int64_t index) {
-      tile.template Load<Rule>(s, coordinates, set, index);
-      reach[set * tiles + index] = Reach(s, tile);
+    ForEachTile<Points>(threads, s, s.sets(), [&](Points& tile, int64_t set, Turn turn) {
+      tile.template Load<Rule>(s, coordinates, set, turn);
+      reach[set * tiles + turn.index] = Reach(s, tile);
     });
   }
 
@@ -106,10 +133,10 @@ void ScatterInBands(const Threads& threads, const Sampling& s, const Q* coordina
         for (; zeroed < std::min(slice, band.end); ++zeroed)
           memset(sums + (zeroed - top) * stride, 0, stride * sizeof(W));
       };
-      for (int64_t index = 0; index < tiles; ++index) {
-        const Range reached = bands > 1 ? reach[(s.shared ? 0 : image * tiles) + index] : band;
+      for (const Turn turn : order) {
+        const Range reached = bands > 1 ? reach[(s.shared ? 0 : image * tiles) + turn.index] : band;
         if (reached.end <= band.begin || reached.begin >= band.end) continue;
-        tile.template Load<Rule>(s, coordinates, image, index);
+        tile.template Load<Rule>(s, coordinates, image, turn);
         if (zeroed < band.end) zero_until(bands > 1 ? reached.end : Reach(s, tile).end);
         scatter(s, tile, band, upstream + (image * s.points + tile.first) * s.channels, sums);
       }
@@ -125,6 +152,9 @@ void AddSlopesOfTile(const Sampling& s, const Source<T>& source, const Tile<kAxe
   if constexpr (std::is_same_v<T, float>) {
     if (s.channels == 1 && FitsInLanes<kAxes, kTaps>(s))
       return AddSlopesInLanes(s, source, tile, upstream, slopes);
+    if constexpr (kAxes == 2) {
+      if (s.channels == 3) return AddSlopesOfRgb(s, source, tile, upstream, slopes);
+    }
   }
   WithVector<T>(s.channels,
                 [&](auto v) { AddSlopes<decltype(v)>(s, source, tile, upstream, slopes); });
@@ -141,8 +171,9 @@ void SamplerCpu<kIsa, Rule, T, Q>::Forward(const Sampling& s, const T* images, c
   const T *zeros = &beyond[s.channels], *colour = fill.count > 0 ? beyond.data() : zeros;
   WithStencil<Rule, T>(s, [&](auto axes, auto taps) {
     using Points = Tile<axes, taps, Wide<Q>>;
-    ForEachTile<Points>(threads, s, s.batch, [&](Points& tile, int64_t image, int64_t index) {
-      tile.template Load<Rule>(s, coordinates, image, index);
+    ForEachTile<Points>(threads, s, s.batch, [&](Points& tile, int64_t image, Turn turn) {
+      tile.template Load<Rule>(s, coordinates, image, turn,
+                               s.taps == 1 ? Detail::kCorners : Detail::kWeights);
       BlendTile(s, Source<T>{images + image * s.image_size(), colour, zeros}, tile,
                 output + (image * s.points + tile.first) * s.channels);
     });
@@ -169,8 +200,8 @@ void SamplerCpu<kIsa, Rule, T, Q>::ForPoints(const Sampling& s, const T* images,
     constexpr int kAxes = axes, kTaps = taps;
     using Points = Tile<kAxes, kTaps, Wide<Q>>;
     if constexpr (kTaps > 1) {
-      ForEachTile<Points>(threads, s, s.sets(), [&](Points& tile, int64_t set, int64_t index) {
-        tile.template Load<Rule>(s, coordinates, set, index, true);
+      ForEachTile<Points>(threads, s, s.sets(), [&](Points& tile, int64_t set, Turn turn) {
+        tile.template Load<Rule>(s, coordinates, set, turn, Detail::kSlopes);
         Slopes<kAxes, Wide<Q>> slopes = {};
         for (int64_t image = set; image < set + s.images_per_set(); ++image) {
           const Source<T> source{images + image * s.image_size(), zeros.data(), zeros.data()};

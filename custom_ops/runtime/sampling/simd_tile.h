@@ -8,20 +8,22 @@ namespace tfa {
 // One copy for each instruction set.
 namespace {
 
-constexpr int kTilePoints = 256;
+// Enough to spread the cost of starting each stage, while a tile stays in the first cache.
+constexpr int kTilePoints = 384;
 
 // A point is plain if all its taps lie within the image, and 16 elements may be loaded from each.
 // These stand for the corners of the others.
 constexpr int32_t kOnEdge = -1, kOutside = -2;
 
 // The processor cannot foresee a slanted or jittered path through an image, so the loops fetch
-// this many rows of the output ahead.
+// this many rows of the output ahead, or planes of a volume's strip.
 constexpr int kRowsAhead = 8;
 
-// The address need not exist.
+// The address need not exist. The line goes to the second cache, or with kSoon to the first.
+template <bool kSoon = false>
 TFA_INLINE void Prefetch(const void* base, int64_t bytes) {
   __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(base) + bytes), 0,
-                     2);
+                     kSoon ? 3 : 2);
 }
 
 // 0, 1, 2 and so on.
@@ -72,7 +74,7 @@ struct Run {
   int64_t first;
   int count;
   int64_t ahead;  // From a point's pixel to one that a later row of the output will probably read.
-  const void* upcoming;  // Where the caller's coordinates of this run begin.
+  const void* given;  // Where the caller's coordinates of this run begin.
 
   // Calls `visit(begin, end, shift, row)` for each stretch of the points that lies in one row of
   // the grid. Point i of the stretch is in column i + shift.
@@ -92,7 +94,7 @@ struct Run {
       return Abs(per_row) < 64 ? (kRowsAhead * per_row) : 0;
     };
     ahead = step(t[4]) * s.width + step(t[1]);
-    upcoming = coordinate;
+    given = coordinate;
     ForEachGridRow(s, [&](int begin, int end, int shift, P row) {
       if (t[6] != 0 || t[7] != 0) {
         for (int i = begin; i < end; ++i)
@@ -109,17 +111,17 @@ struct Run {
     });
   }
 
-  __attribute__((noinline)) void Read(const Sampling& s, const P* __restrict given) {
-    // Dense points are likely to cover the image row by row.
-    ahead = s.points >= s.pixels() / 4 ? kRowsAhead * s.width : 0;
+  __attribute__((noinline)) void Read(const Sampling& s, const P* __restrict numbers) {
+    // Dense points are likely to cover an image row by row, and a volume plane by plane.
+    ahead = s.points < s.pixels() / 4 ? 0 : kRowsAhead * s.Stride(s.axes - 1);
     const int points = count;
     if (s.axes == 3) {
       for (int i = 0; i < points; ++i)
-        for (int a = 0; a < 3; ++a) coordinate[a][i] = given[3 * i + a];
+        for (int a = 0; a < 3; ++a) coordinate[a][i] = numbers[3 * i + a];
       return;
     }
     P* __restrict former = coordinate[s.Slot(0)], * __restrict latter = coordinate[s.Slot(1)];
-    for (int i = 0; i < points; ++i) former[i] = given[2 * i], latter[i] = given[2 * i + 1];
+    for (int i = 0; i < points; ++i) former[i] = numbers[2 * i], latter[i] = numbers[2 * i + 1];
     if (s.layout != Layout::kFlow) return;
     ForEachGridRow(s, [&](int begin, int end, int shift, P row) {
       for (int i = begin; i < end; ++i)
@@ -128,7 +130,13 @@ struct Run {
   }
 };
 
-inline int64_t TilesPerImage(const Sampling& s) { return CeilDiv(s.points, kTilePoints); }
+// How much a tile holds of each point. Points on an edge always get their weights.
+enum class Detail { kCorners, kWeights, kSlopes };
+
+// Which tile of an image to take, and which comes after it.
+struct Turn {
+  int64_t index, next;
+};
 
 // A run of points with their places. It must be zeroed once, since vectors run on past `count`.
 template <int kAxes, int kTaps, typename P>
@@ -138,33 +146,39 @@ struct Tile : Run<P> {
   alignas(64) ByPoint<P> weight[kAxes][kTaps];
   alignas(64) ByPoint<P> scale[kAxes], slope[kAxes][kTaps == 4 ? 4 : 1];  // For ForPoints alone.
 
+  int64_t to_next;  // From these points to those of the next tile.
+  bool has_edge;    // False if no point is on an edge.
+
   // Plain points have corners below this.
   static int32_t CornerLimit(const Sampling& s) {
     using Numbers = Taps<kAxes, kTaps>;
-    const int64_t excess = kTaps == 1 ? 0 : CeilDiv(16, s.channels);
+    const int64_t excess = kTaps == 1 ? 0 : s.channels >= 16 ? 1 : 16;
     const int64_t limit = s.pixels() - Numbers::Offset(s, Numbers::kCount - 1) - excess;
     return s.pixels() > INT32_MAX ? 0 : std::max<int64_t>(0, limit);
   }
 
-  // Takes the points of an image's tile number `index`.
   template <typename Rule, typename Q>
-  void Load(const Sampling& s, const Q* coordinates, int64_t image, int64_t index,
-            bool with_slopes = false) {
-    this->first = index * kTilePoints;
+  void Load(const Sampling& s, const Q* coordinates, int64_t image, Turn turn,
+            Detail detail = Detail::kWeights) {
+    this->first = turn.index * kTilePoints;
+    to_next = (turn.next - turn.index) * kTilePoints;
     this->count = std::min<int64_t>(kTilePoints, s.points - this->first);
     coordinates += s.CoordinatesOf(image);
     if (s.layout != Layout::kProjective) {
       P buffer[kAxes * kTilePoints];
-      this->upcoming = coordinates += kAxes * this->first;
+      this->given = coordinates += kAxes * this->first;
       this->Read(s, Widened(coordinates, kAxes * this->count, buffer));
     } else if constexpr (std::is_same_v<Q, P>) {
       this->ProjectGrid(s, coordinates);
     }
     // The commonest calls get loops without branches.
     if constexpr (std::is_same_v<P, float>) {
-      if (s.border == Border::kConstant && !with_slopes) return Locate<Rule, true>(s, false);
+      if (s.border == Border::kConstant && detail != Detail::kSlopes) {
+        Locate<Rule, true>(s, detail);
+        if (detail != Detail::kCorners || !has_edge) return;
+      }
     }
-    Locate<Rule, false>(s, with_slopes);
+    Locate<Rule, false>(s, std::max(detail, Detail::kWeights));
   }
 
   // The stencil of point `i`, or of a vector of points from there on.
@@ -182,12 +196,19 @@ struct Tile : Run<P> {
     return stencil;
   }
 
-  // Fetches the next tile's coordinates for some points from `i` on. Spread over the second stage,
-  // this hides the wait for them.
-  TFA_INLINE void PrefetchCoordinates(int64_t i, int points) const {
+  TFA_INLINE bool AreFourPlain(int64_t i) const {
+    return ((LoadRaw<uint64_t>(corner + i) | LoadRaw<uint64_t>(corner + i + 2)) &
+            0x8000000080000000) == 0;
+  }
+
+  // Fetches what the next tile needs for some points from `i` on: their coordinates, and their
+  // pixels in `stream`, where this tile's begin. Spread over the second stage, this hides the wait.
+  template <int kPoints, int kPixelBytes>
+  TFA_INLINE void PrefetchNext(int64_t i, const void* stream) const {
     constexpr int kBytes = kAxes * sizeof(P);
-    for (int line = 0; line < points * kBytes; line += 64)
-      Prefetch(this->upcoming, (kTilePoints + i) * kBytes + line);
+    for (int line = 0; line < kPoints * kBytes; line += 64)
+      Prefetch<true>(this->given, (to_next + i) * kBytes + line);
+    Prefetch<true>(stream, (to_next + i) * kPixelBytes);
   }
 
   TFA_INLINE Taps<kAxes, kTaps> TapsAt(const Sampling& s, int i) const {
@@ -198,7 +219,7 @@ struct Tile : Run<P> {
 
   template <typename Visit>
   TFA_INLINE void ForEachOnEdge(const Visit& visit) const {
-    for (int group = 0, points = this->count; group < points; group += kLanes<float>) {
+    for (int group = 0, points = this->count; has_edge && group < points; group += kLanes<float>) {
       uint32_t lanes = SignBits(LoadRaw<Vec<int32_t>>(corner + group) == kOnEdge);
       for (; lanes != 0; lanes &= lanes - 1)
         if (const int i = group + __builtin_ctz(lanes); i < points) visit(i);
@@ -207,39 +228,53 @@ struct Tile : Run<P> {
 
  private:
   template <typename Rule, bool kConstantBorder>
-  __attribute__((noinline)) void Locate(Sampling s, bool with_slopes) {
+  __attribute__((noinline)) void Locate(Sampling s, Detail detail) {
     using Whole = Vec<int32_t, kLanes<P>>;
     using Unsigned = Vec<uint32_t, kLanes<P>>;
-    if (kConstantBorder) s.border = Border::kConstant, with_slopes = false;
+    if (kConstantBorder) s.border = Border::kConstant;
+    const bool with_weights = kTaps > 1 || detail != Detail::kCorners;
+    const bool with_slopes = !kConstantBorder && detail == Detail::kSlopes;
     const uint32_t limit = CornerLimit(s);
+    uint32_t starts[kAxes];  // How many first taps leave room for the others.
+    for (int a = 0; a < kAxes; ++a) starts[a] = std::max<int64_t>(0, s.Side(a) - kTaps + 1);
+    Unsigned highest = {};
     for (int i = 0, points = this->count; i < points; i += kLanes<P>) {
       Stencil<kAxes, kTaps, Vec<P>> stencil;
-      Unsigned pixel = {}, strays = {};  // The sign of `strays` is set unless a point is plain.
+      Unsigned pixel = {};
+      Vec<P> fractions = {};
+      Unsigned wholes[kAxes];
       Whole lowest = {};
 #pragma GCC unroll 3
       for (int a = 0; a < kAxes; ++a) {
         const auto place = Rule::template Locate<kTaps>(s, a, tfa::Load(this->coordinate[a] + i));
         const Whole whole = __builtin_convertvector(place.first, Whole);
-        StoreRaw(whole, first_tap[a] + i);
+        if (with_weights) StoreRaw(whole, first_tap[a] + i);
         stencil.Set(a, place.fraction);
 #pragma GCC unroll 4
         for (int k = 0; k < kTaps; ++k) {
-          Store(stencil.weight[a][k], weight[a][k] + i);
+          if (with_weights) Store(stencil.weight[a][k], weight[a][k] + i);
           if (kTaps == 4 && with_slopes) Store(stencil.slope[a][k], slope[a][k] + i);
         }
         if (with_slopes) Store(place.scale, scale[a] + i);
-        pixel += BitCast<Unsigned>(whole) * static_cast<uint32_t>(s.Stride(a));
-        lowest = Min(whole, lowest);
-        if constexpr (kTaps > 1) {
-          strays |= BitCast<Unsigned>(whole | (static_cast<int32_t>(s.Side(a) - kTaps) - whole));
-        } else {
-          // A copy would lose a NaN.
-          strays |= __builtin_convertvector(place.fraction != place.fraction, Unsigned);
-        }
+        wholes[a] = BitCast<Unsigned>(whole);
+        pixel += wholes[a] * static_cast<uint32_t>(s.Stride(a));
+        lowest = a == 0 ? whole : Min(whole, lowest);
+        fractions += place.fraction;
       }
-      const Whole plain = (pixel | (strays & 1u << 31)) < limit ? BitCast<Whole>(pixel) : kOnEdge;
-      StoreRaw(lowest == kNowhere ? kOutside : plain, corner + i);
+      Whole plain = BitCast<Whole>(pixel);
+      if constexpr (kTaps == 1) {
+        // A copy would lose a NaN.
+        plain |= __builtin_convertvector(fractions != fractions, Whole) | -(limit == 0);
+      } else {
+        plain = pixel < limit ? plain : kOnEdge;
+#pragma GCC unroll 3
+        for (int a = 0; a < kAxes; ++a) plain = wholes[a] < starts[a] ? plain : kOnEdge;
+      }
+      const Whole corners = lowest == kNowhere ? kOutside : plain;
+      StoreRaw(corners, corner + i);
+      highest = Max(BitCast<Unsigned>(corners), highest);
     }
+    has_edge = LargestLane(highest) == static_cast<uint32_t>(kOnEdge);
   }
 };
 
