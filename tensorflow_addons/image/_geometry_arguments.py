@@ -32,6 +32,8 @@ def without_autograph(function: _Function) -> _Function:
     def call(*args: object, **kwargs: object) -> object:
         return (function if tf_private.executing_eagerly() else unconverted)(*args, **kwargs)
 
+    # The type of that dict keeps a `tf.function` from copying attributes over its own methods.
+    call.__dict__ = type(vars(function))(vars(call))
     return cast(_Function, call)
 
 

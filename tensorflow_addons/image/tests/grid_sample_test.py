@@ -59,7 +59,7 @@ def test_a_shared_grid_in_a_graph_takes_the_batch_of_the_images(batch, grids, im
     images, grid = np.float32([1, 2, 3]).reshape(3, 1, 1, 1), np.zeros((1, 2, 2), "float32")
     specs = [tf.TensorSpec([batch, 1, 1, 1]), tf.TensorSpec([grids, 2, 2])]
     for jit_compile in False, True:
-        function = tf.function(lambda *x: tfa.image.grid_sample(*x), specs, jit_compile=jit_compile)
+        function = tf.function(tfa.image.grid_sample, specs, jit_compile=jit_compile)
         assert function.get_concrete_function().output_shapes.as_list() == [batch, 2, 1]
         assert function(images, grid).numpy().ravel().tolist() == [1, 1, 2, 2, 3, 3]
 
