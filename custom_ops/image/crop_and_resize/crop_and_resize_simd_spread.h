@@ -16,6 +16,22 @@ TFA_INLINE void WithChannels(int64_t channels, const Visit& visit) {
   visit(channels);
 }
 
+// Adds `weight` times `from` to `to`, which hold at least one vector. Stores that cross a cache
+// line are slow, so all but the outer two are aligned. Those overlap the others, with the same
+// values.
+template <typename W>
+TFA_INLINE void AddToLongPixel(const W* from, W weight, int64_t channels, W* to) {
+  using V = Vec<W>;
+  const auto sum = [=](int64_t i) { return LoadRaw<V>(to + i) + weight * LoadRaw<V>(from + i); };
+  const int64_t last = channels - kLanes<W>;
+  const V head = sum(0), tail = sum(last);
+  const int64_t first = kLanes<W> - reinterpret_cast<uintptr_t>(to) % sizeof(V) / sizeof(W);
+#pragma GCC unroll 2
+  for (int64_t i = first; i < last; i += kLanes<W>) StoreRaw(sum(i), to + i);
+  StoreRaw(head, to);
+  StoreRaw(tail, to + last);
+}
+
 // Adds `weight` times one row of a crop's gradient to one row of the image's.
 template <typename W, typename Column, typename Channels>
 __attribute__((flatten, noinline)) void SpreadRow(const W* gradients, const Column* columns,
@@ -26,6 +42,7 @@ __attribute__((flatten, noinline)) void SpreadRow(const W* gradients, const Colu
     column.ForEachPixel([&](int64_t index, W across) {
       W* pixel = row + index * channels;
       const W share = weight * across;
+      if (channels >= 8 * kLanes<W>) return AddToLongPixel(gradients, share, channels, pixel);
       ForColumns<W>(channels, [&](int64_t channel, auto lanes) {
         using V = decltype(lanes);
         StoreAs(LoadAs<V>(pixel + channel) + share * LoadAs<V>(gradients + channel),
