@@ -6,7 +6,7 @@ follows the number of samples, and one huge box does not slow the others.
 """
 
 import functools
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import tensorflow as tf
@@ -110,23 +110,22 @@ def _multiply(
     source: tf.Tensor,
     boxes: tf.Tensor,
     indices: tf.Tensor,
-    count: Size,
-    sides: list[Size],
+    sizes: list[Size],
     options: Options,
     to_images: bool,
 ) -> tf.Tensor:
     """Takes images to bins or, `to_images`, the transpose of that. Only `count` boxes are real."""
-    batch, height, width, bins_down, bins_across = sides
+    count, batch, height, width, bins_down, bins_across = sizes
     channels = dims(source)[3]
     rows = _axis(boxes[:, 0::2], height, bins_down, options)
     columns = _axis(boxes[:, 1::2], width, bins_across, options)
     is_box = tf.range(dims(boxes)[0]) < count
-    sizes = tf.where(is_box, rows.samples * columns.samples, tf.zeros([], tf.int64))
-    ends, total = tf.cumsum(sizes), tf.reduce_sum(sizes)
+    samples = tf.where(is_box, rows.samples * columns.samples, tf.zeros([], tf.int64))
+    ends, total = tf.cumsum(samples), tf.reduce_sum(samples)
     # A spare box takes the samples past the end, and lets XLA gather from no boxes.
     per_box = tf.nest.map_structure(
         lambda x: tf.concat([x, tf.ones([1], x.dtype)], 0),
-        (rows, columns, ends - sizes, tf.cast(indices, tf.int64)),
+        (rows, columns, ends - samples, tf.cast(indices, tf.int64)),
     )
     shape = [batch, height, width] if to_images else [dims(boxes)[0], bins_down, bins_across]
     shape.append(channels)
@@ -186,23 +185,32 @@ def _times(weights: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
     return tf.where(weights > 0, weights * values, tf.zeros([], values.dtype))
 
 
-def _with_transpose(
-    multiply: Callable[[tf.Tensor, bool], tf.Tensor], source: tf.Tensor, to_images: bool
+def _linear(
+    source: tf.Tensor,
+    boxes: tf.Tensor,
+    indices: tf.Tensor,
+    sizes: list[Size],
+    options: Options,
+    to_images: bool,
 ) -> tf.Tensor:
-    """A linear map whose derivatives of every order keep nothing of its loop."""
+    """`_multiply`, whose gradient is its transpose, and so keeps nothing of the loop."""
 
-    @tf.custom_gradient
-    def call(source: tf.Tensor) -> tuple[tf.Tensor, Callable[[tf.Tensor], tf.Tensor]]:
-        result = multiply(tf.stop_gradient(source), to_images)
+    def with_sizes(unknown: Sequence[tf.Tensor]) -> list[Size]:
+        given = iter(unknown)
+        return [next(given) if tf.is_tensor(size) else size for size in sizes]
 
-        def gradient(upstream: gradients.Gradient) -> tf.Tensor:
-            dense = tf.convert_to_tensor(upstream)
-            dense.set_shape(result.shape)
-            return _with_transpose(multiply, dense, not to_images)
+    def forward(source: tf.Tensor, boxes: tf.Tensor, *rest: tf.Tensor) -> tf.Tensor:
+        source, boxes = tf.stop_gradient(source), tf.stop_gradient(boxes)
+        return _multiply(source, boxes, rest[0], with_sizes(rest[1:]), options, to_images)
 
-        return result, gradient
+    def backward(source: tf.Tensor, boxes: tf.Tensor, *rest: tf.Tensor) -> list[tf.Tensor]:
+        upstream = tf.convert_to_tensor(rest[-1])
+        upstream.set_shape([None, None, None, checks.known_size(source, 3)])
+        found = _linear(upstream, boxes, rest[0], with_sizes(rest[1:-1]), options, not to_images)
+        return [found, tf.zeros_like(boxes)]
 
-    return call(tf.identity(source))
+    unknown = filter(tf.is_tensor, sizes)
+    return gradients.recomputing(forward, backward)(source, boxes, indices, *unknown)
 
 
 @checks.guarded
@@ -219,11 +227,8 @@ def roi_align(
     for side in bins:
         padded_axes.refuse(side, "output_size")
     count, most = dims(boxes)[0], xla_padding.bound([boxes, indices], 0)
-    boxes, indices = (xla_padding.filled(tf.stop_gradient(x), [most]) for x in (boxes, indices))
-    sides = [xla_padding.bound([images], 0), height, width, *bins]
-
-    def multiply(source: tf.Tensor, to_images: bool) -> tf.Tensor:
-        return _multiply(source, boxes, indices, count, sides, options, to_images)
-
-    output = _with_transpose(multiply, xla_padding.filled(checks.widen(images), sides[:1]), False)
+    boxes, indices = (xla_padding.filled(x, [most]) for x in (tf.stop_gradient(boxes), indices))
+    batch = xla_padding.bound([images], 0)
+    source = xla_padding.filled(checks.widen(images), [batch])
+    output = _linear(source, boxes, indices, [count, batch, height, width, *bins], options, False)
     return tf.cast(xla_padding.trimmed(output, [count]), images.dtype)

@@ -29,12 +29,11 @@ def filled(tensor: tf.Tensor, bounds: Sequence[Size]) -> tf.Tensor:
     """Extends the first axes to their `bounds`."""
     if not tf_private.in_xla():
         return tensor
-    tensor = padded_axes.as_stated(tensor)
     axes = [axis for axis in range(len(bounds)) if known_size(tensor, axis) is None]
 
     @tf.custom_gradient
     def call(x: tf.Tensor) -> _WithGradient:
-        sizes, whole = dims(x), padded_axes.with_padding(x, axes)
+        sizes, whole = dims(x), padded_axes.with_padding(padded_axes.as_stated(x), axes)
         for axis in axes:
             spread = (slice(None), *[None] * (len(sizes) - axis - 1))
             places = tf.range(bounds[axis])
@@ -45,7 +44,7 @@ def filled(tensor: tf.Tensor, bounds: Sequence[Size]) -> tf.Tensor:
             whole = tf.where((places < sizes[axis])[spread], whole, tf.zeros([], x.dtype))
         return whole, lambda upstream: trimmed(upstream, sizes[: len(bounds)])
 
-    return call(tf.identity(tensor)) if axes else tensor
+    return call(tf.identity(tensor))
 
 
 def trimmed(tensor: tf.Tensor, sizes: Sequence[Size]) -> tf.Tensor:

@@ -15,7 +15,15 @@ from tools.gpu.fake import libraries
 libraries.use_fake()
 ROWS = [row for row in all_rows() if row.op.cuda]
 # Sizes, which XLA knows. Any other host input may cost it a wait, which all of an op's share.
-SIZES = {"crop_size", "image_shape", "num_rows", "output_shape"}
+SIZES = {
+    "crop_size",
+    "images_shape",
+    "max_output_size",
+    "output_size",
+    "image_shape",
+    "num_rows",
+    "output_shape",
+}
 
 
 def values_on_host(op_type):
