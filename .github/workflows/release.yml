@@ -13,7 +13,7 @@ jobs:
 
   build:
     runs-on: ubuntu-24.04
-    timeout-minutes: 120
+    timeout-minutes: 180
     steps:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v7
@@ -28,14 +28,19 @@ jobs:
           path: dist/
           if-no-files-found: error
 
-  python-only:
+  # The build has run the Windows wheel under Wine, and the macOS wheel not at all.
+  real-systems:
     needs: build
     strategy:
       fail-fast: false
       matrix:
         os: [macos-latest, windows-latest]
+        tensorflow: ["2.16", "2.22"]
+        include:
+          - {os: macos-latest, wheel: macosx_12_0_arm64}
+          - {os: windows-latest, wheel: win_amd64}
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 30
+    timeout-minutes: 60
     defaults:
       run:
         shell: bash
@@ -49,12 +54,19 @@ jobs:
           name: dist
           path: dist
       - run: python -m pip install absl-py uv
-      - run: >-
+      - name: The demo, --check and the contract's values, on the kernels
+        run: >-
+          python -m tools.try_wheel --this_python --keras=3.12.0 --wheel dist/*-${{ matrix.wheel }}.whl
+          --pytest='tests/systems_test.py tests/contract/contract_test.py
+          -k "systems_test or values_match or symbolic or any_thread_count"' ${{ matrix.tensorflow }}
+      - name: The Python-only wheel
+        if: matrix.tensorflow == '2.22'
+        run: >-
           python -m tools.try_wheel --this_python --wheel dist/*-any.whl
           --pytest='--doctest-modules --ignore-glob=*tests*' 2.22
 
   publish:
-    needs: [test, python-only]
+    needs: [test, real-systems]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

@@ -66,7 +66,7 @@ def python_with(wheel: Path, release: str, folder: Path) -> tuple[list[str], dic
     toolchain.install_into(folder, *_FOR_WINDOWS, "--no-deps", str(wheel))
     python = toolchain.fetch("python", _PYTHON, subdir="win-64") / "python.exe"
     path = ";".join(map(_as_seen_by_wine, [folder, _tensorflow(release)]))
-    return ["wine", str(python)], {**_wine_environment(), "PYTHONPATH": path}
+    return ["wine", str(python), "-P"], {**_wine_environment(), "PYTHONPATH": path}
 
 
 def works_on(wheel: Path, release: str) -> bool:

@@ -396,7 +396,8 @@ def vectorize_case(
 
 def placements(function: Callable[..., object], *inputs: tf.Tensor) -> dict[str, str]:
     """Runs `function` as a graph, and returns the type of device of each op of this package."""
-    traced = tf.function(function, autograph=False)
+    # TensorFlow counts traces by a function's code, and would warn of retracing.
+    traced = tf.function(functools.partial(function), autograph=False)
     with context.collect_graphs(optimized=True) as graphs:
         traced(*inputs)
     nodes = [node for graph in graphs for node in graph.node if node.op.startswith("Addons>")]
