@@ -27,8 +27,10 @@ def _offered(release: str) -> dict[str, set[str]]:
     """The exports of each library that ours may name."""
     name = f"tensorflow-{release}-osx-arm64"
     folder = toolchain.fetch_from_pypi(name, *_FOR_MACOS, f"tensorflow=={release}.*") / "tensorflow"
+    system = (toolchain.zig().parent / "lib/libc/darwin/libSystem.tbd").read_text()
+    lists = re.findall(r"symbols: *\[(.*?)\]", system, re.DOTALL)
     return {
-        "libSystem": _exports(toolchain.zig().parent / "lib/libc/darwin/libSystem.tbd"),
+        "libSystem": set(re.findall(r"[\w$]+", " ".join(lists))),
         "libtensorflow_framework": _exports(folder / "libtensorflow_framework.2.dylib"),
         "libtensorflow_cc": _exports(folder / "libtensorflow_cc.2.dylib"),
     }
