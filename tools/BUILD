@@ -22,6 +22,7 @@ pytest_test(
         "//:cpu_wheel",
         "//:metadata",
         "//custom_ops:unstripped_libraries",
+        "//third_party/tensorflow_stubs",
     ],
     paths = ["tools/tests"],
 )

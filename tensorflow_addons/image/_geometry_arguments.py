@@ -11,6 +11,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import Size
 from tensorflow_addons._runtime.ops import tf_private
+from tensorflow_addons.utils.types import TensorLike
 
 # Up to here float32 tells neighbouring pixels apart. The kernels have the same limit.
 LONGEST_SIDE = 1 << 24
@@ -64,7 +65,7 @@ def as_parameters(value: object, name: str, dtype: tf.DType) -> tf.Tensor:
     return tensor
 
 
-def matrix_dtype(*values: tf.Tensor) -> tf.DType:
+def matrix_dtype(*values: TensorLike) -> tf.DType:
     """The dtype of transforms made from `values`: float64 only for a float64 tensor."""
     wide = any(tf.is_tensor(value) and value.dtype == tf.float64 for value in values)
     return tf.float64 if wide else tf.float32

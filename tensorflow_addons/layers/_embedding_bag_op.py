@@ -43,7 +43,9 @@ _LIBRARY = Library(
 
 
 @checks.guarded
-def embedding_bag(table: tf.Tensor, indices: TensorLike, weights: Any, combiner: str) -> tf.Tensor:
+def embedding_bag(
+    table: tf.Tensor, indices: TensorLike, weights: TensorLike | None, combiner: str
+) -> tf.Tensor:
     """Combines, by "SUM" or "MEAN", the rows that the last axis of `indices` names.
 
     `table` is a matrix, as a tensor or a `tf.Variable`. Its gradient is a `tf.IndexedSlices`.

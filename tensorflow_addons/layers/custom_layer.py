@@ -219,7 +219,7 @@ class CustomLayer(TriesXla, BorrowingLayer):
 
 
 def _cast_floats(values: Nest, dtype: str, with_masks: bool = False) -> Nest:
-    def cast(value: Any) -> object:
+    def cast(value: object) -> object:
         if not (tf.is_tensor(value) and value.dtype.is_floating):
             return value
         return masks.attach(tf.cast(value, dtype), masks.mask_of(value) if with_masks else None)

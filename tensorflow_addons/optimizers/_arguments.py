@@ -19,7 +19,7 @@ from tensorflow_addons.utils.types import FloatTensorLike
 Hyper: TypeAlias = float | tf.Tensor | tf.Variable | Callable[..., Any]
 
 
-def scalar(value: Any, name: str, low: float = -math.inf, high: float = math.inf) -> Any:
+def scalar(value: object, name: str, low: float = -math.inf, high: float = math.inf) -> Any:
     """Returns a `Hyper`, after checking that a plain number is finite and within the bounds."""
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value[()]

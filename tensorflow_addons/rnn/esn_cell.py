@@ -112,7 +112,9 @@ class ESNCell(AbstractRNNCell):
             size = tf.reshape(tf.numpy_function(_spectral_radius, [weights], tf.float64), [])
         return tf.cast(tf.where(size > 0, weights * self.spectral_radius / size, weights), dtype)
 
-    def call(self, inputs: tf.Tensor, state: Nest) -> tuple[tf.Tensor, tf.Tensor]:
+    def call(  # type: ignore[override]
+        self, inputs: tf.Tensor, state: Nest
+    ) -> tuple[tf.Tensor, tf.Tensor]:
         (previous,) = _steps.unpack(state, 1, inputs)
         total = tf.matmul(inputs, self.kernel) + tf.matmul(previous, self.recurrent_kernel)
         if self.use_bias:

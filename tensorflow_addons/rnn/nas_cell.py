@@ -83,7 +83,9 @@ class NASCell(AbstractRNNCell):
             )
         super().build(inputs_shape)
 
-    def call(self, inputs: tf.Tensor, state: Nest) -> tuple[tf.Tensor, list[tf.Tensor]]:
+    def call(  # type: ignore[override]
+        self, inputs: tf.Tensor, state: Nest
+    ) -> tuple[tf.Tensor, list[tf.Tensor]]:
         carry, previous = _steps.unpack(state, 2, inputs)
         recurrent = tf.matmul(previous, self.recurrent_kernel)
         if self.use_bias:

@@ -101,7 +101,7 @@ def split_beams(tensor: tf.Tensor, batch_size: checks.Size, width: checks.Size) 
 def map_beams(function: Callable[[tf.Tensor], object], nest: _Nest) -> _Nest:
     """Applies `function` to the tensors of a nest. Scalars and `TensorArray`s have no beams."""
 
-    def apply(leaf: Any) -> object:
+    def apply(leaf: object) -> object:
         if not tf.is_tensor(leaf) or leaf.shape.rank == 0:
             return leaf
         return function(_arguments.with_min_rank(tf.convert_to_tensor(leaf), 1, "state"))

@@ -87,7 +87,7 @@ def output_shape(layer: keras.layers.Layer, size: int | Shapes, dtype: tf.DType)
     return tf.nest.map_structure(lambda output: output.shape[1:], outputs)
 
 
-def _is_float(leaf: Any) -> bool:
+def _is_float(leaf: object) -> bool:
     return tf.is_tensor(leaf) and tf.as_dtype(leaf.dtype).is_floating
 
 

@@ -50,7 +50,9 @@ class Memory:
         return Memory, () if in_graph else (self.values, self.keys, self.mask, self.sources)
 
 
-def padding_mask(memory: Nest, lengths: Any, mask: TensorLike | None) -> tf.Tensor | None:
+def padding_mask(
+    memory: Nest, lengths: TensorLike | None, mask: TensorLike | None
+) -> tf.Tensor | None:
     """The `[batch, time]` mask that `lengths` or `mask` describes, or None without either."""
     shape = dims(tf.nest.flatten(memory)[0])[:2]
     if lengths is not None and mask is not None:

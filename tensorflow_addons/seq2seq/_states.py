@@ -136,7 +136,7 @@ def cast_floats(value: object, dtype: tf.DType) -> tf.Tensor:
 def carried(new: object, old: _Nest, name: str) -> _Nest:
     """Gives a step's result the structure, precision and static shape that the loop began with."""
 
-    def conform(value: Any, before: Any) -> object:
+    def conform(value: object, before: object) -> object:
         if not isinstance(before, tf.Tensor):
             return value
         value = cast_floats(value, before.dtype)

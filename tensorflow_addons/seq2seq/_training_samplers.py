@@ -1,7 +1,6 @@
 """Samplers that feed the decoder the true sequence, always or at times."""
 
 from collections.abc import Callable
-from typing import Any
 
 import tensorflow as tf
 
@@ -73,7 +72,9 @@ class TrainingSampler(_sampler.StockSampler):
         tensor = _arguments.with_min_rank(tensor, 2, name)
         return tensor if self.time_major else swap_time_and_batch(tensor)
 
-    def _lengths(self, lengths: Any, mask: TensorLike | None, batch_size: checks.Size) -> tf.Tensor:
+    def _lengths(
+        self, lengths: TensorLike | None, mask: TensorLike | None, batch_size: checks.Size
+    ) -> tf.Tensor:
         if lengths is not None and mask is not None:
             raise ValueError("Give `sequence_length` or `mask`, not both.")
         if mask is not None:

@@ -110,7 +110,7 @@ def random_hsv_in_yiq(
             for bound, name in zip(given, _BOUNDS, strict=True)
         ]
         if not _intensity.holds_tensor(given):
-            _require_ranges(*given)
+            _require_ranges(*given)  # type: ignore[arg-type]  # Each was found to be a number.
         # One op, because three with the same seed would draw the same number.
         return RANDOM_OP(
             _as_rgb(image),
