@@ -1,12 +1,14 @@
 """The settings of a cost volume, and the sizes that follow from them."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import layer_checks
+
+_Side = TypeVar("_Side", int, tf.Tensor, checks.Size)
 
 # The same limits are in correlation_cost_geometry.h.
 _LARGEST, _LARGEST_RADIUS = 32767, 127
@@ -35,7 +37,7 @@ class Settings(NamedTuple):
         """The pixel at which the first patch starts."""
         return self.max_displacement - self.pad * (self.stride_1 if self.pad_by_strides else 1)
 
-    def outputs(self, pixels: Any) -> Any:
+    def outputs(self, pixels: _Side) -> _Side:
         """The number of costs along an axis."""
         spare = 2 * (self.pad - self.max_displacement) - self.kernel_size
         return (pixels + spare) // self.stride_1 + 1

@@ -1,6 +1,6 @@
 """What the two unpooling layers share."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import tensorflow as tf
 
@@ -10,6 +10,9 @@ from tensorflow_addons._runtime.keras import layer_compat
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes
 from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons._runtime.ops import padded_axes
+
+# A size as a static shape has it, or as the graph computes it.
+Side: TypeAlias = checks.Size | None
 
 # From these on, a float may be the rounded value of another integer.
 _INEXACT = {tf.bfloat16: 2**8, tf.float16: 2**11, tf.float32: 2**24, tf.float64: 2**53}
@@ -23,7 +26,7 @@ class Unpooling(keras.layers.Layer):
         self._casts_updates = kwargs.pop("autocast", True)
         super().__init__(autocast=False, **kwargs)
 
-    def _image_shape(self, height: Any, width: Any, channels: Any) -> list[Any]:
+    def _image_shape(self, height: Side, width: Side, channels: Side) -> list[Side]:
         """The shape of one output image, given that of one pooled image. None stays None."""
         raise NotImplementedError
 
@@ -80,7 +83,8 @@ class Unpooling(keras.layers.Layer):
             both = isinstance(input_shapes[0], (list, tuple, tf.TensorShape))
             input_shapes = input_shapes[0] if both else input_shapes
         batch, *pooled = layer_checks.shape(input_shapes, "updates", rank=4)
-        return layer_compat.output_shape([batch, *self._image_shape(*pooled)])
+        sides = tf.TensorShape(self._image_shape(*pooled)).as_list()
+        return layer_compat.output_shape([batch, *sides])
 
 
 def _as_positions(mask: tf.Tensor) -> tf.Tensor:

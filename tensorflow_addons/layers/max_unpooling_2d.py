@@ -9,7 +9,7 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import layer_compat, layer_config
 from tensorflow_addons._runtime.keras.compat import register
-from tensorflow_addons.layers._unpooling import Unpooling
+from tensorflow_addons.layers._unpooling import Side, Unpooling
 
 
 @register
@@ -51,7 +51,7 @@ class MaxUnpooling2D(Unpooling):
         self.padding = padding.upper()
         self.check_width = layer_checks.flag(check_width, "check_width")
 
-    def _image_shape(self, height: Any, width: Any, channels: Any) -> list[Any]:
+    def _image_shape(self, height: Side, width: Side, channels: Side) -> list[Side]:
         last_window = self.strides if self.padding == "SAME" else self.pool_size
         sizes = [
             None if size is None else (size - 1) * self.strides[axis] + last_window[axis]
@@ -64,7 +64,8 @@ class MaxUnpooling2D(Unpooling):
         if not self.check_width or stride == 1:
             return
         _, rows, columns, channels = (tf.cast(size, tf.int64) for size in checks.dims(positions))
-        pixels, width = positions // channels, self._image_shape(rows, columns, channels)[1]
+        pixels = positions // channels
+        width = tf.convert_to_tensor(self._image_shape(rows, columns, channels)[1])
         miss = self._miss(pixels, width)
 
         def has_no_better_width() -> tf.Tensor:

@@ -1,11 +1,10 @@
 """The inverse of max pooling, with an explicit output size."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras.compat import register
-from tensorflow_addons.layers._unpooling import Unpooling
+from tensorflow_addons.layers._unpooling import Side, Unpooling
 
 
 @register
@@ -30,7 +29,7 @@ class MaxUnpooling2DV2(Unpooling):
         batch = None if sizes[0] is None else layer_checks.integer(sizes[0], "output_size", 0)
         self.output_size = (batch, *layer_checks.sizes(sizes[1:], 3, "output_size"))
 
-    def _image_shape(self, height: Any, width: Any, channels: Any) -> list[Any]:
+    def _image_shape(self, height: Side, width: Side, channels: Side) -> list[Side]:
         if isinstance(channels, int) and channels != self.output_size[3]:
             raise ValueError(
                 f"`output_size` is {self.output_size}, but `updates` has {channels} channels."

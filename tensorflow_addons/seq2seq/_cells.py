@@ -121,7 +121,7 @@ def _forget_dropout_masks(cell: keras.layers.Layer) -> None:
 
 def _call_directly(
     cell: keras.layers.Layer, inputs: Nest, state: Nest, kwargs: dict[str, object]
-) -> Any:
+) -> tuple[Nest, Nest]:
     """Gets a `TensorArray` into a Keras 3 cell, such as a stack that holds an attention wrapper."""
     if not cell.built:
         cell.build(tf.nest.map_structure(lambda x: tuple(x.shape), inputs))

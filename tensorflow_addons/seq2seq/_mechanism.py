@@ -273,7 +273,7 @@ def _convert_memory(memory: Any) -> Any:
     return memory if nested_layer.is_symbolic(memory) else _arguments.tensors(memory, "memory")
 
 
-def _convert_lengths(lengths: TensorLike) -> Any:
+def _convert_lengths(lengths: TensorLike) -> TensorLike:
     if nested_layer.is_symbolic(lengths):
         return lengths
     return _arguments.lengths(lengths, "memory_sequence_length")

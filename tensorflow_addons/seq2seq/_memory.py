@@ -123,7 +123,7 @@ def attention_values(
     return without_padding(memory, padding_mask(memory, lengths, mask), dtype)
 
 
-def mechanisms_in(layer: keras.layers.Layer) -> list[Any]:
+def mechanisms_in(layer: keras.layers.Layer) -> list[keras.layers.Layer]:
     """The attention mechanisms inside a layer, itself included."""
     layers = nested_layer.sublayers(layer)
     return [item for item in layers if isinstance(getattr(item, "_memory", None), Memory)]
@@ -159,7 +159,7 @@ class Rebound:
         for mechanism, memory in self._before:
             mechanism._memory = memory
 
-    def _bind(self, mechanism: Any, index: int) -> None:
+    def _bind(self, mechanism: keras.layers.Layer, index: int) -> None:
         roles = ("memory", "masked_memory", "lengths", "mask")
         memory, masked, lengths, mask = [self._sources.get(f"{role}_{index}") for role in roles]
         if masked is not None:

@@ -55,8 +55,8 @@ class StockSampler(Sampler):
     """What the package's samplers share. By default, a sample is one int32 for each sequence."""
 
     _batch_size: tf.Tensor | None = None
-    _sample_ids_shape: Any = tf.TensorShape([])
-    _sample_ids_dtype: Any = tf.int32
+    _sample_ids_shape: tf.TensorShape = tf.TensorShape([])
+    _sample_ids_dtype: tf.DType = tf.int32
 
     @property
     def batch_size(self) -> tf.Tensor:

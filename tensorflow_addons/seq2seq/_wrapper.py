@@ -255,7 +255,7 @@ class AttentionWrapper(_memory.MemoryReader):
         )
         return attention if self._output_attention else output, next_state
 
-    def _item_or_tuple(self, items: Sequence[Any]) -> Any:
+    def _item_or_tuple(self, items: Sequence[object]) -> Any:
         return tuple(items) if self._is_multi else items[0]
 
     def _split(self, field: Any) -> list[Any]:
@@ -337,7 +337,7 @@ class InitialAttentionState(nested_layer.NestedLayer):
         return cls(**_config.revive(config, "wrapper", custom_objects=custom_objects))
 
 
-def _as_list(value: Any) -> list[Any]:
+def _as_list(value: object) -> list[Any]:
     return list(value) if isinstance(value, (list, tuple, np.ndarray)) else [value]
 
 
