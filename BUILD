@@ -6,7 +6,6 @@ package(default_visibility = ["//visibility:public"])
 exports_files([
     "CHANGELOG.md",
     "CONTRIBUTING.md",
-    "mkdocs.yml",
     "pyproject.toml",
 ])
 

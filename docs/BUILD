@@ -7,7 +7,6 @@ pytest_test(
         "//:CONTRIBUTING.md",
         "//:cpu_wheel",
         "//:metadata",
-        "//:mkdocs.yml",
         "//custom_ops/image/hsv_in_yiq:sources",
         "//tensorflow_addons:tests/contract/color_rows.py",
         "//tensorflow_addons:tests/contract/converter_limits.py",

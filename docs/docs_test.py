@@ -1,5 +1,4 @@
 import inspect
-import operator
 import os
 import re
 import runpy
@@ -15,7 +14,7 @@ import pytest
 import tensorflow as tf
 
 import tensorflow_addons as tfa
-from tools.docs import site_hooks, support_table
+from tools.docs import site, support_table, symbols
 
 PAGES = [Path("README.md"), Path("CONTRIBUTING.md"), *sorted(Path("docs").glob("*.md"))]
 NOTEBOOKS = sorted(Path("docs/notebooks").glob("*.ipynb"))
@@ -95,12 +94,56 @@ def test_the_excerpts_of_adding_an_op_are_in_their_files():
         assert re.search(".*".join(map(re.escape, parts)), Path(path).read_text(), re.DOTALL), path
 
 
-def test_the_site_builds_in_strict_mode_with_every_export(tmp_path):
-    command = [sys.executable, "-m", "mkdocs", "build", "--site-dir", tmp_path]
+@pytest.fixture(scope="module")
+def built_site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    command = [sys.executable, "-m", "tools.docs.site", folder]
     subprocess.run(command, env={**os.environ, "RUN_NOTEBOOKS": "false"}, check=True)
-    for name in site_hooks.MODULES:
-        page = (tmp_path / f"reference/{name}.html").read_text("utf-8")
-        module = operator.attrgetter(name)(tfa)
-        exports = [n for n in module.__all__ if not inspect.ismodule(getattr(module, n))]
-        assert not [n for n in exports if f'id="tensorflow_addons.{name}.{n}"' not in page]
-    assert "grid_sample" in (tmp_path / "search/search_index.json").read_text()
+    return folder
+
+
+def test_every_export_has_a_page_that_leads_to_its_source(built_site):
+    paths = ["tfa.register_all", "tfa.optimizers.utils.fit_bn"]
+    for area in symbols.areas()[1:]:
+        paths += [f"{area}.{name}" for name in getattr(symbols.find(area), "__all__", ())]
+    assert len(paths) > 196
+    for path in paths:
+        value = symbols.find(path)
+        if inspect.ismodule(value):
+            continue
+        page = (built_site / f"reference/{path}.html").read_text("utf-8")
+        assert f'id="{path}"' in page
+        if symbols.is_ours(value):
+            file, name = re.search(r'href="\.\./(_modules/[^"]+)#(\w+)"', page).groups()
+            assert path.endswith(name) and f'id="{name}"' in (built_site / file).read_text("utf-8")
+
+
+def test_a_class_shows_the_arguments_that_another_describes(built_site):
+    for path, text in [
+        ("metrics.SpearmansRank", "Lower targets count as this one."),
+        ("losses.PinballLoss", "A quantile in [0, 1]"),
+    ]:
+        assert text in (built_site / f"reference/tfa.{path}.html").read_text("utf-8")
+
+
+def test_guides_and_search_lead_to_the_reference(built_site):
+    guide = (built_site / "docs/optimizers.html").read_text("utf-8")
+    assert 'href="../reference/tfa.optimizers.utils.fit_bn.html#' in guide
+    assert re.search("Keras's <code[^>]*><span[^>]*>AdamW<", guide), "Theirs is not linked to ours."
+    assert '"grid_sample"' in (built_site / "searchindex.js").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    "pages, complaint",
+    [
+        ({"index": "# Home\n\n`tfa.image.rotate`"}, None),
+        ({"index": "# Home", "stray": "# Stray"}, "isn't included in any toctree"),
+        ({"index": "# Home\n\n`tfa.image.rotato`"}, "does not exist"),
+        ({"index": "# Home\n\n[Gone](#gone)"}, "not found"),
+    ],
+)
+def test_the_build_is_strict(pages, complaint, tmp_path, capsys):
+    for name, text in pages.items():
+        (tmp_path / f"{name}.md").write_text(text)
+    assert bool(site.render(tmp_path, tmp_path / "site")) == bool(complaint)
+    assert (complaint or "") in capsys.readouterr().err

@@ -1,33 +1,105 @@
-"""Adapts what Griffe reads from the source, for the API reference."""
+"""Writes the API reference as MyST Markdown: a page for each area, and one for each symbol."""
 
-import re
+import inspect
+from collections.abc import Iterator, Mapping
+from typing import cast
 
-import griffe
+from tools.docs import docstrings, symbols
+from tools.docs.docstrings import Docstring
+from tools.docs.symbols import Symbol
 
-_EXAMPLE = re.compile(r"^>>> .*(?:\n.+)*", re.MULTILINE)
-
-
-class DoctestFences(griffe.Extension):
-    """Shows the docstrings' examples as code, which Markdown would take for nested quotations."""
-
-    def on_instance(self, *, obj: griffe.Object, **kwargs: object) -> None:
-        if obj.docstring:
-            obj.docstring.value = _EXAMPLE.sub(r"```pycon\n\g<0>\n```", obj.docstring.value)
+_HEADINGS = {"class": "Classes", "function": "Functions", "data": "Values"}
 
 
-class FunctionsBeforeModules(griffe.Extension):
-    """Makes `activations.mish` the function, as it is at run time, and not its module."""
+def pages(guides: Mapping[str, str]) -> dict[str, str]:
+    """The text of each page by its name, given that of each guide by its path in the site."""
+    mentions = {path: set(symbols.mentioned_in(text)) for path, text in guides.items()}
+    found = {area: _join(_area_page(area)) for area in symbols.areas()}
+    for symbol in symbols.everything():
+        users = [path for path, mentioned in mentions.items() if symbol in mentioned]
+        found[symbol.path] = _join(_symbol_page(symbol, users))
+    return found
 
-    def on_package(self, *, pkg: griffe.Module, **kwargs: object) -> None:
-        for area in pkg.modules.values():
-            shadowed = {
-                name: area[name][name]
-                for name, source in area.imports.items()
-                if source == f"{area.path}.{name}.{name}"
-            }
-            for member in area.members.values():
-                # Others that come from those modules must be found while the modules are there.
-                if isinstance(member, griffe.Alias) and member.is_exported:
-                    member.resolve_target()
-            for name, function in shadowed.items():
-                area.members[name] = griffe.Alias(name, function, parent=area)
+
+def _join(blocks: Iterator[str]) -> str:
+    return "\n\n".join(blocks) + "\n"
+
+
+def _docstring(symbol: Symbol) -> Docstring:
+    return _definition(symbol)[1] if symbol.kind == "data" else Docstring.of(symbol.value.__doc__)
+
+
+def _definition(symbol: Symbol) -> tuple[str, Docstring]:
+    module = symbols.find(symbol.module)
+    assert inspect.ismodule(module)
+    return docstrings.definition_of(module, symbol.name)
+
+
+def _area_page(area: str) -> Iterator[str]:
+    yield f"# {area}"
+    yield f"```{{py:module}} {area}\n```"
+    yield Docstring.of(symbols.find(area).__doc__).prose
+    for kind, heading in _HEADINGS.items():
+        rows = [_row(s) for s in symbols.everything() if (s.area, s.kind) == (area, kind)]
+        if rows:
+            yield f"## {heading}"
+            yield "\n".join(
+                ["```{container} symbols", "| Name | Summary |", "|---|---|", *rows, "```"]
+            )
+
+
+def _row(symbol: Symbol) -> str:
+    summary = _docstring(symbol).summary.replace("|", r"\|")
+    return f"| [`{symbol.name}`]({symbol.path}.md) | {summary} |"
+
+
+def _symbol_page(symbol: Symbol, guides: list[str]) -> Iterator[str]:
+    # Its area's page leads here. In the sidebar of every page, the symbols would bury the guides.
+    yield "---\norphan: true\n---"
+    yield f"# {symbol.name}"
+    links = ", ".join(f"[](/{path})" for path in guides)
+    yield f"In [`{symbol.area}`]({symbol.area}.md)." + (f" Guides: {links}." if guides else "")
+    value, docstring = symbol.value, _docstring(symbol)
+    signature = docstrings.signature_of(value) if symbol.kind != "data" and callable(value) else ""
+    yield f"``````{{py:{symbol.kind}}} {symbol.name}{signature}\n:module: {symbol.module}"
+    if symbol.kind == "class":
+        yield from _class(cast(type, value), docstring)
+    else:
+        yield from _description(docstring, docstring.entries("Args"))
+    if symbol.kind == "data":
+        yield f"```python\n{_definition(symbol)[0]}\n```"
+    yield "``````"
+
+
+def _class(cls: type, docstring: Docstring) -> Iterator[str]:
+    yield from _description(docstring, docstrings.arguments_of(cls))
+    members = docstrings.members_of(cls)
+    if members:
+        yield "```{rubric} Methods and properties\n```"
+    for name, (member, text) in members.items():
+        if isinstance(member, property):
+            yield f"`````{{py:property}} {name}"
+        else:
+            signature = docstrings.signature_of(docstrings.function_of(member))
+            is_bound = not isinstance(member, (classmethod, staticmethod))
+            option = "" if is_bound else f"\n:{type(member).__name__}:"
+            yield f"`````{{py:method}} {name}{signature}{option}"
+        yield from _description(text, text.entries("Args"))
+        yield "`````"
+
+
+def _description(docstring: Docstring, arguments: dict[str, str]) -> Iterator[str]:
+    yield docstring.prose
+    sections = {
+        "Arguments": _definitions(arguments),
+        "Attributes": _definitions(docstring.entries("Attributes")),
+        "Returns": docstring.sections.get("Returns"),
+        "Raises": _definitions(docstring.entries("Raises")),
+    }
+    for title, body in sections.items():
+        if body:
+            yield f"```{{rubric}} {title}\n```\n\n{body}"
+
+
+def _definitions(entries: dict[str, str]) -> str:
+    return "\n\n".join(f"`{name}`\n: {text}" for name, text in entries.items())

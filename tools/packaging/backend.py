@@ -26,7 +26,7 @@ Settings = dict[str, str]
 
 _SOURCES = (
     ".bazelignore .bazelrc .bazelversion .clang-format BUILD CHANGELOG.md CONTRIBUTING.md LICENSE "
-    "README.md WORKSPACE configure.py mkdocs.yml pyproject.toml "
+    "README.md WORKSPACE configure.py pyproject.toml "
     "custom_ops docs tensorflow_addons third_party tools"
 )
 
