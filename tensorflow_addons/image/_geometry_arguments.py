@@ -2,8 +2,8 @@
 
 import functools
 import operator
-from collections.abc import Callable, Sequence
-from typing import TypeAlias, TypeVar, cast
+from collections.abc import Sequence
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 import tensorflow as tf
@@ -20,22 +20,6 @@ LONGEST_SIDE = 1 << 24
 Shaped: TypeAlias = tf.Tensor | tf.TensorShape
 SameKind = TypeVar("SameKind", tf.Tensor, tf.TensorShape)
 _UNKNOWN = -1
-
-_Function = TypeVar("_Function", bound=Callable[..., object])
-
-
-def without_autograph(function: _Function) -> _Function:
-    """Nothing here branches on a tensor, and converting it would add seconds to the first trace."""
-    unconverted = tf.autograph.experimental.do_not_convert(function)
-
-    # This copies AutoGraph's mark, and spares an eager call its bookkeeping.
-    @functools.wraps(unconverted)
-    def call(*args: object, **kwargs: object) -> object:
-        return (function if tf_private.executing_eagerly() else unconverted)(*args, **kwargs)
-
-    # The type of that dict keeps a `tf.function` from copying attributes over its own methods.
-    call.__dict__ = type(vars(function))(vars(call))
-    return cast(_Function, call)
 
 
 def coordinate_dtype(image: tf.Tensor) -> tf.DType:

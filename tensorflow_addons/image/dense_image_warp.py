@@ -11,7 +11,6 @@ from tensorflow_addons.image._geometry import resampler_op
 from tensorflow_addons.utils.types import TensorLike
 
 
-@arguments.without_autograph
 @accepts_keras_tensors
 def interpolate_bilinear(
     grid: TensorLike, query_points: TensorLike, indexing: str = "ij", name: str | None = None
@@ -42,7 +41,6 @@ def interpolate_bilinear(
         return resampler_op.interpolate_bilinear(images, points, indexing)
 
 
-@arguments.without_autograph
 @accepts_keras_tensors
 def dense_image_warp(image: TensorLike, flow: TensorLike, name: str | None = None) -> tf.Tensor:
     """Moves the content of images along a flow field; differentiable in both.

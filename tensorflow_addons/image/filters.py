@@ -8,13 +8,11 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _intensity, _single_op
 from tensorflow_addons.image._filters import filter_window, median_filter_op, separable_filter_op
-from tensorflow_addons.image._geometry_arguments import without_autograph
 from tensorflow_addons.utils.types import TensorLike
 
 __all__ = ["gaussian_filter2d", "mean_filter2d", "median_filter2d"]
 
 
-@without_autograph
 @accepts_keras_tensors
 def gaussian_filter2d(
     image: TensorLike,
@@ -54,7 +52,6 @@ def gaussian_filter2d(
         return _linear_filter(blur, image, constant_values)
 
 
-@without_autograph
 @accepts_keras_tensors
 def mean_filter2d(
     image: TensorLike,
@@ -89,7 +86,6 @@ def mean_filter2d(
         return _linear_filter(average, image, constant_values)
 
 
-@without_autograph
 @accepts_keras_tensors
 def median_filter2d(
     image: TensorLike,

@@ -9,7 +9,6 @@ from tensorflow_addons.image._geometry import spline
 from tensorflow_addons.utils.types import FloatTensorLike, TensorLike
 
 
-@arguments.without_autograph
 @accepts_keras_tensors
 def interpolate_spline(
     train_points: TensorLike,

@@ -10,7 +10,6 @@ from tensorflow_addons.image._geometry import resampler_op
 from tensorflow_addons.utils.types import TensorLike
 
 
-@arguments.without_autograph
 @accepts_keras_tensors
 def resampler(data: TensorLike, warp: TensorLike, name: str | None = None) -> tf.Tensor:
     """Samples images bilinearly at any points; differentiable in both arguments.

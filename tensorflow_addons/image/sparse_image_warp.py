@@ -19,7 +19,6 @@ __all__ = ["dense_image_warp", "interpolate_spline", "sparse_image_warp"]
 _SOURCE, _DESTINATION = "source_control_point_locations", "dest_control_point_locations"
 
 
-@arguments.without_autograph
 @accepts_keras_tensors
 def sparse_image_warp(
     image: TensorLike,

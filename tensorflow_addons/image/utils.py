@@ -17,7 +17,6 @@ def get_ndims(image: TensorLike) -> int | tf.Tensor:
     return _ranks.rank_of(image if hasattr(image, "shape") else checks.as_tensor(image, "image"))
 
 
-@arguments.without_autograph
 @accepts_keras_tensors
 def to_4D_image(image: TensorLike) -> tf.Tensor:
     """Adds the axes that `image` lacks of `[batch, height, width, channels]`.
@@ -35,7 +34,6 @@ def to_4D_image(image: TensorLike) -> tf.Tensor:
     return _ranks.to_batch(checks.as_tensor(image, "image"), "image")
 
 
-@arguments.without_autograph
 @accepts_keras_tensors
 def from_4D_image(image: TensorLike, ndims: int | tf.Tensor) -> tf.Tensor:
     """Undoes `to_4D_image`.
@@ -62,7 +60,6 @@ def from_4D_image(image: TensorLike, ndims: int | tf.Tensor) -> tf.Tensor:
     return _ranks.from_batch(tensor, int(rank))
 
 
-@arguments.without_autograph
 @accepts_keras_tensors
 def wrap(image: TensorLike) -> tf.Tensor:
     """Appends a channel of ones, which a transform turns to zero where it leaves a pixel empty.
@@ -78,7 +75,6 @@ def wrap(image: TensorLike) -> tf.Tensor:
     return tf.concat([tensor, marker], -1)
 
 
-@arguments.without_autograph
 @accepts_keras_tensors
 def unwrap(image: TensorLike, replace: TensorLike) -> tf.Tensor:
     """Drops the channel that `wrap` added, and paints the pixels where it is no longer one.

@@ -118,7 +118,8 @@ def test_metadata_and_source_distribution(tmp_path, monkeypatch):
     }
     assert "Classifier: Typing :: Typed" in lines
     required = [line for line in lines if line.startswith("Requires-Dist") and "extra" not in line]
-    assert required == [f"Requires-Dist: {r}" for r in ("keras>=3.12", "numpy", "tensorflow>=2.16")]
+    wanted = "keras>=3.12", "numpy", "tensorflow>=2.16", "typing_extensions>=4.10"
+    assert required == [f"Requires-Dist: {r}" for r in wanted]
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,9 @@ def accepts_keras_tensors(function: _Function) -> _Function:
     key = _key_of(function)
     guarded = _FUNCTIONS[key] = selections.exact_in_onnx(checks.guarded(function))
 
-    @functools.wraps(function)
+    # This copies AutoGraph's mark, which spares the first trace a conversion. `do_not_convert`
+    # itself would slow every eager call.
+    @functools.wraps(tf.autograph.experimental.do_not_convert(function))
     def wrapper(*args: object, **kwargs: object) -> Any:
         if len(args) == 1 and not kwargs and tf_private.is_eager_call_on(args[0]):
             return function(args[0])

@@ -4,14 +4,12 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
-from tensorflow_addons.image import _geometry_arguments as arguments
 from tensorflow_addons.image import _single_op
 from tensorflow_addons.image._boxes import box_arguments, crop_and_resize_op
 from tensorflow_addons.utils.keras_utils import is_tensor_or_variable
 from tensorflow_addons.utils.types import TensorLike
 
 
-@arguments.without_autograph
 @accepts_keras_tensors
 def crop_and_resize(
     image: TensorLike,

@@ -16,7 +16,6 @@ from tensorflow_addons.utils.types import TensorLike
 _FLOAT32 = np.finfo("float32")
 
 
-@arguments.without_autograph
 @accepts_keras_tensors
 def roi_align(
     images: TensorLike,

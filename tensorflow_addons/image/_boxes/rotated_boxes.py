@@ -13,7 +13,6 @@ from tensorflow_addons.image._boxes import box_arguments, rotated_boxes_op
 from tensorflow_addons.utils.types import TensorLike
 
 
-@arguments.without_autograph
 @accepts_keras_tensors
 def rotated_iou(boxes1: TensorLike, boxes2: TensorLike, name: str | None = None) -> tf.Tensor:
     """The intersection over union of each of `boxes1` with each of `boxes2`; differentiable.
@@ -45,7 +44,6 @@ def rotated_iou(boxes1: TensorLike, boxes2: TensorLike, name: str | None = None)
         return iou
 
 
-@arguments.without_autograph
 @accepts_keras_tensors
 def rotated_non_max_suppression(
     boxes: TensorLike,

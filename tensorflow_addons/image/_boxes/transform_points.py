@@ -8,7 +8,6 @@ from tensorflow_addons.image import _geometry_arguments as arguments
 from tensorflow_addons.utils.types import TensorLike
 
 
-@arguments.without_autograph
 @accepts_keras_tensors
 def transform_points(
     points: TensorLike, transforms: TensorLike, name: str | None = None

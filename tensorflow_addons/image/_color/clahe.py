@@ -8,13 +8,11 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops import constants
-from tensorflow_addons.image import _geometry_arguments as arguments
 from tensorflow_addons.image import _intensity
 from tensorflow_addons.image._color import clahe_op
 from tensorflow_addons.utils.types import TensorLike
 
 
-@arguments.without_autograph
 @accepts_keras_tensors
 def clahe(
     images: TensorLike,

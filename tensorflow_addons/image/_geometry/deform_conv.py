@@ -19,7 +19,6 @@ from tensorflow_addons.utils.types import TensorLike
 _COLUMNS = 1 << 24
 
 
-@arguments.without_autograph
 @accepts_keras_tensors
 def deform_conv2d(
     images: TensorLike,

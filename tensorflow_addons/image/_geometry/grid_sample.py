@@ -13,7 +13,6 @@ from tensorflow_addons.image._select import rounded
 from tensorflow_addons.utils.types import TensorLike
 
 
-@arguments.without_autograph
 @accepts_keras_tensors
 def grid_sample(
     images: TensorLike,
@@ -59,7 +58,6 @@ def grid_sample(
         return output > 0.5 if given.dtype.is_bool else _intensity.narrow(output, given.dtype)
 
 
-@arguments.without_autograph
 @accepts_keras_tensors
 def affine_grid(
     theta: TensorLike, size: TensorLike, align_corners: bool = False, name: str | None = None

@@ -18,7 +18,6 @@ from tensorflow_addons.utils.types import TensorLike
 _FILL_MODES = ("constant", "nearest", "reflect", "wrap", "wrap_unblended")
 
 
-@arguments.without_autograph
 @accepts_keras_tensors
 def transform(
     images: TensorLike,
@@ -60,7 +59,6 @@ def transform(
     )
 
 
-@arguments.without_autograph
 @accepts_keras_tensors
 def rotate(
     images: TensorLike,
@@ -89,7 +87,6 @@ def rotate(
     return _move("rotate", images, angles, fill_value, interpolation, fill_mode, name)
 
 
-@arguments.without_autograph
 @accepts_keras_tensors
 def translate(
     images: TensorLike,
@@ -118,7 +115,6 @@ def translate(
     return _move("translate", images, translations, fill_value, interpolation, fill_mode, name)
 
 
-@arguments.without_autograph
 @accepts_keras_tensors
 def translate_xy(image: TensorLike, translate_to: TensorLike, replace: TensorLike) -> tf.Tensor:
     """Moves an image right by `dx` and down by `dy`, to the nearest pixel.
@@ -134,7 +130,6 @@ def translate_xy(image: TensorLike, translate_to: TensorLike, replace: TensorLik
     return _move("translate_xy", image, translate_to, replace)
 
 
-@arguments.without_autograph
 @accepts_keras_tensors
 def shear_x(image: TensorLike, level: TensorLike, replace: TensorLike) -> tf.Tensor:
     """Moves row `y` to the left by `level * y` pixels, to the nearest pixel.
@@ -153,7 +148,6 @@ def shear_x(image: TensorLike, level: TensorLike, replace: TensorLike) -> tf.Ten
     return _move("shear_x", image, level, replace)
 
 
-@arguments.without_autograph
 @accepts_keras_tensors
 def shear_y(image: TensorLike, level: TensorLike, replace: TensorLike) -> tf.Tensor:
     """Moves column `x` up by `level * x` pixels, to the nearest pixel.

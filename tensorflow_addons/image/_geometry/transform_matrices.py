@@ -11,7 +11,6 @@ from tensorflow_addons.image._geometry import transform_py
 from tensorflow_addons.utils.types import TensorLike
 
 
-@arguments.without_autograph
 @accepts_keras_tensors
 def flat_transforms_to_matrices(transforms: TensorLike, name: str | None = None) -> tf.Tensor:
     """Completes transforms to 3x3 matrices, which map output points to input points.
@@ -32,7 +31,6 @@ def flat_transforms_to_matrices(transforms: TensorLike, name: str | None = None)
         return tf.reshape(tf.concat([flat, tf.ones_like(flat[:, :1])], 1), [-1, 3, 3])
 
 
-@arguments.without_autograph
 @accepts_keras_tensors
 def matrices_to_flat_transforms(
     transform_matrices: TensorLike, name: str | None = None
@@ -60,7 +58,6 @@ def matrices_to_flat_transforms(
         return flat[:, :8] / flat[:, 8:]
 
 
-@arguments.without_autograph
 @accepts_keras_tensors
 def compose_transforms(transforms: Sequence[TensorLike], name: str | None = None) -> tf.Tensor:
     """Combines transforms into one that acts as they do in order, but interpolates only once.
@@ -92,7 +89,6 @@ def compose_transforms(transforms: Sequence[TensorLike], name: str | None = None
         return matrices_to_flat_transforms(product)
 
 
-@arguments.without_autograph
 @accepts_keras_tensors
 def angles_to_projective_transforms(
     angles: TensorLike, image_height: TensorLike, image_width: TensorLike, name: str | None = None
@@ -119,7 +115,6 @@ def angles_to_projective_transforms(
         )
 
 
-@arguments.without_autograph
 @accepts_keras_tensors
 def translations_to_projective_transforms(
     translations: TensorLike, name: str | None = None

@@ -9,7 +9,6 @@ from tensorflow_addons._runtime.ops import constants, custom_calls
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
 from tensorflow_addons.image import _single_op
-from tensorflow_addons.image._geometry_arguments import without_autograph
 from tensorflow_addons.image._masks import connected_components_py
 from tensorflow_addons.utils.types import TensorLike
 
@@ -22,7 +21,6 @@ _LIBRARY = Library("image", "connected_components", dict.fromkeys(_OP_TYPES, cus
 MASK_DTYPES = (*checks.FLOATS, tf.uint8, tf.int8, tf.uint16, tf.int16, tf.int32, tf.int64, tf.bool)
 
 
-@without_autograph
 @accepts_keras_tensors
 def connected_components(
     images: TensorLike, name: str | None = None, connectivity: int = 1
@@ -57,7 +55,6 @@ def connected_components(
         return OP(pixels, _as_connectivity(connectivity, pixels))
 
 
-@without_autograph
 @accepts_keras_tensors
 def remove_small_components(
     images: TensorLike, min_size: TensorLike, connectivity: int = 1, name: str | None = None
@@ -83,7 +80,6 @@ def remove_small_components(
         return _single_op.run(REMOVE_SMALL, _check_known_min_size, *arguments)
 
 
-@without_autograph
 @accepts_keras_tensors
 def largest_component(
     images: TensorLike, connectivity: int = 1, name: str | None = None

@@ -9,7 +9,6 @@ from tensorflow_addons._runtime.ops import custom_calls
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
 from tensorflow_addons.image import _intensity, _single_op
-from tensorflow_addons.image._geometry_arguments import without_autograph
 from tensorflow_addons.image._masks import distance_transform_py
 from tensorflow_addons.image._masks.connected_components_op import MASK_DTYPES
 from tensorflow_addons.utils.types import AcceptableDTypes, TensorLike
@@ -19,7 +18,6 @@ _LIBRARY = Library(
 )
 
 
-@without_autograph
 @accepts_keras_tensors
 def euclidean_dist_transform(
     images: TensorLike,

@@ -15,7 +15,6 @@ from tensorflow_addons.image._filters.separable_filter_op import gaussian_filter
 from tensorflow_addons.utils.types import TensorLike
 
 
-@arguments.without_autograph
 @accepts_keras_tensors
 def gaussian_filter3d(
     volumes: TensorLike,

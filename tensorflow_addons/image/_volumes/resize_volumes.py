@@ -16,7 +16,6 @@ from tensorflow_addons.image._geometry.transform import transform
 from tensorflow_addons.utils.types import TensorLike
 
 
-@arguments.without_autograph
 @accepts_keras_tensors
 def resize_volumes(
     volumes: TensorLike, size: TensorLike, method: str = "trilinear", name: str | None = None
