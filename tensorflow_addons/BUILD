@@ -1,5 +1,5 @@
 load("//tools:packaging/package.bzl", "installed_libraries")
-load("//tools:pytest.bzl", "pytest_on_both_kerases")
+load("//tools:pytest.bzl", "pytest_on_both_kerases", "pytest_test")
 
 package(default_visibility = ["//visibility:public"])
 
@@ -48,9 +48,20 @@ TEST_FILES = ["conftest.py"] + glob(
     for area in [path.split("/")[0] for path in glob(["*/tests/__init__.py"])]
 ]
 
-pytest_on_both_kerases(
-    name = "contract",
+# As one process, the contract suite would end long after all others.
+[
+    pytest_test(
+        name = "contract_" + path.split("/")[-1].removesuffix(".py"),
+        data = TEST_FILES,
+        paths = ["tensorflow_addons/" + path],
+    )
+    for path in glob(["tests/contract/*_test.py"])
+]
+
+pytest_test(
+    name = "contract_tf_keras_test",
     data = TEST_FILES,
+    legacy_keras = "1",
     paths = ["tensorflow_addons/tests/contract"],
 )
 

@@ -4,7 +4,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime.ops import tf_private
 from tensorflow_addons._runtime.ops.dispatch import OPS, Op
-from tensorflow_addons.tests.contract.converter_limits import UNSERVED
+from tensorflow_addons.tests.contract.converter_limits import OPSETS, UNSERVED
 
 _INTRODUCTION = """\
 # Support table
@@ -46,6 +46,7 @@ def _row(op: Op) -> str:
     dtypes = ", ".join(sorted(dtype.name for dtype in _registered_dtypes(op)))
     lacks = [UNSERVED[converter].get(op.name) for converter in ("TFLite", "ONNX")]
     converts = " | ".join(f"no: {what}" if what else "yes" for what in lacks)
+    converts += f", from opset {OPSETS[op.name]}" if op.name in OPSETS else ""
     return f"| `{op.name}` | `{op.op_type}` | {cuda} | {op.xla.value} | {converts} | {dtypes} |\n"
 
 

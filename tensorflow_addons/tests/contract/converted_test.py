@@ -10,7 +10,7 @@ import tensorflow_addons as tfa
 from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 from tensorflow_addons.tests import support
 from tensorflow_addons.tests.contract import compare
-from tensorflow_addons.tests.contract.converter_limits import UNSERVED
+from tensorflow_addons.tests.contract.converter_limits import OPSETS, UNSERVED
 from tensorflow_addons.tests.contract.converters import CONVERTERS, converted, run_onnx, run_tflite
 from tensorflow_addons.tests.contract.row import all_rows, first_row_of_each_op
 
@@ -32,8 +32,9 @@ def cases():
 @pytest.mark.parametrize("row, batch", cases())
 def test_an_op_is_right_or_refused(row, batch, converter):
     inputs = row.tensors()
+    batched = row.batched if batch == "unknown" else ()
     try:
-        outputs = converted(converter, row.call, inputs, row.batched if batch == "unknown" else ())
+        outputs = converted(converter, row.call, inputs, batched, OPSETS.get(row.op_name))
     except Exception as error:
         if row.op_name not in UNSERVED[converter]:
             raise

@@ -18,3 +18,5 @@ UNSERVED = {
         "text.parse_time": "strings",
     },
 }
+# Those that need a later opset than tf2onnx takes by default.
+OPSETS = {"image.roi_align": 16}

@@ -19,20 +19,20 @@ def run_onnx(model, *arrays):
     return session.run(None, dict(zip([x.name for x in session.get_inputs()], arrays, strict=True)))
 
 
-def _to_tflite(function, specs):
+def _to_tflite(function, specs, opset):
     signature = function.get_concrete_function(*specs)
     return tf.lite.TFLiteConverter.from_concrete_functions([signature], tf.Module()).convert()
 
 
-def _to_onnx(function, specs):
-    model, _ = pytest.importorskip("tf2onnx").convert.from_function(function, specs)
+def _to_onnx(function, specs, opset):
+    model, _ = pytest.importorskip("tf2onnx").convert.from_function(function, specs, opset)
     return model.SerializeToString()
 
 
 CONVERTERS = {"TFLite": (_to_tflite, run_tflite), "ONNX": (_to_onnx, run_onnx)}
 
 
-def converted(converter, function, inputs, batched=()):
+def converted(converter, function, inputs, batched=(), opset=None):
     """The results for `inputs`. The converter is not told the first size of those in `batched`."""
     arrays = [np.asarray(x) for x in inputs]
     specs = [
@@ -40,4 +40,6 @@ def converted(converter, function, inputs, batched=()):
         for i, x in enumerate(map(tf.convert_to_tensor, inputs))
     ]
     convert, run = CONVERTERS[converter]
-    return run(convert(tf.function(lambda *x: function(*x), autograph=False), specs), *arrays)
+    return run(
+        convert(tf.function(lambda *x: function(*x), autograph=False), specs, opset), *arrays
+    )

@@ -33,6 +33,13 @@ WAYS = {
 }
 
 
+def kind_in_ci(row, way, kind):
+    """Each op in one quick way. The others take up to a minute for an op with loops."""
+    if way not in ("inside XLA", "of a gradient"):
+        return row.op_name
+    return (way, kind) if row.op_name == "image.resampler" else None
+
+
 @sampled.cases(
     "row, way, kind",
     [
@@ -42,7 +49,7 @@ WAYS = {
         for kind in ("native", "python")
         if row.differentiable and (way != "inside XLA" or row.op.xla is Xla.KERNEL)
     ],
-    kind=lambda row, way, kind: (row.op_name, kind),
+    kind=kind_in_ci,
 )
 def test_slope(row, way, kind):
     with support.only(kind):

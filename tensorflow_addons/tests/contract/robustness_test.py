@@ -41,7 +41,7 @@ def allocated_bytes():
 
 
 @pytest.mark.parametrize("calls", [3000, pytest.param(100_000, marks=pytest.mark.exhaustive)])
-@sampled.cases("row", zip(ONE_ROW_PER_OP), kind=lambda row: id(row.op.library))
+@sampled.cases("row", zip(ONE_ROW_PER_OP), kind=lambda row: row.op_name.split(".")[0])
 def test_repeated_calls_leak_nothing(row, calls):
     # Without this, Grappler would lift the unchanging call out of the loop.
     before_options = tf.config.optimizer.get_experimental_options()
