@@ -10,7 +10,7 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import Size
 from tensorflow_addons._runtime.ops import gradients, loops, tf_private
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
-from tensorflow_addons.image._geometry_arguments import known_sizes
+from tensorflow_addons.image._geometry_arguments import greater, known_sizes, lesser
 
 # How many numbers the work on one band may hold at once.
 _SCRATCH = 1 << 22
@@ -45,20 +45,15 @@ class Spec(NamedTuple):
         return tf.TensorShape(known_sizes(self.sizes))
 
 
-def spec_of(sizes: Sequence[Size], dtype: tf.DType) -> Spec:
-    """Describes a result."""
-    return Spec(sizes, dtype)
-
-
 def thickness(size: Size, costs: Sequence[Size], batch: Size) -> Size:
     """How many of `size` lines go in a band, if each image's line takes the product of `costs`."""
     lines: Size = _SCRATCH
     for cost in costs if tf.is_tensor(batch) else [*costs, batch]:
-        lines //= _greater(cost, 1)
+        lines //= greater(cost, 1)
     if tf.is_tensor(batch):
         # XLA must know the thickness, and the size of the batch may depend on the data.
-        lines = _lesser(lines, _greater(lines // 64, (size + 15) // 16))
-    return _greater(_lesser(lines, size), 1)
+        lines = lesser(lines, greater(lines // 64, (size + 15) // 16))
+    return greater(lesser(lines, size), 1)
 
 
 def images_in_a_band(images: tf.Tensor, costs: Sequence[Size], scratch: int) -> Size | None:
@@ -71,9 +66,9 @@ def images_in_a_band(images: tf.Tensor, costs: Sequence[Size], scratch: int) -> 
         return None
     most: Size = scratch
     for cost in costs:
-        most //= _greater(cost, 1)
-    count = _greater(-(-batch // _greater(most, 1)), 1)
-    step = _greater(-(-batch // count), 1)
+        most //= greater(cost, 1)
+    count = greater(-(-batch // greater(most, 1)), 1)
+    step = greater(-(-batch // count), 1)
     return None if is_one_band(batch, step) else step
 
 
@@ -157,7 +152,7 @@ def _sweep(
     In a graph all bands are equally thick, so the last may repeat a line: `is_new` is false there.
     """
     lines = checks.dims(tensors[0])[axis]
-    size = _greater(lines - overlap, 0)
+    size = greater(lines - overlap, 0)
 
     def run(is_new: tf.Tensor | None, bands: list, totals: list) -> tuple[list, list]:
         results = list(function(is_new, *bands))
@@ -172,10 +167,10 @@ def _sweep(
             parts.append(results)
         return [*(tf.concat(list(part), axis) for part in zip(*parts, strict=True)), *totals]
 
-    count = _greater((size + step - 1) // step, 1)
-    offsets = tf.range(_lesser(step + overlap, lines))
+    count = greater((size + step - 1) // step, 1)
+    offsets = tf.range(lesser(step + overlap, lines))
     items = [
-        Spec([*spec.sizes[:axis], _lesser(step, size), *spec.sizes[axis + 1 :]], spec.dtype)
+        Spec([*spec.sizes[:axis], lesser(step, size), *spec.sizes[axis + 1 :]], spec.dtype)
         for spec in specs
     ]
     if loops.may_be_converted():
@@ -213,11 +208,3 @@ def _join(stack: tf.Tensor, axis: int, count: Size, size: Size) -> tf.Tensor:
 
 def _cut(tensor: tf.Tensor, axis: int, start: int, stop: Size) -> tf.Tensor:
     return tensor[(*[slice(None)] * axis, slice(start, stop))]
-
-
-def _lesser(a: Size, b: Size) -> Size:
-    return tf.minimum(a, b) if tf.is_tensor(a) or tf.is_tensor(b) else min(a, b)
-
-
-def _greater(a: Size, b: Size) -> Size:
-    return tf.maximum(a, b) if tf.is_tensor(a) or tf.is_tensor(b) else max(a, b)

@@ -204,3 +204,13 @@ def require_batches_agree(a: tf.Tensor, b: tf.Tensor, subject: str) -> None:
     first, second = size(a, 0), size(b, 0)
     agree = either(same(first, second), same(first, 1), same(second, 1))
     checks.require(agree, f"{subject} must agree in batch size, got", first, "and", second)
+
+
+def lesser(a: Size, b: Size) -> Size:
+    """An int if both are."""
+    return tf.minimum(a, b) if tf.is_tensor(a) or tf.is_tensor(b) else min(a, b)
+
+
+def greater(a: Size, b: Size) -> Size:
+    """An int if both are."""
+    return tf.maximum(a, b) if tf.is_tensor(a) or tf.is_tensor(b) else max(a, b)

@@ -79,7 +79,7 @@ def rotated_iou(boxes1: tf.Tensor, boxes2: tf.Tensor) -> tf.Tensor:
     )
     sizes = [examples, dims(first)[1], dims(second)[1]]
     step = _bands.thickness(sizes[1], [_PAIR_COST, sizes[2]], examples)
-    spec = _bands.spec_of(sizes, first.dtype)
+    spec = _bands.Spec(sizes, first.dtype)
     iou = _bands.map_differentiably(_matrices, [first], [second], spec, step)
     return _with_batch_axes(xla_padding.trimmed(iou, [batch, rows, columns]), axes)
 

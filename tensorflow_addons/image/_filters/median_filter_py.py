@@ -109,7 +109,7 @@ def _in_tiles(padded: tf.Tensor, window: tuple[int, int], of_floats: bool) -> li
     windows: Windows = (Stack if area > LARGEST_NETWORK else Slices)(window)
 
     def specs(height: checks.Size) -> list[_bands.Spec]:
-        return [_bands.spec_of([batch, height, width, channels], dtype) for dtype in dtypes]
+        return [_bands.Spec([batch, height, width, channels], dtype) for dtype in dtypes]
 
     def on_tile(tile: tf.Tensor) -> list[tf.Tensor]:
         if of_floats:

@@ -84,7 +84,7 @@ def deform_conv2d(
             return tf.expand_dims(convolve(*[tf.squeeze(x, 0) for x in parts[:3]], parts[3]), 0)
 
         whole = images, offsets, tf.cast(mask, dtype)
-        spec = _bands.spec_of([1, batch, rows, columns, dims(kernel)[3]], images.dtype)
+        spec = _bands.Spec([1, batch, rows, columns, dims(kernel)[3]], images.dtype)
         step = _bands.images_in_a_band(
             images, [rows, columns, *taps[1:], dims(images)[3]], _COLUMNS
         )

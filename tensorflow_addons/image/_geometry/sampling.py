@@ -72,7 +72,7 @@ def sample(
 
     step = _rows_in_a_band(coordinates[0])
     points = checks.dims(coordinates[0])[1:]
-    spec = _bands.spec_of([sizes[0], *points, checks.dims(images)[-1]], dtype)
+    spec = _bands.Spec([sizes[0], *points, checks.dims(images)[-1]], dtype)
     if step is None and images.dtype.is_floating:
         values = read(*coordinates, table)
     elif step is None:

@@ -95,7 +95,7 @@ def evaluate(
     step = _bands.thickness(size, [count, 32], batch)
     queries = queries if queries.dtype.is_floating else tf.cast(queries, tf.float64)
     shared = tf.cast(centres, tf.float64) - origin, weights
-    spec = _bands.spec_of([batch, size, checks.dims(weights)[2]], dtype)
+    spec = _bands.Spec([batch, size, checks.dims(weights)[2]], dtype)
     return _bands.map_differentiably(on_band, [queries], shared, spec, step)
 
 

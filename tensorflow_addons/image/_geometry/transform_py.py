@@ -59,7 +59,7 @@ def transform(
     wanted = sides if size is None else _output_sides.as_sides(size, 2, "output_shape")
     if size is not None:
         memory.require_fits([count, *wanted, channels], batch.dtype, "`output_shape`")
-    points = 0 if size is None else _lesser(*wanted)
+    points = 0 if size is None else arguments.lesser(*wanted)
     _check_shapes(batch, parameters, points, fill, motion)
 
     matrices = _matrices(options.motion, tf.stop_gradient(parameters), *sides)
@@ -117,10 +117,6 @@ def _check_shapes(
         checks.require(fits, message, given, "for a batch of", count)
     arguments.require_pixels(batch, points, motion.images)
     arguments.require_colour(fill, arguments.size(batch, 3), motion.fill)
-
-
-def _lesser(a: Size, b: Size) -> Size:
-    return tf.minimum(a, b) if tf.is_tensor(a) or tf.is_tensor(b) else min(a, b)
 
 
 def _matrices(motion: str, parameters: tf.Tensor, height: Size, width: Size) -> tf.Tensor:

@@ -152,7 +152,7 @@ def _in_bands(
     """Applies a function of `[batch, side, lines]` to some lines at a time."""
     batch, side, lines = checks.dims(values)
     step = _bands.thickness(lines, [side, 16], batch)
-    spec = _bands.spec_of([batch, side, lines], dtype)
+    spec = _bands.Spec([batch, side, lines], dtype)
     return _bands.map_bands(lambda band: [function(band)], [values], [spec], 2, step)[0]
 
 

@@ -154,7 +154,7 @@ def _sources(batch: tf.Tensor, window: Window, erodes: bool) -> tf.Tensor:
         return of_band(keys, places)[0]
     overlap = sum(window.margins[0])
     step = _bands.thickness(shape[1], shape[2:], shape[0]) + overlap
-    spec = _bands.spec_of(shape, dtype)
+    spec = _bands.Spec(shape, dtype)
     return _bands.map_bands(of_band, [keys, places], [spec], 1, step, overlap)[0]
 
 
