@@ -7,6 +7,7 @@ from typing import ClassVar
 
 import tensorflow as tf
 
+from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras.annotations import AnyOptimizer
 from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons._runtime.keras.dead_hooks import RefusesDeadHooks
@@ -43,8 +44,7 @@ class AverageModelCheckpoint(RefusesDeadHooks, ScopedModelCheckpoint):
     ) -> None:
         if update_weights not in (True, False):
             raise TypeError(f"`update_weights` must be a bool, got {update_weights!r:.200}.")
-        if mode not in ("auto", "min", "max"):
-            raise ValueError(f'`mode` must be "auto", "min" or "max", got {mode!r:.200}.')
+        layer_checks.choice(mode, "mode", ["auto", "min", "max"])
         for name in kwargs.keys() - self.keywords():
             raise TypeError(f"AverageModelCheckpoint has no argument `{name}`.")
         super().__init__(

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks, extremes
-from tensorflow_addons._runtime.checks import targets
+from tensorflow_addons._runtime.checks import layer_checks, targets
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
@@ -33,7 +33,7 @@ def giou_loss(y_true: TensorLike, y_pred: TensorLike, mode: str = "giou") -> tf.
     Returns:
         The loss of each pair of boxes, in the dtype of `y_pred`. Axes of size 1 are kept.
     """
-    _check_mode(mode)
+    layer_checks.choice(mode, "mode", _MODES)
     y_pred = _inputs.as_predictions(y_pred, "y_pred")
     y_true = _inputs.as_operand(y_true, "y_true", y_pred)
     for name, boxes in ("y_true", y_true), ("y_pred", y_pred):
@@ -41,11 +41,6 @@ def giou_loss(y_true: TensorLike, y_pred: TensorLike, mode: str = "giou") -> tf.
             raise ValueError(f"`{name}` must have a last axis of size 4, got shape {boxes.shape}.")
     _inputs.check_broadcast(y_true, y_pred)
     return _giou(y_true, y_pred, mode)
-
-
-def _check_mode(mode: str) -> None:
-    if mode not in _MODES:
-        raise ValueError(f"`mode` must be one of {_MODES}, got {mode!r}.")
 
 
 def _area(top: tf.Tensor, left: tf.Tensor, bottom: tf.Tensor, right: tf.Tensor) -> tf.Tensor:
@@ -76,5 +71,5 @@ class GIoULoss(LossFunctionWrapper):
     def __init__(
         self, mode: str = "giou", reduction: str | None = "auto", name: str | None = "giou_loss"
     ) -> None:
-        _check_mode(mode)
+        layer_checks.choice(mode, "mode", _MODES)
         super().__init__(giou_loss, reduction, name, mode=mode)

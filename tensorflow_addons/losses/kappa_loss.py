@@ -43,11 +43,10 @@ class WeightedKappaLoss(BatchLoss):
         reduction: str | None = "none",
     ) -> None:
         num_classes = layer_checks.integer(num_classes, "num_classes", 2)
-        if weightage not in _WEIGHTAGES:
-            raise ValueError(f"`weightage` must be one of {_WEIGHTAGES}, got {weightage!r}.")
+        layer_checks.choice(weightage, "weightage", _WEIGHTAGES)
         epsilon = keras.backend.epsilon() if epsilon is None else epsilon
         _inputs.check_range(epsilon, "epsilon", 0)
-        self.num_classes, self.weightage, self.epsilon = int(num_classes), weightage, float(epsilon)
+        self.num_classes, self.weightage, self.epsilon = num_classes, weightage, float(epsilon)
         options = {name: getattr(self, name) for name in ("num_classes", "weightage", "epsilon")}
         super().__init__(_weighted_kappa_loss, reduction, name, **options)
 

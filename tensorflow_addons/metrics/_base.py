@@ -1,13 +1,12 @@
 """The base of all metrics: one float64 variable that sums over batches and replicas."""
 
-import numbers
+import math
 from collections.abc import Callable, Iterable
 
-import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.checks import targets
+from tensorflow_addons._runtime.checks import layer_checks, targets
 from tensorflow_addons._runtime.keras import masks, metric, subclasses
 from tensorflow_addons._runtime.keras.annotations import Variable
 from tensorflow_addons._runtime.keras.compat import keras
@@ -188,11 +187,7 @@ class AveragingMetric(SummingMetric):
         return Sum(self, 1)
 
 
-def check_number(value: object, name: str) -> float:
-    """Returns `value`, which must be a finite number."""
-    known = tf.get_static_value(value) if tf.is_tensor(value) else value
-    if not isinstance(known, numbers.Real):
-        raise TypeError(f"`{name}` must be a number, got {value!r}.")
-    if not np.isfinite(float(known)):
-        raise ValueError(f"`{name}` must be finite, got {value!r}.")
-    return float(known)
+def check_number(value: object, name: str, low: float = -math.inf, high: float = math.inf) -> float:
+    """`layer_checks.number` that also takes a constant tensor."""
+    known = tf.get_static_value(value) if tf.is_tensor(value) else None
+    return layer_checks.number(value if known is None else known, name, low, high)

@@ -50,8 +50,7 @@ class CohenKappa(_classification.ConfusionMetric):
         dtype: AcceptableDTypes = None,
     ) -> None:
         num_classes = layer_checks.integer(num_classes, "num_classes", 2)
-        if weightage not in _WEIGHTAGES:
-            raise ValueError(f"`weightage` must be one of {_WEIGHTAGES}, got {weightage!r}.")
+        layer_checks.choice(weightage, "weightage", _WEIGHTAGES)
         super().__init__(num_classes, name, dtype)
         subclasses.refuse_uncalled(self, _UPDATES_OF_0_23, "update_state")
         self.num_classes = num_classes

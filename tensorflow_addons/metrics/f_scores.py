@@ -51,15 +51,12 @@ class FBetaScore(_classification.LabelCountingMetric):
         **kwargs: object,
     ) -> None:
         num_classes = layer_checks.integer(num_classes, "num_classes", 1)
-        if average not in _AVERAGES:
-            raise ValueError(f"`average` must be one of {_AVERAGES}, got {average!r}.")
+        layer_checks.choice(average, "average", _AVERAGES)
         beta = _base.check_number(beta, "beta")
         if beta <= 0:
             raise ValueError(f"`beta` must be positive, got {beta}.")
         if threshold is not None:
-            threshold = _base.check_number(threshold, "threshold")
-            if not 0 <= threshold <= 1:
-                raise ValueError(f"`threshold` must be in [0, 1], got {threshold}.")
+            threshold = _base.check_number(threshold, "threshold", 0, 1)
         # A subclass may weight the classes as it likes, so it gets a row for that.
         is_subclass = type(self) not in (FBetaScore, F1Score)
         shape = [] if average == "micro" else [num_classes]

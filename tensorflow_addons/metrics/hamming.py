@@ -4,7 +4,7 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.checks import targets
+from tensorflow_addons._runtime.checks import layer_checks, targets
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
@@ -70,7 +70,7 @@ def hamming_loss_fn(
         A tensor with the shape of `y_pred` less its last axis: float64 if `y_pred` is, else
         float32.
     """
-    _check_mode(mode)
+    layer_checks.choice(mode, "mode", _MODES)
     y_true = checks.as_real_tensor(targets.dense(y_true), "y_true")
     y_pred = checks.as_real_tensor(y_pred, "y_pred")
     if y_pred.shape.rank == 0:
@@ -128,11 +128,6 @@ def _is_array(threshold: object) -> bool:
     return tf.is_tensor(threshold) or isinstance(threshold, (list, tuple, np.ndarray))
 
 
-def _check_mode(mode: str) -> None:
-    if mode not in _MODES:
-        raise ValueError(f"`mode` must be one of {_MODES}, got {mode!r}.")
-
-
 @register
 class HammingLoss(MeanMetricWrapper):
     """The weighted mean of `hamming_loss_fn`.
@@ -156,7 +151,7 @@ class HammingLoss(MeanMetricWrapper):
     ) -> None:
         if kwargs:
             raise TypeError(f"HammingLoss has no argument `{next(iter(kwargs))}`.")
-        _check_mode(mode)
+        layer_checks.choice(mode, "mode", _MODES)
         if threshold is not None and not _is_array(threshold):
             threshold = _base.check_number(threshold, "threshold")
         super().__init__(hamming_loss_fn, name, dtype, mode=mode, threshold=threshold)

@@ -56,8 +56,7 @@ class RSquare(_base.SummingMetric):
         num_regressors: int = 0,
         **kwargs: object,
     ) -> None:
-        if multioutput not in _MULTIOUTPUTS:
-            raise ValueError(f"`multioutput` must be one of {_MULTIOUTPUTS}, got {multioutput!r}.")
+        layer_checks.choice(multioutput, "multioutput", _MULTIOUTPUTS)
         super().__init__(None, name, dtype, **kwargs)
         self.multioutput = multioutput
         self.num_regressors = layer_checks.integer(num_regressors, "num_regressors", 0)

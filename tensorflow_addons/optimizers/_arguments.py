@@ -3,7 +3,7 @@
 import math
 import numbers
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -61,13 +61,6 @@ def count(value: object, name: str, low: float = -math.inf) -> Any:
     if tf.is_tensor(value):
         return scalar(value, name)
     return layer_checks.integer(value, name, low)
-
-
-def choice(value: Any, name: str, choices: Sequence[str]) -> str:
-    """Returns `value`, which must be one of `choices`."""
-    if value not in choices:
-        raise ValueError(f"`{name}` must be one of {list(choices)}, got {value!r:.200}.")
-    return value
 
 
 def known_options(options: dict[str, Any], allowed: Iterable[str], owner: str) -> dict[str, Any]:

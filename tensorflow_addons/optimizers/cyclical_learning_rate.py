@@ -6,7 +6,7 @@ from typing import Any
 import tensorflow as tf
 from typing_extensions import Self
 
-from tensorflow_addons._runtime.checks import as_real_tensor, cast_like
+from tensorflow_addons._runtime.checks import as_real_tensor, cast_like, layer_checks
 from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons._runtime.keras.optimizer.mixins import as_float64, serialized
 from tensorflow_addons._runtime.keras.variables import backing
@@ -167,7 +167,7 @@ class ExponentialCyclicalLearningRate(CyclicalLearningRate):
 def _checked_mode(scale_mode: str) -> str:
     if not isinstance(scale_mode, str):
         raise TypeError(f"`scale_mode` must be a string, got {scale_mode!r:.200}.")
-    return _arguments.choice(scale_mode, "scale_mode", ["cycle", "iterations"])
+    return layer_checks.choice(scale_mode, "scale_mode", ["cycle", "iterations"])
 
 
 def _halving(count: tf.Tensor) -> tf.Tensor:

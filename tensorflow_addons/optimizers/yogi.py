@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import tensorflow as tf
 
+from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.keras.optimizer.slots import Slot
 from tensorflow_addons.optimizers import _arguments, _pieces
@@ -72,7 +73,7 @@ class Yogi(Rule):
             "initial_accumulator_value": _arguments.scalar(
                 initial_accumulator_value, "initial_accumulator_value", 0
             ),
-            "activation": _arguments.choice(activation, "activation", ["sign", "tanh"]),
+            "activation": layer_checks.choice(activation, "activation", ["sign", "tanh"]),
         }
         super().__init__(name, learning_rate, hypers, settings, **kwargs)
         self._has_momentum = not _arguments.is_zero(beta1)

@@ -2,12 +2,14 @@
 
 import math
 import numbers
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 import numpy as np
 import tensorflow as tf
 
 Shape = tuple[int | None, ...]
+_Option = TypeVar("_Option")
 
 
 def integer(value: object, name: str, minimum: float | None = 1) -> int:
@@ -50,6 +52,13 @@ def flag(value: object, name: str) -> bool:
     if not isinstance(value, (int, np.bool_)) or value not in (0, 1):
         raise TypeError(f"`{name}` must be True or False, got {value!r}.")
     return bool(value)
+
+
+def choice(value: _Option, name: str, choices: Sequence[object]) -> _Option:
+    """Returns `value`, which must be one of `choices`."""
+    if value not in choices:
+        raise ValueError(f"`{name}` must be one of {list(choices)}, got {value!r:.200}.")
+    return value
 
 
 def axes(value: object, name: str = "axis") -> tuple[int, ...]:
