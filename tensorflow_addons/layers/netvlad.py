@@ -4,12 +4,11 @@ import math
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime import checks, products
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import layer_compat
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes
 from tensorflow_addons._runtime.keras.compat import keras, register
-from tensorflow_addons.losses import _products
 
 
 @register
@@ -86,7 +85,7 @@ def _weighted_sums(frames: tf.Tensor, shares: tf.Tensor) -> tf.Tensor:
     """
     if frames.dtype != tf.float32:
         return tf.matmul(frames, shares, transpose_a=True)
-    coarse_frames, coarse_shares = _products.leading_bits(frames), _products.leading_bits(shares)
+    coarse_frames, coarse_shares = products.leading_bits(frames), products.leading_bits(shares)
     rest = tf.matmul(frames - coarse_frames, coarse_shares, transpose_a=True)
     rest += tf.matmul(frames, shares - coarse_shares, transpose_a=True)
     return tf.matmul(coarse_frames, coarse_shares, transpose_a=True) + rest

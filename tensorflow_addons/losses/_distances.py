@@ -3,17 +3,16 @@
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_addons._runtime import extremes
-from tensorflow_addons.losses import _products
+from tensorflow_addons._runtime import extremes, products
 
 
 def squared_euclidean(points: tf.Tensor) -> tf.Tensor:
     """Squared distances, from dot products."""
     points -= _central_point(tf.stop_gradient(points))
-    products = _products.gram(points)
-    norms = tf.linalg.diag_part(products)
+    gram = products.gram(points)
+    norms = tf.linalg.diag_part(gram)
     sums = tf.expand_dims(norms, 1) + norms
-    squares = tf.add_n([sums, -2 * products])  # Of `-`, a tape would keep both sides.
+    squares = tf.add_n([sums, -2 * gram])  # Of `-`, a tape would keep both sides.
     # Equal points leave a rounding error, which the square root would magnify.
     noise = 2 * float(np.finfo(points.dtype.as_numpy_dtype).eps)
     return _zero_where(squares < noise * tf.stop_gradient(sums), squares)
@@ -37,7 +36,7 @@ def _zero_where(condition: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
 
 def angular(points: tf.Tensor) -> tf.Tensor:
     """One minus the cosine similarity. A zero vector is at distance 1 from every vector."""
-    return extremes.at_least(1 - _products.gram(tf.math.l2_normalize(points, 1)), 0)
+    return extremes.at_least(1 - products.gram(tf.math.l2_normalize(points, 1)), 0)
 
 
 BY_NAME = {"L2": euclidean, "squared-L2": squared_euclidean, "angular": angular}

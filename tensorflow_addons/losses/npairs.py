@@ -2,13 +2,13 @@
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime import checks, extremes
+from tensorflow_addons._runtime import checks, extremes, products
 from tensorflow_addons._runtime.checks import targets
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.keras.loss_replicas import of_whole_batch
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
-from tensorflow_addons.losses import _inputs, _products
+from tensorflow_addons.losses import _inputs
 from tensorflow_addons.losses._batch_loss import BatchLoss
 from tensorflow_addons.utils.types import TensorLike
 
@@ -64,7 +64,7 @@ def _npairs(
     kept = _inputs.kept_rows(weights, logits)
     if multilabel:
         labels = _inputs.without_padding(tf.cast(y_true, logits.dtype), kept)
-        shared = _products.gram(labels)
+        shared = products.gram(labels)
     else:
         shared = tf.cast(_inputs.class_pairs(y_true, logits, "y_true", kept).same, logits.dtype)
     shared = targets.reshape_like(shared, "y_true", logits, "`y_pred`, pair by pair,")
