@@ -10,9 +10,9 @@ import tensorflow as tf
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras.annotations import AnyOptimizer
 from tensorflow_addons._runtime.keras.compat import keras
-from tensorflow_addons._runtime.keras.dead_hooks import RefusesDeadHooks
 from tensorflow_addons._runtime.keras.model_hooks import ScopedModelCheckpoint
 from tensorflow_addons._runtime.keras.optimizer import settings
+from tensorflow_addons._runtime.keras.subclasses import RefusesDeadHooks
 from tensorflow_addons._runtime.keras.variables import backing
 from tensorflow_addons.optimizers.average_wrapper import AveragedOptimizerWrapper
 

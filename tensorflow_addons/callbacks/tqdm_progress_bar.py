@@ -7,7 +7,7 @@ from typing import Any, ClassVar, TypeAlias
 import numpy as np
 
 from tensorflow_addons._runtime.keras.compat import keras, register
-from tensorflow_addons._runtime.keras.dead_hooks import RefusesDeadHooks
+from tensorflow_addons._runtime.keras.subclasses import RefusesDeadHooks
 
 _Logs: TypeAlias = dict[str, Any] | None
 

@@ -10,7 +10,7 @@ from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import layer_compat, layer_config
 from tensorflow_addons._runtime.keras.annotations import Shapes, Variable
 from tensorflow_addons._runtime.keras.compat import keras, register
-from tensorflow_addons._runtime.keras.dead_hooks import RefusesDeadHooks
+from tensorflow_addons._runtime.keras.subclasses import RefusesDeadHooks
 from tensorflow_addons.layers._same_shape import SameShapeLayer
 from tensorflow_addons.utils.types import Constraint, Initializer, Regularizer
 

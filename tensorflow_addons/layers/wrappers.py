@@ -10,7 +10,7 @@ from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import layer_compat
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Store, Training, Variable
 from tensorflow_addons._runtime.keras.compat import keras, register
-from tensorflow_addons._runtime.keras.dead_hooks import RefusesDeadHooks
+from tensorflow_addons._runtime.keras.subclasses import RefusesDeadHooks
 from tensorflow_addons._runtime.ops import tf_private
 from tensorflow_addons.layers import _data_init, _stand_ins, _weight_norm_files
 from tensorflow_addons.layers._kernel_wrapper import KernelWrapper

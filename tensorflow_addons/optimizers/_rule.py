@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 import tensorflow as tf
 from typing_extensions import Self
 
+from tensorflow_addons._runtime.keras import subclasses
 from tensorflow_addons._runtime.keras.annotations import CustomObjects, Gradient, Variable
 from tensorflow_addons._runtime.keras.optimizer import RuleBase, overrides
 from tensorflow_addons._runtime.keras.optimizer.mixins import (
@@ -96,7 +97,7 @@ class Rule(RuleBase):
             lr=learning_rate / (1 + values.pop("decay") * done),
         )
         for key, hook in ("lr", "_decayed_lr"), ("weight_decay", "_decayed_wd"):
-            if key in values and overrides.is_overridden(self, hook):
+            if key in values and subclasses.is_overridden(self, hook):
                 values[key] = as_float64(getattr(self, hook)(dtype))
         values.update(self._derive(Scalars(**values)))
         return Scalars(**{name: tf.cast(value, dtype) for name, value in values.items()})

@@ -9,7 +9,7 @@ from tensorflow_addons._runtime.checks import layer_checks, tensors
 from tensorflow_addons._runtime.keras import dropped_masks, layer_compat, layer_config
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Variable
 from tensorflow_addons._runtime.keras.compat import KerasTensor, keras, register
-from tensorflow_addons._runtime.keras.dead_hooks import RefusesDeadHooks
+from tensorflow_addons._runtime.keras.subclasses import RefusesDeadHooks
 from tensorflow_addons._runtime.ops import selections
 from tensorflow_addons.text._crf import crf_common, crf_constraints, crf_padding
 from tensorflow_addons.text._crf.crf_decode import crf_decode, crf_decode_top_k

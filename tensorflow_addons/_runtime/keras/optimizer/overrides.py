@@ -4,6 +4,7 @@ from tensorflow_addons._runtime.keras.annotations import AnyOptimizer
 from tensorflow_addons._runtime.keras.compat import KERAS_3, NAME
 from tensorflow_addons._runtime.keras.optimizer.mixins import is_legacy
 from tensorflow_addons._runtime.keras.optimizer.slots import Slots
+from tensorflow_addons._runtime.keras.subclasses import is_overridden
 
 _LEGACY_UPDATE = (
     "_resource_apply_dense",
@@ -21,17 +22,6 @@ _HELPERS_OF_0_23 = (
     "_resource_scatter_operate",
 )
 _WHOLE_STEP = ("apply_gradients", "apply")
-_LIBRARIES = ("keras", "tf_keras", "tensorflow", "tensorflow_addons")
-
-
-def is_overridden(optimizer: AnyOptimizer, method: str) -> bool:
-    """Whether a class of the user's defines the method."""
-    return any(method in vars(cls) and _is_users(cls) for cls in type(optimizer).__mro__)
-
-
-def _is_users(cls: type) -> bool:
-    packages = cls.__module__.split(".")
-    return packages[0] not in _LIBRARIES or "tests" in packages
 
 
 def refuse_uncalled(optimizer: AnyOptimizer, is_wrapper: bool = False) -> None:
