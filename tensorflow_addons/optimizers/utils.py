@@ -6,7 +6,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime.keras.annotations import Nest, Variable
 from tensorflow_addons._runtime.keras.compat import keras
-from tensorflow_addons._runtime.keras.model_hooks import all_layers
+from tensorflow_addons._runtime.keras.layer_compat import all_layers
 from tensorflow_addons._runtime.keras.optimizer.mixins import require_tf2
 from tensorflow_addons._runtime.keras.variables import backing, path_of
 from tensorflow_addons.optimizers import _arguments

@@ -92,7 +92,7 @@ def _is_float(leaf: object) -> bool:
 
 
 def _reads_attention(cell: keras.layers.Layer) -> bool:
-    return any(hasattr(layer, "_attention_mechanisms") for layer in nested_layer.sublayers(cell))
+    return any(hasattr(layer, "_attention_mechanisms") for layer in layer_compat.all_layers(cell))
 
 
 def _in_precision_of(cell: keras.layers.Layer, state: Nest) -> Nest:
@@ -112,7 +112,7 @@ def _in_precision_of(cell: keras.layers.Layer, state: Nest) -> Nest:
 
 
 def _forget_dropout_masks(cell: keras.layers.Layer) -> None:
-    for layer in nested_layer.sublayers(cell):
+    for layer in layer_compat.all_layers(cell):
         has_dropout = getattr(layer, "dropout", 0) or getattr(layer, "recurrent_dropout", 0)
         if has_dropout and hasattr(layer, "reset_recurrent_dropout_mask"):
             layer.reset_dropout_mask()

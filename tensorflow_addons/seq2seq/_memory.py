@@ -13,7 +13,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import dims
-from tensorflow_addons._runtime.keras import nested_layer
+from tensorflow_addons._runtime.keras import layer_compat, nested_layer
 from tensorflow_addons._runtime.keras.annotations import Nest
 from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons._runtime.keras.masks import mask_of
@@ -125,7 +125,7 @@ def attention_values(
 
 def mechanisms_in(layer: keras.layers.Layer) -> list[keras.layers.Layer]:
     """The attention mechanisms inside a layer, itself included."""
-    layers = nested_layer.sublayers(layer)
+    layers = layer_compat.all_layers(layer)
     return [item for item in layers if isinstance(getattr(item, "_memory", None), Memory)]
 
 

@@ -118,8 +118,11 @@ def was_given_mask(layer: keras.layers.Layer) -> bool:
 
 
 def all_layers(layer: keras.layers.Layer) -> list[keras.layers.Layer]:
-    """The layer and all those inside it."""
-    return list(layer._flatten_layers())
+    """The layer and all those inside it, in an order that survives saving.
+
+    A cell or a decoder need not be a layer, and then has none.
+    """
+    return list(layer._flatten_layers()) if isinstance(layer, keras.layers.Layer) else []
 
 
 def finalize_state(model: keras.layers.Layer) -> None:

@@ -1,15 +1,10 @@
-"""The private hooks of Keras's models and callbacks that weight averaging needs."""
+"""The private hook of Keras's `ModelCheckpoint` that weight averaging needs."""
 
 import contextlib
 import inspect
 
 from tensorflow_addons._runtime.keras import private
 from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
-
-
-def all_layers(model: keras.Model) -> list[keras.layers.Layer]:
-    """Every layer of a model, once, those inside custom layers included."""
-    return list(model._flatten_layers())
 
 
 class ScopedModelCheckpoint(keras.callbacks.ModelCheckpoint):

@@ -35,11 +35,6 @@ def refuses(layer: keras.layers.Layer, argument: object) -> bool:
     return is_strict and not isinstance(layer, NestedLayer) and is_mixed(argument)
 
 
-def sublayers(layer: keras.layers.Layer) -> list[keras.layers.Layer]:
-    """A layer and all those inside it, in an order that survives saving."""
-    return list(layer._flatten_layers()) if isinstance(layer, keras.layers.Layer) else []
-
-
 def takes_training(layer: keras.layers.Layer) -> bool:
     """Whether the layer's own `call` has a `training` argument."""
     return layer._call_has_training_arg if KERAS_3 else layer._expects_training_arg
