@@ -7,7 +7,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import targets
-from tensorflow_addons._runtime.keras import keras_training
+from tensorflow_addons._runtime.keras import function_options
 from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons.metrics import _base
 from tensorflow_addons.utils.types import AcceptableDTypes, TensorLike
@@ -75,13 +75,13 @@ class MeanMetricWrapper(_base.AveragingMetric):
         return self._evaluate(_mean)
 
     def _options(self) -> dict[str, object]:
-        options = keras_training.plain_config(dict(self._fn_kwargs))
+        options = function_options.plain_config(dict(self._fn_kwargs))
         # A subclass chooses its own function.
         return {**options, "fn": self._fn} if type(self) is MeanMetricWrapper else options
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> "MeanMetricWrapper":
-        config = keras_training.revive_callables(config, "fn")
+        config = function_options.revive_callables(config, "fn")
         if isinstance(config.get("fn"), str):
             config["fn"] = keras.metrics.get(config["fn"])
         return cls(**config)

@@ -9,7 +9,7 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime.checks import layer_checks
-from tensorflow_addons._runtime.keras import layer_compat, saved_models
+from tensorflow_addons._runtime.keras import compat, layer_compat
 from tensorflow_addons._runtime.keras.annotations import Variable
 from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons._runtime.keras.optimizer import stock
@@ -110,7 +110,7 @@ def _load_optimizer(
     model: keras.Model, path: str, prefix: str, state: _optimizer_state.State | None
 ) -> None:
     try:
-        if state is None or not saved_models.reads_old_h5_files():
+        if state is None or not compat.reads_old_h5_files():
             _optimizer_state.restore(model, model.trainable_weights, state)
             return
         # tf_keras has the optimizers that were stored, so TensorFlow can match them by itself.

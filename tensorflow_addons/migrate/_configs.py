@@ -1,10 +1,11 @@
 """Rewrites the config of a Keras 2 object so that Keras 3 reads it."""
 
 import json
+import sys
 import warnings
 from typing import Any
 
-from tensorflow_addons._runtime.keras import safe_mode, saved_models
+from tensorflow_addons._runtime.keras import safe_mode
 from tensorflow_addons._runtime.keras.compat import KERAS_OBJECTS, keras
 from tensorflow_addons.migrate import _conversion, _masking, _safety
 
@@ -12,6 +13,12 @@ _KERAS_MODULES = (
     "layers", "initializers", "regularizers", "constraints", "optimizers", "optimizers.schedules",
     "losses", "metrics",
 )  # fmt: skip
+# The layers that `keras.applications` defines and does not export, and a model that has each.
+_APPLICATION_LAYERS = {
+    "CustomScaleLayer": "InceptionResNetV2",
+    "LayerScale": "ConvNeXtTiny",
+    "StochasticDepth": "ConvNeXtTiny",
+}
 # What has a builder of its own, in _graphs.py and _lambdas.py.
 _BUILDERS = {
     "Functional": "Keras2Functional",
@@ -48,10 +55,18 @@ def known_objects(model: dict[str, Any]) -> dict[str, type]:
     for stored in safe_mode.dicts_in(model):
         name, config = str(stored.get("class_name")), stored.get("config")
         # ConvNeXt has a StochasticDepth of its own, which is told from ours by its argument.
-        layer = saved_models.application_layer(name.removeprefix("Custom>"))
+        layer = _application_layer(name.removeprefix("Custom>"))
         if layer and isinstance(config, dict) and "survival_probability" not in config:
             known[name] = known[stored.get("registered_name") or name] = layer
     return known
+
+
+def _application_layer(name: str) -> type | None:
+    """The layer of that name from `keras.applications`, if there is one."""
+    if name not in _APPLICATION_LAYERS:
+        return None
+    module = getattr(keras.applications, _APPLICATION_LAYERS[name]).__module__
+    return getattr(sys.modules[module], name, None)
 
 
 def translate(value: Any) -> Any:

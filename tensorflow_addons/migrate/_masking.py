@@ -7,7 +7,7 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.keras import layer_compat, safe_mode, saved_models
+from tensorflow_addons._runtime.keras import compat, layer_compat, safe_mode
 from tensorflow_addons._runtime.keras.annotations import Nest, Training
 from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons.layers import Maxout, NetVLAD, PoincareNormalize, Snake, StochasticDepth
@@ -106,7 +106,7 @@ VARIANTS = {
     name: _variant(getattr(keras.layers, name), name, rule)
     for rule, names in _RULES.items()
     for name in names.split()
-    if not saved_models.reads_old_h5_files()
+    if not compat.reads_old_h5_files()
 }
 
 

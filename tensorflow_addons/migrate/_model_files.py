@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.keras import compat
 from tensorflow_addons._runtime.keras import safe_mode as safe_loading
-from tensorflow_addons._runtime.keras import saved_models
 from tensorflow_addons._runtime.keras.annotations import CustomObjects
 from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons.migrate import (
@@ -73,7 +73,7 @@ def load_model(
             makes_masks = any(map(_masking.makes_mask, safe_loading.dicts_in(file.model)))
             if makes_masks and _is_from_0_23(file):
                 _masking.keep_rules_of_0_23(file.model)
-            if saved_models.needs_conversion(file.keras_version):
+            if compat.needs_conversion(file.keras_version):
                 conversion = _conversion.Conversion(custom_objects or {}, makes_masks)
                 scope = keras.utils.custom_object_scope({**objects, **_BUILDERS})
                 with scope, _conversion.running(conversion):
@@ -104,7 +104,7 @@ def _load_with_keras(
         return value["config"] if value.get("class_name") == "function" else value
 
     config = file.model
-    if saved_models.reads_old_h5_files() and not file.is_archive:
+    if compat.reads_old_h5_files() and not file.is_archive:
         # tf_keras reads a registered activation from .h5 only as a plain name.
         config = json.loads(json.dumps(config), object_hook=function_as_name)
     safe_loading.screen([config, file.training])

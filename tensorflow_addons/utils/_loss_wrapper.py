@@ -6,7 +6,7 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime.checks import targets
-from tensorflow_addons._runtime.keras import keras_training
+from tensorflow_addons._runtime.keras import function_options
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.keras.loss import Loss
 from tensorflow_addons.utils.types import TensorLike
@@ -43,10 +43,10 @@ class LossFunctionWrapper(Loss):
         return self.fn(y_true, y_pred, **self._fn_kwargs)
 
     def get_config(self) -> dict[str, object]:
-        config = {**super().get_config(), **keras_training.plain_config(self._fn_kwargs)}
+        config = {**super().get_config(), **function_options.plain_config(self._fn_kwargs)}
         # A subclass chooses its own function.
         return {**config, "fn": self.fn} if type(self) is LossFunctionWrapper else config
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> "LossFunctionWrapper":
-        return cls(**keras_training.revive_callables(config, "fn", "distance_metric"))
+        return cls(**function_options.revive_callables(config, "fn", "distance_metric"))

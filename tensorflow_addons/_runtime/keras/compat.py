@@ -105,3 +105,13 @@ def enclosing_training_flag() -> bool | tf.Tensor | None:
     if KERAS_3:
         return getattr(private.get("get_global_attribute")("current_call_ctx"), "training", None)
     return getattr(private.get("call_context")(), "training", None)
+
+
+def reads_old_h5_files() -> bool:
+    """Whether this Keras has the layers of Keras 2, and its way to read `.h5` files."""
+    return not KERAS_3
+
+
+def needs_conversion(keras_version: str) -> bool:
+    """Whether a model that this version of Keras wrote is foreign to the Keras in use."""
+    return KERAS_3 and keras_version.startswith("2.")

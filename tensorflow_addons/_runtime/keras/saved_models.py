@@ -1,36 +1,8 @@
-"""Loads SavedModels and looks into them, and says which stored models Keras would open."""
+"""Loads SavedModels and looks into them."""
 
-import sys
 from typing import Any
 
 import tensorflow as tf
-
-from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
-
-# The layers that `keras.applications` defines and does not export, and a model that has each.
-_APPLICATION_LAYERS = {
-    "CustomScaleLayer": "InceptionResNetV2",
-    "LayerScale": "ConvNeXtTiny",
-    "StochasticDepth": "ConvNeXtTiny",
-}
-
-
-def reads_old_h5_files() -> bool:
-    """Whether this Keras has the layers of Keras 2, and its way to read `.h5` files."""
-    return not KERAS_3
-
-
-def needs_conversion(keras_version: str) -> bool:
-    """Whether a model that this version of Keras wrote is foreign to the Keras in use."""
-    return KERAS_3 and keras_version.startswith("2.")
-
-
-def application_layer(name: str) -> type | None:
-    """The layer of that name from `keras.applications`, if there is one."""
-    if name not in _APPLICATION_LAYERS:
-        return None
-    module = getattr(keras.applications, _APPLICATION_LAYERS[name]).__module__
-    return getattr(sys.modules[module], name, None)
 
 
 class _DiscardedOptimizer(tf.Module):
