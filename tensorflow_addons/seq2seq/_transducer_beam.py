@@ -151,7 +151,7 @@ def _advance(model: Transducer, loop: _Loop) -> _Loop:
     # One NaN makes a whole row NaN.
     is_nan = is_live & tf.math.is_nan(log_probs[:, :, 0])
     may_speak = (beam.labels_on_frame < model.max_symbols) & (beam.length < model.capacity)
-    is_blank = selections.tied_to(log_probs, tf.equal(tf.range(model.vocabulary), model.blank))
+    is_blank = tf.equal(tf.range(model.vocabulary), model.blank)
     is_open = tf.expand_dims(is_live & ~is_nan, 2) & (tf.expand_dims(may_speak, 2) | is_blank)
     candidates = _only(is_open, tf.expand_dims(beam.score, 2) + log_probs)
     score, parents, tokens = _choose(model, beam, candidates, is_blank)

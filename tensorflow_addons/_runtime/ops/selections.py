@@ -6,7 +6,7 @@ result. It spares a selection whose condition is a test for NaN, so each is give
 
 import functools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import ParamSpec, TypeVar
 
 import tensorflow as tf
@@ -18,21 +18,13 @@ _Result = TypeVar("_Result")
 
 
 def exact_in_onnx(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
-    """For a trace that tf2onnx is making. In others the NaN would keep TFLite from quantizing."""
+    """For a trace that tf2onnx is making. In others the NaN would spoil TFLite's quantization."""
     return _exact_when(tracing.is_for_onnx, function)
 
 
 def exact_in_exports(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
     """For a function with infinities of its own, since any SavedModel may go on to ONNX."""
     return _exact_when(tracing.is_for_export, function)
-
-
-def tied_to(data: tf.Tensor, condition: tf.Tensor) -> tf.Tensor:
-    """`condition`, kept from becoming a constant, with which its test for NaN would fold away."""
-    if not tracing.is_for_export() or tf_private.in_xla():
-        return condition
-    first = tf.reshape(data, [-1])[:1]
-    return condition & (tf.reduce_sum(tf.cast(first > 0, tf.int32)) < 2)
 
 
 def _exact_when(
@@ -50,5 +42,14 @@ def _exact_when(
 
 def _restate(op: tf.Operation) -> None:
     if op.type in ("Select", "SelectV2") and op.outputs[0].dtype.is_floating:
-        marks = tf.where(op.inputs[0], math.nan, 0.0)
+        condition, *choices = op.inputs
+        marks = tf.where(condition, math.nan, _number_from(choices))
         tf_private.replace_input(op, 0, tf.not_equal(marks, marks))
+
+
+def _number_from(tensors: Sequence[tf.Tensor]) -> tf.Tensor | float:
+    """A scalar that is no constant unless they all are. With constants the test would fold away."""
+    if tf_private.in_xla():
+        return 0.0
+    firsts = [tf.reshape(x, [-1])[:1] for x in tensors if x.op.type != "Const"]
+    return tf.reduce_sum(tf.cast(tf.concat(firsts, 0) > 0, tf.float32)) if firsts else 0.0

@@ -61,6 +61,28 @@ def test_what_is_not_finite_reaches_only_its_own_results(converter):
 
 
 @no_keras
+@each_converter
+def test_a_constant_mask_hides_what_is_not_finite(converter):
+    images, expected = np.ones((2, 1, 4, 4, 1), np.float32)
+    images[0, 1, 1], images[0, 2, 2], expected[0, 1:3, 1:3] = np.nan, np.inf, 0
+    (found,) = converted(converter, lambda x: tfa.image.cutout(x, (2, 2), (2, 2)), [images])
+    assert found.tolist() == expected.tolist()
+
+
+@no_keras
+def test_a_saved_model_can_be_quantized(tmp_path):
+    """The form that keeps selections exact in ONNX holds a NaN, which no integer stands for."""
+    x, module = np.linspace(-2, 2, 16, dtype=np.float32), tf.Module()
+    module.shrink = tf.function(tfa.activations.hardshrink, [tf.TensorSpec([16])])
+    tf.saved_model.save(module, str(tmp_path))
+    converter = tf.lite.TFLiteConverter.from_saved_model(str(tmp_path))
+    converter.optimizations = [tf.lite.Optimize.DEFAULT]
+    converter.representative_dataset = lambda: [[x]]
+    (found,) = run_tflite(converter.convert(), x)
+    assert_allclose(found, np.where(np.abs(x) > 0.5, x, 0), atol=4 / 255)
+
+
+@no_keras
 def test_a_saved_crf_with_forbidden_steps_goes_on_to_onnx(tmp_path):
     """No path may repeat a tag. Past its end a sequence meets such a step, which must not count."""
     transitions = np.float32(np.where(np.eye(2), -np.inf, 0))

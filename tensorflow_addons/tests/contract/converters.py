@@ -19,7 +19,7 @@ def run_onnx(model, *arrays):
     return session.run(None, dict(zip([x.name for x in session.get_inputs()], arrays, strict=True)))
 
 
-def _to_tflite(function, specs, opset):
+def _to_tflite(function, specs, _opset):
     signature = function.get_concrete_function(*specs)
     return tf.lite.TFLiteConverter.from_concrete_functions([signature], tf.Module()).convert()
 

@@ -6,7 +6,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import dims, tensors
-from tensorflow_addons._runtime.ops import padded_axes, selections
+from tensorflow_addons._runtime.ops import padded_axes
 
 
 def as_float_scores(value: object, name: str = "inputs") -> tf.Tensor:
@@ -58,7 +58,7 @@ def step_mask(lengths: tf.Tensor, name: str, sequences: tf.Tensor) -> tf.Tensor:
     batch, steps = dims(sequences)[:2]
     tensors.require_shape(lengths, name, [batch])
     tensors.in_range(lengths, name, steps)
-    return selections.tied_to(sequences, tf.sequence_mask(lengths, steps))
+    return tf.sequence_mask(lengths, steps)
 
 
 def steps_first(scores: tf.Tensor, mask: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
