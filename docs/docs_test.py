@@ -14,7 +14,7 @@ import pytest
 import tensorflow as tf
 
 import tensorflow_addons as tfa
-from tools.docs import site, support_table, symbols
+from tools.docs import definitions, site, support_table, symbols
 
 PAGES = [Path("README.md"), Path("CONTRIBUTING.md"), *sorted(Path("docs").glob("*.md"))]
 NOTEBOOKS = sorted(Path("docs/notebooks").glob("*.ipynb"))
@@ -124,6 +124,12 @@ def test_a_class_shows_the_arguments_that_another_describes(built_site):
         ("losses.PinballLoss", "A quantile in [0, 1]"),
     ]:
         assert text in (built_site / f"reference/tfa.{path}.html").read_text("utf-8")
+
+
+def test_a_signature_spells_out_the_aliases_that_have_no_page():
+    signature = definitions.signature_of(tfa.image.random_cutout)
+    assert "images: TensorLike" in signature
+    assert "seed: int | Sequence[int] | np.ndarray | tf.Tensor | None" in signature
 
 
 def test_guides_and_search_lead_to_the_reference(built_site):

@@ -1,16 +1,11 @@
-"""Reads the package's docstrings, which are Markdown with Google's sections, and its signatures."""
+"""Reads the package's docstrings, which are Markdown with Google's sections."""
 
-import ast
 import collections
 import dataclasses
-import functools
-import importlib
 import inspect
-import itertools
 import re
 import textwrap
 from collections.abc import Callable
-from types import ModuleType
 from typing import cast
 
 from tools.docs import symbols
@@ -45,39 +40,6 @@ class Docstring:
         """The `name: description` items of a section."""
         found = _ENTRY.findall(self.sections.get(title, ""))
         return {name: " ".join(text.split()) for name, text in found}
-
-
-def definition_of(module: ModuleType, name: str) -> tuple[str, Docstring]:
-    """The statement that assigns a module's value, and the string after it."""
-    for statement, after in itertools.pairwise([*_parse(module).body, ast.Pass()]):
-        match statement:
-            case ast.AnnAssign(target=ast.Name(id=found)) | ast.Assign([ast.Name(id=found)]):
-                if found == name:
-                    text = ast.literal_eval(after.value) if isinstance(after, ast.Expr) else ""
-                    return ast.unparse(statement), Docstring.of(text)
-            case ast.ImportFrom(module=str(home), names=names) if name in [n.name for n in names]:
-                return definition_of(importlib.import_module(home), name)
-    raise LookupError(f"{module.__name__} does not assign {name}.")
-
-
-@functools.cache
-def _parse(module: ModuleType) -> ast.Module:
-    return ast.parse(inspect.getsource(module))
-
-
-def signature_of(value: Callable[..., object]) -> str:
-    """As it is written: at run time, an alias such as `TensorLike` is a union of many types."""
-    if inspect.isclass(value) and hasattr(value, "_fields"):
-        return f"({', '.join(value._fields)})"
-    function = value.__init__ if inspect.isclass(value) else value
-    if not symbols.is_ours(function):
-        return "" if function is object.__init__ else "(**kwargs)"
-    (node,) = ast.parse(textwrap.dedent(inspect.getsource(function))).body
-    assert isinstance(node, ast.FunctionDef)
-    parameters = re.sub(r"^(self|cls)\b(, )?", "", ast.unparse(node.args))
-    if node.returns is None or inspect.isclass(value):
-        return f"({parameters})"
-    return f"({parameters}) -> {ast.unparse(node.returns)}"
 
 
 def arguments_of(cls: type) -> dict[str, str]:

@@ -1,10 +1,11 @@
 """Writes the API reference as MyST Markdown: a page for each area, and one for each symbol."""
 
+import ast
 import inspect
 from collections.abc import Iterator, Mapping
 from typing import cast
 
-from tools.docs import docstrings, symbols
+from tools.docs import definitions, docstrings, symbols
 from tools.docs.docstrings import Docstring
 from tools.docs.symbols import Symbol
 
@@ -26,13 +27,16 @@ def _join(blocks: Iterator[str]) -> str:
 
 
 def _docstring(symbol: Symbol) -> Docstring:
-    return _definition(symbol)[1] if symbol.kind == "data" else Docstring.of(symbol.value.__doc__)
+    is_data = symbol.kind == "data"
+    return Docstring.of(_assignment(symbol).docstring if is_data else symbol.value.__doc__)
 
 
-def _definition(symbol: Symbol) -> tuple[str, Docstring]:
+def _assignment(symbol: Symbol) -> definitions.Assignment:
     module = symbols.find(symbol.module)
     assert inspect.ismodule(module)
-    return docstrings.definition_of(module, symbol.name)
+    assignment = definitions.assignment_of(module, symbol.name)
+    assert assignment, f"{symbol.module} does not assign {symbol.name}."
+    return assignment
 
 
 def _area_page(area: str) -> Iterator[str]:
@@ -60,14 +64,14 @@ def _symbol_page(symbol: Symbol, guides: list[str]) -> Iterator[str]:
     links = ", ".join(f"[](/{path})" for path in guides)
     yield f"In [`{symbol.area}`]({symbol.area}.md)." + (f" Guides: {links}." if guides else "")
     value, docstring = symbol.value, _docstring(symbol)
-    signature = docstrings.signature_of(value) if symbol.kind != "data" and callable(value) else ""
+    signature = definitions.signature_of(value) if symbol.kind != "data" and callable(value) else ""
     yield f"``````{{py:{symbol.kind}}} {symbol.name}{signature}\n:module: {symbol.module}"
     if symbol.kind == "class":
         yield from _class(cast(type, value), docstring)
     else:
         yield from _description(docstring, docstring.entries("Args"))
     if symbol.kind == "data":
-        yield f"```python\n{_definition(symbol)[0]}\n```"
+        yield f"```python\n{ast.unparse(_assignment(symbol).statement)}\n```"
     yield "``````"
 
 
@@ -80,7 +84,7 @@ def _class(cls: type, docstring: Docstring) -> Iterator[str]:
         if isinstance(member, property):
             yield f"`````{{py:property}} {name}"
         else:
-            signature = docstrings.signature_of(docstrings.function_of(member))
+            signature = definitions.signature_of(docstrings.function_of(member))
             is_bound = not isinstance(member, (classmethod, staticmethod))
             option = "" if is_bound else f"\n:{type(member).__name__}:"
             yield f"`````{{py:method}} {name}{signature}{option}"
@@ -91,15 +95,15 @@ def _class(cls: type, docstring: Docstring) -> Iterator[str]:
 def _description(docstring: Docstring, arguments: dict[str, str]) -> Iterator[str]:
     yield docstring.prose
     sections = {
-        "Arguments": _definitions(arguments),
-        "Attributes": _definitions(docstring.entries("Attributes")),
+        "Arguments": _term_list(arguments),
+        "Attributes": _term_list(docstring.entries("Attributes")),
         "Returns": docstring.sections.get("Returns"),
-        "Raises": _definitions(docstring.entries("Raises")),
+        "Raises": _term_list(docstring.entries("Raises")),
     }
     for title, body in sections.items():
         if body:
             yield f"```{{rubric}} {title}\n```\n\n{body}"
 
 
-def _definitions(entries: dict[str, str]) -> str:
+def _term_list(entries: dict[str, str]) -> str:
     return "\n\n".join(f"`{name}`\n: {text}" for name, text in entries.items())
