@@ -10,7 +10,7 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import dims, layer_checks, tensors
 from tensorflow_addons._runtime.keras.annotations import Nest
 from tensorflow_addons._runtime.keras.nested_layer import is_symbolic
-from tensorflow_addons._runtime.ops import loops, memory, padded_axes, tf_private
+from tensorflow_addons._runtime.ops import memory, padded_axes, tf_private
 from tensorflow_addons.seq2seq import _arguments, _beams, _states
 from tensorflow_addons.utils.types import TensorLike
 
@@ -179,14 +179,3 @@ class Transducer:
             tf.where(is_label, tf.transpose(records, order), -1) for records in (labels, frames)
         )
         return RNNTHypotheses(labels, lengths, tf.stop_gradient(scores), frames)
-
-
-def new_records(count: checks.Size, like: tf.Tensor) -> tf.TensorArray:
-    """Room for `count` steps. A write to a list, unlike one to a tensor, copies no other step.
-
-    Write at least one, and in order. In ONNX the stack has only those that were written.
-    """
-    if loops.may_be_converted():
-        return loops.portable_list(count, dims(like), like.dtype)
-    array = tf.TensorArray(like.dtype, count, element_shape=like.shape)
-    return array.unstack(tf.zeros([count, *dims(like)], like.dtype))

@@ -24,7 +24,6 @@ from tensorflow_addons.seq2seq._transducer import (
     PredictFn,
     RNNTHypotheses,
     Transducer,
-    new_records,
 )
 from tensorflow_addons.utils.types import TensorLike
 
@@ -140,7 +139,7 @@ def _begin(model: Transducer, width: int) -> _Loop:
         _beams.tile_batch(model.first_context, width),
         _Ended(scores[1], zeros, zeros),
         tf.zeros([model.batch, 1], tf.bool),
-        *(new_records(model.time + model.capacity + 1, zeros) for _ in range(2)),
+        *(loops.new_records(model.time + model.capacity + 1, zeros) for _ in range(2)),
     )
 
 
@@ -259,7 +258,7 @@ def _follow_links(model: Transducer, end: _Loop) -> list[tf.Tensor]:
             frames.write(count, link // width - position),
         )
 
-    records = [new_records(model.capacity + 1, lengths) for _ in range(2)]
+    records = [loops.new_records(model.capacity + 1, lengths) for _ in range(2)]
     _, _, *records = tf.while_loop(
         lambda count, *_: count <= last, back, (tf.constant(0), end.ended.link, *records)
     )

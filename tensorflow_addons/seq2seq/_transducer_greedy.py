@@ -18,7 +18,6 @@ from tensorflow_addons.seq2seq._transducer import (
     PredictFn,
     RNNTHypotheses,
     Transducer,
-    new_records,
 )
 from tensorflow_addons.utils.types import TensorLike
 
@@ -106,7 +105,7 @@ def _search(model: Transducer) -> RNNTHypotheses:
     zeros = tf.zeros_like(model.lengths)
     start = _Path(zeros, zeros, zeros, tf.cast(zeros, model.dtype))
     # The last round finds no label, but writes like the others.
-    records = [new_records(model.capacity + 1, zeros) for _ in range(2)]
+    records = [loops.new_records(model.capacity + 1, zeros) for _ in range(2)]
     count, path, _, lengths, *records = tf.while_loop(
         lambda position, path, *_: (position < 1) | tf.reduce_any(path.frame < model.lengths),
         add_label,

@@ -1,4 +1,4 @@
-"""A loop over the steps of sequences that XLA, TFLite and ONNX take."""
+"""Lists, and a loop over the steps of sequences, that XLA, TFLite and ONNX take."""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -44,6 +44,17 @@ def portable_list(count: Size, sizes: Sequence[Size], dtype: tf.DType) -> tf.Ten
     return tf.TensorArray(dtype, flow=flow)
 
 
+def new_records(count: Size, like: tf.Tensor) -> tf.TensorArray:
+    """Room for `count` steps. A write to a list, unlike one to a tensor, copies no other step.
+
+    If it `may_be_converted`, write at least one, and in order. ONNX stacks only those written.
+    """
+    if may_be_converted():
+        return portable_list(count, dims(like), like.dtype)
+    array = tf.TensorArray(like.dtype, count, element_shape=like.shape)
+    return array.unstack(tf.zeros([count, *dims(like)], like.dtype))
+
+
 @with_v2_control_flow
 def scan(
     step: Callable[..., tuple[_State, list[tf.Tensor]]],
@@ -62,10 +73,8 @@ def scan(
     spare = int(not (isinstance(count, int) and count > 0))
 
     def as_list(x: tf.Tensor) -> tf.TensorArray:
+        x = tf.concat([x, tf.zeros([1, *dims(x)[1:]], x.dtype)], 0) if spare else x
         return tf.TensorArray(x.dtype, count + spare, element_shape=x.shape[1:]).unstack(x)
-
-    def padded(x: tf.Tensor) -> tf.Tensor:
-        return tf.concat([x, tf.zeros([1, *dims(x)[1:]], x.dtype)], 0) if spare else x
 
     def body(
         index: tf.Tensor, state: _State, arrays: list[tf.TensorArray]
@@ -78,11 +87,8 @@ def scan(
         at = index if is_portable else at
         return index + 1, new_state, [a.write(at, y) for a, y in zip(arrays, outputs, strict=True)]
 
-    sources = [as_list(padded(x)) for x in sequences]
-    if is_portable := may_be_converted():
-        arrays = [portable_list(count + spare, dims(x), x.dtype) for x in outputs_like]
-    else:
-        arrays = [as_list(tf.zeros([count + spare, *dims(x)], x.dtype)) for x in outputs_like]
+    sources, is_portable = [as_list(x) for x in sequences], may_be_converted()
+    arrays = [new_records(count + spare, x) for x in outputs_like]
     _, state, arrays = tf.while_loop(
         lambda index, *_: index < count,
         body,
