@@ -1,4 +1,4 @@
-"""The package's version."""
+"""The package's version, and the TensorFlow releases that it is tested with."""
 
 __version__ = "1.1.0"
 

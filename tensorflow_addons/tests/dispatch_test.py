@@ -106,21 +106,6 @@ def test_vectorized_map_runs_an_elementwise_kernel_without_a_loop():
     assert "Addons>Mish" in types and not any("While" in name for name in types)
 
 
-@pytest.mark.parametrize(
-    "version, tested",
-    [
-        ("2.15.1", False),
-        ("2.16.0rc0", True),
-        ("2.22.9", True),
-        ("2.22.0-dev20260601", False),
-        ("2.23.0", False),
-        ("3.16.0", False),
-    ],
-)
-def test_tested_versions(version, tested):
-    assert tf_private.is_tested_version(version) is tested
-
-
 def run_main(monkeypatch, capsys, *arguments):
     monkeypatch.setattr("sys.argv", ["tensorflow_addons", *arguments])
     return __main__._main(), capsys.readouterr().out

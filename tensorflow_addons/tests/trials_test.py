@@ -12,6 +12,21 @@ pytestmark = pytest.mark.keras_independent
 THREADS = trials.Trial.THREAD_COUNT
 
 
+@pytest.mark.parametrize(
+    "version, tested",
+    [
+        ("2.15.1", False),
+        ("2.16.0rc0", True),
+        ("2.22.9", True),
+        ("2.22.0-dev20260601", False),
+        ("2.23.0", False),
+        ("3.16.0", False),
+    ],
+)
+def test_tested_versions(version, tested):
+    assert trials.is_tested_version(version) is tested
+
+
 def test_an_unknown_release_gets_one_pool_of_threads_and_kernels_under_xla(tmp_path):
     program = """
         import os, warnings

@@ -56,19 +56,9 @@ save = _Module("saved_model.save")
 save_context = _Module("saved_model.save_context")
 tensor_util = _Module("framework.tensor_util")
 
-# On any other release, trials.py tries what the kernels read of TensorFlow's private layout.
-TESTED_VERSIONS = ((2, 16), (2, 22))
 # Every trace of a `tf.function` passes through the function of this name.
 TRACING_FUNCTION = "_create_concrete_function"
 FORWARD_MODE = "tensorflow.python.eager.forwardprop"
-
-
-def is_tested_version(version: str | None = None) -> bool:
-    """Whether the tests cover this TensorFlow release. They cover no nightly build."""
-    major, minor, rest = (version or tf.__version__).split(".", 2)
-    return (
-        TESTED_VERSIONS[0] <= (int(major), int(minor)) <= TESTED_VERSIONS[1] and "dev" not in rest
-    )
 
 
 def executing_eagerly() -> bool:

@@ -15,8 +15,12 @@ from pathlib import Path
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.ops import system, tf_private
-from tensorflow_addons.version import __version__
+from tensorflow_addons._runtime.ops import system
+from tensorflow_addons.version import (
+    EXCLUSIVE_MAX_TF_VERSION,
+    INCLUSIVE_MIN_TF_VERSION,
+    __version__,
+)
 
 _REFUTED = 3  # The exit status of a trial that read a wrong value.
 _SECONDS = 300
@@ -31,10 +35,19 @@ class Trial(enum.Enum):
     CUDA_STREAM = "a GPU runs its Python implementations"
 
 
+def is_tested_version(version: str) -> bool:
+    """Whether the tests cover this TensorFlow release. They cover no nightly build."""
+    first, given, beyond = (
+        tuple(map(int, each.split(".")[:2]))
+        for each in (INCLUSIVE_MIN_TF_VERSION, version, EXCLUSIVE_MAX_TF_VERSION)
+    )
+    return first <= given < beyond and "dev" not in version
+
+
 @functools.cache
 def passes(trial: Trial) -> bool:
     """Whether the layout holds. If not, it warns once."""
-    if is_running or tf_private.is_tested_version():
+    if is_running or is_tested_version(tf.__version__):
         return True
     problem = _verdict(trial)
     if problem:
