@@ -29,7 +29,7 @@ def cases():
 
 @no_keras
 @each_converter
-@pytest.mark.parametrize("row, batch", cases())
+@pytest.mark.parametrize("row, batch", list(cases()))
 def test_an_op_is_right_or_refused(row, batch, converter):
     inputs = row.tensors()
     batched = row.batched if batch == "unknown" else ()
