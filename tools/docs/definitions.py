@@ -74,9 +74,7 @@ class _SpellOut(ast.NodeTransformer):
 
 def _meaning(module: ModuleType, name: str) -> ast.expr | None:
     match None if symbols.named_by(name) else assignment_of(module, name):
-        case Assignment(home, ast.AnnAssign(annotation=ast.Name("TypeAlias"), value=value)) if (
-            value
-        ):
+        case Assignment(home, ast.AnnAssign(_, ast.Name("TypeAlias"), ast.expr() as value)):
             text = str(value.value) if isinstance(value, ast.Constant) else ast.unparse(value)
             if not re.search(rf"['\"]{name}\b", text):
                 return _SpellOut(home).visit(ast.parse(text, mode="eval").body)
