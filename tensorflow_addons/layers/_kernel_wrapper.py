@@ -31,7 +31,7 @@ class KernelWrapper(keras.layers.Wrapper):
         super().__init__(layer, **{**kwargs, "autocast": False})
         self.supports_masking = layer.supports_masking
         self._layer_takes_mask = "mask" in inspect.signature(layer.call).parameters
-        layer_compat.freeze_children(self, layer)
+        layer_compat.freeze_children(self)
 
     def __getattr__(self, name: str) -> Any:
         layer = vars(self).get("layer")

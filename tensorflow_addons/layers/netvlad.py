@@ -35,7 +35,7 @@ class NetVLAD(keras.layers.Layer):
             dtype=self.dtype_policy,
         )
         self.supports_masking = True
-        layer_compat.freeze_children(self, self.fc)
+        layer_compat.freeze_children(self)
 
     def build(self, input_shape: Shapes) -> None:
         features = layer_checks.known_size(layer_checks.shape(input_shape, rank=3))

@@ -6,6 +6,7 @@ from typing import Any
 import tensorflow as tf
 from typing_extensions import Self
 
+from tensorflow_addons._runtime.keras import layer_compat
 from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons.migrate import _configs, _conversion, _tensorflow_ops
 
@@ -38,8 +39,7 @@ def freeze_as_stored() -> None:
     """Freezes whole layers and models. It comes last, since it hides the order of weights."""
     for model, layers, trainable in _conversion.current().models.values():
         for layer, *_ in layers:
-            if not layer.trainable:
-                layer.trainable = False  # Keras 3's constructor leaves out the sublayers.
+            layer_compat.freeze_children(layer)
         if not trainable:
             model.trainable = False
 

@@ -83,7 +83,7 @@ class LayerNormLSTMCell(RefusesDeadHooks, CheckedLSTMCell):
         self.kernel_norm = self._make_norm("kernel_norm")
         self.recurrent_norm = self._make_norm("recurrent_norm")
         self.state_norm = self._make_norm("state_norm")
-        layer_compat.freeze_children(self, self.kernel_norm, self.recurrent_norm, self.state_norm)
+        layer_compat.freeze_children(self)
 
     def _make_norm(self, name: str) -> keras.layers.LayerNormalization:
         return keras.layers.LayerNormalization(

@@ -76,7 +76,7 @@ class LayerNormSimpleRNNCell(_steps.ZeroInitialState, keras.layers.SimpleRNNCell
                 gamma_constraint=gamma_constraint,
             ),
         )
-        layer_compat.freeze_children(self, self.layernorm)
+        layer_compat.freeze_children(self)
 
     def build(self, input_shape: Shapes) -> None:
         _steps.input_size(input_shape)

@@ -160,4 +160,5 @@ class BeamSearchDecoder(BeamSearchDecoderMixin, BaseDecoder):  # type: ignore[mi
         names = ("cell", "embedding_fn", "output_layer")
         # Version 1.0 stored a choice of reordering.
         config = {name: value for name, value in config.items() if name != "exact_reordering"}
-        return cls(**_config.revive(config, *names, custom_objects=custom_objects))
+        config = _config.revive(config, *names, custom_objects=custom_objects)
+        return layer_compat.rebuild_as_stored(cls, config)

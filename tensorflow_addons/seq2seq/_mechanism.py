@@ -214,7 +214,8 @@ class AttentionMechanism(_memory.MemoryReader):
 
     @classmethod
     def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Self:
-        mechanism = cls(**cls.deserialize_inner_layer_from_config(config, custom_objects))
+        arguments = cls.deserialize_inner_layer_from_config(config, custom_objects)
+        mechanism = layer_compat.rebuild_as_stored(cls, arguments)
         # tf_keras stores the shape for which a stock layer was built, but does not rebuild it.
         stored = config.get("query_layer")
         built = stored.get("build_config") if isinstance(stored, dict) else None

@@ -304,7 +304,8 @@ class AttentionWrapper(_memory.MemoryReader):
     @classmethod
     def from_config(cls, config: dict[str, Any], custom_objects: CustomObjects = None) -> Self:
         names = ("cell", "attention_mechanism", "attention_layer", "cell_input_fn", "attention_fn")
-        return cls(**_config.revive(config, *names, custom_objects=custom_objects))
+        config = _config.revive(config, *names, custom_objects=custom_objects)
+        return layer_compat.rebuild_as_stored(cls, config)
 
 
 @register

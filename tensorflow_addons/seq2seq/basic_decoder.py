@@ -131,4 +131,4 @@ class BasicDecoder(BaseDecoder):
         config = _config.revive(config, "cell", "output_layer", custom_objects=custom_objects)
         known = _config.with_class_of(config["sampler"], custom_objects)
         sampler = keras.utils.deserialize_keras_object(config["sampler"], custom_objects=known)
-        return cls(**{**config, "sampler": sampler})
+        return layer_compat.rebuild_as_stored(cls, {**config, "sampler": sampler})

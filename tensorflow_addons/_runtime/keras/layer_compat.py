@@ -145,17 +145,31 @@ def distinct_weight_name(layer: keras.layers.Layer, name: str) -> str:
     return name if KERAS_3 else f"{layer.name}/{name}"
 
 
-def freeze_children(layer: keras.layers.Layer, *children: keras.layers.Layer) -> None:
+def freeze_children(layer: keras.layers.Layer) -> None:
     """Passes on `trainable=False` from a constructor, which Keras 3 applies to one layer only."""
     if KERAS_3 and not layer.trainable:
-        for child in children:
-            child.trainable = False
+        # TensorFlow skips the setter, and so the sublayers, of one that is frozen already.
+        for each in all_layers(layer):
+            each.trainable = False
 
 
 def freeze_given(layer: keras.layers.Layer, child: keras.layers.Layer) -> None:
     """Like `freeze_children`, for any layer: tf_keras too would let its calls assign weights."""
     if not layer.trainable:
         child.trainable = False
+        freeze_children(child)
+
+
+def rebuild_as_stored(cls: Callable[..., _Result], config: dict[str, object]) -> _Result:
+    """`cls(**config)`, but each sublayer stays as trainable as its own config made it.
+
+    A file orders its weights and its optimizer's slots by that.
+    """
+    if config.get("trainable", True):
+        return cls(**config)
+    layer: keras.layers.Layer = cls(**{**config, "trainable": True})
+    layer._trainable = False
+    return layer
 
 
 def build_child(layer: keras.layers.Layer, input_shape: Shapes) -> None:

@@ -170,6 +170,12 @@ def test_keras_layers_keep_their_weights_and_statistics(inside_module):
     assert_allclose(holder.norm.moving_mean, 0.01 * X.mean(0), rtol=1e-5)
 
 
+def test_a_keras_layer_that_was_made_frozen_is_frozen_throughout():
+    inner = keras.layers.TimeDistributed(keras.layers.Dense(2), trainable=False)
+    model = keras.Sequential([keras.Input((3, 2)), CustomLayer(inner)])
+    assert (len(model.weights), len(model.trainable_weights)) == (2, 0)
+
+
 def flag(training):
     assert type(training) is bool
     return float(training)

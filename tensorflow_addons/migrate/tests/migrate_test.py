@@ -126,3 +126,10 @@ def test_a_saved_model_with_optimizer_slots_loads_after_register_all():
     loaded = tf.saved_model.load(str(DATA / "saved_model"))
     serve = loaded.signatures["serving_default"]
     assert_is_stored_model(lambda x: next(iter(serve(tf.constant(x)).values())), "snake")
+
+
+def test_a_frozen_layer_freezes_those_inside_it_as_in_keras_2(tmp_path):
+    old = '"name": "time_distributed", "trainable": true'
+    path = edited(tmp_path, "masked.h5", old, old.replace("true", "false"))
+    model = tfa.migrate.load_model(path)
+    assert len(model.non_trainable_weights) == len(model.get_layer("time_distributed").weights) == 2

@@ -135,3 +135,42 @@ def test_real_query_to_a_symbolic_memory_is_refused():
     attention = seq2seq.LuongAttention(UNITS, keras.Input((None, 2)))
     with pytest.raises(ValueError, match="symbolic"):
         attention([tf.ones((1, UNITS)), tf.ones((1, 3))])
+
+
+def frozen_part(name, x):
+    """A part that was made with `trainable=False`, and its output."""
+    cell, head, frozen = L.GRUCell(UNITS), L.Dense(UNITS), {"trainable": False}
+    if name == "mechanism":
+        part = seq2seq.BahdanauAttention(UNITS, x, **frozen)
+        return part, part([x[:, 0], x[:, :, 0]])[0]
+    if name == "wrapper":
+        part = seq2seq.AttentionWrapper(cell, seq2seq.LuongAttention(UNITS, x), UNITS, **frozen)
+        return part, part(x[:, 0], part.get_initial_state())[0]
+    if name == "decoder":
+        part = seq2seq.BasicDecoder(cell, seq2seq.TrainingSampler(), head, **frozen)
+        return part, part(x)[0].rnn_output
+    embed = L.Embedding(UNITS, 2)
+    part = seq2seq.BeamSearchDecoder(cell, 1, embed, head, maximum_iterations=1, **frozen)
+    return part, part(None, tf.constant([0]), tf.constant(END), None)[1].log_probs
+
+
+@pytest.mark.parametrize("name", ["mechanism", "wrapper", "decoder", "search"])
+def test_a_part_that_is_made_frozen_gives_its_model_nothing_to_train(name):
+    model = keras.Model()
+    model.part, _ = frozen_part(name, parts.normal(1, 3, UNITS))
+    model.built = True
+    assert model.weights and not model.trainable_weights
+    model.part.trainable = True
+    assert len(model.trainable_weights) == len(model.weights)
+
+
+@pytest.mark.parametrize("thawed", [False, True])
+def test_a_frozen_decoder_opens_with_its_cell_as_it_was_stored(thawed, tmp_path):
+    inputs = keras.Input((3, UNITS))
+    decoder, outputs = frozen_part("decoder", inputs)
+    decoder.cell.trainable = thawed  # As in every file that release 1.0 wrote under Keras 3.
+    model = keras.Model(inputs, outputs)
+    model.save(tmp_path / "model.keras")
+    loaded = keras.models.load_model(tmp_path / "model.keras")
+    assert (loaded.layers[-1].trainable, loaded.layers[-1].cell.trainable) == (False, thawed)
+    assert len(loaded.trainable_weights) == len(model.trainable_weights)

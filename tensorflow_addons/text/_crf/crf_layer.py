@@ -95,7 +95,7 @@ class CRF(RefusesDeadHooks, keras.layers.Layer):
         if self.use_kernel:
             # Weight files hold the projection under this attribute's name.
             self._dense_layer = keras.layers.Dense(self.units, dtype=self.dtype_policy)
-            layer_compat.freeze_children(self, self._dense_layer)
+            layer_compat.freeze_children(self)
 
     def _add(self, name: str, rank: int, initializer: Initializer) -> Variable:
         shape = (self.units,) * rank
