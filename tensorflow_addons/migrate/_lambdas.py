@@ -42,10 +42,10 @@ class Keras2Lambda:
 
 
 def _output_spec(layer: keras.layers.Layer, inputs: Nest, **_: object) -> Any:
-    outputs = layer_compat.trace_function(layer.call, inputs)
-    if outputs is None:
+    try:
+        return layer_compat.trace_function(layer.call, inputs)
+    except layer_compat.UnknownRankError:
         return keras.layers.Lambda.compute_output_spec(layer, inputs)
-    return outputs
 
 
 def _part(config: dict[str, Any], part: str) -> Any:

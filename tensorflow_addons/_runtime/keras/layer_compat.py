@@ -17,6 +17,10 @@ from tensorflow_addons._runtime.ops import seeds
 _Result = TypeVar("_Result")
 
 
+class UnknownRankError(ValueError):
+    """Tracing gave an output whose rank is unknown, which no symbolic tensor can stand for."""
+
+
 def is_stateless() -> bool:
     """Whether Keras 3 is holding back assignments, as it does while it infers shapes."""
     return KERAS_3 and private.get("in_stateless_scope")()
@@ -92,11 +96,11 @@ def trace_outputs(function: Callable[[Any], Any], inputs: Nest) -> Any:
 
 
 def trace_function(function: Callable[[Any], Any], inputs: Nest) -> Any:
-    """Like `trace_outputs`, with unknown sizes left unknown. None if a rank is lost on the way."""
+    """Like `trace_outputs`, with unknown sizes left unknown, where Keras would make them up."""
     specs = tf.nest.map_structure(lambda x: tf.TensorSpec(x.shape, x.dtype), inputs)
     outputs = tf.function(function, autograph=False).get_concrete_function(specs).structured_outputs
     if any(output.shape.rank is None for output in tf.nest.flatten(outputs)):
-        return None
+        raise UnknownRankError(f"The outputs of a layer must have a known rank, got {outputs}.")
     return tf.nest.map_structure(lambda y: KerasTensor(y.shape.as_list(), y.dtype.name), outputs)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_addons._runtime.keras import private
+from tensorflow_addons._runtime.keras import layer_compat, private
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes
 from tensorflow_addons._runtime.keras.compat import KERAS_3, KerasTensor, keras
 from tensorflow_addons._runtime.keras.masks import copy_mask
@@ -116,21 +116,15 @@ if KERAS_3:
         def compute_output_spec(self, *args: object, **kwargs: object) -> Any:
             # Keras would put one made-up size in every unknown axis, tiled batches included.
             leaves = tf.nest.flatten((args, kwargs))
-            specs = {
-                i: tf.TensorSpec(leaf.shape, leaf.dtype)
-                for i, leaf in enumerate(leaves)
-                if isinstance(leaf, KerasTensor)
-            }
+            symbolic = [leaf for leaf in leaves if isinstance(leaf, KerasTensor)]
 
-            def run(tensors: dict[int, tf.Tensor]) -> object:
-                filled = [tensors.get(i, leaf) for i, leaf in enumerate(leaves)]
+            def run(tensors: list[tf.Tensor]) -> object:
+                traced = iter(tensors)
+                filled = [next(traced) if isinstance(x, KerasTensor) else x for x in leaves]
                 positional, named = tf.nest.pack_sequence_as((args, kwargs), filled)
                 return self(*positional, **named)
 
-            traced = tf.function(run, autograph=False).get_concrete_function(specs)
-            return tf.nest.map_structure(
-                lambda y: KerasTensor(y.shape.as_list(), y.dtype.name), traced.structured_outputs
-            )
+            return layer_compat.trace_function(run, symbolic)
 
 else:
 

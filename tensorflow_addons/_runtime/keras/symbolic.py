@@ -10,7 +10,7 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.keras import safe_mode
+from tensorflow_addons._runtime.keras import layer_compat, safe_mode
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Training
 from tensorflow_addons._runtime.keras.compat import KerasTensor, keras, register
 from tensorflow_addons._runtime.keras.file_content import FileContent
@@ -188,12 +188,7 @@ class FunctionCall(keras.layers.Layer):
         return tf.nest.flatten(mask)[0] if self._key.startswith("activations.") else None
 
     def compute_output_spec(self, inputs: Nest, **kwargs: object) -> Any:
-        # Keras would trace with made-up sizes in place of the unknown ones.
-        specs = [tf.TensorSpec(x.shape, x.dtype) for x in tf.nest.flatten(inputs)]
-        traced = tf.function(self.call, autograph=False).get_concrete_function(specs)
-        return tf.nest.map_structure(
-            lambda y: KerasTensor(y.shape.as_list(), y.dtype.name), traced.structured_outputs
-        )
+        return layer_compat.trace_function(self.call, tf.nest.flatten(inputs))
 
     def get_config(self) -> dict[str, object]:
         arguments = [[name, _encode(name, value)] for name, value in self._call.keywords.items()]
