@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
+from tensorflow_addons._runtime.keras import hdf5_names
 from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, Variable
 from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons._runtime.keras.optimizer import stock
@@ -45,7 +46,7 @@ def read(path: str, is_archive: bool) -> State | None:
             keys = [f"optimizer/vars/{index}" for index in range(count)]
         else:
             group = file.get("optimizer_weights")
-            names = [] if group is None else _stored_file.listed_in(group, "weight_names")
+            names = [] if group is None else hdf5_names.listed_in(group, "weight_names")
             keys = [f"optimizer_weights/{name}" for name in names]
         values = [arrays[key][()] for key in keys]
     if not values:

@@ -10,6 +10,8 @@ import zipfile
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from tensorflow_addons._runtime.keras import hdf5_names
+
 if TYPE_CHECKING:
     import h5py
 
@@ -118,12 +120,7 @@ def _read_hdf5(path: str) -> StoredFile:
         version = (
             stored.attrs.get("keras_version") or stored["model_weights"].attrs["keras_version"]
         )
-    return StoredFile(path, False, model, training, text(version))
-
-
-def text(value: str | bytes) -> str:
-    """An HDF5 string, which older files hold as bytes."""
-    return value.decode() if isinstance(value, bytes) else str(value)
+    return StoredFile(path, False, model, training, hdf5_names.text(version))
 
 
 def datasets(file: "h5py.Group") -> dict[str, Any]:
@@ -138,13 +135,3 @@ def datasets(file: "h5py.Group") -> dict[str, Any]:
 
     file.visititems(note)
     return found
-
-
-def listed_in(group: "h5py.Group", attribute: str) -> list[str]:
-    """A list of names, which Keras splits over numbered attributes if it is long."""
-    if attribute in group.attrs:
-        return [text(name) for name in group.attrs[attribute]]
-    names: list[str] = []
-    for part in range(len(group.attrs)):
-        names += map(text, group.attrs.get(f"{attribute}{part}", ()))
-    return names

@@ -11,6 +11,7 @@ import numpy as np
 from tensorflow_addons._runtime.keras import layer_compat
 from tensorflow_addons._runtime.keras.annotations import Variable
 from tensorflow_addons._runtime.keras.compat import keras
+from tensorflow_addons._runtime.keras.hdf5_names import listed_in, role_of
 from tensorflow_addons.migrate import _conversion, _stored_file
 
 if TYPE_CHECKING:
@@ -53,8 +54,8 @@ def from_hdf5(model: keras.Model, path: str) -> None:
     )
     with h5py.File(path, "r") as file:
         arrays, root = _stored_file.datasets(file), file["model_weights"]
-        for name in dict.fromkeys([*layers, *_stored_file.listed_in(root, "layer_names"), _OWN]):
-            names = _stored_file.listed_in(root[name], "weight_names") if name in root else []
+        for name in dict.fromkeys([*layers, *listed_in(root, "layer_names"), _OWN]):
+            names = listed_in(root[name], "weight_names") if name in root else []
             trainable, fixed = in_stored_order(layers[name]) if name in layers else ([], [])
             weights = trainable + fixed
             if len(names) != len(weights):
@@ -93,16 +94,12 @@ def _are_copies(first: list[Variable], second: list[Variable]) -> bool:
 
 def _aligned(weights: list[Variable], names: list[str]) -> list[Variable]:
     """Orders weights by their stored names, since freezing a layer reordered them in Keras 2."""
-
-    def role(name: str) -> str:
-        return name.rpartition("/")[2].partition(":")[0].removeprefix("depthwise_")
-
-    if sorted(map(role, names)) != sorted(role(weight.name) for weight in weights):
+    if sorted(map(role_of, names)) != sorted(role_of(weight.name) for weight in weights):
         return weights
-    by_role = collections.defaultdict(collections.deque)  # type: ignore[var-annotated]
+    by_role = collections.defaultdict(list)
     for weight in weights:
-        by_role[role(weight.name)].append(weight)
-    return [by_role[role(name)].popleft() for name in names]
+        by_role[role_of(weight.name)].append(weight)
+    return [by_role[role_of(name)].pop(0) for name in names]
 
 
 class _Holder(keras.Model):

@@ -16,6 +16,7 @@ import numpy as np
 
 from tensorflow_addons._runtime.keras import private
 from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
+from tensorflow_addons._runtime.keras.hdf5_names import listed_in, role_of
 from tensorflow_addons._runtime.keras.variables import path_of
 
 if TYPE_CHECKING:
@@ -54,10 +55,6 @@ def _adapted(load: Callable[..., None], metric_class: type) -> Callable[..., Non
     return wrapper
 
 
-def _listed(group: "h5py.Group", attribute: str) -> list[str]:
-    return private.get("load_attributes_from_hdf5_group")(group, attribute)
-
-
 def _inside(group: "h5py.Group", name: str) -> "h5py.Group":
     """A member of the group, or None if the way to it is a link, which might leave the file."""
     import h5py
@@ -73,8 +70,10 @@ def _pairs(
     model: keras.Model, file: "h5py.Group", by_name: bool
 ) -> "list[tuple[keras.layers.Layer, h5py.Group]]":
     """Each layer with its group, as the loader will pair them."""
-    groups = {name: _inside(file, name) for name in _listed(file, "layer_names")}
-    groups = {name: x for name, x in groups.items() if x is not None and _listed(x, "weight_names")}
+    groups = {name: _inside(file, name) for name in listed_in(file, "layer_names")}
+    groups = {
+        name: x for name, x in groups.items() if x is not None and listed_in(x, "weight_names")
+    }
     if by_name:
         return [(layer, groups[layer.name]) for layer in model.layers if layer.name in groups]
     layers = [layer for layer in model.layers if layer.weights]
@@ -83,21 +82,17 @@ def _pairs(
     return list(zip(layers, groups.values(), strict=True)) if len(layers) == len(groups) else []
 
 
-def _role(name: str) -> str:
-    return name.rpartition("/")[2].partition(":")[0].removeprefix("depthwise_")
-
-
 def _fit_list(
     layer: keras.layers.Layer, metrics: list[keras.metrics.Metric], group: "h5py.Group"
 ) -> None:
     """Takes the sums off a layer's list, and puts in the states that the layer expects."""
-    names, fixed = _listed(group, "weight_names"), layer.non_trainable_weights
+    names, fixed = listed_in(group, "weight_names"), layer.non_trainable_weights
     trained = len(layer.trainable_weights)
     owners = {id(metric._state): metric for metric in metrics}
     stateful = [owners[id(weight)] for weight in fixed if id(weight) in owners]
-    roles = [_role(path_of(weight)) for weight in fixed if id(weight) not in owners]
-    others = [name for name in names[trained:] if _role(name) in roles]
-    sums = [(_role(name), _inside(group, name)) for name in names[trained:] if name not in others]
+    roles = [role_of(path_of(weight)) for weight in fixed if id(weight) not in owners]
+    others = [name for name in names[trained:] if role_of(name) in roles]
+    sums = [(role_of(name), _inside(group, name)) for name in names[trained:] if name not in others]
     if len(others) != len(roles) or any(stored is None for _, stored in sums):
         return
     _hand_out([(role, stored[()]) for role, stored in sums], layer, metrics, stateful)
@@ -124,7 +119,7 @@ def _hand_out(
     for metric in layer.metrics if KERAS_3 else metrics:
         is_ours = any(metric is each for each in metrics)
         # On Keras 3, the sums of its own metrics are left over too, and may have the same names.
-        names = metric._SUMS_OF_0_23 if is_ours else [_role(path_of(v)) for v in metric.variables]
+        names = metric._SUMS_OF_0_23 if is_ours else [role_of(path_of(v)) for v in metric.variables]
         own = []
         for name in names:
             roles = [role for role, _ in sums]

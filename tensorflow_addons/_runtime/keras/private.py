@@ -24,7 +24,6 @@ KERAS_3_NAMES = {
     "get_global_attribute": _Home("backend.common.global_state", "rrelu, CRF or CustomLayer"),
     "in_safe_mode": _Home("saving.serialization_lib", "Loading in safe mode"),
     "in_stateless_scope": _Home("backend.common.stateless_scope", "A layer that assigns weights"),
-    "load_attributes_from_hdf5_group": _Home(_HDF5, _HELD_METRIC),
     "load_weights_from_hdf5_group": _Home(_HDF5, _HELD_METRIC),
     "load_weights_from_hdf5_group_by_name": _Home(_HDF5, _HELD_METRIC),
     "scale_loss_for_distribution": _Home("losses.loss", "A loss over several replicas"),
@@ -44,7 +43,6 @@ TF_KERAS_NAMES = {
     ),
     "in_safe_mode": _Home("saving.serialization_lib", "Loading in safe mode"),
     "keras_option_scope": _Home("saving.legacy.saved_model.utils", "Loading a CustomLayer"),
-    "load_attributes_from_hdf5_group": _Home(_TF_KERAS_HDF5, _HELD_METRIC),
     "load_weights_from_hdf5_group": _Home(_TF_KERAS_HDF5, _HELD_METRIC),
     "load_weights_from_hdf5_group_by_name": _Home(_TF_KERAS_HDF5, _HELD_METRIC),
 }
