@@ -9,7 +9,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime.keras import saved_models
 from tensorflow_addons._runtime.keras.annotations import Nest, Variable
-from tensorflow_addons._runtime.keras.variables import is_variable
+from tensorflow_addons._runtime.keras.variables import backing, is_variable
 from tensorflow_addons._runtime.ops import dispatch
 from tensorflow_addons.layers._saved_model_copy import SavedModelCopy
 
@@ -185,6 +185,6 @@ def _by_identity(variables: Iterable[Variable], name: str) -> dict[int, tf.Varia
     for variable in variables:
         if not is_variable(variable):
             raise TypeError(f"`func.{name}` must hold only variables, got {variable!r:.200}.")
-        storage = variable if isinstance(variable, tf.Variable) else variable.value
+        storage = backing(variable)
         unique[id(storage)] = storage
     return unique

@@ -37,7 +37,7 @@ class KernelWrapper(keras.layers.Wrapper):
         layer = vars(self).get("layer")
         if layer is None or name.startswith("_") or hasattr(type(self), name):
             return object.__getattribute__(self, name)
-        if name == "state_size" and self._wraps_cell() and _has_dropout(layer):
+        if name == "state_size" and self._wraps_cell() and layer_compat.has_dropout(layer):
             raise ValueError(
                 "`layer` is a cell with dropout, whose masks Keras would not renew for each "
                 "sequence inside a wrapper. Wrap the recurrent layer instead."
@@ -131,10 +131,6 @@ class KernelWrapper(keras.layers.Wrapper):
             config["layer"] = {**config["layer"], "config": inner}
             config["layer"].pop("shared_object_id", None)
         return super().from_config(config, custom_objects)
-
-
-def _has_dropout(cell: keras.layers.Layer) -> bool:
-    return bool(getattr(cell, "dropout", 0) or getattr(cell, "recurrent_dropout", 0))
 
 
 def _is_flag(value: object) -> bool:

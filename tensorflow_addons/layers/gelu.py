@@ -3,7 +3,7 @@
 import tensorflow as tf
 
 from tensorflow_addons._runtime.checks import layer_checks
-from tensorflow_addons._runtime.keras.compat import keras, register
+from tensorflow_addons._runtime.keras.compat import register, register_former_name
 from tensorflow_addons.activations.gelu import gelu
 from tensorflow_addons.layers._same_shape import SameShapeLayer
 
@@ -28,4 +28,4 @@ class GELU(SameShapeLayer):
 
 
 # Files from before 0.23 name it so.
-keras.utils.get_custom_objects()["Addons>GeLU"] = GELU
+register_former_name("GeLU", GELU)

@@ -51,7 +51,6 @@ def known_objects(model: dict[str, Any]) -> dict[str, type]:
     # 0.23 stored some of ours under their plain names.
     classes = {key.removeprefix("Addons>"): v for key, v in KERAS_OBJECTS.items()}
     known = {k: v for k, v in classes.items() if isinstance(v, type) and not _keras_module(k)}
-    known["GeLU"] = known["Addons>GeLU"] = known["GELU"]
     for stored in safe_mode.dicts_in(model):
         name, config = str(stored.get("class_name")), stored.get("config")
         # ConvNeXt has a StochasticDepth of its own, which is told from ours by its argument.

@@ -7,7 +7,7 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.keras import compat, layer_compat, safe_mode
+from tensorflow_addons._runtime.keras import compat, dropped_masks, layer_compat, safe_mode
 from tensorflow_addons._runtime.keras.annotations import Nest, Training
 from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons.layers import Maxout, NetVLAD, PoincareNormalize, Snake, StochasticDepth
@@ -158,11 +158,7 @@ def _masked_layers(model: keras.layers.Layer, masked: bool) -> Iterator[keras.la
             yield layer
         yield from _masked_layers(layer, reached)
         if isinstance(layer, keras.Model):
-            masked |= any(map(_starts_mask, layer_compat.all_layers(layer)))
-
-
-def _starts_mask(layer: keras.layers.Layer) -> bool:
-    return isinstance(layer, keras.layers.Masking) or bool(getattr(layer, "mask_zero", False))
+            masked |= any(map(dropped_masks.starts_mask, layer_compat.all_layers(layer)))
 
 
 def _has_changed(layer: keras.layers.Layer) -> bool:

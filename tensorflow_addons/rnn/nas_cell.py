@@ -2,6 +2,7 @@
 
 import tensorflow as tf
 
+from tensorflow_addons._runtime import extremes
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import layer_config
 from tensorflow_addons._runtime.keras.annotations import Nest, Shapes, Variable
@@ -11,11 +12,6 @@ from tensorflow_addons.rnn.abstract_rnn_cell import AbstractRNNCell
 from tensorflow_addons.utils.types import Initializer
 
 _BRANCHES = 8
-
-
-def _relu(x: tf.Tensor) -> tf.Tensor:
-    """Unlike TensorFlow's, it keeps NaN under XLA."""
-    return tf.where(x <= 0, tf.zeros((), x.dtype), x)
 
 
 @register_cell
@@ -97,9 +93,9 @@ class NASCell(AbstractRNNCell):
             for i in range(_BRANCHES)
         ]
 
-        tanh, sigmoid, relu = tf.tanh, tf.sigmoid, _relu
-        update = tanh(sigmoid(z[0]) * relu(z[1]))
-        carry = tanh(update + carry) * tanh(sigmoid(z[2]) + relu(z[3]))
+        tanh, sigmoid = tf.tanh, tf.sigmoid
+        update = tanh(sigmoid(z[0]) * extremes.at_least(z[1], 0))
+        carry = tanh(update + carry) * tanh(sigmoid(z[2]) + extremes.at_least(z[3], 0))
         gate = tanh(tanh(tanh(z[4]) * sigmoid(z[5])) + sigmoid(tanh(z[6]) + sigmoid(z[7])))
         output = tanh(carry * gate)
         if self.projection:

@@ -113,8 +113,7 @@ def _in_precision_of(cell: keras.layers.Layer, state: Nest) -> Nest:
 
 def _forget_dropout_masks(cell: keras.layers.Layer) -> None:
     for layer in layer_compat.all_layers(cell):
-        has_dropout = getattr(layer, "dropout", 0) or getattr(layer, "recurrent_dropout", 0)
-        if has_dropout and hasattr(layer, "reset_recurrent_dropout_mask"):
+        if layer_compat.has_dropout(layer) and hasattr(layer, "reset_recurrent_dropout_mask"):
             layer.reset_dropout_mask()
             layer.reset_recurrent_dropout_mask()
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import tensorflow as tf
 
-from tensorflow_addons._runtime.keras import private
+from tensorflow_addons._runtime.keras import private, saved_models
 from tensorflow_addons._runtime.keras.annotations import Store, Variable
 from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 
@@ -45,7 +45,7 @@ class BorrowingLayer(keras.layers.Layer):
 
     def _keep_in_checkpoints(self, value: object, name: str) -> None:
         """Makes an object part of checkpoints and SavedModels, without giving it to Keras."""
-        if isinstance(value, tf.__internal__.tracking.Trackable):
+        if saved_models.is_trackable(value):
             self._track_trackable(value, name, overwrite=True)
 
     def save_own_variables(self, store: Store) -> None:

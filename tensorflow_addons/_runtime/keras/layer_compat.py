@@ -203,6 +203,11 @@ def dropout(layer: keras.layers.Dropout, values: tf.Tensor) -> tf.Tensor:
     return values * tf.cast(kept, values.dtype) / (1 - layer.rate)
 
 
+def has_dropout(cell: keras.layers.Layer) -> bool:
+    """Whether a cell has a rate of dropout, for its input or its state."""
+    return bool(getattr(cell, "dropout", 0) or getattr(cell, "recurrent_dropout", 0))
+
+
 def cell_dropout(
     cell: keras.layers.Layer, inputs: tf.Tensor, state: tf.Tensor, training: Training
 ) -> list[tf.Tensor]:

@@ -47,25 +47,25 @@ TF_KERAS_NAMES = {
     "load_weights_from_hdf5_group_by_name": _Home(_TF_KERAS_HDF5, _HELD_METRIC),
 }
 
-_PACKAGE = tf.keras.layers.Layer.__module__.partition(".")[0]
-NAMES = KERAS_3_NAMES if _PACKAGE == "keras" else TF_KERAS_NAMES
+PACKAGE = tf.keras.layers.Layer.__module__.partition(".")[0]
+NAMES = KERAS_3_NAMES if PACKAGE == "keras" else TF_KERAS_NAMES
 
 
 class UnsupportedKerasError(ImportError):
     """This release of Keras lacks something private that one feature relies on."""
 
     def __init__(self, feature: str, need: str) -> None:
-        version = importlib.import_module(_PACKAGE).__version__
+        version = importlib.import_module(PACKAGE).__version__
         super().__init__(
-            f"{feature} needs {need}, which {_PACKAGE} {version} no longer offers. Upgrade "
-            f"TensorFlow Addons, or install an older {_PACKAGE}."
+            f"{feature} needs {need}, which {PACKAGE} {version} no longer offers. Upgrade "
+            f"TensorFlow Addons, or install an older {PACKAGE}."
         )
 
 
 @functools.cache
 def get(name: str) -> Any:
     """The object of that name in the Keras in use."""
-    module = f"{_PACKAGE}.src.{NAMES[name].module}"
+    module = f"{PACKAGE}.src.{NAMES[name].module}"
     try:
         return getattr(importlib.import_module(module), name)
     except (ImportError, AttributeError) as error:
@@ -74,7 +74,7 @@ def get(name: str) -> Any:
 
 def require_hooks(instance: object, *hooks: str) -> None:
     """Checks that Keras still has the methods that we override, or it would silently skip ours."""
-    theirs = [c for c in type(instance).__mro__ if c.__module__.partition(".")[0] == _PACKAGE]
+    theirs = [c for c in type(instance).__mro__ if c.__module__.partition(".")[0] == PACKAGE]
     for hook in hooks:
         if not any(hook in vars(base) for base in theirs):
             raise UnsupportedKerasError(type(instance).__name__, f"the hook `{hook}`")

@@ -16,7 +16,6 @@ import tensorflow as tf
 from tensorflow_addons._runtime.keras import private
 
 _KERAS_PACKAGES = ("keras", "tf_keras")
-_KERAS_IN_USE = tf.keras.layers.Layer.__module__.partition(".")[0]
 # The parts of Keras whose functions only compute.
 _MATHS = {"activations", "constraints", "initializers", "losses", "metrics", "ops", "regularizers"}
 
@@ -103,7 +102,7 @@ def _homes(module: str) -> list[object]:
     package, _, inside = module.partition(".")
     homes: list[object] = [sys.modules.get(module)]
     if package in _KERAS_PACKAGES:
-        own = f"{_KERAS_IN_USE}.{inside}".rstrip(".")
+        own = f"{private.PACKAGE}.{inside}".rstrip(".")
         homes = [sys.modules.get(own), _member(tf.keras, inside)]
     return [home for home in homes if inspect.ismodule(home)]
 

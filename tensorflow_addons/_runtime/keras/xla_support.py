@@ -5,7 +5,7 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime.keras.annotations import Nest
-from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
+from tensorflow_addons._runtime.keras.compat import KERAS_3, KerasTensor, keras
 
 # Stands in for an unknown size other than that of the batch.
 _SOME_SIZE = 32
@@ -54,7 +54,7 @@ class TriesXla(keras.layers.Layer):
 
 
 def _is_dense(value: object) -> bool:
-    if isinstance(value, keras.KerasTensor if KERAS_3 else ()):
+    if isinstance(value, KerasTensor):
         return not (value.sparse or getattr(value, "ragged", False))
     return isinstance(value, tf.Tensor) and value.shape.rank is not None
 
