@@ -1,6 +1,6 @@
 """Conversion and checks of the arguments that several parts of seq2seq take."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import tensorflow as tf
@@ -61,11 +61,21 @@ def function(value: Any, name: str, optional: bool = True) -> Any:
     return value
 
 
-def tensors(value: object, name: str, convert: Callable[..., tf.Tensor] = checks.as_tensor) -> Nest:
+def is_plain(value: object) -> bool:
+    """Whether a nest holds only Python values, and no tensor or array."""
+    return not any(hasattr(leaf, "shape") for leaf in tf.nest.flatten(value))
+
+
+def static_shape(sizes: object) -> tf.TensorShape:
+    """Converts sizes. Those in a tensor that is not constant give an unknown shape."""
+    return tf.TensorShape(tf.get_static_value(sizes) if tf.is_tensor(sizes) else sizes)
+
+
+def tensors(value: object, name: str) -> Nest:
     """Converts a nest of arrays leaf by leaf, and nested lists of numbers to one tensor."""
-    if any(hasattr(leaf, "shape") for leaf in tf.nest.flatten(value)):
-        return tf.nest.map_structure(lambda leaf: convert(leaf, name), value)
-    return convert(value, name)
+    if is_plain(value):
+        return checks.as_tensor(value, name)
+    return tf.nest.map_structure(lambda leaf: checks.as_tensor(leaf, name), value)
 
 
 def rows_where(condition: tf.Tensor, chosen: tf.Tensor, other: tf.Tensor) -> tf.Tensor:

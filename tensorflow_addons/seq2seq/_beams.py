@@ -73,7 +73,7 @@ def tile_batch(t: TensorLike | Nest, multiplier: int, name: str | None = None) -
     if not tf.is_tensor(multiplier):
         multiplier = layer_checks.integer(multiplier, "multiplier")
     with tf.name_scope(name or "tile_batch"):
-        if not any(hasattr(leaf, "shape") for leaf in tf.nest.flatten(t)) and tf.nest.flatten(t):
+        if _arguments.is_plain(t) and tf.nest.flatten(t):
             return repeat_rows(t, multiplier)
         return tf.nest.map_structure(lambda leaf: repeat_rows(leaf, multiplier), _states.plain(t))
 

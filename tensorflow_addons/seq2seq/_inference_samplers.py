@@ -129,7 +129,7 @@ class InferenceSampler(_sampler.StockSampler):
         next_inputs_fn: Callable[..., Nest] | None = None,
     ) -> None:
         self.sample_fn = _arguments.function(sample_fn, "sample_fn", False)
-        self.sample_shape = self._sample_ids_shape = _as_shape(sample_shape)
+        self.sample_shape = self._sample_ids_shape = _arguments.static_shape(sample_shape)
         self.sample_dtype = self._sample_ids_dtype = tf.as_dtype(sample_dtype)
         self.end_fn = _arguments.function(end_fn, "end_fn", False)
         self.next_inputs_fn = _arguments.function(next_inputs_fn, "next_inputs_fn")
@@ -188,7 +188,7 @@ class CustomSampler(_sampler.StockSampler):
         self._sample_fn = _arguments.function(sample_fn, "sample_fn", False)
         self._next_inputs_fn = _arguments.function(next_inputs_fn, "next_inputs_fn", False)
         if sample_ids_shape is not None:
-            self._sample_ids_shape = _as_shape(sample_ids_shape)
+            self._sample_ids_shape = _arguments.static_shape(sample_ids_shape)
         if sample_ids_dtype is not None:
             self._sample_ids_dtype = tf.as_dtype(sample_ids_dtype)
 
@@ -216,7 +216,3 @@ class CustomSampler(_sampler.StockSampler):
             "sample_ids_shape": self._sample_ids_shape.as_list(),
             "sample_ids_dtype": self._sample_ids_dtype.name,
         }
-
-
-def _as_shape(shape: TensorLike | tf.TensorShape) -> tf.TensorShape:
-    return tf.TensorShape(tf.get_static_value(shape) if tf.is_tensor(shape) else shape)

@@ -81,7 +81,7 @@ class AttentionMechanism(_memory.MemoryReader):
         return self._memory.values
 
     @values.setter
-    def values(self, values: Nest | None) -> Any:
+    def values(self, values: Nest | None) -> None:
         self._memory.values = values
 
     @property
@@ -90,7 +90,7 @@ class AttentionMechanism(_memory.MemoryReader):
         return self._memory.keys
 
     @keys.setter
-    def keys(self, keys: Nest | None) -> Any:
+    def keys(self, keys: Nest | None) -> None:
         self._memory.keys = keys
 
     @property

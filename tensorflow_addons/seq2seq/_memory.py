@@ -55,8 +55,6 @@ def padding_mask(
 ) -> tf.Tensor | None:
     """The `[batch, time]` mask that `lengths` or `mask` describes, or None without either."""
     shape = dims(tf.nest.flatten(memory)[0])[:2]
-    if lengths is not None and mask is not None:
-        raise ValueError("Give `memory_sequence_length` or `memory_mask`, not both.")
     if lengths is not None:
         lengths = _arguments.lengths(lengths, "memory_sequence_length")
         message = "`memory_sequence_length` must match the batch of `memory`; got sizes"

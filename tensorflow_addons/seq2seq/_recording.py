@@ -6,7 +6,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.annotations import Nest
-from tensorflow_addons.seq2seq import _states
+from tensorflow_addons.seq2seq import _arguments, _states
 from tensorflow_addons.seq2seq._decoder_protocol import AnyDecoder
 from tensorflow_addons.utils.types import TensorLike
 
@@ -30,7 +30,7 @@ class OutputRecorder:
                 f"`output_size` and `output_dtype` must have the same structure, got {size} and "
                 f"{self._structure}."
             )
-        self._shapes = [_static_shape(item) for item in sizes]
+        self._shapes = [_arguments.static_shape(item) for item in sizes]
 
     def start(self, batch_size: TensorLike) -> list[tf.TensorArray]:
         """New arrays. Zeros in the first place give them a shape even if no step follows."""
@@ -60,10 +60,6 @@ class OutputRecorder:
         if self._capacity is None:
             stacked = [tensor[:steps] for tensor in stacked]
         return tf.nest.pack_sequence_as(self._structure, stacked)
-
-
-def _static_shape(size: object) -> tf.TensorShape:
-    return tf.TensorShape(tf.get_static_value(size) if tf.is_tensor(size) else size)
 
 
 @dataclasses.dataclass

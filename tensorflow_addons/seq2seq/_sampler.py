@@ -89,7 +89,7 @@ class Lookup:
 
     def __init__(self, embedding: TensorLike | None) -> None:
         embedding = backing(embedding)
-        if not isinstance(embedding, (tf.Variable, list, tuple)) or _is_numbers(embedding):
+        if not isinstance(embedding, (tf.Variable, list, tuple)) or _arguments.is_plain(embedding):
             embedding = _arguments.with_min_rank(
                 checks.as_tensor(embedding, "embedding"), 1, "embedding"
             )
@@ -109,10 +109,6 @@ def without_last_batch(attributes: dict[str, object]) -> dict[str, object]:
         name: None if any(map(is_left_behind, tf.nest.flatten(value))) else value
         for name, value in attributes.items()
     }
-
-
-def _is_numbers(value: object) -> bool:
-    return not any(hasattr(leaf, "shape") for leaf in tf.nest.flatten(value))
 
 
 def choose_embedding(

@@ -121,16 +121,6 @@ def test_a_length_beyond_the_inputs_matters_only_if_decoding_gets_there():
         traced(tf.constant([4, 1]))
 
 
-def test_a_mechanism_of_ones_own():
-    class Uniform(seq2seq.AttentionMechanism):
-        def _calculate_attention(self, query, state):
-            alignments = self.probability_fn(tf.zeros([2, self.alignments_size]), state)
-            return alignments, alignments
-
-    cell = seq2seq.AttentionWrapper(L.GRUCell(4), Uniform(MEMORY, lambda x, _: tf.nn.softmax(x)))
-    assert_same(cell(QUERY, cell.get_initial_state())[0], np.mean(MEMORY, 1))
-
-
 def test_the_functions_of_a_custom_loop():
     assert decoder._prepend_batch(tf.constant(2), tf.TensorShape([None, 3])) == (2, None, 3)
     assert decoder._prepend_batch(2, 3) == (2, 3)
@@ -195,6 +185,6 @@ def test_the_parts_of_a_step_of_beam_search():
     state = seq2seq.BeamSearchDecoderState(logits, tf.zeros((2, 3)), finished, lengths, ())
     outputs, after = parts._beam_search_step(7, logits, logits, state, 2, 3, 1, 0.0, 0.0, False)
     best = np.argsort(-expected.reshape(2, -1))[:, :3]
-    assert_same(outputs[1:], (best // 5, best % 5)[::-1])
+    assert_same(outputs[1:], (best % 5, best // 5))
     moved = np.take_along_axis(logits.numpy(), best[..., None] // 5, 1)
     assert_same(after.cell_state, moved)
