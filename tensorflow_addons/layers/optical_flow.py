@@ -56,10 +56,9 @@ class CorrelationCost(keras.layers.Layer):
         super().__init__(**kwargs)
         numbers = kernel_size, max_displacement, stride_1, stride_2, pad
         checked = geometry.check_settings(geometry.Settings(*numbers, "", pad_by_strides))
-        self.kernel_size, self.max_displacement, self.stride_1, self.stride_2, self.pad = checked[
-            :5
-        ]
-        self.pad_by_strides = checked.pad_by_strides
+        self.kernel_size, self.max_displacement = checked.kernel_size, checked.max_displacement
+        self.stride_1, self.stride_2 = checked.stride_1, checked.stride_2
+        self.pad, self.pad_by_strides = checked.pad, checked.pad_by_strides
         self.data_format = normalize_data_format(data_format)
 
     def _settings(self) -> geometry.Settings:

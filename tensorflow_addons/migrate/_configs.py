@@ -29,8 +29,8 @@ _BUILDERS = {
 
 # Arguments of Keras's own classes that Keras 3 lacks: these never mattered to the result,
 _OBSOLETE = {
-    "batch_input_shape", "fn", "input_length", "is_legacy_optimizer", "jit_compile", "key_shape",
-    "query_shape", "rng_type", "value_shape",
+    "fn", "input_length", "is_legacy_optimizer", "jit_compile", "key_shape", "query_shape",
+    "rng_type", "value_shape",
 }  # fmt: skip
 # and these did not at this value. Any other value is left for Keras 3 to refuse.
 _HARMLESS = {"time_major": False, "decay": 0, "softmax_robust_masking": False}

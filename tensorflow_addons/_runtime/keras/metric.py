@@ -155,7 +155,8 @@ class _CheckpointEntry(tf.__internal__.tracking.Trackable):
         state = restored_tensors["VARIABLE_VALUE"]
         if not tf.executing_eagerly():  # A graph does not know the stored shape.
             return tf.group(self._metric._state.assign(state))
-        return self._metric._restore(state)  # type: ignore[func-returns-value]
+        self._metric._restore(state)
+        return None
 
 
 def _without_op(update_state: Callable[..., object]) -> Callable[..., object]:
@@ -202,9 +203,8 @@ def accumulate(state: Variable, increment: tf.Tensor) -> None:
 def clear(variable: Variable) -> None:
     """Zeroes a metric's variable."""
     if not KERAS_3 and _in_session_graph():
-        keras.backend.set_value(
-            variable, np.zeros(tuple(variable.shape))
-        )  # Runs in Keras's session.
+        # This runs in Keras's session.
+        keras.backend.set_value(variable, np.zeros(tuple(variable.shape)))
     else:
         refuse_session_graph("reset_state")
         variable.assign(tf.zeros(variable.shape, variable.dtype))
