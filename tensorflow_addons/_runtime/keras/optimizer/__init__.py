@@ -7,11 +7,15 @@ to others. Both offer the slots, `lr` and `minimize` of tf_keras's legacy optimi
 from typing import Any
 
 from tensorflow_addons._runtime.keras.compat import KERAS_3
-from tensorflow_addons._runtime.keras.optimizer import keras3, tf_keras, tf_keras_saving
+from tensorflow_addons._runtime.keras.optimizer import (
+    keras3_rule,
+    keras3_wrapper,
+    tf_keras,
+    tf_keras_saving,
+)
 
-_bases = keras3 if KERAS_3 else tf_keras
-RuleBase: Any = _bases.RuleBase
-WrapperBase: Any = _bases.WrapperBase
+RuleBase: Any = keras3_rule.RuleBase if KERAS_3 else tf_keras.RuleBase
+WrapperBase: Any = keras3_wrapper.WrapperBase if KERAS_3 else tf_keras.WrapperBase
 
 if not KERAS_3:
     tf_keras_saving.install()

@@ -1,39 +1,34 @@
-"""The base classes over Keras 3's optimizer."""
+"""What rules and wrappers share on Keras 3: slots, and how their state is stored."""
 
 import contextlib
 import functools
 import warnings
-from collections.abc import Callable, Iterable, Sequence
-from types import MappingProxyType
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
 from numpy.typing import ArrayLike
 
-from tensorflow_addons._runtime.keras import private, stored_children
-from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, Gradient, Store, Variable
+from tensorflow_addons._runtime.keras import stored_children
+from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, Store, Variable
 from tensorflow_addons._runtime.keras.compat import BaseOptimizer
 from tensorflow_addons._runtime.keras.optimizer import (
     gradients,
     keras3_saving,
-    settings,
     state,
     stock,
 )
 from tensorflow_addons._runtime.keras.optimizer.mixins import (
-    Hyperparameters,
-    as_float64,
     require_tf2,
-    serialized,
-    stored,
 )
 from tensorflow_addons._runtime.keras.optimizer.slots import Slots, Untracked
-from tensorflow_addons._runtime.keras.variables import across_replicas, backing, key_of, name_apart
+from tensorflow_addons._runtime.keras.variables import backing, key_of, name_apart
 
 # The entry of a `.keras` file that says what each of the others is.
 _LAYOUT = "layout"
-_KERAS_OPTIONS = {
+# The options that only Keras 3 has, with their defaults.
+KERAS_OPTIONS = {
     "use_ema": False,
     "ema_momentum": 0.99,
     "ema_overwrite_frequency": None,
@@ -42,7 +37,7 @@ _KERAS_OPTIONS = {
 }
 
 
-class _Base(Slots, BaseOptimizer):
+class Base(Slots, BaseOptimizer):
     """Adds named slots, variables that join later, and 0.23's order of weights."""
 
     def __init__(self, name: str, learning_rate: object, **options: object) -> None:
@@ -75,7 +70,7 @@ class _Base(Slots, BaseOptimizer):
         return self.apply_gradients(gradients.differentiate(self, loss, var_list, grad_loss, tape))
 
     def add_variable(self, *args: object, **kwargs: object) -> Variable:
-        # Early Keras 3 creates it inside the step's graph, which XLA and strategies may refuse.
+        # Keras 3.12 creates it inside the step's graph, which XLA and strategies may refuse.
         with tf.init_scope():
             return super().add_variable(*args, **kwargs)
 
@@ -240,7 +235,7 @@ class _Base(Slots, BaseOptimizer):
 
 def _slots_in_legacy_order(optimizer: AnyOptimizer) -> list[Variable]:
     inner = [slot for each in stock.wrapped_by(optimizer) for slot in _slots_in_legacy_order(each)]
-    if isinstance(optimizer, _Base):
+    if isinstance(optimizer, Base):
         return [*optimizer._own_slots(), *inner]
     if stock.is_loss_scaler(optimizer):
         return inner
@@ -249,252 +244,3 @@ def _slots_in_legacy_order(optimizer: AnyOptimizer) -> list[Variable]:
         if variable.name not in ("iteration", "learning_rate"):
             kinds.setdefault(variable.name.rpartition("_")[2], []).append(variable)
     return [variable for kind in kinds.values() for variable in kind]
-
-
-def _keras_averages(optimizer: AnyOptimizer) -> dict[str, Variable]:
-    """The averages that `use_ema=True` keeps in an optimizer or inside it, by variable."""
-    inside = settings.inside(optimizer)
-    if inside:
-        return {key: each for inner in inside for key, each in _keras_averages(inner).items()}
-    averages = getattr(optimizer, "_model_variables_moving_average", ())
-    pairs = zip(optimizer._trainable_variables, averages, strict=False)
-    return {key_of(variable): average for variable, average in pairs if average is not None}
-
-
-class _StaysSparse(tf.IndexedSlices):
-    """Survives Keras's division by `loss_scale_factor`, which would otherwise fail."""
-
-    @classmethod
-    def wrap(cls, gradient: Gradient | None) -> Any:
-        if isinstance(gradient, tf.IndexedSlices):
-            return cls(gradient.values, gradient.indices, gradient.dense_shape)
-        return gradient
-
-    def __truediv__(self, scale: float) -> tf.IndexedSlices:
-        return gradients.multiplied(self, 1 / scale)
-
-
-class RuleBase(Hyperparameters, _Base):
-    """Calls a subclass's `_coefficients` once a step and its `_apply_rule` for each variable."""
-
-    _OPTIONS = (*gradients.CLIPPING, *_KERAS_OPTIONS)
-
-    def __init__(self, name: str, learning_rate: object, **options: object) -> None:
-        rate = backing(learning_rate)
-        super().__init__(name, rate if callable(rate) else float(serialized(rate) or 0), **options)
-        private.require_hooks(
-            self, "_clip_gradients", "_backend_update_step", "_apply_weight_decay"
-        )
-        if isinstance(rate, tf.Variable):
-            self._learning_rate._value, self._learning_rate._dtype = rate, rate.dtype.name
-
-    @property
-    def variables(self) -> list[Variable]:
-        slots = self._own_slots()
-        slot_ids = set(map(id, slots))
-        others = [variable for variable in self._variables if id(variable) not in slot_ids]
-        return [*others, *slots]
-
-    @tf.autograph.experimental.do_not_convert
-    def apply_gradients(
-        self,
-        grads_and_vars: Iterable[tuple[Gradient | None, Variable]],
-        name: str | None = None,
-        **kwargs: object,
-    ) -> object:
-        """Takes one step, given pairs of a gradient and its variable."""
-        pairs = list(grads_and_vars)
-        if gradients.pop_aggregated(kwargs):
-            pairs = gradients.as_replica_shares(pairs)
-        self.apply([pair[0] for pair in pairs], [pair[1] for pair in pairs], **kwargs)
-        return self._iterations
-
-    @tf.autograph.experimental.do_not_convert
-    def apply(
-        self,
-        grads: Sequence[Gradient | None],
-        trainable_variables: Sequence[Variable] | None = None,
-    ) -> None:
-        require_tf2()
-        if self.built and trainable_variables is not None:
-            self.build(trainable_variables)
-        if self.loss_scale_factor is not None:
-            grads = [_StaysSparse.wrap(gradient) for gradient in grads]
-        super().apply(grads, trainable_variables)
-
-    def _clip_gradients(self, grads: Sequence[Gradient]) -> list[Gradient]:
-        # Keras clips each replica's share, so that its result depends on their number.
-        self._untracked.sums_gradients = True
-        grads = [gradients.without_duplicates(g) for g in gradients.summed_over_replicas(grads)]
-        limits = gradients.clipping_of(self)
-        return gradients.clipped(grads, limits) if limits else grads
-
-    def _backend_update_step(
-        self,
-        grads: Sequence[Gradient],
-        trainable_variables: Sequence[Variable],
-        learning_rate: tf.Tensor,
-    ) -> None:
-        if not self._untracked.sums_gradients:
-            need = "a call of `_clip_gradients` before each update"
-            raise private.UnsupportedKerasError(type(self).__name__, need)
-        pairs = list(zip(grads, map(backing, trainable_variables), strict=True))
-        across_replicas(self._distributed_tf_update_step, pairs, backing(learning_rate))
-
-    @tf.autograph.experimental.do_not_convert
-    def _distributed_tf_update_step(
-        self, strategy: tf.distribute.Strategy, pairs: gradients.Pairs, learning_rate: tf.Tensor
-    ) -> None:
-        rate = strategy.experimental_local_results(learning_rate)[0]
-        dtypes = dict.fromkeys(variable.dtype for _, variable in pairs)
-        self._untracked.coefficients = {
-            dtype: self._coefficients(dtype, as_float64(rate)) for dtype in dtypes
-        }
-
-        def update(variable: Variable, gradient: Gradient) -> None:
-            self.update_step(gradient, variable, rate)
-
-        try:
-            for gradient, variable in pairs:
-                strategy.extended.update(variable, update, args=(gradient,), group=False)
-        finally:
-            self._untracked.coefficients = None
-
-    def update_step(self, gradient: Gradient, variable: Variable, learning_rate: tf.Tensor) -> None:
-        variable = backing(variable)
-        if self._untracked.coefficients is None:  # Called from outside `apply`.
-            coefficients = self._coefficients(variable.dtype, as_float64(learning_rate))
-            self._apply_rule(gradients.without_duplicates(gradient), variable, coefficients)
-        else:
-            self._apply_rule(gradient, variable, self._untracked.coefficients[variable.dtype])
-
-    def _learning_rate_config(self) -> object:
-        return stored(self._learning_rate, "learning_rate")
-
-    def get_config(self) -> dict[str, object]:
-        # Defaults are left out, so that tf_keras can read the config too.
-        options = {name: getattr(self, name) for name in _KERAS_OPTIONS}
-        changed = {name: value for name, value in options.items() if value != _KERAS_OPTIONS[name]}
-        return {**super().get_config(), **changed}
-
-
-class WrapperBase(_Base):
-    """Lists, builds and scales for the optimizers inside."""
-
-    _OPTIONS = gradients.CLIPPING
-    # Keras's settings that only the optimizers inside have, with the values that turn them off.
-    _INNER_SETTINGS = MappingProxyType(
-        {"weight_decay": None}
-        | {name: off for name, off in _KERAS_OPTIONS.items() if name != "loss_scale_factor"}
-    )
-    _outer_loss_scaler = False
-
-    def __init__(self, name: str, optimizers: dict[str, AnyOptimizer], **options: object) -> None:
-        super().__init__(name, 0.0, **options)
-        self._untracked.optimizers = list(optimizers.values())
-        for checkpoint_name, optimizer in optimizers.items():
-            self._track_trackable(optimizer, checkpoint_name)
-        name_apart(self.variables)
-        for setting in self._INNER_SETTINGS:
-            self.__dict__.pop(setting, None)
-
-    def build(self, variables: Sequence[Variable]) -> None:
-        # Keras would give the wrapper its own averages and accumulators for the settings inside.
-        hidden = {name: off for name, off in self._INNER_SETTINGS.items() if name not in vars(self)}
-        self.__dict__.update(hidden)
-        try:
-            super().build(variables)
-        finally:
-            for name in hidden:
-                del self.__dict__[name]
-
-    @property
-    def _model_variables_moving_average(self) -> list[Variable]:
-        """What `SwapEMAWeights` exchanges with `_trainable_variables`."""
-        averages = _keras_averages(self)
-        if not averages:
-            raise AttributeError("No optimizer inside has `use_ema=True`, or none is built.")
-        with self._strategy_scope():
-            # It takes one for every variable, so one that has none is exchanged with its copy.
-            return [
-                averages[key_of(v)] if key_of(v) in averages else tf.Variable(backing(v), False)
-                for v in self._trainable_variables
-            ]
-
-    def __setattr__(self, name: str, value: object) -> None:
-        if name == "loss_scale_factor" and "_untracked" in vars(self):
-            if value is not None:
-                raise ValueError("Set `loss_scale_factor` on the wrapped optimizer.")
-            # A `LossScaleOptimizer` does this to what it wraps, and then unscales by itself.
-            self._outer_loss_scaler = True
-        super().__setattr__(name, value)
-
-    def __dir__(self) -> list[str]:
-        # Keras saves every optimizer that `dir` leads to; `variables` has their state already.
-        hidden = ("_optimizer", "optimizer_specs", "_model_variables_moving_average")
-        return [name for name in super().__dir__() if name not in hidden]
-
-    @property
-    def variables(self) -> list[Variable]:
-        inner = [variable for each in self._untracked.optimizers for variable in each.variables]
-        counter = [] if self._counting_optimizer() else [self._iterations]
-        distinct = {id(variable): variable for variable in [*counter, *self._own_slots(), *inner]}
-        return list(distinct.values())
-
-    @property
-    def iterations(self) -> Variable:
-        inner = self._counting_optimizer()
-        return inner.iterations if inner else self._iterations
-
-    def _build_wrapped(self, variables: list[Variable]) -> None:
-        for optimizer, own in self._assignments(variables):
-            if own:
-                stock.build(optimizer, own)
-
-    def _prepare_step(self, pairs: gradients.Pairs) -> None:
-        require_tf2()
-        self.build([variable for _, variable in pairs])
-
-    def _treats_gradients(self) -> bool:
-        """Whether the wrapper has its own way to sum or change gradients."""
-        return bool(gradients.clipping_of(self))
-
-    def _summed(self, pairs: gradients.Pairs) -> gradients.Pairs:
-        summed = gradients.summed_over_replicas([gradient for gradient, _ in pairs])
-        return list(zip(summed, [variable for _, variable in pairs], strict=True))
-
-    def _transformed(self, pairs: gradients.Pairs) -> gradients.Pairs:
-        return pairs
-
-    def _finish_step(self) -> object:
-        return self.iterations
-
-    def apply(
-        self,
-        grads: Sequence[Gradient | None],
-        trainable_variables: Sequence[Variable] | None = None,
-    ) -> None:
-        if trainable_variables is None:
-            if not self.built:
-                raise ValueError("`trainable_variables` is required until the optimizer is built.")
-            trainable_variables = self._trainable_variables
-        self.apply_gradients(zip(grads, trainable_variables, strict=True))
-
-    def scale_loss(self, loss: tf.Tensor) -> tf.Tensor:
-        return gradients.multiplied(loss, self._incoming_scale())
-
-    def _incoming_scale(self) -> float | tf.Tensor:
-        """The loss scale that gradients carry when they reach `apply_gradients`."""
-        if self._outer_loss_scaler:
-            return 1.0
-        scales = [optimizer.scale_loss(1.0) for optimizer in self._untracked.optimizers]
-        return tf.reduce_min(scales) if any(map(tf.is_tensor, scales)) else min(scales)
-
-    def _rescaled(
-        self, optimizer: AnyOptimizer, pairs: gradients.Pairs, scale: float | tf.Tensor
-    ) -> gradients.Pairs:
-        """Takes gradients from the loss scale `scale` to the one that `optimizer` expects."""
-        if len(self._untracked.optimizers) == 1 and not self._outer_loss_scaler:
-            return pairs
-        factor = optimizer.scale_loss(1.0) / scale
-        return [(gradients.multiplied(gradient, factor), variable) for gradient, variable in pairs]
