@@ -9,12 +9,8 @@ from typing_extensions import Self
 
 from tensorflow_addons._runtime.keras.annotations import CustomObjects, Gradient, Variable
 from tensorflow_addons._runtime.keras.optimizer import WrapperBase, gradients, overrides, stock
-from tensorflow_addons._runtime.keras.optimizer.mixins import (
-    Hyperparameters,
-    as_float64,
-    is_legacy,
-    with_schedules,
-)
+from tensorflow_addons._runtime.keras.optimizer.configs import with_schedules
+from tensorflow_addons._runtime.keras.optimizer.mixins import Hyperparameters, as_float64, is_legacy
 from tensorflow_addons._runtime.keras.variables import key_of, variables_among
 from tensorflow_addons.optimizers import _arguments
 from tensorflow_addons.optimizers._arguments import Hyper

@@ -9,7 +9,8 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons._runtime.keras.optimizer import gradients
-from tensorflow_addons._runtime.keras.optimizer.mixins import OptimizerMixin, Schedule, as_float64
+from tensorflow_addons._runtime.keras.optimizer.configs import Schedule
+from tensorflow_addons._runtime.keras.optimizer.mixins import OptimizerMixin, as_float64
 from tensorflow_addons._runtime.keras.variables import backing
 from tensorflow_addons._runtime.ops import tf_private
 from tensorflow_addons.optimizers import _arguments

@@ -10,12 +10,8 @@ from typing_extensions import Self
 from tensorflow_addons._runtime.keras import subclasses
 from tensorflow_addons._runtime.keras.annotations import CustomObjects, Gradient, Variable
 from tensorflow_addons._runtime.keras.optimizer import RuleBase, overrides
-from tensorflow_addons._runtime.keras.optimizer.mixins import (
-    as_float64,
-    present_rate,
-    stored,
-    with_schedules,
-)
+from tensorflow_addons._runtime.keras.optimizer.configs import stored, with_schedules
+from tensorflow_addons._runtime.keras.optimizer.mixins import as_float64, present_rate
 from tensorflow_addons.optimizers import _arguments
 from tensorflow_addons.optimizers._arguments import Hyper
 from tensorflow_addons.optimizers._view import View, compute_dtype

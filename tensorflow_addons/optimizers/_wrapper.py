@@ -19,8 +19,9 @@ from tensorflow_addons._runtime.keras.optimizer import (
     settings,
     stock,
 )
+from tensorflow_addons._runtime.keras.optimizer.configs import stored, with_schedules
 from tensorflow_addons._runtime.keras.optimizer.gradients import Pairs
-from tensorflow_addons._runtime.keras.optimizer.mixins import is_legacy, stored, with_schedules
+from tensorflow_addons._runtime.keras.optimizer.mixins import is_legacy
 from tensorflow_addons._runtime.keras.optimizer.slots import Slot, Slots, has_value
 from tensorflow_addons._runtime.keras.variables import (
     across_replicas,

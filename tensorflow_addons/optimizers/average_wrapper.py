@@ -7,7 +7,7 @@ import tensorflow as tf
 from typing_extensions import Self
 
 from tensorflow_addons._runtime.keras.annotations import CustomObjects, Variable
-from tensorflow_addons._runtime.keras.optimizer.links import Link
+from tensorflow_addons._runtime.keras.optimizer.configs import Link
 from tensorflow_addons._runtime.keras.optimizer.slots import StoredSlotName
 from tensorflow_addons._runtime.keras.variables import backing, key_of, variables_among
 from tensorflow_addons.optimizers._spare_slots import SpareSlots

@@ -8,7 +8,8 @@ from typing_extensions import Self
 
 from tensorflow_addons._runtime.checks import as_real_tensor, cast_like, layer_checks
 from tensorflow_addons._runtime.keras.compat import keras, register
-from tensorflow_addons._runtime.keras.optimizer.mixins import as_float64, serialized
+from tensorflow_addons._runtime.keras.optimizer.configs import serialized
+from tensorflow_addons._runtime.keras.optimizer.mixins import as_float64
 from tensorflow_addons._runtime.keras.variables import backing
 from tensorflow_addons.optimizers import _arguments
 from tensorflow_addons.utils.types import FloatTensorLike, TensorLike

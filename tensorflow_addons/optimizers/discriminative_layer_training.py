@@ -11,8 +11,8 @@ from typing_extensions import Self
 from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, CustomObjects, Variable
 from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons._runtime.keras.optimizer import settings, stock
+from tensorflow_addons._runtime.keras.optimizer.configs import serialized, with_schedules
 from tensorflow_addons._runtime.keras.optimizer.gradients import Pairs
-from tensorflow_addons._runtime.keras.optimizer.mixins import serialized, with_schedules
 from tensorflow_addons._runtime.keras.variables import key_of, path_of
 from tensorflow_addons.optimizers._routing import Routing, weights_of
 from tensorflow_addons.optimizers._wrapper import Delegate, Wrapper

@@ -11,7 +11,7 @@ from typing_extensions import Self
 
 from tensorflow_addons._runtime.keras.annotations import CustomObjects, Variable
 from tensorflow_addons._runtime.keras.compat import register
-from tensorflow_addons._runtime.keras.optimizer.links import Link
+from tensorflow_addons._runtime.keras.optimizer.configs import Link
 from tensorflow_addons._runtime.keras.optimizer.mixins import as_float64
 from tensorflow_addons._runtime.keras.variables import backing, key_of, variables_among
 from tensorflow_addons.optimizers import _arguments, _pieces

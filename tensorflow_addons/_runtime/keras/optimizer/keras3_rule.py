@@ -10,13 +10,12 @@ from tensorflow_addons._runtime.keras.annotations import Gradient, Variable
 from tensorflow_addons._runtime.keras.optimizer import (
     gradients,
 )
+from tensorflow_addons._runtime.keras.optimizer.configs import serialized, stored
 from tensorflow_addons._runtime.keras.optimizer.keras3 import KERAS_OPTIONS, Base
 from tensorflow_addons._runtime.keras.optimizer.mixins import (
     Hyperparameters,
     as_float64,
     require_tf2,
-    serialized,
-    stored,
 )
 from tensorflow_addons._runtime.keras.variables import across_replicas, backing
 

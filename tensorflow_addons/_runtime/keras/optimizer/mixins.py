@@ -4,16 +4,15 @@ import numbers
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import tf_v1
 from tensorflow_addons._runtime.checks import as_real_tensor
-from tensorflow_addons._runtime.keras import private, safe_mode
-from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, CustomObjects, Variable
+from tensorflow_addons._runtime.keras import private
+from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, Variable
 from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
+from tensorflow_addons._runtime.keras.optimizer.configs import Schedule, stored
 from tensorflow_addons._runtime.keras.optimizer.gradients import Pairs
-from tensorflow_addons._runtime.keras.optimizer.links import Link
 from tensorflow_addons._runtime.keras.variables import backing, container
 
 if TYPE_CHECKING:
@@ -21,7 +20,6 @@ if TYPE_CHECKING:
 else:
     OptimizerMixin = object
 
-Schedule: Any = keras.optimizers.schedules.LearningRateSchedule
 # 0.23's checkpoints hold these as an integer and a bool.
 _STORED_AS_GIVEN = ("alpha", "grad_averaging")
 
@@ -55,51 +53,6 @@ def present_rate(optimizer: AnyOptimizer, dtype: tf.DType) -> tf.Tensor:
         steps = optimizer.iterations
         rate = rate(tf.cast(steps, dtype) if is_legacy(optimizer) else steps)
     return tf.cast(as_float64(rate), dtype)
-
-
-def serialized(value: object) -> Any:
-    """The form that a number, variable, callable, schedule or list takes in a config."""
-    if isinstance(value, Schedule):
-        return keras.optimizers.schedules.serialize(value)
-    if value is None or isinstance(value, str):
-        return value
-    if isinstance(value, (list, tuple)):
-        return [serialized(item) for item in value]
-    with tf.init_scope():
-        value = value() if callable(value) else value
-        return np.asarray(value.numpy() if hasattr(value, "numpy") else value).tolist()
-
-
-def stored(value: object, name: str) -> object:
-    """A setting in a config. The present value of a function would stand still after loading."""
-    if callable(value) and not isinstance(value, Schedule):
-        return Link(value, f"its `{name}` is a function. Use a `LearningRateSchedule`.")
-    return serialized(value)
-
-
-def registered_class(config: dict[str, Any], custom_objects: CustomObjects) -> Any:
-    """The class that a config names in Keras's registry, which tf_keras's `.h5` loader ignores."""
-    name = config.get("registered_name") or config["class_name"]
-    return keras.utils.get_registered_object(name, custom_objects) if ">" in name else None
-
-
-def with_schedules(config: dict[str, Any], custom_objects: CustomObjects) -> dict[str, Any]:
-    """A copy of a config in which serialized schedules and links are objects again."""
-    safe_mode.screen(config, custom_objects)
-
-    def revived(value: object) -> object:
-        if isinstance(value, Link):
-            return value.source
-        if not (isinstance(value, dict) and "class_name" in value):
-            return value
-        known = (
-            {value["class_name"]: cls} if (cls := registered_class(value, custom_objects)) else {}
-        )
-        return keras.optimizers.schedules.deserialize(
-            dict(value), {**known, **(custom_objects or {})}
-        )
-
-    return {name: revived(value) for name, value in config.items()}
 
 
 def _scalar_variable(name: str, value: object, dtype: str | None) -> tf.Variable:

@@ -10,7 +10,8 @@ import tensorflow as tf
 from tensorflow_addons._runtime.keras.annotations import AnyOptimizer
 from tensorflow_addons._runtime.keras.compat import KERAS_3
 from tensorflow_addons._runtime.keras.optimizer import stock
-from tensorflow_addons._runtime.keras.optimizer.mixins import Schedule, is_legacy
+from tensorflow_addons._runtime.keras.optimizer.configs import Schedule
+from tensorflow_addons._runtime.keras.optimizer.mixins import is_legacy
 from tensorflow_addons._runtime.keras.optimizer.slots import Slots
 from tensorflow_addons._runtime.keras.variables import backing
 

@@ -9,12 +9,8 @@ from tensorflow_addons._runtime.keras import safe_mode
 from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, CustomObjects, Variable
 from tensorflow_addons._runtime.keras.compat import KERAS_3, BaseOptimizer, keras
 from tensorflow_addons._runtime.keras.optimizer import gradients
-from tensorflow_addons._runtime.keras.optimizer.links import Link
-from tensorflow_addons._runtime.keras.optimizer.mixins import (
-    is_legacy,
-    present_rate,
-    registered_class,
-)
+from tensorflow_addons._runtime.keras.optimizer.configs import Link, registered_class
+from tensorflow_addons._runtime.keras.optimizer.mixins import is_legacy, present_rate
 from tensorflow_addons._runtime.keras.optimizer.slots import Slots
 from tensorflow_addons._runtime.keras.variables import backing
 

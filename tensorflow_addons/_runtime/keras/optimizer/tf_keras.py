@@ -10,7 +10,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime.keras.annotations import AnyOptimizer, Gradient, Variable
 from tensorflow_addons._runtime.keras.compat import BaseOptimizer
 from tensorflow_addons._runtime.keras.optimizer import gradients, stock, tf_keras_fit
-from tensorflow_addons._runtime.keras.optimizer.links import Link
+from tensorflow_addons._runtime.keras.optimizer.configs import Link
 from tensorflow_addons._runtime.keras.optimizer.mixins import (
     Hyperparameters,
     as_float64,
