@@ -10,8 +10,8 @@ from tensorflow_addons._runtime.keras.annotations import CustomObjects, Variable
 from tensorflow_addons._runtime.keras.optimizer.configs import Link
 from tensorflow_addons._runtime.keras.optimizer.slots import StoredSlotName
 from tensorflow_addons._runtime.keras.variables import backing, key_of, variables_among
+from tensorflow_addons.optimizers._follower import Follower
 from tensorflow_addons.optimizers._spare_slots import SpareSlots
-from tensorflow_addons.optimizers._wrapper import Follower
 from tensorflow_addons.utils import types
 
 _SPARES = "spare_averages"

@@ -9,7 +9,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime.keras.annotations import Variable
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons.optimizers import _arguments, _pieces
-from tensorflow_addons.optimizers._wrapper import Follower
+from tensorflow_addons.optimizers._follower import Follower
 from tensorflow_addons.utils import types
 
 
