@@ -5,25 +5,11 @@ from collections.abc import Sequence
 import tensorflow as tf
 from numpy.typing import ArrayLike
 
-from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons._runtime.keras.optimizer.slots import Slot
 from tensorflow_addons.optimizers import _arguments, _pieces
 from tensorflow_addons.optimizers._arguments import Hyper
 from tensorflow_addons.optimizers._rule import Rule, Scalars
 from tensorflow_addons.optimizers._view import View
-
-
-def betas(beta_1: Hyper, beta_2: Hyper) -> dict[str, Hyper]:
-    """The checked decay rates of the two moments."""
-    return {
-        "beta_1": _arguments.decay_rate(beta_1, "beta_1"),
-        "beta_2": _arguments.decay_rate(beta_2, "beta_2"),
-    }
-
-
-def checked_epsilon(epsilon: Hyper) -> Hyper:
-    """`epsilon`, or Keras's own for `None`."""
-    return _arguments.scalar(keras.backend.epsilon() if epsilon is None else epsilon, "epsilon", 0)
 
 
 class TwoMoments(Rule):
@@ -90,8 +76,8 @@ class Adam(TwoMoments):
         name: str,
         **kwargs: object,
     ) -> None:
-        settings = {"epsilon": checked_epsilon(epsilon), "amsgrad": bool(amsgrad)}
-        super().__init__(name, learning_rate, betas(beta_1, beta_2), settings, **kwargs)
+        settings = {"epsilon": _arguments.epsilon(epsilon), "amsgrad": bool(amsgrad)}
+        super().__init__(name, learning_rate, _arguments.betas(beta_1, beta_2), settings, **kwargs)
 
     def _derive(self, c: Scalars) -> dict[str, tf.Tensor]:
         return {"rate": _pieces.corrected_rate(c.lr, c.beta_1, c.beta_2, c.step)}

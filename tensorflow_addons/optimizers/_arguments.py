@@ -9,11 +9,11 @@ from typing import Any, TypeAlias
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_addons._runtime.checks import as_real_tensor, layer_checks
+from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras.annotations import Variable
+from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons._runtime.keras.optimizer.gradients import CLIPPING
-from tensorflow_addons._runtime.keras.variables import backing, path_of
-from tensorflow_addons.utils.types import FloatTensorLike
+from tensorflow_addons._runtime.keras.variables import path_of
 
 # A number, a scalar tensor or variable, a function of no arguments, or a schedule.
 Hyper: TypeAlias = float | tf.Tensor | tf.Variable | Callable[..., Any]
@@ -39,14 +39,6 @@ def is_zero(value: object) -> bool:
 def limit(value: Hyper, name: str, low: float = -math.inf) -> Hyper:
     """Returns a `Hyper` for which infinity means that there is no limit."""
     return value if isinstance(value, float) and value == math.inf else scalar(value, name, low)
-
-
-def rates(value: FloatTensorLike, name: str) -> FloatTensorLike:
-    """Returns a learning rate, or an array of them."""
-    if not (isinstance(value, (list, tuple)) or len(getattr(value, "shape", ()))):
-        return scalar(value, name)
-    as_real_tensor(backing(value), name, booleans=False)
-    return value
 
 
 def decay_rate(value: object, name: str) -> Any:
@@ -92,6 +84,19 @@ def matches(variable: Variable, expressions: Iterable[str] | None) -> bool:
         return False
     path = path_of(variable)
     return any(re.search(each, path) or re.search(each, f"{path}:0") for each in expressions)
+
+
+def betas(beta_1: Hyper, beta_2: Hyper) -> dict[str, Hyper]:
+    """The checked decay rates of the two moments."""
+    return {
+        "beta_1": decay_rate(beta_1, "beta_1"),
+        "beta_2": decay_rate(beta_2, "beta_2"),
+    }
+
+
+def epsilon(value: Hyper | None) -> Hyper:
+    """The checked `epsilon`, or Keras's own for `None`."""
+    return scalar(keras.backend.epsilon() if value is None else value, "epsilon", 0)
 
 
 def penalties(l1: Hyper, l2: Hyper) -> dict[str, Hyper]:

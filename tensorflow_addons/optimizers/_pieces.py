@@ -2,6 +2,7 @@
 
 import tensorflow as tf
 
+from tensorflow_addons._runtime import extremes
 from tensorflow_addons._runtime.checks import widen
 from tensorflow_addons.optimizers._view import View
 
@@ -24,9 +25,7 @@ def moment(
 
 def running_maximum(view: View, name: str, values: tf.Tensor) -> tf.Tensor:
     """Updates and returns the largest values so far."""
-    peak = view.read(name)
-    # Unlike `tf.maximum` under XLA, this keeps a NaN of either.
-    return view.write(name, tf.where((peak > values) | tf.math.is_nan(peak), peak, values))
+    return view.write(name, extremes.maximum(view.read(name), values))
 
 
 def bias(beta: tf.Tensor, step: tf.Tensor) -> tf.Tensor:
@@ -39,18 +38,6 @@ def corrected_rate(
 ) -> tf.Tensor:
     """The learning rate with the bias corrections of both moments folded in."""
     return lr * tf.sqrt(bias(beta_2, step)) / bias(beta_1, step)
-
-
-def rectification(
-    beta_2: tf.Tensor, step: tf.Tensor, threshold: tf.Tensor
-) -> tuple[tf.Tensor, tf.Tensor]:
-    """Whether the second moment can be trusted yet, and RAdam's factor on the step if so."""
-    limit = 2 / (1 - beta_2) - 1
-    length = limit - 2 * step * beta_2**step / bias(beta_2, step)
-    # The variance that the factor makes up for is finite only beyond 4.
-    trusted = (length >= threshold) & (length > 4)
-    ratio = (length - 4) * (length - 2) * limit / ((limit - 4) * (limit - 2) * length)
-    return trusted, tf.sqrt(tf.where(trusted, ratio, tf.ones_like(ratio)))
 
 
 def squared_norm(values: tf.Tensor) -> tf.Tensor:

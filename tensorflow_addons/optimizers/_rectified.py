@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import tensorflow as tf
 
-from tensorflow_addons.optimizers import _adam, _pieces
+from tensorflow_addons.optimizers import _adam, _arguments, _pieces
 from tensorflow_addons.optimizers._arguments import Hyper
 from tensorflow_addons.optimizers._exclusions import Excluding
 from tensorflow_addons.optimizers._rule import Scalars
@@ -34,14 +34,14 @@ class Rectified(Excluding, _adam.TwoMoments):
         **kwargs: object,
     ) -> None:
         hypers = {
-            **_adam.betas(beta_1, beta_2),
+            **_arguments.betas(beta_1, beta_2),
             "weight_decay": weight_decay,
             "sma_threshold": sma_threshold,
             "total_steps": total_steps,
             "warmup_proportion": warmup_proportion,
             "min_lr": min_lr,
         }
-        settings = {**settings, "epsilon": _adam.checked_epsilon(epsilon)}
+        settings = {**settings, "epsilon": _arguments.epsilon(epsilon)}
         super().__init__(name, learning_rate, hypers, settings, **kwargs)
         self._start_exclusions(exclude_from_weight_decay)
 
@@ -52,7 +52,7 @@ class Rectified(Excluding, _adam.TwoMoments):
         lr = tf.where(c.total_steps > 0, _warmup_and_decline(c), c.lr)
         adaptive, damping = tf.constant(True), tf.ones_like(lr)
         if self.rectify:
-            adaptive, damping = _pieces.rectification(c.beta_2, c.step, c.sma_threshold)
+            adaptive, damping = _rectification(c.beta_2, c.step, c.sma_threshold)
         # Until the step is adaptive, these make its denominator 1.
         root_scale = tf.where(adaptive, tf.math.rsqrt(_pieces.bias(c.beta_2, c.step)), 0)
         return {
@@ -75,6 +75,18 @@ class Rectified(Excluding, _adam.TwoMoments):
         config = super().get_config()
         steps = config["total_steps"]
         return {**config, "total_steps": int(steps) if isinstance(steps, float) else steps}
+
+
+def _rectification(
+    beta_2: tf.Tensor, step: tf.Tensor, threshold: tf.Tensor
+) -> tuple[tf.Tensor, tf.Tensor]:
+    """Whether the second moment can be trusted yet, and RAdam's factor on the step if so."""
+    limit = 2 / (1 - beta_2) - 1
+    length = limit - 2 * step * beta_2**step / _pieces.bias(beta_2, step)
+    # The variance that the factor makes up for is finite only beyond 4.
+    trusted = (length >= threshold) & (length > 4)
+    ratio = (length - 4) * (length - 2) * limit / ((limit - 4) * (limit - 2) * length)
+    return trusted, tf.sqrt(tf.where(trusted, ratio, tf.ones_like(ratio)))
 
 
 def _warmup_and_decline(c: Scalars) -> tf.Tensor:

@@ -7,7 +7,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.keras.optimizer.slots import Slot
-from tensorflow_addons.optimizers import _adam, _pieces
+from tensorflow_addons.optimizers import _arguments, _pieces
 from tensorflow_addons.optimizers._arguments import Hyper
 from tensorflow_addons.optimizers._rule import Rule, Scalars
 from tensorflow_addons.optimizers._view import View
@@ -55,7 +55,7 @@ class ConditionalGradient(Rule):
         **kwargs: object,
     ) -> None:
         settings = {
-            "epsilon": _adam.checked_epsilon(epsilon),
+            "epsilon": _arguments.epsilon(epsilon),
             "ord": layer_checks.choice(ord, "ord", ["fro", "nuclear"]),
         }
         super().__init__(name, learning_rate, {"lambda_": lambda_}, settings, **kwargs)

@@ -49,12 +49,8 @@ class CyclicalLearningRate(keras.optimizers.schedules.LearningRateSchedule):
             raise TypeError(f"`scale_fn` must be callable, got {scale_fn!r:.200}.")
         if not tf.is_tensor(_arguments.scalar(step_size, "step_size")) and step_size <= 0:
             raise ValueError(f"`step_size` must be positive, got {step_size}.")
-        self.initial_learning_rate = _arguments.rates(
-            initial_learning_rate, "initial_learning_rate"
-        )
-        self.maximal_learning_rate = _arguments.rates(
-            maximal_learning_rate, "maximal_learning_rate"
-        )
+        self.initial_learning_rate = _checked_rates(initial_learning_rate, "initial_learning_rate")
+        self.maximal_learning_rate = _checked_rates(maximal_learning_rate, "maximal_learning_rate")
         self.step_size = step_size
         self.scale_fn = scale_fn
         self.scale_mode = _checked_mode(scale_mode)
@@ -163,6 +159,14 @@ class ExponentialCyclicalLearningRate(CyclicalLearningRate):
 
     def get_config(self) -> dict[str, object]:
         return {**self._shared_config(), "gamma": serialized(self.gamma)}
+
+
+def _checked_rates(value: FloatTensorLike, name: str) -> FloatTensorLike:
+    """Returns a learning rate, or an array of them."""
+    if not (isinstance(value, (list, tuple)) or len(getattr(value, "shape", ()))):
+        return _arguments.scalar(value, name)
+    as_real_tensor(backing(value), name, booleans=False)
+    return value
 
 
 def _checked_mode(scale_mode: str) -> str:

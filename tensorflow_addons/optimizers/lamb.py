@@ -69,9 +69,9 @@ class LAMB(Excluding, _adam.TwoMoments):
         unscaled = _arguments.patterns(
             exclude_from_layer_adaptation, "exclude_from_layer_adaptation"
         )
-        hypers = {**_adam.betas(beta_1, beta_2), "weight_decay": weight_decay}
+        hypers = {**_arguments.betas(beta_1, beta_2), "weight_decay": weight_decay}
         settings = {
-            "epsilon": _adam.checked_epsilon(epsilon),
+            "epsilon": _arguments.epsilon(epsilon),
             "exclude_from_layer_adaptation": undecayed if unscaled is None else unscaled,
         }
         super().__init__(name, learning_rate, hypers, settings, **kwargs)

@@ -68,7 +68,7 @@ class NovoGrad(Excluding, _adam.TwoMoments):
             "weight_decay": _arguments.scalar(weight_decay, "weight_decay", 0),
             "grad_averaging": bool(grad_averaging),
         }
-        settings = {"epsilon": _adam.checked_epsilon(epsilon), "amsgrad": bool(amsgrad)}
+        settings = {"epsilon": _arguments.epsilon(epsilon), "amsgrad": bool(amsgrad)}
         super().__init__(name, learning_rate, hypers, settings, **kwargs)
         self._start_exclusions(exclude_from_weight_decay)
 
