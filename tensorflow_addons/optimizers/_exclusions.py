@@ -125,11 +125,11 @@ class Excluding(BeforeUpdate):
 
     def get_config(self) -> dict[str, object]:
         """The optimizer's config, with its exclusions."""
-        excluded: dict[str, Any] = {
+        excluded = {
             _ARGUMENT: list(self._exclusions),
             _NAMES: list(self._exclusions.names),
+            _VARIABLES: self._exclusions.stored_form(),
         }
-        excluded[_VARIABLES] = self._exclusions.stored_form()
         return {**super().get_config(), **{key: each for key, each in excluded.items() if each}}
 
     @classmethod

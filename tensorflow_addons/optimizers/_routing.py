@@ -4,6 +4,8 @@ import collections
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from tensorflow_addons._runtime.keras.annotations import Variable
 from tensorflow_addons._runtime.keras.compat import keras
 from tensorflow_addons._runtime.keras.optimizer import order
@@ -34,7 +36,9 @@ class Routing:
             self.adopt(variables, members)
         return [[index in self._routes[key] for key in keys] for index in range(len(self.specs))]
 
-    def adopt(self, variables: Sequence[Variable], members: Any) -> None:
+    def adopt(
+        self, variables: Sequence[Variable], members: Sequence[Sequence[bool]] | np.ndarray
+    ) -> None:
         """Takes a result of `members` as settled, for the variables that are new."""
         keys = [key_of(variable) for variable in variables]
         self._first_met = self._first_met or dict(zip(keys, map(path_of, variables), strict=True))

@@ -79,7 +79,7 @@ class Slots(OptimizerMixin):
             self.add_slot(variable, slot.name, _initializer(variable, slot), shape)
 
 
-def _initializer(variable: Variable, slot: Slot) -> Callable[..., tf.Tensor] | str:
+def _initializer(variable: Variable, slot: Slot) -> Callable[..., tf.Tensor]:
     def initialize(
         shape: Sequence[int] | tf.TensorShape, dtype: tf.DType | str | None
     ) -> tf.Tensor:

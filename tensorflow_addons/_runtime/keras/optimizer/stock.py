@@ -142,9 +142,9 @@ def arguments_of_step(
         _refuse_unknown(options)
         return pairs, options
     options = {key: value for key, value in options.items() if key != "name"}
-    return gradients.as_replica_shares(pairs) if gradients.pop_aggregated(
-        options
-    ) else pairs, options
+    if gradients.pop_aggregated(options):
+        pairs = gradients.as_replica_shares(pairs)
+    return pairs, options
 
 
 def _refuse_unknown(options: dict[str, object]) -> None:

@@ -8,7 +8,6 @@ which is `None` unless the optimizer is ours.
 import warnings
 import weakref
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -19,7 +18,7 @@ from tensorflow_addons._runtime.keras.optimizer.mixins import is_legacy
 from tensorflow_addons._runtime.keras.optimizer.slots import Slots
 from tensorflow_addons._runtime.keras.variables import key_of
 
-_STAND_INS: weakref.WeakKeyDictionary[Any, Any] = weakref.WeakKeyDictionary()
+_STAND_INS: weakref.WeakKeyDictionary[keras.Model, "_OptimizerState"] = weakref.WeakKeyDictionary()
 
 
 def install() -> None:
@@ -27,7 +26,7 @@ def install() -> None:
     keras.Model._addons_optimizer = property(_stand_in)
 
 
-def _stand_in(model: keras.Model) -> Any:
+def _stand_in(model: keras.Model) -> "_OptimizerState | None":
     if not isinstance(stock.without_scaler(getattr(model, "optimizer", None)), Slots):
         return None
     # Keras tells what it has visited by `id`, so the stand-in must outlive the visit.
@@ -44,7 +43,7 @@ class _OptimizerState(keras.losses.Loss):
         super().__init__()
         self.model = weakref.ref(model)
 
-    def contents(self) -> tuple[Any, list[Any]]:
+    def contents(self) -> tuple[AnyOptimizer, list[Variable]]:
         model: keras.Model = self.model()
         return model.optimizer, model.trainable_variables
 
