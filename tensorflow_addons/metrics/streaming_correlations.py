@@ -116,12 +116,8 @@ class CorrelationBase(_base.SummingMetric):
         return {name: getattr(self, name) for name in names}
 
 
-class KendallsTauBase(CorrelationBase):
-    """The base of the correlations that count concordant pairs."""
-
-
 @register
-class KendallsTauB(KendallsTauBase):
+class KendallsTauB(CorrelationBase):
     """Kendall's tau-b, a rank correlation that allows for ties. See `CorrelationBase`.
 
     >>> metric = tfa.metrics.KendallsTauB()
@@ -139,7 +135,7 @@ register_former_name("KendallsTau", KendallsTauB)
 
 
 @register
-class KendallsTauC(KendallsTauBase):
+class KendallsTauC(CorrelationBase):
     """Stuart's tau-c, for two scales with unequal numbers of levels. See `CorrelationBase`."""
 
     @_base.without_autograph

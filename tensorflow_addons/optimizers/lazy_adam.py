@@ -1,12 +1,8 @@
 """Adam for large embedding tables."""
 
 from tensorflow_addons._runtime.keras.compat import register
-from tensorflow_addons._runtime.keras.optimizer import stock
 from tensorflow_addons.optimizers._adam import Adam
 from tensorflow_addons.optimizers._arguments import Hyper
-
-# The stock class that code written for 0.23 extends.
-adam_optimizer_class = stock.NAMESPACE.Adam
 
 
 @register

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from tensorflow_addons._runtime.keras.compat import register
-from tensorflow_addons._runtime.keras.optimizer import stock
 from tensorflow_addons._runtime.keras.optimizer.slots import Slot
 from tensorflow_addons.optimizers import _arguments
 from tensorflow_addons.optimizers._adam import Adam
@@ -15,10 +14,6 @@ from tensorflow_addons.optimizers._rule import Rule, Scalars
 from tensorflow_addons.optimizers._view import View
 
 __all__ = ["SGDW", "AdamW", "DecoupledWeightDecayExtension", "extend_with_decoupled_weight_decay"]
-
-# The stock classes that code written for 0.23 extends.
-ADAM_CLASS = stock.NAMESPACE.Adam
-SGD_CLASS = stock.NAMESPACE.SGD
 
 
 @register

@@ -202,9 +202,3 @@ def test_limits_that_mean_none():
         return cases.train(optimizer, cases.new_variables(), cases.batches(False, 2))
 
     assert_all_close(run(total_steps=-1, clipvalue=np.inf, sma_threshold=np.inf), run(), 0)
-
-
-def test_the_stock_classes_that_0_23_named():
-    assert optimizers.weight_decay_optimizers.SGD_CLASS is cases.stock.SGD
-    assert optimizers.weight_decay_optimizers.ADAM_CLASS is cases.stock.Adam
-    assert optimizers.lazy_adam.adam_optimizer_class is cases.stock.Adam
