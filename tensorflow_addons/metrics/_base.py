@@ -14,14 +14,13 @@ from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
 from tensorflow_addons.metrics._sums import Sum
 from tensorflow_addons.utils.types import AcceptableDTypes, TensorLike
 
-# tf_keras sends `update_state` and `result` through AutoGraph even when it runs eagerly.
-without_autograph = tf.autograph.experimental.do_not_convert
-
 
 class SummingMetric(metric.Metric):
     """A metric that is a function of sums.
 
     The sums are float64 whatever `dtype` is, because a float32 count stops at 2**24.
+    Subclasses mark `update_state` and `result` with `do_not_convert`, because tf_keras sends them
+    through AutoGraph even when it runs eagerly.
     """
 
     _higher_is_better: bool | None = None

@@ -6,7 +6,7 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import subclasses
 from tensorflow_addons._runtime.keras.compat import register
-from tensorflow_addons.metrics import _base, _classification, _steps, _tables
+from tensorflow_addons.metrics import _classification, _steps, _tables
 from tensorflow_addons.utils.types import AcceptableDTypes, FloatTensorLike, TensorLike
 
 _WEIGHTAGES = (None, "linear", "quadratic")
@@ -58,7 +58,7 @@ class CohenKappa(_classification.ConfusionMetric):
         self.sparse_labels = sparse_labels
         self.regression = regression
 
-    @_base.without_autograph
+    @tf.autograph.experimental.do_not_convert
     def update_state(
         self, y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike | None = None
     ) -> None:
@@ -86,7 +86,7 @@ class CohenKappa(_classification.ConfusionMetric):
             return self.sparse_labels and (self.regression or y_pred.dtype.is_integer)
         return self.sparse_labels or self.num_classes == 2
 
-    @_base.without_autograph
+    @tf.autograph.experimental.do_not_convert
     def result(self) -> tf.Tensor:
         return self._evaluate(_kappa, self.weightage)
 

@@ -93,7 +93,7 @@ class FBetaScore(_classification.LabelCountingMetric):
     def _merge(self, state: tf.Tensor) -> None:
         super()._merge(self._as_state(state))
 
-    @_base.without_autograph
+    @tf.autograph.experimental.do_not_convert
     def update_state(
         self, y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike | None = None
     ) -> None:
@@ -114,7 +114,7 @@ class FBetaScore(_classification.LabelCountingMetric):
             return predicted
         return self.num_classes
 
-    @_base.without_autograph
+    @tf.autograph.experimental.do_not_convert
     def result(self) -> tf.Tensor:
         return self._evaluate(_f_score, self.beta, self.average)
 

@@ -27,14 +27,14 @@ class GeometricMean(_base.AveragingMetric):
     ) -> None:
         super().__init__(name, dtype, **kwargs)
 
-    @_base.without_autograph
+    @tf.autograph.experimental.do_not_convert
     def update_state(self, values: TensorLike, sample_weight: TensorLike | None = None) -> None:
         values, weights = _base.as_entries(
             values, "values", _base.as_weights(sample_weight, values)
         )
         self._add(_base.weighted_sums(values, weights, tf.math.log))
 
-    @_base.without_autograph
+    @tf.autograph.experimental.do_not_convert
     def result(self) -> tf.Tensor:
         return self._evaluate(_geometric_mean)
 

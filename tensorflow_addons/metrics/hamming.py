@@ -156,7 +156,7 @@ class HammingLoss(MeanMetricWrapper):
             threshold = _base.check_number(threshold, "threshold")
         super().__init__(hamming_loss_fn, name, dtype, mode=mode, threshold=threshold)
 
-    @_base.without_autograph
+    @tf.autograph.experimental.do_not_convert
     def update_state(
         self, y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike | None = None
     ) -> None:

@@ -5,7 +5,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras.compat import register
-from tensorflow_addons.metrics import _base, _classification, _steps, _tables
+from tensorflow_addons.metrics import _classification, _steps, _tables
 from tensorflow_addons.utils.types import AcceptableDTypes, FloatTensorLike, TensorLike
 
 
@@ -38,14 +38,14 @@ class MatthewsCorrelationCoefficient(_classification.ConfusionMetric):
         super().__init__(max(num_classes, 2), name, dtype, **kwargs)
         self.num_classes = num_classes
 
-    @_base.without_autograph
+    @tf.autograph.experimental.do_not_convert
     def update_state(
         self, y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike | None = None
     ) -> None:
         batch = _steps.as_batch(y_true, y_pred, sample_weight)
         self._add(_classification.confusion_matrix(*batch, max(self.num_classes, 2), False))
 
-    @_base.without_autograph
+    @tf.autograph.experimental.do_not_convert
     def result(self) -> tf.Tensor:
         return self._evaluate(_matthews)
 

@@ -4,7 +4,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras.compat import register
-from tensorflow_addons.metrics import _base, _classification, _steps
+from tensorflow_addons.metrics import _classification, _steps
 from tensorflow_addons.utils.types import AcceptableDTypes, FloatTensorLike, TensorLike
 
 
@@ -37,14 +37,14 @@ class MultiLabelConfusionMatrix(_classification.LabelCountingMetric):
         super().__init__((4, num_classes), name, dtype, **kwargs)
         self.num_classes = num_classes
 
-    @_base.without_autograph
+    @tf.autograph.experimental.do_not_convert
     def update_state(
         self, y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike | None = None
     ) -> None:
         batch = _steps.as_batch(y_true, y_pred, sample_weight)
         self._add(_classification.label_counts(*batch, self.num_classes, 0.5))
 
-    @_base.without_autograph
+    @tf.autograph.experimental.do_not_convert
     def result(self) -> tf.Tensor:
         return self._evaluate(_matrices)
 

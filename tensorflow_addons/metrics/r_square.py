@@ -76,7 +76,7 @@ class RSquare(_base.SummingMetric):
                 stack.enter_context(self._strategy.scope())
             self._create_state((_replica_rows.count(), _MOMENTS, *outputs))
 
-    @_base.without_autograph
+    @tf.autograph.experimental.do_not_convert
     def update_state(
         self, y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike | None = None
     ) -> None:
@@ -101,7 +101,7 @@ class RSquare(_base.SummingMetric):
         self._prepare_state(state.shape[2:], "metrics")
         self._state.assign(_absorb(self._read(), state, _replica_rows.own(self)))
 
-    @_base.without_autograph
+    @tf.autograph.experimental.do_not_convert
     def result(self) -> tf.Tensor:
         if self._state is None:
             return tf.zeros((), self.dtype)

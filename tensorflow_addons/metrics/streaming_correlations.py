@@ -74,7 +74,7 @@ class CorrelationBase(_base.SummingMetric):
             Scale(self.preds_min, self.preds_max, self.preds_cutpoints),
         )
 
-    @_base.without_autograph
+    @tf.autograph.experimental.do_not_convert
     def update_state(
         self, y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike | None = None
     ) -> None:
@@ -126,7 +126,7 @@ class KendallsTauB(CorrelationBase):
     0.333
     """
 
-    @_base.without_autograph
+    @tf.autograph.experimental.do_not_convert
     def result(self) -> tf.Tensor:
         return self._of_table(_tau_b)
 
@@ -138,7 +138,7 @@ register_former_name("KendallsTau", KendallsTauB)
 class KendallsTauC(CorrelationBase):
     """Stuart's tau-c, for two scales with unequal numbers of levels. See `CorrelationBase`."""
 
-    @_base.without_autograph
+    @tf.autograph.experimental.do_not_convert
     def result(self) -> tf.Tensor:
         return self._of_table(_tau_c)
 
@@ -147,7 +147,7 @@ class KendallsTauC(CorrelationBase):
 class SpearmansRank(CorrelationBase):
     """The linear correlation of ranks, with ties at their mean rank. See `CorrelationBase`."""
 
-    @_base.without_autograph
+    @tf.autograph.experimental.do_not_convert
     def result(self) -> tf.Tensor:
         return self._of_table(_spearman)
 
@@ -161,7 +161,7 @@ class PearsonsCorrelation(CorrelationBase):
 
     _is_linear = True
 
-    @_base.without_autograph
+    @tf.autograph.experimental.do_not_convert
     def result(self) -> tf.Tensor:
         return self._evaluate(_comoments.correlation if self._follows_data else _pearson)
 

@@ -51,7 +51,7 @@ class MeanMetricWrapper(_base.AveragingMetric):
         y_true, y_pred, weights = self._as_arguments(y_true, y_pred, sample_weight)
         self._add_values(self._fn(y_true, y_pred, **self._fn_kwargs), weights)
 
-    @_base.without_autograph
+    @tf.autograph.experimental.do_not_convert
     def _as_arguments(
         self, y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike | None
     ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor | tf.RaggedTensor | None]:
@@ -65,12 +65,12 @@ class MeanMetricWrapper(_base.AveragingMetric):
             pair = targets.match_column(*pair)
         return *pair, _base.as_weights(sample_weight, y_pred)
 
-    @_base.without_autograph
+    @tf.autograph.experimental.do_not_convert
     def _add_values(self, values: TensorLike, weights: tf.Tensor | tf.RaggedTensor | None) -> None:
         values, weights = _base.as_entries(values, "fn(y_true, y_pred)", weights)
         self._add(_base.weighted_sums(values, weights, tf.identity))
 
-    @_base.without_autograph
+    @tf.autograph.experimental.do_not_convert
     def result(self) -> tf.Tensor:
         return self._evaluate(_mean)
 
