@@ -163,10 +163,10 @@ class HammingLoss(MeanMetricWrapper):
         has_steps = _steps.are_masked(y_pred)
         y_true, y_pred, weights = _base.as_batch(y_true, y_pred, sample_weight)
         if has_steps and y_pred.dtype.is_integer:
-            self._add_values(_wrong_ids(y_true, y_pred), weights)
+            self._add_terms(_wrong_ids(y_true, y_pred), "y_pred", weights)
             return
         if weights is not None and y_true.shape.rank:
             y_true = _without_padding(y_true, weights)
         if y_pred.shape.rank == 1 and self._fn_kwargs["mode"] == "multilabel":
             y_pred = y_pred[:, None]
-        self._add_values(hamming_loss_fn(y_true, y_pred, **self._fn_kwargs), weights)
+        self._add_terms(hamming_loss_fn(y_true, y_pred, **self._fn_kwargs), "y_pred", weights)

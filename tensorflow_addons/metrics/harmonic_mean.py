@@ -3,12 +3,12 @@
 import tensorflow as tf
 
 from tensorflow_addons._runtime.keras.compat import register
-from tensorflow_addons.metrics import _base
+from tensorflow_addons.metrics import _averaging
 from tensorflow_addons.utils.types import AcceptableDTypes, TensorLike
 
 
 @register
-class HarmonicMean(_base.AveragingMetric):
+class HarmonicMean(_averaging.AveragingMetric):
     """The weighted harmonic mean of all values. A zero makes it 0, unless its weight is 0.
 
     >>> metric = tfa.metrics.HarmonicMean()
@@ -29,10 +29,8 @@ class HarmonicMean(_base.AveragingMetric):
 
     @tf.autograph.experimental.do_not_convert
     def update_state(self, values: TensorLike, sample_weight: TensorLike | None = None) -> None:
-        values, weights = _base.as_entries(
-            values, "values", _base.as_weights(sample_weight, values)
-        )
-        self._add(_base.weighted_sums(values, weights, tf.math.reciprocal))
+        weights = _averaging.as_weights(sample_weight, values)
+        self._add_terms(values, "values", weights, tf.math.reciprocal)
 
     @tf.autograph.experimental.do_not_convert
     def result(self) -> tf.Tensor:

@@ -9,12 +9,12 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import targets
 from tensorflow_addons._runtime.keras import function_options
 from tensorflow_addons._runtime.keras.compat import keras, register
-from tensorflow_addons.metrics import _base
+from tensorflow_addons.metrics import _averaging
 from tensorflow_addons.utils.types import AcceptableDTypes, TensorLike
 
 
 @register
-class MeanMetricWrapper(_base.AveragingMetric):
+class MeanMetricWrapper(_averaging.AveragingMetric):
     """The weighted mean of `fn(y_true, y_pred, **kwargs)`.
 
     >>> metric = tfa.metrics.MeanMetricWrapper(lambda y_true, y_pred: abs(y_true - y_pred))
@@ -49,7 +49,7 @@ class MeanMetricWrapper(_base.AveragingMetric):
         self, y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike | None = None
     ) -> None:
         y_true, y_pred, weights = self._as_arguments(y_true, y_pred, sample_weight)
-        self._add_values(self._fn(y_true, y_pred, **self._fn_kwargs), weights)
+        self._add_terms(self._fn(y_true, y_pred, **self._fn_kwargs), "fn(y_true, y_pred)", weights)
 
     @tf.autograph.experimental.do_not_convert
     def _as_arguments(
@@ -63,12 +63,7 @@ class MeanMetricWrapper(_base.AveragingMetric):
         pair = convert(y_true, "y_true"), convert(y_pred, "y_pred")
         if all(isinstance(x, tf.Tensor) for x in pair):
             pair = targets.match_column(*pair)
-        return *pair, _base.as_weights(sample_weight, y_pred)
-
-    @tf.autograph.experimental.do_not_convert
-    def _add_values(self, values: TensorLike, weights: tf.Tensor | tf.RaggedTensor | None) -> None:
-        values, weights = _base.as_entries(values, "fn(y_true, y_pred)", weights)
-        self._add(_base.weighted_sums(values, weights, tf.identity))
+        return *pair, _averaging.as_weights(sample_weight, y_pred)
 
     @tf.autograph.experimental.do_not_convert
     def result(self) -> tf.Tensor:
