@@ -6,7 +6,7 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras import subclasses
 from tensorflow_addons._runtime.keras.compat import register
-from tensorflow_addons.metrics import _classification, _steps, _tables
+from tensorflow_addons.metrics import _confusion, _steps, _tables
 from tensorflow_addons.utils.types import AcceptableDTypes, FloatTensorLike, TensorLike
 
 _WEIGHTAGES = (None, "linear", "quadratic")
@@ -18,7 +18,7 @@ _UPDATES_OF_0_23 = (
 
 
 @register
-class CohenKappa(_classification.ConfusionMetric):
+class CohenKappa(_confusion.ConfusionMetric):
     """The agreement of two raters: 1 if complete, and 0 if no better than chance.
 
     Takes one-hot or integer labels, and scores, class ids or one sigmoid column. As in
@@ -76,7 +76,7 @@ class CohenKappa(_classification.ConfusionMetric):
                 f"per example, got shape {y_true.shape} for `y_pred` of shape {y_pred.shape}."
             )
         options = self.num_classes, self.regression
-        self._add(_classification.confusion_matrix(y_true, y_pred, weights, *options))
+        self._add(_confusion.confusion_matrix(y_true, y_pred, weights, *options))
 
     def _rates_each_entry(self, y_true: tf.Tensor, y_pred: tf.Tensor) -> bool:
         """Whether the options say that a last axis that both share holds examples, not classes."""

@@ -5,7 +5,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras.compat import register
-from tensorflow_addons.metrics import _base, _classification, _steps
+from tensorflow_addons.metrics import _base, _label_counts, _steps
 from tensorflow_addons.metrics._sums import Sum
 from tensorflow_addons.utils.types import AcceptableDTypes, FloatTensorLike, TensorLike
 
@@ -13,7 +13,7 @@ _AVERAGES = (None, "micro", "macro", "weighted")
 
 
 @register
-class FBetaScore(_classification.LabelCountingMetric):
+class FBetaScore(_label_counts.LabelCountingMetric):
     """The harmonic mean of precision and recall, in which recall counts `beta` times as much.
 
     Takes one-hot, multi-hot or integer labels, and scores, class ids or one sigmoid column,
@@ -100,7 +100,7 @@ class FBetaScore(_classification.LabelCountingMetric):
         y_true, y_pred, weights = _steps.as_batch(y_true, y_pred, sample_weight)
         pooled = self.average == "micro"
         columns = self._pooled_columns(y_true, y_pred) if pooled else self.num_classes
-        counts = _classification.label_counts(y_true, y_pred, weights, columns, self.threshold)
+        counts = _label_counts.label_counts(y_true, y_pred, weights, columns, self.threshold)
         self._add(self._as_state(tf.reduce_sum(counts, 1) if pooled else counts))
 
     def _pooled_columns(self, y_true: tf.Tensor, y_pred: tf.Tensor) -> int:

@@ -8,7 +8,7 @@ from tensorflow_addons._runtime.checks import layer_checks, targets
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
-from tensorflow_addons.metrics import _base, _classification, _steps
+from tensorflow_addons.metrics import _base, _layouts, _steps
 from tensorflow_addons.metrics.utils import MeanMetricWrapper
 from tensorflow_addons.utils.types import AcceptableDTypes, TensorLike
 
@@ -92,10 +92,10 @@ def _hamming_loss(
 ) -> tf.Tensor:
     y_true, y_pred = targets.match_column(y_true, y_pred)
     dtype = tf.float64 if y_pred.dtype == tf.float64 else tf.float32
-    if mode == "multilabel" or _classification.width(y_pred) == 1:
+    if mode == "multilabel" or _layouts.width(y_pred) == 1:
         y_true = targets.reshape_like(y_true, "y_true", y_pred, "`y_pred`")
-        predicted = _classification.above(y_pred, 0.5 if threshold is None else threshold)
-        wrong = tf.not_equal(_classification.above(y_true, 0.5), predicted)
+        predicted = _layouts.above(y_pred, 0.5 if threshold is None else threshold)
+        wrong = tf.not_equal(_layouts.above(y_true, 0.5), predicted)
         return tf.reduce_mean(tf.cast(wrong, dtype), -1)
     true = targets.as_one_hot(y_true, y_pred, dtype)
     checks.require(
@@ -103,9 +103,9 @@ def _hamming_loss(
         "`y_true` has the shape of `y_pred`, so it must hold indicators, and `y_pred` scores.",
     )
     if threshold is None:
-        chosen = tf.one_hot(_classification.best_class(y_pred), tf.shape(y_pred)[-1], dtype=dtype)
+        chosen = tf.one_hot(_layouts.best_class(y_pred), tf.shape(y_pred)[-1], dtype=dtype)
     else:
-        chosen = tf.cast(_classification.above(y_pred, threshold), dtype)
+        chosen = tf.cast(_layouts.above(y_pred, threshold), dtype)
     # The sum keeps the NaN that stands for an invalid class id under XLA.
     hits = tf.reduce_sum(tf.round(true) * chosen, -1)
     return 1 - tf.sign(hits)

@@ -5,12 +5,12 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras.compat import register
-from tensorflow_addons.metrics import _classification, _steps, _tables
+from tensorflow_addons.metrics import _confusion, _steps, _tables
 from tensorflow_addons.utils.types import AcceptableDTypes, FloatTensorLike, TensorLike
 
 
 @register
-class MatthewsCorrelationCoefficient(_classification.ConfusionMetric):
+class MatthewsCorrelationCoefficient(_confusion.ConfusionMetric):
     """The correlation of true and predicted classes, or 0 if either is always the same.
 
     Takes one-hot or integer labels, and scores, class ids or one sigmoid column.
@@ -43,7 +43,7 @@ class MatthewsCorrelationCoefficient(_classification.ConfusionMetric):
         self, y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike | None = None
     ) -> None:
         batch = _steps.as_batch(y_true, y_pred, sample_weight)
-        self._add(_classification.confusion_matrix(*batch, max(self.num_classes, 2), False))
+        self._add(_confusion.confusion_matrix(*batch, max(self.num_classes, 2), False))
 
     @tf.autograph.experimental.do_not_convert
     def result(self) -> tf.Tensor:

@@ -4,12 +4,12 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras.compat import register
-from tensorflow_addons.metrics import _classification, _steps
+from tensorflow_addons.metrics import _label_counts, _steps
 from tensorflow_addons.utils.types import AcceptableDTypes, FloatTensorLike, TensorLike
 
 
 @register
-class MultiLabelConfusionMatrix(_classification.LabelCountingMetric):
+class MultiLabelConfusionMatrix(_label_counts.LabelCountingMetric):
     """`[[true negatives, false positives], [false negatives, true positives]]` for each label.
 
     Predictions above 0.5 are positive. The result has shape `(num_classes, 2, 2)`.
@@ -42,7 +42,7 @@ class MultiLabelConfusionMatrix(_classification.LabelCountingMetric):
         self, y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike | None = None
     ) -> None:
         batch = _steps.as_batch(y_true, y_pred, sample_weight)
-        self._add(_classification.label_counts(*batch, self.num_classes, 0.5))
+        self._add(_label_counts.label_counts(*batch, self.num_classes, 0.5))
 
     @tf.autograph.experimental.do_not_convert
     def result(self) -> tf.Tensor:
