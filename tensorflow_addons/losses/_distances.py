@@ -51,8 +51,3 @@ def _central_point(points: tf.Tensor) -> tf.Tensor:
     spread = tf.reduce_sum(tf.abs(points - tf.reduce_mean(points, 0)), 1, keepdims=True)
     nearest = spread <= tf.reduce_min(spread)
     return tf.reduce_max(tf.where(nearest, points, tf.constant(-np.inf, points.dtype)), 0)
-
-
-def pair_masks(same: tf.Tensor, not_negative: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-    """Which pairs are positive (of one class, but not one example), and which are negative."""
-    return tf.linalg.set_diag(same, tf.zeros(tf.shape(same)[:1], tf.bool)), ~not_negative

@@ -12,7 +12,7 @@ from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.keras.loss import Loss
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops import constants
-from tensorflow_addons.losses import _inputs, _soft_dtw_op
+from tensorflow_addons.losses import _examples, _inputs, _soft_dtw_op
 from tensorflow_addons.utils.types import TensorLike
 
 
@@ -125,7 +125,7 @@ class SoftDTWLoss(Loss):
         weights = sample_weight
         if weights is not None:
             weights = checks.as_real_tensor(weights, "sample_weight", tf.float64)
-        kept = _inputs.kept_rows(weights, y_pred)
+        kept = _examples.kept_rows(weights, y_pred)
         y_true = _with_hidden_mask(tf.cast(y_true, y_pred.dtype), true_mask, kept)
         y_pred = _with_hidden_mask(y_pred, pred_mask, kept)
         return self._for_trainer(self._weighted_loss(y_true, y_pred, sample_weight))

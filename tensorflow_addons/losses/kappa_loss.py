@@ -7,7 +7,7 @@ from tensorflow_addons._runtime.checks import layer_checks, targets
 from tensorflow_addons._runtime.keras.compat import keras, register
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
-from tensorflow_addons.losses import _inputs
+from tensorflow_addons.losses import _examples, _inputs
 from tensorflow_addons.losses._batch_loss import BatchLoss
 from tensorflow_addons.utils.types import TensorLike
 
@@ -81,18 +81,16 @@ def _kappa(
     weightage: str,
     epsilon: float,
 ) -> tf.Tensor:
-    predicted = tf.ensure_shape(
-        checks.widen(checks.with_rank(y_pred, 2, "y_pred")), [None, num_classes]
-    )
-    kept = _inputs.kept_rows(weights, predicted)
+    predicted = tf.ensure_shape(checks.widen(y_pred), [None, num_classes])
+    kept = _examples.kept_rows(weights, predicted)
     if kept is not None:
-        predicted = _inputs.without_padding(predicted, kept)
+        predicted = _examples.without_padding(predicted, kept)
         y_true = tf.where(targets.align_weights(kept, y_true), y_true, tf.zeros((), y_true.dtype))
     true = targets.as_one_hot(y_true, predicted, predicted.dtype)
     classes = tf.range(num_classes, dtype=predicted.dtype)
     penalty = tf.abs if weightage == "linear" else tf.square
     costs = penalty(tf.reduce_sum(true * classes, 1, keepdims=True) - classes)
-    total = size = tf.cast(_inputs.count_kept(kept, predicted), predicted.dtype)
+    total = size = tf.cast(_examples.count_kept(kept, predicted), predicted.dtype)
     if weights is not None:
         weights = targets.broadcast_weights(weights, predicted[:, 0], predicted.dtype)[:, None]
         true, predicted, total = true * weights, predicted * weights, tf.reduce_sum(weights)

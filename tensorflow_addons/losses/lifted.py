@@ -8,7 +8,7 @@ from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.keras.loss_replicas import of_whole_batch
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
-from tensorflow_addons.losses import _distances, _inputs
+from tensorflow_addons.losses import _distances, _examples, _inputs
 from tensorflow_addons.losses._batch_loss import BatchLoss, reduction_from
 from tensorflow_addons.utils.types import FloatTensorLike, TensorLike
 
@@ -47,10 +47,10 @@ def _convert(
 def _lifted(
     labels: tf.Tensor, embeddings: tf.Tensor, margin: tf.Tensor, weights: tf.Tensor | None
 ) -> tf.Tensor:
-    kept = _inputs.kept_rows(weights, embeddings)
-    distances = _distances.euclidean(_inputs.without_padding(checks.widen(embeddings), kept))
-    classes = _inputs.class_pairs(labels, distances, "labels", kept)
-    positive, negative = _distances.pair_masks(*classes)
+    kept = _examples.kept_rows(weights, embeddings)
+    distances = _distances.euclidean(_examples.without_padding(checks.widen(embeddings), kept))
+    classes = _examples.class_pairs(labels, distances, "labels", kept)
+    positive, negative = classes.positive_and_negative()
     # For an example without negatives all others stand in, and none of its pairs counts.
     any_negative = tf.reduce_any(negative, 1, keepdims=True)
     candidates = tf.where(negative | ~any_negative, -distances, tf.constant(-np.inf, margin.dtype))
@@ -59,7 +59,7 @@ def _lifted(
     pairs = tf.cast(positive & any_negative, distances.dtype)
     losses = 0.5 * tf.reduce_sum(tf.square(tf.nn.relu(both + distances) * pairs), 1)
     losses = extremes.spoilt_by(tf.reduce_sum(distances) + margin, losses)
-    return _inputs.total_over_anchors(losses, tf.reduce_sum(pairs), weights, embeddings.dtype)
+    return _examples.total_over_anchors(losses, tf.reduce_sum(pairs), weights, embeddings.dtype)
 
 
 @register

@@ -8,7 +8,7 @@ from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.keras.loss_replicas import of_whole_batch
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
-from tensorflow_addons.losses import _inputs
+from tensorflow_addons.losses import _examples, _inputs
 from tensorflow_addons.losses._batch_loss import BatchLoss
 from tensorflow_addons.utils.types import TensorLike
 
@@ -61,24 +61,24 @@ def _npairs(
     y_true: tf.Tensor, y_pred: tf.Tensor, weights: tf.Tensor | None, multilabel: bool
 ) -> tf.Tensor:
     logits = checks.widen(y_pred)
-    kept = _inputs.kept_rows(weights, logits)
+    kept = _examples.kept_rows(weights, logits)
     if multilabel:
-        labels = _inputs.without_padding(tf.cast(y_true, logits.dtype), kept)
+        labels = _examples.without_padding(tf.cast(y_true, logits.dtype), kept)
         shared = products.gram(labels)
     else:
-        shared = tf.cast(_inputs.class_pairs(y_true, logits, "y_true", kept).same, logits.dtype)
+        shared = tf.cast(_examples.class_pairs(y_true, logits, "y_true", kept).same, logits.dtype)
     shared = targets.reshape_like(shared, "y_true", logits, "`y_pred`, pair by pair,")
     if kept is not None:
         lowest = tf.constant(logits.dtype.min / 2, logits.dtype)
-        logits = _inputs.without_padding(tf.where(kept, logits, lowest), kept)
+        logits = _examples.without_padding(tf.where(kept, logits, lowest), kept)
     totals = tf.reduce_sum(shared, 1, keepdims=True)
     shares = shared * tf.math.reciprocal_no_nan(totals)
     # The fused cross-entropy crashes TensorFlow 2.16 on an empty batch.
     surprise = -tf.nn.log_softmax(logits)
     losses = tf.reduce_sum(tf.math.multiply_no_nan(surprise, tf.stop_gradient(shares)), 1)
     losses = extremes.spoilt_by(logits, losses)
-    return _inputs.total_over_anchors(
-        losses, _inputs.count_kept(kept, logits), weights, y_pred.dtype
+    return _examples.total_over_anchors(
+        losses, _examples.count_kept(kept, logits), weights, y_pred.dtype
     )
 
 

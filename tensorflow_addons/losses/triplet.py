@@ -11,14 +11,16 @@ from tensorflow_addons._runtime.keras.loss_replicas import of_whole_batch
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops import devices, tf_private
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
-from tensorflow_addons.losses import _distances, _inputs
+from tensorflow_addons.losses import _distances, _examples, _inputs
 from tensorflow_addons.losses._batch_loss import BatchLoss, reduction_from
 from tensorflow_addons.utils.types import FloatTensorLike, TensorLike
 
 _DistanceMetric = str | Callable[[tf.Tensor], TensorLike]
 _Finish = Callable[[tf.Tensor], tf.Tensor]
 # Gives each anchor's loss, and the number of terms unless that is one for each anchor.
-_Rule = Callable[[tf.Tensor, _Finish, _inputs.Pairs, tf.Tensor], tuple[tf.Tensor, tf.Tensor | None]]
+_Rule = Callable[
+    [tf.Tensor, _Finish, _examples.Pairs, tf.Tensor], tuple[tf.Tensor, tf.Tensor | None]
+]
 
 
 @register
@@ -131,26 +133,26 @@ def _triplet(
 ) -> tf.Tensor:
     # Squares rank pairs as distances do, so a rule takes only the roots that it needs.
     finish = _distances.root if metric == "L2" else tf.identity
-    kept = _inputs.kept_rows(weights, values)
-    values = _inputs.without_padding(values, kept)
+    kept = _examples.kept_rows(weights, values)
+    values = _examples.without_padding(values, kept)
     if metric:
         values = _distances.BY_NAME["squared-L2" if metric == "L2" else metric](
             checks.widen(values)
         )
     elif kept is not None:
         values = tf.where(kept, values, tf.zeros((), values.dtype))
-    pairs = _inputs.class_pairs(labels, values, "y_true", kept)
+    pairs = _examples.class_pairs(labels, values, "y_true", kept)
     losses, count = rule(values, finish, pairs, margin)
-    count = _inputs.count_kept(kept, values) if count is None else count
+    count = _examples.count_kept(kept, values) if count is None else count
     losses = extremes.spoilt_by(tf.reduce_sum(values) + margin, losses)
-    return _inputs.total_over_anchors(losses, count, weights, dtype)
+    return _examples.total_over_anchors(losses, count, weights, dtype)
 
 
 _triplet_as_graph = graph_when_eager(_triplet)
 
 
 def _hardest_gaps(
-    distances: tf.Tensor, finish: _Finish, pairs: _inputs.Pairs
+    distances: tf.Tensor, finish: _Finish, pairs: _examples.Pairs
 ) -> tuple[tf.Tensor, tf.Tensor]:
     """How much farther the farthest positive is than the nearest negative, and 1 if that exists."""
     # Adding a huge number rules a pair out, and unlike `tf.where` costs the gradient nothing.
@@ -169,24 +171,24 @@ def _hardest_gaps(
 
 
 def _hard(
-    distances: tf.Tensor, finish: _Finish, pairs: _inputs.Pairs, margin: tf.Tensor
+    distances: tf.Tensor, finish: _Finish, pairs: _examples.Pairs, margin: tf.Tensor
 ) -> tuple[tf.Tensor, None]:
     gaps, exists = _hardest_gaps(distances, finish, pairs)
     return tf.nn.relu(gaps + margin) * exists, None
 
 
 def _soft_hard(
-    distances: tf.Tensor, finish: _Finish, pairs: _inputs.Pairs, margin: tf.Tensor
+    distances: tf.Tensor, finish: _Finish, pairs: _examples.Pairs, margin: tf.Tensor
 ) -> tuple[tf.Tensor, None]:
     gaps, exists = _hardest_gaps(distances, finish, pairs)
     return tf.nn.softplus(gaps) * exists, None
 
 
 def _semihard(
-    distances: tf.Tensor, finish: _Finish, pairs: _inputs.Pairs, margin: tf.Tensor
+    distances: tf.Tensor, finish: _Finish, pairs: _examples.Pairs, margin: tf.Tensor
 ) -> tuple[tf.Tensor, tf.Tensor]:
     distances = finish(distances)
-    positive, negative = _distances.pair_masks(*pairs)
+    positive, negative = pairs.positive_and_negative()
     chosen = _semihard_negatives(tf.stop_gradient(distances), negative)
     to_negative = tf.gather(tf.reshape(distances, [-1]), chosen)
     terms = tf.cast(positive & tf.reduce_any(negative), distances.dtype)
