@@ -57,3 +57,7 @@ def test_bad_arguments():
         AverageModelCheckpoint(True, "model.keras").set_model(counting_model(optimizers.Lookahead))
     with pytest.raises(TypeError, match="`update_weights`"):
         AverageModelCheckpoint("model.keras", True)
+    with pytest.raises(TypeError, match="`save_best`"):
+        AverageModelCheckpoint(False, "model.keras", save_best=True)
+    with pytest.raises(ValueError, match="`mode`"):
+        AverageModelCheckpoint(False, "model.keras", mode="maximum")

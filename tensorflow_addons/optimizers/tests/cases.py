@@ -194,3 +194,35 @@ def multi(layers):
 def for_model(name):
     """What `small_model` takes, for a case or for "MultiOptimizer"."""
     return multi if name == "MultiOptimizer" else ALL[name].make()
+
+
+# Each makes a wrapper of an optimizer for a model's layers, which moves as the optimizer does.
+WRAPS = {
+    "Lookahead": lambda inner, layers, **more: optimizers.Lookahead(inner, 2, 1.0, **more),
+    "MovingAverage": lambda inner, layers, **more: optimizers.MovingAverage(inner, **more),
+    "SWA": lambda inner, layers, **more: optimizers.SWA(inner, **more),
+    "MultiOptimizer": lambda inner, layers, **more: optimizers.MultiOptimizer(
+        [(inner, layers)], **more
+    ),
+    "nested": lambda inner, layers, **more: optimizers.MovingAverage(
+        WRAPS["MultiOptimizer"](WRAPS["Lookahead"](inner, layers), layers), **more
+    ),
+}
+INNER = {"ours": plain_sgd, "stock": stock.SGD, "current": keras.optimizers.SGD}
+
+
+def one_weight_layer():
+    layer = keras.layers.Dense(1, use_bias=False, kernel_initializer="zeros")
+    layer(tf.zeros([1, 1]))
+    return layer, layer.trainable_weights[0]
+
+
+def scaled_step(optimizer, weight, slope):
+    """One step on a loss with this slope, the way that `fit` takes it."""
+    with tf.GradientTape() as tape:
+        loss = slope * tf.reduce_sum(weight)
+        loss = optimizer.scale_loss(loss) if KERAS_3 else loss
+    if KERAS_3:
+        optimizer.apply_gradients([(tape.gradient(loss, weight), weight)])
+    else:
+        optimizer.minimize(loss, [weight], tape=tape)

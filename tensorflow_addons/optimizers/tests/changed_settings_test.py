@@ -4,12 +4,10 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from tensorflow_addons import callbacks, optimizers
+from tensorflow_addons import optimizers
 from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
-from tensorflow_addons._runtime.keras.optimizer import stock
 from tensorflow_addons._runtime.keras.optimizer.gradients import CLIPPING
-from tensorflow_addons.optimizers.tests.cases import plain_sgd, step
-from tensorflow_addons.optimizers.tests.wrappers_test import one_weight_layer
+from tensorflow_addons.optimizers.tests.cases import one_weight_layer, plain_sgd, step, stock
 
 
 def traced_step(optimizer, weight, **options):
@@ -101,7 +99,7 @@ def test_a_bad_value_is_refused_later_too():
         (lambda **options: optimizers.Lookahead(plain_sgd(), **options), 1),
         (lambda **options: keras.optimizers.SGD(1.0, **options), -2),
         (lambda **options: optimizers.Lookahead(keras.optimizers.SGD(1.0), **options), -2),
-        (lambda **options: stock.NAMESPACE.SGD(1.0, **options), -2 if KERAS_3 else 1),
+        (lambda **options: stock.SGD(1.0, **options), -2 if KERAS_3 else 1),
     ],
     ids=["ours", "ours_wrapped", "current", "current_wrapped", "of_our_base"],
 )
@@ -155,15 +153,6 @@ def test_a_misspelt_keyword_is_an_error():
     for optimizer in optimizers.SWA(keras.optimizers.SGD()), extended(0.1), plain_sgd():
         with pytest.raises(TypeError, match="decay_vars"):
             optimizer.apply_gradients(pairs, decay_vars=[])
-    with pytest.raises(TypeError, match="`save_best`"):
-        callbacks.AverageModelCheckpoint(False, "model.keras", save_best=True)
-    with pytest.raises(ValueError, match="`mode`"):
-        callbacks.AverageModelCheckpoint(False, "model.keras", mode="maximum")
-    cls = optimizers.TriangularCyclicalLearningRate
-    with pytest.raises(ValueError, match="`scale_mode`"):
-        cls(0.1, 0.2, 2, scale_mode="cycles")
-    config = {**cls(0.1, 0.2, 2).get_config(), "scale_mode": "cycles"}
-    assert cls.from_config(config).scale_mode == "iterations"
 
 
 def test_a_variable_with_two_optimizers_is_refused():

@@ -2,8 +2,6 @@
 
 import copy
 import pickle
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -12,6 +10,7 @@ from tensorflow_addons import optimizers
 from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 from tensorflow_addons.optimizers.tests import cases
 from tensorflow_addons.optimizers.tests.cases import RATE, assert_all_close, batches, new_variables
+from tensorflow_addons.tests import support
 
 extend = optimizers.extend_with_decoupled_weight_decay
 
@@ -95,4 +94,4 @@ def test_an_extended_stock_optimizer_opens_in_another_process(tmp_path):
         "import sys, tensorflow as tf, tensorflow_addons\n"
         "assert tf.keras.models.load_model(sys.argv[1]).optimizer.weight_decay.numpy() == 0.25"
     )
-    subprocess.run([sys.executable, "-c", program, tmp_path / "model.keras"], check=True)
+    support.run_python(program, str(tmp_path / "model.keras"))

@@ -59,6 +59,14 @@ def test_a_bad_argument_is_named(bad):
         optimizers.CyclicalLearningRate(0.1, 0.5, **{"step_size": 3, "scale_fn": abs, **bad})
 
 
+def test_an_unknown_scale_mode_is_refused_unless_it_was_stored():
+    cls = optimizers.TriangularCyclicalLearningRate
+    with pytest.raises(ValueError, match="`scale_mode`"):
+        cls(0.1, 0.2, 2, scale_mode="cycles")
+    config = {**cls(0.1, 0.2, 2).get_config(), "scale_mode": "cycles"}
+    assert cls.from_config(config).scale_mode == "iterations"
+
+
 def fading(cycle):
     return 1 / cycle
 

@@ -7,12 +7,15 @@ import tensorflow as tf
 from tensorflow_addons import optimizers
 from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 from tensorflow_addons.optimizers.tests import cases
-from tensorflow_addons.optimizers.tests.cases import LossScaleOptimizer, number, plain_sgd, step
-from tensorflow_addons.optimizers.tests.wrappers_test import (
+from tensorflow_addons.optimizers.tests.cases import (
     INNER,
     WRAPS,
+    LossScaleOptimizer,
+    number,
     one_weight_layer,
+    plain_sgd,
     scaled_step,
+    step,
 )
 
 keras_3_only = pytest.mark.skipif(not KERAS_3, reason="A feature of Keras 3.")

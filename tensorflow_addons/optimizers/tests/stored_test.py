@@ -1,5 +1,6 @@
 """State that 0.23 or an earlier release stored goes on training as it would have there."""
 
+import contextlib
 import json
 
 import numpy as np
@@ -70,7 +71,7 @@ def test_load_weights_leaves_a_fresh_optimizer_fresh(tmp_path):
     model, fresh = (cases.small_model(optimizers.LAMB()) for _ in range(2))
     stored_cases.model_outcome(model)
     model.save_weights(path := str(tmp_path / "model.weights.h5"))
-    with pytest.warns(UserWarning, match="does not fit") if KERAS_3 else tf.name_scope("quiet"):
+    with pytest.warns(UserWarning, match="does not fit") if KERAS_3 else contextlib.nullcontext():
         fresh.load_weights(path)
     assert cases.number(fresh.optimizer.iterations) == 0
 

@@ -1,5 +1,6 @@
 """What every optimizer and wrapper must do."""
 
+import contextlib
 import functools
 import json
 
@@ -141,7 +142,7 @@ def test_missing_gradients_and_late_variables(name):
     optimizer, (first, second) = MAIN[name].make(), new_variables()
     start = second.numpy()
     cases.step(optimizer, first, np.ones((5, 3)))
-    with pytest.warns(UserWarning) if KERAS_3 else tf.name_scope("quiet"):
+    with pytest.warns(UserWarning) if KERAS_3 else contextlib.nullcontext():
         optimizer.apply_gradients([(tf.ones((5, 3)), first), (None, second)])
     np.testing.assert_array_equal(second, start)
     optimizer.minimize(lambda: tf.reduce_sum(second), [second])

@@ -7,21 +7,16 @@ import tensorflow as tf
 from tensorflow_addons import optimizers
 from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 from tensorflow_addons.optimizers.tests import cases
-from tensorflow_addons.optimizers.tests.cases import LossScaleOptimizer, number, plain_sgd, step
-
-# Each makes a wrapper of an optimizer for a model's layers, which moves as the optimizer does.
-WRAPS = {
-    "Lookahead": lambda inner, layers, **more: optimizers.Lookahead(inner, 2, 1.0, **more),
-    "MovingAverage": lambda inner, layers, **more: optimizers.MovingAverage(inner, **more),
-    "SWA": lambda inner, layers, **more: optimizers.SWA(inner, **more),
-    "MultiOptimizer": lambda inner, layers, **more: optimizers.MultiOptimizer(
-        [(inner, layers)], **more
-    ),
-    "nested": lambda inner, layers, **more: optimizers.MovingAverage(
-        WRAPS["MultiOptimizer"](WRAPS["Lookahead"](inner, layers), layers), **more
-    ),
-}
-INNER = {"ours": plain_sgd, "stock": cases.stock.SGD, "current": keras.optimizers.SGD}
+from tensorflow_addons.optimizers.tests.cases import (
+    INNER,
+    WRAPS,
+    LossScaleOptimizer,
+    number,
+    one_weight_layer,
+    plain_sgd,
+    scaled_step,
+    step,
+)
 
 
 def averages(optimizer, count, dtype="float32"):
@@ -109,23 +104,6 @@ def test_options_and_clipping_of_the_wrapped_optimizer_hold():
     optimizer = optimizers.Lookahead(optimizers.SGDW(0.5, 1.0, clipvalue=1.0))
     optimizer.apply_gradients([(weight, weight), (other, other)], decay_var_list=[other])
     assert [weight.numpy(), other.numpy()] == [7, 3]
-
-
-def one_weight_layer():
-    layer = keras.layers.Dense(1, use_bias=False, kernel_initializer="zeros")
-    layer(tf.zeros([1, 1]))
-    return layer, layer.trainable_weights[0]
-
-
-def scaled_step(optimizer, weight, slope):
-    """One step on a loss with this slope, the way that `fit` takes it."""
-    with tf.GradientTape() as tape:
-        loss = slope * tf.reduce_sum(weight)
-        loss = optimizer.scale_loss(loss) if KERAS_3 else loss
-    if KERAS_3:
-        optimizer.apply_gradients([(tape.gradient(loss, weight), weight)])
-    else:
-        optimizer.minimize(loss, [weight], tape=tape)
 
 
 @cases.over(WRAPS, in_ci=["nested"])
