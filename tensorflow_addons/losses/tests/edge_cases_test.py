@@ -236,7 +236,6 @@ def test_semihard_batch_of_4096_fits_in_2_gb(mode):
     assert kilobytes * 1024 < 2e9
 
 
-@pytest.mark.keras_independent
 @pytest.mark.parametrize("labels", [[[0], [1]], [[1, 0, 0], [0, 1, 0]]], ids=["ids", "one_hot"])
 def test_labels_of_unknown_width_compile_under_xla(labels):
     specs = [tf.TensorSpec([None, None], dtype) for dtype in (tf.int32, tf.float32)]
@@ -248,7 +247,6 @@ def test_npairs_ignores_a_negative_of_minus_infinity():
     assert_allclose(losses.npairs_loss([0, 1], [[0.0, -np.inf], [0.0, 0.0]]), np.log(2) / 2)
 
 
-@pytest.mark.keras_independent
 @pytest.mark.parametrize(
     "distance", [metric_learning.pairwise_distance, metric_learning.angular_distance]
 )
@@ -260,7 +258,6 @@ def test_a_nan_point_spoils_its_own_distances_under_xla(distance):
     assert_array_equal(np.isnan(actual), spoilt[:, None] | spoilt)
 
 
-@pytest.mark.keras_independent
 def test_a_session_masks_logits_and_checks_class_ids():
     logits = np.array([[0, 0, -np.inf]], "float32")
     with tf.Graph().as_default(), tf.compat.v1.Session() as session:
@@ -271,14 +268,12 @@ def test_a_session_masks_logits_and_checks_class_ids():
             session.run(loss, {ids: [3]})
 
 
-@pytest.mark.keras_independent
 @pytest.mark.parametrize("labels", [[0.0, 1.0, 0.0], [[0.0, 1.0, 0.0]]])
 def test_sparsemax_takes_one_distribution_for_all_examples(labels):
     actual = losses.sparsemax_loss(POINTS, activations.sparsemax(POINTS), labels)
     assert_allclose(actual, oracles.sparsemax(np.broadcast_to(labels, (7, 3)), POINTS), atol=1e-12)
 
 
-@pytest.mark.keras_independent
 @pytest.mark.parametrize("jit_compile", [False, pytest.param(True, marks=pytest.mark.exhaustive)])
 @pytest.mark.parametrize(("weightage", "power"), [("linear", 1), ("quadratic", 2)])
 def test_kappa_of_100_000_classes(weightage, power, jit_compile):
@@ -290,7 +285,6 @@ def test_kappa_of_100_000_classes(weightage, power, jit_compile):
     assert_allclose(loss(true, tf.one_hot(predicted, 100_000)), expected, rtol=1e-5)
 
 
-@pytest.mark.keras_independent
 @pytest.mark.parametrize(("dtype", "limit"), [(tf.float32, 2**24), (tf.bfloat16, 256)])
 def test_ids_that_a_cast_may_have_merged_are_refused(dtype, limit):
     ids, points = np.array([0, 0, 1, 1]) + limit, POINTS[:4]
@@ -300,7 +294,6 @@ def test_ids_that_a_cast_may_have_merged_are_refused(dtype, limit):
         losses.triplet_hard_loss(tf.cast(ids, dtype), points)
 
 
-@pytest.mark.keras_independent
 def test_a_variable_option_out_of_range_is_refused_or_spoils_the_loss():
     tau = tf.Variable(0.5)
     loss = losses.PinballLoss(tau)

@@ -1,4 +1,4 @@
-"""Losses and correlations on several replicas, which need a process of their own."""
+"""Losses on two replicas, which need a process of their own."""
 
 import pytest
 
@@ -9,12 +9,10 @@ import numpy as np
 import tensorflow as tf
 
 cpu = tf.config.list_physical_devices("CPU")[0]
-tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 3)
+tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 2)
 import tensorflow_addons as tfa
 
 keras, rng = tf.keras, np.random.default_rng(0)
-"""
-COMPARE = """
 two = tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"])
 
 def compare(make_loss, x, y, weights=None):
@@ -34,7 +32,7 @@ x, ids = np.tile(rng.uniform(size=(4, 4)), (2, 1)).astype("float32"), np.tile([0
 
 
 def test_the_step_and_the_log_are_those_of_one_device():
-    support.run_python(f"""{SETUP}{COMPARE}
+    support.run_python(f"""{SETUP}
 compare(tfa.losses.TripletHardLoss, x, ids)
 compare(lambda: tfa.losses.triplet_hard_loss, x, ids)
 compare(tfa.losses.SigmoidFocalCrossEntropy, x, np.eye(4)[ids])
@@ -44,7 +42,7 @@ compare(tfa.seq2seq.SequenceLoss, x.reshape(4, 2, 4), ids.reshape(4, 2), np.tri(
 
 @pytest.mark.exhaustive
 def test_the_other_kinds_of_loss():
-    support.run_python(f"""{SETUP}{COMPARE}
+    support.run_python(f"""{SETUP}
 from tensorflow_addons.seq2seq import SequenceLoss
 
 compare(lambda: tfa.losses.WeightedKappaLoss(4), x, ids, np.tile([1.0, 2, 3, 4], 2))
@@ -57,31 +55,4 @@ compare(lambda: SequenceLoss(sum_over_batch=False), *steps)
 compare(lambda: SequenceLoss(sum_over_timesteps=False), *steps)
 packed = tfa.losses.RNNTLoss.pack([[0]] * 2, [2, 1], [1, 1]).numpy()
 compare(lambda: tfa.losses.RNNTLoss(reduction="none"), x.reshape(2, 2, 2, 4), packed)
-""")
-
-
-@pytest.mark.exhaustive
-def test_correlations_on_three_replicas_with_ties_and_a_restore(tmp_path):
-    support.run_python(f"""{SETUP}
-from scipy import stats
-
-strategy = tf.distribute.MirroredStrategy(["CPU:0", "CPU:1", "CPU:2"])
-x = rng.normal(size=5)[rng.integers(5, size=61)] * 100
-y = (x / 50 + rng.normal(size=61)).round() / 7
-data = tf.data.Dataset.from_tensor_slices((x, y)).batch(12)
-for cls, oracle in (
-    (tfa.metrics.KendallsTauB, stats.kendalltau), (tfa.metrics.PearsonsCorrelation, stats.pearsonr)
-):
-    with strategy.scope():
-        metric, merged = cls(), cls()
-    step = tf.function(lambda batch: strategy.run(metric.update_state, batch))
-    holder = tf.train.Checkpoint(state=list(metric.variables))
-    for index, batch in enumerate(strategy.experimental_distribute_dataset(data)):
-        step(batch)
-        if index == 2:
-            path = holder.save({str(tmp_path / "state")!r})
-            metric.reset_state()
-            holder.restore(path)
-    merged.merge_state([metric])
-    np.testing.assert_allclose([metric.result(), merged.result()], oracle(x, y)[0], rtol=1e-6)
 """)

@@ -223,7 +223,6 @@ def test_bad_input_is_named(name, call):
         call()
 
 
-@pytest.mark.keras_independent
 def test_a_column_of_ids_of_unknown_width_compiles_under_xla():
     metric = metrics.F1Score(3)
     specs = [tf.TensorSpec([None, None], tf.int32)] * 2
@@ -231,14 +230,12 @@ def test_a_column_of_ids_of_unknown_width_compiles_under_xla():
     assert_allclose(metric.result(), [1, 0, 2 / 3], rtol=1e-6)
 
 
-@pytest.mark.keras_independent
 def test_a_row_of_nan_does_not_make_up_for_a_tie():
     metric = metrics.F1Score(3)
     metric.update_state([0, 1], [[0.4, 0.4, 0.2], [np.nan] * 3], [1, 0])
     assert_array_equal(metric.false_positives, 0)
 
 
-@pytest.mark.keras_independent
 def test_layouts_that_0_23_read_rightly():
     kappa = sk.cohen_kappa_score(IDS, PREDICTED)
     assert_allclose(metrics.CohenKappa(5)(ONE_HOT, SCORES), kappa, rtol=1e-6)
@@ -253,7 +250,6 @@ def test_layouts_that_0_23_read_rightly():
     assert_allclose(binary, sk.cohen_kappa_score(BITS.ravel(), SCORES.ravel() > 0.5), rtol=1e-6)
 
 
-@pytest.mark.keras_independent
 def test_hamming_takes_a_threshold_for_each_class_and_one_prediction_for_all():
     thresholds = [0.25, 0.55, 0.75]
     actual = metrics.HammingLoss("multilabel", threshold=thresholds)(BITS, SCORES)

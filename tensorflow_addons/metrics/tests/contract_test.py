@@ -279,16 +279,13 @@ def test_callbacks_know_which_way_is_better(case):
 
 
 def test_fit_with_vector_results_then_save(tmp_path):
-    cases = [case for case in CASES if case.data is CLASSES] + [CASES[4]]
-    cases += [
-        Case(
-            metrics.RSquare,
-            {"multioutput": "raw_values"},
-            partial(sk.r2_score, multioutput="raw_values"),
-            CLASSES,
-        )
+    raw = {"multioutput": "raw_values"}
+    matrices = of_labels(sk.multilabel_confusion_matrix)
+    cases = [
+        *[case for case in CASES if case.data is CLASSES],
+        Case(metrics.MultiLabelConfusionMatrix, THREE, matrices, CLASSES),
+        Case(metrics.RSquare, raw, partial(sk.r2_score, **raw), CLASSES),
     ]
-    cases[-2] = cases[-2]._replace(data=CLASSES)
     model = keras.Sequential(
         [keras.Input((3,)), keras.layers.Dense(3, kernel_initializer="identity")]
     )

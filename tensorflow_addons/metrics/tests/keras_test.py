@@ -155,11 +155,13 @@ COUNTS = {"true_positives": [3.0, 1], "false_positives": [1.0, 0], "false_negati
             {**COUNTS, "true_negatives": [2.0, 4]},
             [[[2, 1], [1, 3]], [[4, 0], [2, 1]]],
         ),
+        (lambda: metrics.CohenKappa(2), {"conf_mtx": [[3.0, 1], [1, 3]]}, 0.5),
         (metrics.HarmonicMean, {"total": 0.5, "count": 2.0}, 4),
     ],
 )
 def test_the_sums_that_0_23_stored_come_back(make, sums, expected, tmp_path):
     listed, named = make(), make()
+    listed.update_state([0, 1], [0, 1])  # Loading replaces what it has seen.
     listed.load_own_variables({str(i): np.float32(x) for i, x in enumerate(sums.values())})
     old = tf.train.Checkpoint(**{name: tf.Variable(x) for name, x in sums.items()})
     path = tf.train.Checkpoint(metric=old).write(str(tmp_path / "state"))
@@ -172,6 +174,23 @@ def test_the_sums_that_0_23_stored_come_back(make, sums, expected, tmp_path):
 def test_stored_sums_that_do_not_fit_are_reported(make):
     with pytest.warns(UserWarning, match="starts empty"):
         make().load_own_variables({str(i): np.ones(3, "float32") for i in range(4)})
+
+
+@pytest.mark.skipif(KERAS_3, reason="Only tf_keras loads a Keras model from a SavedModel.")
+def test_saved_model_whose_metric_has_other_variables(tmp_path):
+    class F1Score(keras.metrics.TruePositives):
+        """Stored under our name with other variables, as 0.23's is."""
+
+        def get_config(self):
+            return {"num_classes": 1, "name": "f1"}
+
+    x = np.float32([[1], [0], [1]])
+    model = keras.Sequential([keras.Input((1,)), keras.layers.Dense(1, kernel_initializer="ones")])
+    model.compile("sgd", "mse", metrics=[F1Score(), metrics.RSquare(), metrics.CohenKappa(2)])
+    model.evaluate(x, x, verbose=0)
+    model.save(tmp_path, save_traces=False)
+    restored = keras.models.load_model(tmp_path, {"F1Score": metrics.F1Score})
+    assert restored.evaluate(x, x, verbose=0) == [0, 1, 1, 1]
 
 
 def test_fractions_of_sample_weights_reach_the_metric_of_an_integer_output():

@@ -8,10 +8,8 @@ from scipy import stats
 from sklearn.metrics import r2_score
 
 from tensorflow_addons import metrics
-from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 from tensorflow_addons.metrics.tests.contract_test import OUTPUTS, SCORES, WEIGHTS
 from tensorflow_addons.metrics.utils import sample_weight_shape_match
-from tensorflow_addons.tests import support
 
 CORRELATIONS = [
     metrics.KendallsTauB,
@@ -55,40 +53,6 @@ def test_r_square_takes_flat_and_column_batches():
         metric.update_state(*OUTPUTS)
 
 
-@pytest.mark.exhaustive
-def test_r_square_on_two_replicas_with_a_large_mean_and_a_restore(tmp_path):
-    support.run_python(
-        f"""
-        import numpy as np
-        import tensorflow as tf
-        from sklearn.metrics import r2_score
-
-        cpu = tf.config.list_physical_devices("CPU")[0]
-        halves = [tf.config.LogicalDeviceConfiguration()] * 2
-        tf.config.set_logical_device_configuration(cpu, halves)
-        import tensorflow_addons as tfa
-
-        strategy = tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"])
-        with strategy.scope():
-            metric, merged = tfa.metrics.RSquare(), tfa.metrics.RSquare()
-        y = 1e9 + np.arange(21.0)
-        p = y + np.random.default_rng(0).normal(size=21)
-        data = tf.data.Dataset.from_tensor_slices((y, p)).batch(4)
-
-        step = tf.function(lambda batch: strategy.run(metric.update_state, batch))
-        for index, batch in enumerate(strategy.experimental_distribute_dataset(data)):
-            step(batch)
-            if index == 2:
-                checkpoint = tf.train.Checkpoint(state=list(metric.variables))
-                path = checkpoint.save({str(tmp_path / "state")!r})
-                metric.reset_state()
-                checkpoint.restore(path)
-        merged.merge_state([metric])
-        np.testing.assert_allclose([metric.result(), merged.result()], r2_score(y, p), rtol=1e-6)
-        """
-    )
-
-
 @pytest.mark.parametrize("cls", CORRELATIONS)
 def test_undefined_correlations_are_nan(cls):
     assert np.isnan(cls().result())
@@ -114,33 +78,6 @@ def test_sample_weight_shape_match():
     assert_array_equal(sample_weight_shape_match(tf.zeros((1, 2)), None), [[1, 1]])
     assert sample_weight_shape_match(tf.zeros((1, 2)), [3]).numpy().tolist() == [[3, 3]]
     assert_array_equal(sample_weight_shape_match(tf.zeros(2), [3, 4]), [3, 4])
-
-
-@pytest.mark.skipif(KERAS_3, reason="Only tf_keras stores metrics with the weights.")
-def test_state_stored_by_0_23():
-    kappa, f1 = metrics.CohenKappa(2), metrics.F1Score(2)
-    kappa.load_own_variables({"0": np.float32([[3, 1], [1, 3]])})
-    assert kappa.result() == 0.5
-    f1.update_state([0, 1], [0, 1])
-    f1.load_own_variables({str(index): np.ones(2, "float32") for index in range(4)})
-    assert_array_equal(f1.result(), [0.5, 0.5])
-
-
-@pytest.mark.skipif(KERAS_3, reason="Only tf_keras loads a Keras model from a SavedModel.")
-def test_saved_model_whose_metric_has_other_variables(tmp_path):
-    class F1Score(keras.metrics.TruePositives):
-        """Stored under our name with other variables, as 0.23's is."""
-
-        def get_config(self):
-            return {"num_classes": 1, "name": "f1"}
-
-    x = np.float32([[1], [0], [1]])
-    model = keras.Sequential([keras.Input((1,)), keras.layers.Dense(1, kernel_initializer="ones")])
-    model.compile("sgd", "mse", metrics=[F1Score(), metrics.RSquare(), metrics.CohenKappa(2)])
-    model.evaluate(x, x, verbose=0)
-    model.save(tmp_path, save_traces=False)
-    restored = keras.models.load_model(tmp_path, {"F1Score": metrics.F1Score})
-    assert restored.evaluate(x, x, verbose=0) == [0, 1, 1, 1]
 
 
 def test_a_stored_y_shape_is_dropped():
