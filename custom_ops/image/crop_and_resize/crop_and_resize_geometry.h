@@ -16,19 +16,22 @@ struct CropGeometry {
   Shape crops_shape() const { return {boxes, crop_height, crop_width, channels}; }
 };
 
+// How an op calls two of its inputs.
+struct CropNames {
+  const char *image = "image", *size = "crop_size";
+};
+
 inline CropGeometry CheckCrop(const Shape& image, const Shape& boxes, const Shape& box_indices,
-                              const Shape& crop_size, bool nearest,
-                              const char* image_name = "image",
-                              const char* size_name = "crop_size") {
-  RequireRank(image, 4, image_name);
-  Require(image[0] >= 0 && image[1] > 0 && image[2] > 0 && image[3] >= 0, "`", image_name,
+                              const Shape& crop_size, bool nearest, CropNames names = {}) {
+  RequireRank(image, 4, names.image);
+  Require(image[0] >= 0 && image[1] > 0 && image[2] > 0 && image[3] >= 0, "`", names.image,
           "` must have a positive height and width, got shape ", image, ".");
   RequireRank(boxes, 2, "boxes");
   RequireShape(boxes, {boxes[0], 4}, "boxes");
   RequireShape(box_indices, {boxes[0]}, "box_indices");
   Require(crop_size.size() == 2 && std::min(crop_size[0], crop_size[1]) > 0 &&
               std::max(crop_size[0], crop_size[1]) <= INT32_MAX,
-          "`", size_name, "` must be two positive 32-bit integers, got ", crop_size, ".");
+          "`", names.size, "` must be two positive 32-bit integers, got ", crop_size, ".");
   const CropGeometry g{image[0], image[1],     image[2],     image[3],
                        boxes[0], crop_size[0], crop_size[1], nearest};
   ElementCount(g.image_shape());

@@ -15,12 +15,13 @@ struct CropInputs {
 
 template <typename W, typename Backend>
 CropInputs<W> ReadCrop(const Backend& backend, const Shape& image, const Shape& crop_size,
-                       bool nearest) {
+                       bool nearest, CropNames names = {}) {
   Context& context = backend.context;
   const auto corners = context.Input<W>(1);
   const auto images = context.Input<int32_t>(2);
-  const CropInputs<W> inputs{CheckCrop(image, corners.shape, images.shape, crop_size, nearest),
-                             {corners.data, images.data}};
+  const CropInputs<W> inputs{
+      CheckCrop(image, corners.shape, images.shape, crop_size, nearest, names),
+      {corners.data, images.data}};
   CheckBoxes(backend, inputs.g, inputs.boxes);
   return inputs;
 }
@@ -28,9 +29,9 @@ CropInputs<W> ReadCrop(const Backend& backend, const Shape& image, const Shape& 
 // For the gradient kernels, which take the size of the crops from `gradients`.
 template <typename W, typename Backend>
 CropInputs<W> ReadCropOfGradients(const Backend& backend, const Shape& image,
-                                  const Shape& gradients, bool nearest) {
+                                  const Shape& gradients, bool nearest, CropNames names = {}) {
   RequireRank(gradients, 4, "gradients");
-  const auto inputs = ReadCrop<W>(backend, image, {gradients[1], gradients[2]}, nearest);
+  const auto inputs = ReadCrop<W>(backend, image, {gradients[1], gradients[2]}, nearest, names);
   RequireShape(gradients, inputs.g.crops_shape(), "gradients");
   return inputs;
 }
@@ -96,6 +97,14 @@ struct BoxesGradientKernel : CropMethod {
     backend.SpoilIfBad(result, 4 * in.g.boxes);
   }
 };
+
+inline StaticShapes CropsShape(const StaticShapes& inputs) {
+  return {Shape{StaticSize(inputs[1], 0), kUnknown, kUnknown, StaticSize(inputs[0], 3)}};
+}
+
+inline StaticShapes ImageShape(const StaticShapes& inputs) {
+  return {Shape{kUnknown, kUnknown, kUnknown, StaticSize(inputs[3], 3)}};
+}
 
 template <typename Backend>
 void AddCropAndResizeKernels(Library& library) {

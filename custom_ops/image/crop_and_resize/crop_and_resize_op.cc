@@ -3,17 +3,6 @@
 #include "custom_ops/runtime/simd/cpu_backend.h"
 
 namespace tfa {
-namespace {
-
-StaticShapes CropsShape(const StaticShapes& inputs) {
-  return {Shape{StaticSize(inputs[1], 0), kUnknown, kUnknown, StaticSize(inputs[0], 3)}};
-}
-
-StaticShapes ImageShape(const StaticShapes& inputs) {
-  return {Shape{kUnknown, kUnknown, kUnknown, StaticSize(inputs[3], 3)}};
-}
-
-}  // namespace
 
 void Declare(Library& library) {
   // Tboxes is double for a double image, and float for any other.

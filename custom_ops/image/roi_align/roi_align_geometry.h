@@ -19,14 +19,12 @@ struct RoiGeometry : CropGeometry {
   RoiOptions options;
 };
 
-inline RoiGeometry CheckRoi(const Shape& images, const Shape& boxes, const Shape& box_indices,
-                            const Shape& output_size, RoiOptions options) {
+inline RoiGeometry CheckRoi(const CropGeometry& crops, RoiOptions options) {
   Require(options.scale > 0 && std::isfinite(options.scale),
           "`spatial_scale` must be positive and finite, got ", options.scale, ".");
   Require(options.ratio <= kMostSamples, "`sampling_ratio` must be at most ", kMostSamples,
           ", got ", options.ratio, ".");
-  return {CheckCrop(images, boxes, box_indices, output_size, false, "images", "output_size"),
-          options};
+  return {crops, options};
 }
 
 }  // namespace tfa

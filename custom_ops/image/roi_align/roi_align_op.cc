@@ -3,17 +3,6 @@
 #include "custom_ops/runtime/simd/cpu_backend.h"
 
 namespace tfa {
-namespace {
-
-StaticShapes OutputShape(const StaticShapes& inputs) {
-  return {Shape{StaticSize(inputs[1], 0), kUnknown, kUnknown, StaticSize(inputs[0], 3)}};
-}
-
-StaticShapes ImagesShape(const StaticShapes& inputs) {
-  return {Shape{kUnknown, kUnknown, kUnknown, StaticSize(inputs[3], 3)}};
-}
-
-}  // namespace
 
 void Declare(Library& library) {
   // Tboxes is double for double images, and float for any others.
@@ -25,13 +14,13 @@ void Declare(Library& library) {
                  {"images: T", "boxes: Tboxes", "box_indices: int32", "output_size: int32"},
                  {"output: T"},
                  {"T: {half, bfloat16, float, double}", boxes, scale, ratio, aligned},
-                 OutputShape});
+                 CropsShape});
   library.AddOp(
       {"Addons>RoiAlignGradImages",
        {"images_shape: int64", "boxes: Tboxes", "box_indices: int32", "gradients: Tboxes"},
        {"images_gradient: Tboxes"},
        {boxes, scale, ratio, aligned},
-       ImagesShape});
+       ImageShape});
   AddRoiAlignKernels<CpuBackend<RoiAlignCpu>>(library);
 }
 
