@@ -21,4 +21,30 @@ struct DeformConvCpu {
                       W* gradient) const;
 };
 
+template <typename T>
+struct ProductInputs {
+  const T* images;
+  Deformation<const T> by;
+  const T* kernel;  // [taps, channels, filters]
+  int64_t filters;
+};
+
+template <typename T>
+struct ProductGradients {
+  T* columns;
+  Deformation<T> by;
+  T* kernel;
+};
+
+// The columns times a kernel of one group, without ever holding all the columns. There must be a
+// filter. A GPU has no such op: its matrix units make TensorFlow's own product the faster way.
+template <Isa kIsa, typename T>
+struct DeformProductCpu {
+  Threads threads;
+
+  void Forward(const DeformGeometry& g, const ProductInputs<T>& in, T* product) const;
+  void Backward(const DeformGeometry& g, const ProductInputs<T>& in, const T* upstream,
+                const ProductGradients<T>& of) const;
+};
+
 }  // namespace tfa

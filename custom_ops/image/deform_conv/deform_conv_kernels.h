@@ -1,8 +1,7 @@
-// The kernels of either device. Each takes the images, offsets and mask; the gradients' kernels
-// then take the gradient of the columns.
+// The kernels of either device. Each takes the images, offsets and mask first.
 #pragma once
 
-#include "custom_ops/image/deform_conv/deform_conv_math.h"
+#include "custom_ops/image/deform_conv/deform_conv_cpu.h"
 #include "custom_ops/runtime/core/library.h"
 
 namespace tfa {
@@ -62,6 +61,50 @@ void AddDeformConvKernels(Library& library) {
         "Addons>DeformableColumnsGradImages", Backend::kDevice, types);
     library.AddKernel<DeformKernel<Backend, T, DeformResult::kOffsetsGradient>>(
         "Addons>DeformableColumnsGradOffsets", Backend::kDevice, types);
+  });
+}
+
+// For the CPU alone.
+template <typename Backend, typename T, bool kBackward>
+struct DeformProductKernel : Kernel {
+  explicit DeformProductKernel(const Attributes& attributes) : settings(ReadWindow(attributes)) {}
+
+  void Compute(Context& context) const override {
+    const auto images = context.Input<T>(0), offsets = context.Input<T>(1);
+    const auto mask = context.Input<T>(2), kernel = context.Input<T>(3);
+    const DeformGeometry g = CheckDeform(images.shape, offsets.shape, mask.shape, settings);
+    RequireRank(kernel.shape, 4, "kernel");
+    const int64_t filters = kernel.shape[3];
+    RequireShape(kernel.shape, {g.y.taps, g.x.taps, g.channels, filters}, "kernel");
+    Require(filters > 0, "`kernel` must have a filter, got shape ", kernel.shape, ".");
+    const ProductInputs<T> in{images.data, {offsets.data, mask.data}, kernel.data, filters};
+    const Shape shape{g.batch, g.y.outputs, g.x.outputs, filters};
+    if constexpr (kBackward) {
+      const auto upstream = context.Input<T>(4);
+      RequireShape(upstream.shape, shape, "gradients");
+      const ProductGradients<T> of{
+          context.Output<T>(0, g.columns_shape()),
+          {context.Output<T>(1, offsets.shape), context.Output<T>(2, mask.shape)},
+          context.Output<T>(3, kernel.shape)};
+      Backend{context}.template Run<T>(
+          [&](const auto& on) { on.Backward(g, in, upstream.data, of); });
+    } else {
+      T* product = context.Output<T>(0, shape);
+      Backend{context}.template Run<T>([&](const auto& on) { on.Forward(g, in, product); });
+    }
+  }
+
+  WindowSettings settings;
+};
+
+template <typename Backend>
+void AddDeformProductKernels(Library& library) {
+  Types<float, double>::ForEach([&](auto tag) {
+    using T = typename decltype(tag)::type;
+    library.AddKernel<DeformProductKernel<Backend, T, false>>(
+        "Addons>DeformableProduct", Backend::kDevice, {{"T", kDataType<T>}});
+    library.AddKernel<DeformProductKernel<Backend, T, true>>(
+        "Addons>DeformableProductGrad", Backend::kDevice, {{"T", kDataType<T>}});
   });
 }
 

@@ -1,5 +1,4 @@
 #include "custom_ops/image/deform_conv/deform_conv_cpu.h"
-#include "custom_ops/image/deform_conv/deform_conv_cpu_product.h"
 #include "custom_ops/image/deform_conv/deform_conv_kernels.h"
 #include "custom_ops/runtime/simd/cpu_backend.h"
 

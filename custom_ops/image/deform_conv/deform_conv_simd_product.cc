@@ -1,5 +1,5 @@
 // Samples the columns of a block of positions, and multiplies them while they are in the cache.
-#include "custom_ops/image/deform_conv/deform_conv_cpu_product.h"
+#include "custom_ops/image/deform_conv/deform_conv_cpu.h"
 #include "custom_ops/image/deform_conv/deform_conv_simd_matrix.h"
 #include "custom_ops/image/deform_conv/deform_conv_simd_sites.h"
 
