@@ -3,7 +3,6 @@
 
 #include "custom_ops/layers/embedding_bag/embedding_bag_geometry.h"
 #include "custom_ops/runtime/algorithms/gpu_access.h"
-#include "custom_ops/runtime/algorithms/long_sums.h"
 #include "custom_ops/runtime/algorithms/sort.h"
 
 namespace tfa {
@@ -86,6 +85,23 @@ struct NameRowStep {
   }
 };
 
+// One thread sums each group, so a large group would hold up all others. An earlier step therefore
+// sums the runs: the aligned stretches of `order` that lie within one group.
+constexpr int64_t kRunLength = 64;
+
+// Covers a group in order, with calls of `on_item(index)` and `on_run(run)`.
+template <typename OnItem, typename OnRun>
+TFA_HOST_DEVICE void ForItemsAndRuns(Range group, const OnItem& on_item, const OnRun& on_run) {
+  int64_t i = group.begin;
+  if (group.end - i >= kRunLength) {
+    for (; i % kRunLength != 0; ++i) on_item(i);
+    const int64_t end = group.end / kRunLength;
+    for (int64_t run = i / kRunLength; run < end; ++run) on_run(run);
+    i = end * kRunLength;
+  }
+  for (; i < group.end; ++i) on_item(i);
+}
+
 // What the sorted positions give to their rows of the table.
 template <typename T>
 struct RowTerms {
@@ -112,7 +128,7 @@ struct SumRunStep {
 
   TFA_HOST_DEVICE void operator()(int64_t step) const {
     const ChannelShare share(step, terms.g.width);
-    const Range places = ItemsOfRun(share.item);
+    const Range places{share.item * kRunLength, (share.item + 1) * kRunLength};
     if (terms.RowOf(places.begin) != terms.RowOf(places.end - 1)) return;
     Wide<T> sums[share.kMost] = {};
     for (int64_t i = places.begin; i < places.end; ++i) terms.Add(i, share, sums);
