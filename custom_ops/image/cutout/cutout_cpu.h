@@ -25,7 +25,7 @@ void CutRows(const Threads& threads, const CutoutStep<T, Offset>& step) {
     if (step.to != step.from)
       std::copy(step.from + begin * length, step.from + end * length, step.to + begin * length);
     for (int64_t image = begin / g.height; image * g.height < end; ++image) {
-      const Span rows = step.Rows(image), columns = step.Columns(image);
+      const Range rows = step.Rows(image), columns = step.Columns(image);
       if (rows.begin >= rows.end || columns.begin >= columns.end) continue;
       const int64_t top = image * g.height;
       for (int64_t row = std::max(begin, top + rows.begin); row < std::min(end, top + rows.end);

@@ -2,22 +2,16 @@
 #pragma once
 
 #include "custom_ops/image/cutout/cutout_geometry.h"
+#include "custom_ops/runtime/algorithms/search.h"
 #include "custom_ops/runtime/core/numeric_types.h"
 
 namespace tfa {
 
 using CutoutTypes = Types<uint8_t, uint16_t, Half, BFloat16, float, double>;
 
-// Part of an axis. It is empty if `end` is not above `begin`.
-struct Span {
-  int64_t begin, end;
-
-  TFA_HOST_DEVICE bool Holds(int64_t i) const { return begin <= i && i < end; }
-};
-
 // An integer is the centre of the mask. A float in [0, 1) picks among the places where it fits.
 template <typename Offset>
-TFA_HOST_DEVICE Span Covered(Offset offset, int64_t size, int64_t side) {
+TFA_HOST_DEVICE Range Covered(Offset offset, int64_t size, int64_t side) {
   if constexpr (std::is_integral_v<Offset>) {
     const int64_t half = size / 2;
     return {offset > half ? offset - half : 0, offset < side - half ? offset + half : side};
@@ -38,19 +32,20 @@ struct CutoutStep {
   const T *paint, *from;
   T* to;
 
-  TFA_HOST_DEVICE Span Rows(int64_t image) const {
+  TFA_HOST_DEVICE Range Rows(int64_t image) const {
     return Covered(offsets[image * g.offset_stride], g.mask_height, g.images.height);
   }
 
-  TFA_HOST_DEVICE Span Columns(int64_t image) const {
+  TFA_HOST_DEVICE Range Columns(int64_t image) const {
     return Covered(offsets[image * g.offset_stride + 1], g.mask_width, g.images.width);
   }
 
   TFA_HOST_DEVICE void operator()(int64_t i) const {
     const int64_t pixel = i / g.images.channels, row = pixel / g.images.width;
     const int64_t image = row / g.images.height;
+    const auto holds = [](Range range, int64_t at) { return range.begin <= at && at < range.end; };
     const bool covered =
-        Rows(image).Holds(row % g.images.height) && Columns(image).Holds(pixel % g.images.width);
+        holds(Rows(image), row % g.images.height) && holds(Columns(image), pixel % g.images.width);
     to[i] = covered ? paint[g.paint.Source(i)] : from[i];
   }
 };

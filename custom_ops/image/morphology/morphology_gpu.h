@@ -6,6 +6,7 @@
 #include "custom_ops/image/morphology/morphology_geometry.h"
 #include "custom_ops/image/morphology/morphology_math.h"
 #include "custom_ops/runtime/algorithms/gpu_access.h"
+#include "custom_ops/runtime/algorithms/search.h"
 #include "custom_ops/runtime/algorithms/upload.h"
 
 namespace tfa {
@@ -87,15 +88,8 @@ struct BoxGradientStep {
     const auto at = [&](int64_t i) { return piece.line + i * lines.stride; };
     const auto source = [&](int64_t window) { return window - before + taps[at(window)]; };
     const int64_t end = pixel + before < lines.length ? pixel + before + 1 : lines.length;
-    int64_t window = pixel > lines.reach.after ? pixel - lines.reach.after : 0;
-    for (int64_t high = end; window < high;) {
-      const int64_t middle = (window + high) >> 1;
-      if (source(middle) < pixel) {
-        window = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
+    const int64_t begin = pixel > lines.reach.after ? pixel - lines.reach.after : 0;
+    int64_t window = Bisect(begin, end, [&](int64_t i) { return source(i) >= pixel; });
     Wide<T> sum = 0;
     for (; window < end && source(window) == pixel; ++window)
       sum += from.wide ? from.wide[at(window)] : Widen(from.narrow[at(window)]);

@@ -214,7 +214,7 @@ void* XlaContext::stream() const {
 void XlaContext::SpoilOutputs() const {
   for (int index = 0; index < frame_.results.count; ++index) {
     const xla_ffi::Buffer& output = At(frame_.results, index);
-    const int64_t bytes = ElementCount(ShapeOf(output)) * ElementOf(output.type).bytes;
+    const int64_t bytes = BytesOf(output);
     const int byte = output.type == Type::kBool ? 0 : 0xff;  // All ones is NaN in every float.
     if (bytes == 0) continue;
     if (device_ == Device::kCpu) {

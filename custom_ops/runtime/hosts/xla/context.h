@@ -23,10 +23,9 @@ class XlaAttributes final : public Attributes {
   std::vector<int64_t> Ints(const char* name) const override;
   std::string Text(const char* name) const override;
 
+ private:
   // Null if there is none of that name and kind.
   const void* Find(std::string_view name, xla_ffi::AttributeKind kind) const;
-
- private:
   const void* Need(const char* name, xla_ffi::AttributeKind kind) const;
 
   const xla_ffi::Attributes& attributes_;
