@@ -33,49 +33,19 @@ inline std::vector<AxisTap> EndlessTaps(const Sampling& s, double x, int64_t siz
   return taps;
 }
 
-template <typename T>
-struct GridCase {
-  using P = Wide<T>;
-  static constexpr bool kHasGradients = !std::is_integral_v<T>;
-  Sampling s;
-  std::vector<T> images, fill, upstream, output, for_images;
-  std::vector<P> coordinates, for_points;
-
+template <typename T, typename P = Wide<T>>
+struct GridCase : SamplerCase<T, P> {
   // A grid holds odd multiples of 2^-8: in a small image these are exact, and on no kink or tie.
-  explicit GridCase(const Sampling& sampling, double spread = 3) : s(sampling) {
-    const double low = kHasGradients ? -1 : 0, high = kHasGradients ? 1 : 255;
-    for_images = images = Random<T>(s.batch * s.image_size(), low, high);
-    output = upstream = Random<T>(s.output_size(), low, high);
-    fill = Random<T>(has_points() ? 0 : s.channels, low, high);
-    coordinates = Random<P>(s.sets() * s.points * s.axes, -128 * spread, 128 * spread);
-    for (P& x : coordinates) x = (2 * std::floor(x) + 1) / 256;
-    for_points = coordinates;
-    if (has_points()) return;
-    const std::vector<double> transforms = RandomCoordinates(s);
-    coordinates.assign(transforms.begin(), transforms.end());
+  explicit GridCase(const Sampling& sampling, double spread = 3) : SamplerCase<T, P>(sampling) {
+    auto grid = Random<double>(sampling.sets() * sampling.points * sampling.axes, -128 * spread,
+                               128 * spread);
+    for (double& x : grid) x = (2 * std::floor(x) + 1) / 256;
+    this->SetCoordinates(this->has_points() ? grid : RandomCoordinates(sampling));
   }
 
-  bool has_points() const { return s.layout != Layout::kProjective; }
-
-  template <typename Memory, typename Algorithms>
-  void Run(Memory& memory, const Algorithms& sampler) {
-    RunSampler(*this, memory, sampler);
-  }
-
-  void Check() const {
-    Values v{Doubles(images), Doubles(coordinates), Doubles(fill), Doubles(upstream)};
-    ComputeExactly(s, v, EndlessTaps);
-    // Sums of some hundreds of terms, which for a slope are scaled by half a side.
-    const double tolerance = 200 * kEpsilon<P>;
-    if (!kHasGradients) {
-      for (double& y : v.output) y = std::clamp(y, 0.0, 255.0);
-      return ExpectNear(Doubles(output), v.output, tolerance, 0.501, s, "output");
-    }
-    ExpectNear(Doubles(output), v.output, tolerance, 0, s, "output");
-    ExpectNear(Doubles(for_images), v.for_images, tolerance, 0, s, "image gradient");
-    // The reference's own differences are good to 1e-9.
-    if (has_points()) ExpectNear(Doubles(for_points), v.for_points, tolerance, 1e-9, s, "slope");
-  }
+  // Sums of some hundreds of terms, which for a slope are scaled by half a side. The reference's
+  // own differences are good to 1e-9.
+  void Check() const { this->CheckAgainst(EndlessTaps, 200 * kEpsilon<P>, 1e-9); }
 };
 
 inline std::vector<Sampling> EveryBicubicTransform(const Shape& images, int64_t rows) {

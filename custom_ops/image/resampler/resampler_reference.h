@@ -120,59 +120,70 @@ inline void ExpectNear(const std::vector<double>& actual, const std::vector<doub
   }
 }
 
-// Fills in the results of a case.
-template <typename C, typename Memory, typename Algorithms>
-void RunSampler(C& c, Memory& memory, const Algorithms& sampler) {
-  const auto *pixels = memory.Upload(c.images), *given = memory.Upload(c.upstream);
-  const auto* points = memory.Upload(c.coordinates);
-  const auto fetch = [&](auto& result, const auto& compute) {
-    auto* data = memory.template Scratch<std::decay_t<decltype(result[0])>>(result.size());
-    compute(data);
-    result = memory.Download(data, result.size());
-  };
-  fetch(c.output, [&](auto* to) {
-    sampler.Forward(c.s, pixels, points, {memory.Upload(c.fill), int64_t(c.fill.size())}, to);
-  });
-  if constexpr (C::kHasGradients) {
-    fetch(c.for_images, [&](auto* to) { sampler.ForImages(c.s, points, given, to); });
-    if (c.has_points())
-      fetch(c.for_points, [&](auto* to) { sampler.ForPoints(c.s, pixels, points, given, to); });
-  }
-}
-
+// Random inputs but for the coordinates, and room for the results.
 template <typename T, typename Q>
-struct Case {
+struct SamplerCase {
   static constexpr bool kHasGradients = !std::is_integral_v<T>;
   Sampling s;
   std::vector<T> images, fill, upstream, output, for_images;
   std::vector<Q> coordinates, for_points;
 
-  explicit Case(const Sampling& sampling) : s(sampling) {
+  explicit SamplerCase(const Sampling& sampling) : s(sampling) {
     const double low = kHasGradients ? -1 : 0, high = kHasGradients ? 1 : 255;
     for_images = images = Random<T>(s.batch * s.image_size(), low, high);
     output = upstream = Random<T>(s.output_size(), low, high);
     fill = Random<T>(has_points() ? 0 : s.channels, low, high);
-    for (const double x : RandomCoordinates(s)) coordinates.push_back(Narrow<Q>(x));
-    for_points = coordinates;
   }
 
   bool has_points() const { return s.layout != Layout::kProjective; }
 
-  template <typename Memory, typename Algorithms>
-  void Run(Memory& memory, const Algorithms& sampler) {
-    RunSampler(*this, memory, sampler);
+  void SetCoordinates(const std::vector<double>& values) {
+    for (const double x : values) coordinates.push_back(Narrow<Q>(x));
+    for_points = coordinates;
   }
 
-  void Check() const {
-    Values v{Doubles(images), Doubles(coordinates), Doubles(fill), Doubles(upstream)};
-    ComputeExactly(s, v, AxisTaps);
-    // The last rounding, and sums of some hundreds of terms.
-    const double tolerance = kEpsilon<T> + 200 * kEpsilon<Wide<T>>;
-    ExpectNear(Doubles(output), v.output, tolerance, kHasGradients ? 0 : 0.501, s, "output");
-    if (!kHasGradients) return;
-    ExpectNear(Doubles(for_images), v.for_images, tolerance, 0, s, "image gradient");
-    if (has_points()) ExpectNear(Doubles(for_points), v.for_points, tolerance, 0, s, "slope");
+  // Fills in the results.
+  template <typename Memory, typename Algorithms>
+  void Run(Memory& memory, const Algorithms& sampler) {
+    const T *pixels = memory.Upload(images), *given = memory.Upload(upstream);
+    const Q* points = memory.Upload(coordinates);
+    const auto fetch = [&](auto& result, const auto& compute) {
+      auto* data = memory.template Scratch<std::decay_t<decltype(result[0])>>(result.size());
+      compute(data);
+      result = memory.Download(data, result.size());
+    };
+    fetch(output, [&](T* to) {
+      sampler.Forward(s, pixels, points, {memory.Upload(fill), int64_t(fill.size())}, to);
+    });
+    if constexpr (kHasGradients) {
+      fetch(for_images, [&](T* to) { sampler.ForImages(s, points, given, to); });
+      if (has_points())
+        fetch(for_points, [&](Q* to) { sampler.ForPoints(s, pixels, points, given, to); });
+    }
   }
+
+  void CheckAgainst(decltype(AxisTaps) taps_at, double tolerance, double slope_slack) const {
+    Values v{Doubles(images), Doubles(coordinates), Doubles(fill), Doubles(upstream)};
+    ComputeExactly(s, v, taps_at);
+    if (!kHasGradients) {
+      for (double& y : v.output) y = std::clamp(y, 0.0, 255.0);
+      return ExpectNear(Doubles(output), v.output, tolerance, 0.501, s, "output");
+    }
+    ExpectNear(Doubles(output), v.output, tolerance, 0, s, "output");
+    ExpectNear(Doubles(for_images), v.for_images, tolerance, 0, s, "image gradient");
+    if (has_points())
+      ExpectNear(Doubles(for_points), v.for_points, tolerance, slope_slack, s, "slope");
+  }
+};
+
+template <typename T, typename Q>
+struct Case : SamplerCase<T, Q> {
+  explicit Case(const Sampling& sampling) : SamplerCase<T, Q>(sampling) {
+    this->SetCoordinates(RandomCoordinates(sampling));
+  }
+
+  // The last rounding, and sums of some hundreds of terms.
+  void Check() const { this->CheckAgainst(AxisTaps, kEpsilon<T> + 200 * kEpsilon<Wide<T>>, 0); }
 };
 
 // Every kind of call, on images of the given shape.
