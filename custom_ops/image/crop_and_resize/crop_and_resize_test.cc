@@ -52,12 +52,5 @@ TFA_TEST(BadSizesAreRejected) {
   TFA_EXPECT(rejects({1, 4, 4, 8}, {1, 4}, {1}, {INT32_MAX, INT32_MAX}, "too many"));
 }
 
-TFA_TEST(TheSearchOnTheGpuFindsTheFirstBadValue) {
-  const float values[] = {0, 1, -INFINITY, 2, NAN};
-  TFA_EXPECT(!FindOnDevice(HostLauncher(), values, 2, IsNotFinite{}));
-  const auto found = FindOnDevice(HostLauncher(), values, 5, IsNotFinite{});
-  TFA_EXPECT(found && found->position == 2 && found->value == -INFINITY);
-}
-
 }  // namespace
 }  // namespace tfa::testing

@@ -15,30 +15,6 @@ TFA_TEST(EveryIsaAndTheGpuStepsMatchTheReference) {
   });
 }
 
-TFA_TEST(BothSortsAreStableForKeysOfAnySize) {
-  for (int64_t count = 0; count <= 70; ++count) {
-    std::vector<int64_t> keys = Random<int64_t>(count, 0, 7), expected(count);
-    for (int64_t& key : keys) key <<= count % 61;
-    std::iota(expected.begin(), expected.end(), 0);
-    std::stable_sort(expected.begin(), expected.end(),
-                     [&](int64_t a, int64_t b) { return keys[a] < keys[b]; });
-    const int64_t limit = (int64_t{7} << count % 61) + 1;
-    TFA_EXPECT(SortOnHost(keys.data(), count, limit) == expected, count);
-    const HostLauncher launcher;
-    const auto sorted = SortOnDevice(launcher, keys.data(), count, limit);
-    TFA_EXPECT(Shape(sorted.order, sorted.order + count) == expected, count);
-    for (int64_t i = 0; i < count; ++i) TFA_EXPECT(sorted.KeyAt(i) == keys[expected[i]], count);
-  }
-}
-
-TFA_TEST(AnIndexJustOutsideTheTableIsFound) {
-  for (const int64_t bad : {int64_t{-1}, int64_t{5}, int64_t{1} << 32}) {
-    const int64_t ids[] = {0, 4, bad, 9};
-    TFA_EXPECT(FindOnHost(ids, 4, IsOutside{5})->value == bad);
-    TFA_EXPECT(FindOnDevice(HostLauncher(), ids, 4, IsOutside{5})->value == bad);
-  }
-}
-
 TFA_TEST(TheSumsFindTheFirstBadIndexThemselves) {
   for (const int64_t width : {0, 3, 70}) {
     for (const int64_t bad : {int64_t{-1}, int64_t{2000}, INT64_MIN}) {

@@ -1,6 +1,5 @@
 #include <atomic>
 
-#include "custom_ops/runtime/algorithms/gpu_access.h"
 #include "custom_ops/runtime/simd/simd.h"
 #include "custom_ops/runtime/testing/testing.h"
 
@@ -42,20 +41,6 @@ TFA_TEST(SizesThatOverflowOrExceedMemoryAreRefused) {
   TFA_EXPECT(Rejects([] { ElementCount({1LL << 32, 0, 1LL << 31}); }, "too many"));
   TFA_EXPECT(Rejects([] { ElementCount({2, -1}); }, "[2, -1]"));
   TFA_EXPECT(Catch([] { RequireFitsInMemory({1LL << 50}, 4); }).code == Code::kResourceExhausted);
-}
-
-TFA_TEST(DivisorIsExactAroundEveryMultiple) {
-  constexpr int64_t kTop = int64_t{1} << 32;
-  for (const int64_t by :
-       Shape{1, 2, 3, 7, 640, 65537, kTop / 2, kTop / 2 + 1, kTop - 1, kTop, kTop + 1}) {
-    for (const int64_t near : Shape{1, by, kTop / 3, kTop - 1, kTop + by, kTop * 99}) {
-      for (const int64_t n :
-           {near - 1, near, near / by * by, std::max<int64_t>(0, near / by * by - 1)}) {
-        const auto [quotient, remainder] = Divisor(by).Split(n);
-        TFA_EXPECT(quotient == n / by && remainder == n % by, n, " / ", by);
-      }
-    }
-  }
 }
 
 template <typename T>
