@@ -136,8 +136,7 @@ class Solver {
     T* row = Row(i);
     std::fill(row + columns_, row + width_, sign * kForbidden);
     V least = Splat<V>(kForbidden), worst = least;
-    Indices where = {}, at = {};
-    for (int lane = 0; lane < kLanes<T>; ++lane) at[lane] = lane;
+    Indices where = {}, at = LaneNumbers<Indices>();
     for (int64_t j = 0, width = width_; j < width; j += kLanes<T>, at += kLanes<T>) {
       const V cost = sign * Load(row + j);
       where = cost < least ? at : where;

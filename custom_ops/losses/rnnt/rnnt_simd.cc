@@ -34,9 +34,7 @@ TFA_INLINE Wide<T> SumOfExp(const T* logits, int64_t words, Wide<T> peak, const 
   }
   if constexpr (kStep > 1) {
     if (i < words) {
-      V lane = {};
-      for (int k = 0; k < kStep; ++k) lane[k] = k;
-      const auto fresh = lane >= static_cast<Lane<V>>(i + kStep - words);
+      const auto fresh = LaneNumbers<V>() >= static_cast<Lane<V>>(i + kStep - words);
       sum += fresh ? Exp(LoadAs<V>(logits + words - kStep) - peak) : V{};
     }
   }

@@ -203,8 +203,7 @@ class TileSweeps {
     ClearCells(tile);
     for (int i = 0; i < last_i; ++i) cells[at(i, last_j)] = inflows.Into(tile, i, last_j);
     for (int j = 0; j <= last_j; ++j) cells[at(last_i, j)] = inflows.Into(tile, last_i, j);
-    V lanes = {};
-    for (int k = 0; k < kStep; ++k) lanes[k] = k;
+    const V lanes = LaneNumbers<V>();
     for (int d = tile.diagonals() - 1; d >= 0; --d) {
       for (int i = tile.first(d) / kStep * kStep; i < tile.end(d); i += kStep) {
         const int here = d * kPitch + i;

@@ -26,14 +26,6 @@ TFA_INLINE void Prefetch(const void* base, int64_t bytes) {
                      kSoon ? 3 : 2);
 }
 
-// 0, 1, 2 and so on.
-template <typename V>
-TFA_INLINE V LaneNumbers() {
-  V numbers = {};
-  for (int i = 0; i < kLaneCount<V>; ++i) numbers[i] = i;
-  return numbers;
-}
-
 // A bit for each negative lane.
 TFA_INLINE uint32_t SignBits(Vec<int32_t> v) {
 #if defined(__AVX512F__)

@@ -57,9 +57,7 @@ TFA_INLINE void AllDots(const T* const (&a)[kA], const T* const (&b)[kB], int64_
   if constexpr (kStep > 1) {
     if (column < width) {
       // The last vector ends with the row; its lanes that have been counted are left out.
-      V lane = {};
-      for (int i = 0; i < kStep; ++i) lane[i] = i;
-      const auto fresh = lane >= static_cast<Lane<V>>(column + kStep - width);
+      const auto fresh = LaneNumbers<V>() >= static_cast<Lane<V>>(column + kStep - width);
       add(width - kStep, [&](V v) { return fresh ? v : V{}; });
     }
   }

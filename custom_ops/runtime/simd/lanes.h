@@ -1,10 +1,18 @@
-// From the lanes of a vector to one number, for `*_simd.cc` files. A scalar counts as one lane.
+// Numbers a vector's lanes, and reduces them to one, for `*_simd.cc` files. A scalar is one lane.
 #pragma once
 
 #include "custom_ops/runtime/simd/simd.h"
 
 namespace tfa {
 namespace {
+
+// 0, 1, 2 and so on.
+template <typename V>
+TFA_INLINE V LaneNumbers() {
+  V numbers = {};
+  for (int i = 0; i < kLaneCount<V>; ++i) numbers[i] = i;
+  return numbers;
+}
 
 template <size_t kFirst, typename V, size_t... kLane>
 TFA_INLINE auto LanesFrom(V v, std::index_sequence<kLane...>) {

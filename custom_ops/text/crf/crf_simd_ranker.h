@@ -92,8 +92,7 @@ class Ranker {
   T NextBest(const T* ways, int32_t tag) const {
     using Index = std::conditional_t<std::is_same_v<T, float>, int32_t, int64_t>;
     const auto nothing = Splat<Vec<T>>(-kInfinity<T>);
-    Vec<Index> tags = {};
-    for (int i = 0; i < kLanes<T>; ++i) tags[i] = i;
+    auto tags = LaneNumbers<Vec<Index>>();
     const T own = ways[tag];
     auto next = nothing;
     for (int64_t j = 0; j < best_.width(); j += kLanes<T>, tags += kLanes<T>) {
