@@ -6,6 +6,7 @@
 #include "custom_ops/image/median_filter/median_filter_simd_histogram.h"
 #include "custom_ops/image/median_filter/median_filter_simd_network.h"
 #include "custom_ops/image/median_filter/median_filter_simd_sliding.h"
+#include "custom_ops/runtime/simd/scratch_rows.h"
 
 namespace tfa {
 namespace {
@@ -62,7 +63,7 @@ void ForEachTile(const Threads& threads, const Window& window, const Method<Key>
   const int64_t cost = rows * columns * channels * CeilDiv(window.area(), 25) / discount;
   threads.For(window.batch * down * across, BlockFor(cost), [&](int64_t begin, int64_t end) {
     const AlignedArray<Key> memory(ElementCount(buffer));
-    Key* padded = memory.data();
+    Key* padded = memory;
     Key* lower = padded + padded_rows * stride;
     Key* upper = lower + (planes - 1) * (rows + 1) * stride;
     Tile<Key> tile{0, 0, channels, height, width, stride, padded, lower, upper};

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "custom_ops/image/median_filter/median_filter_simd_tile.h"
-#include "custom_ops/runtime/simd/simd.h"
+#include "custom_ops/runtime/simd/scratch_rows.h"
 
 namespace tfa {
 namespace {
@@ -78,7 +78,7 @@ __attribute__((noinline)) void SelectByHistogram(const Tile<int8_t> tile) {
   const int64_t width = tile.columns + tile.window_columns - 1, area = tile.area();
   // One to spare, for the step past the last output.
   const AlignedArray<Histogram> storage(width + 1);
-  Histogram* columns = storage.data();
+  Histogram* columns = storage;
   for (int64_t channel = 0; channel < tile.channels; ++channel) {
     const auto at = [&](int64_t y, int64_t x) {
       return y * tile.stride + x * tile.channels + channel;

@@ -4,10 +4,9 @@
 // column. Each one that lost its claim then runs Dijkstra's search for a free column, and the rows
 // along the path move over. losses/_linear_sum_assignment_py.py makes the same float64 sums in the
 // same order, and so breaks ties alike: change both or neither.
-#include <memory>
-
 #include "custom_ops/losses/linear_sum_assignment/linear_sum_assignment_cpu.h"
 #include "custom_ops/runtime/simd/lanes.h"
+#include "custom_ops/runtime/simd/scratch_rows.h"
 
 namespace tfa {
 namespace {
@@ -43,22 +42,6 @@ TFA_INLINE Doubles LoadDoubles(const float* from) {
   return __builtin_convertvector(LoadRaw<Vec<float, kStep> >(from), Doubles);
 #endif
 }
-
-// Uninitialised, and aligned for vectors.
-template <typename T>
-class Array {
- public:
-  explicit Array(int64_t count) : storage_(new T[count + kVectorBytes / sizeof(T)]) {
-    data_ =
-        storage_.get() + -reinterpret_cast<uintptr_t>(storage_.get()) % kVectorBytes / sizeof(T);
-  }
-
-  operator T*() const { return data_; }
-
- private:
-  std::unique_ptr<T[]> storage_;
-  T* data_;
-};
 
 int64_t PaddedWidth(int64_t columns) { return CeilDiv(columns, kPair) * kPair; }
 
@@ -226,14 +209,14 @@ class Solver {
   const int64_t most_width_;
   int64_t problem_ = 0, rows_ = 0, columns_ = 0, width_ = 0;
   double factor_ = 1;  // Turns what `cost_` holds into what is minimised.
-  Array<T> cost_;
-  Array<double> row_least_;
-  Array<int32_t> waiting_;
+  AlignedArray<T> cost_;
+  AlignedArray<double> row_least_;
+  AlignedArray<int32_t> waiting_;
   std::vector<Settled> settled_;
-  Array<int32_t> row_of_;
+  AlignedArray<int32_t> row_of_;
   // Indices are doubles too, to share lanes with the distances. A column's rank is its index, plus
   // the width once it is taken; `previous_` is the column before it on its shortest path.
-  Array<double> price_, rank_, distance_, previous_;
+  AlignedArray<double> price_, rank_, distance_, previous_;
 };
 
 }  // namespace

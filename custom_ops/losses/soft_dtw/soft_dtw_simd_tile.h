@@ -2,10 +2,9 @@
 // beyond the tile hold rubbish that no cell of the tile reads.
 #pragma once
 
-#include <memory>
-
 #include "custom_ops/losses/soft_dtw/soft_dtw_math.h"
 #include "custom_ops/runtime/simd/rows.h"
+#include "custom_ops/runtime/simd/scratch_rows.h"
 
 namespace tfa {
 namespace {
@@ -65,8 +64,8 @@ class TileSweeps {
       : batch_(batch),
         gamma_(gamma),
         table_size_((batch.border_size() + kGroup + 1) * kPitch),
-        memory_(new W[2 * kSeriesSize + (for_gradient ? 1 + kWays : 1) * table_size_ + kStep]) {
-    W* all = memory_.get() + -reinterpret_cast<uintptr_t>(memory_.get()) % sizeof(V) / sizeof(W);
+        memory_(2 * kSeriesSize + (for_gradient ? 1 + kWays : 1) * table_size_) {
+    W* all = memory_;
     const int64_t rows = std::min(batch.features, kMostFeatures) + kGroup + 1;
     x_ = std::fill_n(all, kPitch, 0), y_ = std::fill_n(all + kSeriesSize, kPitch, 0);
     std::fill_n(x_, (rows - 1) * kPitch, 0), std::fill_n(y_, (rows - 1) * kPitch, 0);
@@ -253,7 +252,7 @@ class TileSweeps {
   const DtwBatch& batch_;
   W gamma_;
   int64_t table_size_;
-  std::unique_ptr<W[]> memory_;
+  AlignedArray<W> memory_;
   W *x_, *y_;
   W* cells_;  // Cell (i, j) is at (i + j) * kPitch + i. The three tables of shares follow.
 };

@@ -1,4 +1,4 @@
-// Aligned rows of scratch memory, for `*_simd.cc` files.
+// Aligned scratch memory, for `*_simd.cc` files.
 #pragma once
 
 #include <memory>
@@ -8,6 +8,21 @@
 
 namespace tfa {
 namespace {
+
+// Uninitialised, and starting on a cache line. An aligned `new` would need a newer libstdc++.
+template <typename T>
+class AlignedArray {
+ public:
+  explicit AlignedArray(int64_t count)
+      : bytes_(new char[count * sizeof(T) + kLineBytes]),
+        data_(reinterpret_cast<T*>(bytes_.get() + CountToLine(bytes_.get()))) {}
+
+  operator T*() const { return data_; }
+
+ private:
+  std::unique_ptr<char[]> bytes_;
+  T* data_;
+};
 
 // Uninitialised rows of `length` elements, whose element `aligned` starts a cache line. They are an
 // odd number of lines apart, so that they do not compete for one set of the cache.
