@@ -5,8 +5,7 @@ frameworks' overhead and any waits for the host.
 """
 
 import sys
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
 
 import torch
 
@@ -30,7 +29,7 @@ def _busy_microseconds(step: Callable[[], object]) -> float:
 
 
 def _ours(work: Workload) -> list[Callable[[], object]]:
-    def step(op: str, inputs: list[Any]) -> Callable[[], object]:
+    def step(op: str, inputs: Sequence[object]) -> Callable[[], object]:
         kernel = next(
             kernel
             for kernel in kernels.all_kernels()

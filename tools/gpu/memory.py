@@ -7,9 +7,9 @@ import math
 import weakref
 from collections.abc import Sequence
 from ctypes import byref, c_size_t, c_void_p
-from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 _NOT_BLOCKING = 1
 _spare: dict[int, list[c_void_p]] = collections.defaultdict(list)
@@ -44,7 +44,7 @@ def stream() -> c_void_p:
 class HostArray:
     """Uninitialised memory with a shape and a dtype."""
 
-    def __init__(self, shape: Sequence[int], dtype: Any) -> None:
+    def __init__(self, shape: Sequence[int], dtype: DTypeLike) -> None:
         self.shape, self.dtype = tuple(shape), np.dtype(dtype)
         self.size = math.prod(shape) * self.dtype.itemsize
         self.address = self._allocate(max(1, self.size))

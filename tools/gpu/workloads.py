@@ -4,7 +4,6 @@ import dataclasses
 import itertools
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 import torch
@@ -19,12 +18,17 @@ from tools.benchmarking.workloads.sampling import jittered_grid
 class Workload:
     """`calls` holds each op's inputs. PyTorch differentiates by its first `trained` inputs."""
 
-    calls: dict[str, list[Any]]
+    calls: Mapping[str, Sequence[object]]
     attributes: Mapping[str, object]
     peer: Callable = torch.clone
     peer_inputs: Sequence[np.ndarray] = ()
     trained: int = 0
     dtype: str = "float32"
+
+
+def _planes(images: np.ndarray) -> np.ndarray:
+    """With the channels first, as PyTorch takes them."""
+    return np.ascontiguousarray(np.moveaxis(images, -1, 1))
 
 
 def _activation(op: str, dtype: str) -> Workload:
@@ -52,9 +56,8 @@ def _resampler(shape: tuple[int, ...], trained: int, spread: float = 1) -> Workl
     calls = {"Resampler": [images, points]}
     if trained:
         calls["ResamplerGrad"] = [images, points, images]
-    planes = np.ascontiguousarray(images.transpose(0, 3, 1, 2))
     peer = partial(functional.grid_sample, align_corners=True)
-    return Workload(calls, {}, peer, [planes, points * 2 / (side - 1) - 1], trained)
+    return Workload(calls, {}, peer, [_planes(images), points * 2 / (side - 1) - 1], trained)
 
 
 def _grid_sample(shape: tuple[int, ...], mode: str, gradients: Sequence[str] = ()) -> Workload:
@@ -62,20 +65,18 @@ def _grid_sample(shape: tuple[int, ...], mode: str, gradients: Sequence[str] = (
     calls = {"GridSample": [images, grid]}
     calls |= {f"GridSampleGrad{input}": [images, grid, images] for input in gradients}
     options = {"mode": mode, "padding_mode": "zeros", "align_corners": False}
-    planes = np.ascontiguousarray(np.moveaxis(images, -1, 1))
     peer = partial(functional.grid_sample, **options)
-    return Workload(calls, options, peer, [planes, grid], len(gradients))
+    return Workload(calls, options, peer, [_planes(images), grid], len(gradients))
 
 
 def _rotate() -> Workload:
     images, cos, sin = gaussian_noise((32, 512, 512, 3)), np.cos(0.3), np.sin(0.3)
     transform = [cos, -sin, 256 * (1 - cos + sin), sin, cos, 256 * (1 - cos - sin), 0, 0]
 
-    def peer(planes: Any, matrices: Any) -> Any:
+    def peer(planes: torch.Tensor, matrices: torch.Tensor) -> torch.Tensor:
         grid = functional.affine_grid(matrices, planes.shape, align_corners=True)
         return functional.grid_sample(planes, grid, align_corners=True)
 
-    planes = np.ascontiguousarray(images.transpose(0, 3, 1, 2))
     return Workload(
         {"ProjectiveTransform": [images, [transform], [512, 512], [0]]},
         {
@@ -85,7 +86,7 @@ def _rotate() -> Workload:
             "blend_seam": True,
         },
         peer,
-        [planes, np.tile([[cos, -sin, 0], [sin, cos, 0]], (32, 1, 1))],
+        [_planes(images), np.tile([[cos, -sin, 0], [sin, cos, 0]], (32, 1, 1))],
     )
 
 
@@ -94,21 +95,20 @@ def _crops(shape: tuple[int, ...], count: int, side: int) -> Workload:
     starts, extents = random.uniform(0, 0.6, (count, 2)), random.uniform(0, 0.4, (count, 2))
     boxes, owners = np.hstack([starts, starts + extents]), random.integers(shape[0], size=count)
     upstream = gaussian_noise((count, side, side, shape[3]))
-    calls: dict[str, list[Any]] = {
+    calls: dict[str, list[object]] = {
         "CropAndResize": [images, boxes, owners, [side, side], 0],
         "CropAndResizeGradImage": [shape, boxes, owners, upstream],
     }
     peer = partial(torchvision.ops.roi_align, output_size=side, sampling_ratio=1, aligned=True)
-    planes = np.ascontiguousarray(images.transpose(0, 3, 1, 2))
     regions = np.column_stack([owners, boxes * shape[1]])
-    return Workload(calls, {"method": "bilinear"}, peer, [planes, regions], 1)
+    return Workload(calls, {"method": "bilinear"}, peer, [_planes(images), regions], 1)
 
 
 def _correlation(channels: int, reach: int, step: int) -> Workload:
     a, b = (gaussian_noise((8, 48, 64, channels), seed) for seed in (0, 1))
     corners = list(itertools.product(range(0, 2 * reach + 1, step), repeat=2))
 
-    def peer(a: Any, b: Any) -> Any:
+    def peer(a: torch.Tensor, b: torch.Tensor) -> torch.Tensor:
         b = functional.pad(b, (0, 0, *[reach] * 4))
         return torch.stack([(a * b[:, y : y + 48, x : x + 64]).mean(3) for y, x in corners], 1)
 
@@ -123,12 +123,12 @@ def _bags(trained: int, skewed: bool = False) -> Workload:
     ids = random.zipf(1.2, shape) % rows if skewed else random.integers(rows, size=shape)
     table, weights = gaussian_noise((rows, 64)), gaussian_noise(shape)
     upstream = gaussian_noise((shape[0], 64))
-    calls: dict[str, list[Any]] = {"EmbeddingBag": [ids, table, weights]}
+    calls: dict[str, list[object]] = {"EmbeddingBag": [ids, table, weights]}
     if trained:
         calls["EmbeddingBagSparseGrad"] = [ids, rows, weights, upstream]
         calls["EmbeddingBagWeightsGrad"] = [ids, table, upstream]
 
-    def peer(table: Any, weights: Any, ids: Any) -> Any:
+    def peer(table: torch.Tensor, weights: torch.Tensor, ids: torch.Tensor) -> torch.Tensor:
         return functional.embedding_bag(ids, table, mode="sum", per_sample_weights=weights)
 
     return Workload(
@@ -144,9 +144,8 @@ def _gaussian(taps: int) -> Workload:
         down = functional.conv2d(padded, weights.reshape(3, 1, -1, 1), groups=3)
         return functional.conv2d(down, weights.reshape(3, 1, 1, -1), groups=3)
 
-    planes = np.ascontiguousarray(images.transpose(0, 3, 1, 2))
     calls = {"SeparableFilter": [images, weights, weights, 0]}
-    return Workload(calls, {"padding": "REFLECT"}, peer, [planes, weights])
+    return Workload(calls, {"padding": "REFLECT"}, peer, [_planes(images), weights])
 
 
 def _median(side: int) -> Workload:
@@ -157,8 +156,7 @@ def _median(side: int) -> Workload:
         return padded.unfold(2, side, 1).unfold(3, side, 1).flatten(4).median(4).values
 
     attributes = {"filter_shape": (side, side), "padding": "REFLECT"}
-    planes = np.ascontiguousarray(images.transpose(0, 3, 1, 2))
-    return Workload({"MedianFilter": [images, 0]}, attributes, peer, [planes])
+    return Workload({"MedianFilter": [images, 0]}, attributes, peer, [_planes(images)])
 
 
 def _crf(decode: bool) -> Workload:
@@ -184,7 +182,7 @@ def _deformable_columns() -> Workload:
     calls = {"DeformableColumns": inputs}
     calls |= {f"DeformableColumnsGrad{name}": backward for name in ("Images", "Offsets")}
     options = {"strides": (1, 1), "dilations": (1, 1), "padding": (1, 1), "same_padding": False}
-    planes = [np.ascontiguousarray(np.moveaxis(x.reshape(16, 64, 64, -1), 3, 1)) for x in inputs]
+    planes = [_planes(x.reshape(16, 64, 64, -1)) for x in inputs]
 
     # One filter keeps torchvision's matrix products, which it cannot leave out, small.
     def peer(
