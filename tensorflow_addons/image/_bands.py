@@ -10,7 +10,7 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import Size
 from tensorflow_addons._runtime.ops import gradients, loops, tf_private
 from tensorflow_addons._runtime.ops.eager_graph import graph_when_eager
-from tensorflow_addons.image._geometry_arguments import greater, known_sizes, lesser
+from tensorflow_addons.image._shapes import greater, known_sizes, lesser
 
 # How many numbers the work on one band may hold at once.
 _SCRATCH = 1 << 22

@@ -8,7 +8,8 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import Size
 from tensorflow_addons._runtime.ops import memory, tf_private
-from tensorflow_addons.image._geometry_arguments import LONGEST_SIDE, Shaped, every, require_size
+from tensorflow_addons.image._geometry_arguments import LONGEST_SIDE
+from tensorflow_addons.image._shapes import Shaped, every, require_size
 
 
 def as_size(

@@ -5,6 +5,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _geometry_arguments as arguments
+from tensorflow_addons.image import _shapes
 from tensorflow_addons.image._geometry import spline
 from tensorflow_addons.utils.types import FloatTensorLike, TensorLike
 
@@ -50,11 +51,11 @@ def interpolate_spline(
         queries = _as_batch(query_points, "query_points", tf.float64)
         batch, count, dimensions = checks.dims(centres)
         message = "`train_values` must have one row for each of `train_points`"
-        arguments.require_size(values, 0, [batch], message)
-        arguments.require_size(values, 1, [count], message)
+        _shapes.require_size(values, 0, [batch], message)
+        _shapes.require_size(values, 1, [count], message)
         message = "`query_points` must have as many dimensions as `train_points`"
-        arguments.require_size(queries, 2, [dimensions], message)
-        arguments.require_batches_agree(centres, queries, "`train_points` and `query_points`")
+        _shapes.require_size(queries, 2, [dimensions], message)
+        _shapes.require_batches_agree(centres, queries, "`train_points` and `query_points`")
         dtype = tf.float64 if result_dtype == tf.float64 else tf.float32
         power = spline.as_order(order, "order")
         values = spline.fit_and_evaluate(

@@ -7,7 +7,7 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _geometry_arguments as arguments
-from tensorflow_addons.image import _ranks
+from tensorflow_addons.image import _ranks, _shapes
 from tensorflow_addons.image._geometry import sampling
 from tensorflow_addons.image._geometry.spline import as_order, fit_and_evaluate
 from tensorflow_addons.image.dense_image_warp import dense_image_warp
@@ -69,14 +69,14 @@ def sparse_image_warp(
         source = _as_control_points(source, _SOURCE, batch, dtype)
         centres = _as_control_points(dest_control_point_locations, _DESTINATION, batch, dtype)
         message = f"`{_SOURCE}` must hold as many points as `{_DESTINATION}`"
-        arguments.require_size(source, 1, [arguments.size(centres, 1), 1], message)
+        _shapes.require_size(source, 1, [_shapes.size(centres, 1), 1], message)
 
         shifts = centres - source
-        centres = arguments.broadcast(centres, checks.dims(shifts))
+        centres = _shapes.broadcast(centres, checks.dims(shifts))
         if per_side != 0:
             corner = tf.cast(tf.stack([height, width]) - 1, dtype)
             pins = corner * tf.constant(_unit_border(int(per_side)), dtype)
-            pins = tf.broadcast_to(pins, [arguments.size(shifts, 0), 4 * int(per_side), 2])
+            pins = tf.broadcast_to(pins, [_shapes.size(shifts, 0), 4 * int(per_side), 2])
             centres = tf.concat([centres, pins], 1)
             shifts = tf.concat([shifts, tf.zeros_like(pins)], 1)
 
@@ -84,8 +84,8 @@ def sparse_image_warp(
         flow = fit_and_evaluate(
             centres, shifts, pixels, order, regularization_weight, dtype, _DESTINATION
         )
-        flow = tf.reshape(flow, [arguments.size(shifts, 0), height, width, 2])
-        flow = arguments.broadcast(flow, [batch, height, width, 2])
+        flow = tf.reshape(flow, [_shapes.size(shifts, 0), height, width, 2])
+        flow = _shapes.broadcast(flow, [batch, height, width, 2])
         return _ranks.from_batch(dense_image_warp(images, flow), _ranks.rank_of(given)), flow
 
 
@@ -93,10 +93,10 @@ def _as_control_points(
     value: TensorLike, name: str, batch: checks.Size, dtype: tf.DType
 ) -> tf.Tensor:
     points = checks.with_rank(arguments.as_parameters(value, name, dtype), 3, name)
-    arguments.require_size(points, 2, [2], f"`{name}` must have shape [batch, count, 2]")
+    _shapes.require_size(points, 2, [2], f"`{name}` must have shape [batch, count, 2]")
     message = f"`{name}` must have the batch size of `image`, or 1"
-    arguments.require_size(points, 0, [batch, 1], message)
-    return arguments.cut_to(points, 2, 2)
+    _shapes.require_size(points, 0, [batch, 1], message)
+    return _shapes.cut_to(points, 2, 2)
 
 
 def _pixels(height: checks.Size, width: checks.Size, dtype: tf.DType) -> tf.Tensor:

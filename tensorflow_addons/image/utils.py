@@ -5,7 +5,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _geometry_arguments as arguments
-from tensorflow_addons.image import _ranks, _single_op
+from tensorflow_addons.image import _ranks, _shapes, _single_op
 from tensorflow_addons.image._select import select
 from tensorflow_addons.utils.types import TensorLike
 
@@ -88,7 +88,7 @@ def unwrap(image: TensorLike, replace: TensorLike) -> tf.Tensor:
         A tensor with one channel fewer.
     """
     tensor = _with_channels(image)
-    channels = arguments.size(tensor, -1) - 1
+    channels = _shapes.size(tensor, -1) - 1
     colours = tensor[..., :channels]
     with tf.name_scope("unwrap"):
         paint = _single_op.as_numbers(replace, "replace", tensor.dtype)

@@ -5,7 +5,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import Size, dims
 from tensorflow_addons.image import _geometry_arguments as arguments
-from tensorflow_addons.image import _output_sides
+from tensorflow_addons.image import _output_sides, _shapes
 
 
 def as_images(value: object, name: str) -> tf.Tensor:
@@ -50,15 +50,15 @@ def checked_boxes(
     """The checks that need ops. Where those are dropped, the indices are still in the batch."""
     boxes = checks.with_rank(boxes, 2, "boxes")
     box_indices = checks.with_rank(box_indices, 1, "box_indices")
-    arguments.require_size(boxes, 1, [4], "`boxes` must have shape [count, 4]")
+    _shapes.require_size(boxes, 1, [4], "`boxes` must have shape [count, 4]")
     batch, height, width, _ = images_shape
     count = dims(boxes)[0]
     finite, in_batch = tf.abs(boxes) <= boxes.dtype.max, (box_indices >= 0) & (box_indices < batch)
     has_pixels = (height > 0) & (width > 0)
     checks.require(has_pixels, f"`{name}` must not be empty, got size", height, width)
     checks.require(
-        arguments.same(dims(box_indices)[0], count), "`box_indices` must have the length", count
+        _shapes.same(dims(box_indices)[0], count), "`box_indices` must have the length", count
     )
     checks.require(finite, "`boxes` must be finite, got", boxes)
     checks.require(in_batch, "`box_indices` must be from 0 to", batch - 1, "but got", box_indices)
-    return arguments.cut_to(boxes, 1, 4), tf.where(in_batch, box_indices, 0)
+    return _shapes.cut_to(boxes, 1, 4), tf.where(in_batch, box_indices, 0)

@@ -14,8 +14,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import Size, dims
 from tensorflow_addons._runtime.ops import gradients, loops, memory, padded_axes
-from tensorflow_addons.image import _geometry_arguments as arguments
-from tensorflow_addons.image import _output_sides
+from tensorflow_addons.image import _output_sides, _shapes
 from tensorflow_addons.image._boxes import box_arguments, xla_padding
 
 # Along one side of a bin, as in the kernels.
@@ -167,7 +166,7 @@ def _multiply(
             lambda done, _: done < total_if_any, add_chunk, state, parallel_iterations=1
         )
     result = tf.reshape(sums, shape)
-    result.set_shape(arguments.known_sizes(shape))
+    result.set_shape(_shapes.known_sizes(shape))
     return result
 
 

@@ -9,8 +9,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import dims
 from tensorflow_addons._runtime.ops import gradients, loops, memory, padded_axes
-from tensorflow_addons.image import _bands, _output_sides
-from tensorflow_addons.image import _geometry_arguments as arguments
+from tensorflow_addons.image import _bands, _output_sides, _shapes
 from tensorflow_addons.image._boxes import xla_padding
 from tensorflow_addons.image._boxes.rotated_overlap import Box, Pair
 
@@ -21,10 +20,10 @@ _PAIR_COST = 32
 def _as_batch(boxes: tf.Tensor, name: str) -> tuple[tf.Tensor, tf.Tensor]:
     """Checks boxes, and gives them as `[batch, count, 5]`, with the sizes of their batch axes."""
     message = f"`{name}` must have shape [..., count, 5]"
-    arguments.require_rank(boxes, 2, tf.int32.max, message)
-    arguments.require_size(boxes, -1, [5], message)
+    _shapes.require_rank(boxes, 2, tf.int32.max, message)
+    _shapes.require_size(boxes, -1, [5], message)
     checks.require(tf.abs(boxes) <= boxes.dtype.max, f"`{name}` must be finite, got", boxes)
-    boxes = arguments.cut_to(boxes, -1, 5)
+    boxes = _shapes.cut_to(boxes, -1, 5)
     return _with_one_batch_axis(boxes, 2), tf.shape(boxes)[:-2]
 
 
@@ -37,7 +36,7 @@ def _with_one_batch_axis(tensor: tf.Tensor, others: int) -> tf.Tensor:
         batch = tf.reduce_prod(tf.shape(tensor)[:-others])
     else:
         batch = functools.reduce(operator.mul, dims(tensor)[:-others])
-    return tf.reshape(tensor, [batch, *(arguments.size(tensor, i) for i in range(-others, 0))])
+    return tf.reshape(tensor, [batch, *(_shapes.size(tensor, i) for i in range(-others, 0))])
 
 
 def _with_batch_axes(tensor: tf.Tensor, sizes: tf.Tensor) -> tf.Tensor:

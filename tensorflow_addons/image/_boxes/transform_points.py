@@ -5,6 +5,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _geometry_arguments as arguments
+from tensorflow_addons.image import _shapes
 from tensorflow_addons.utils.types import TensorLike
 
 
@@ -35,20 +36,18 @@ def transform_points(
         points = checks.as_real_tensor(points, "points", tf.float32, booleans=False)
         dtype = arguments.coordinate_dtype(points)
         message = "`points` must have shape [..., 2]"
-        arguments.require_rank(points, 1, tf.int32.max, message)
-        arguments.require_size(points, -1, [2], message)
+        _shapes.require_rank(points, 1, tf.int32.max, message)
+        _shapes.require_size(points, -1, [2], message)
         rows = arguments.as_rows(
             arguments.as_parameters(transforms, "transforms", dtype), 8, "transforms"
         )
-        count = arguments.size(rows, 0)
-        x, y = arguments.unstack(tf.cast(points, dtype), 2)
-        if arguments.same(count, 1) is not True:
-            batch = (
-                tf.concat([tf.shape(x), [1]], 0)[0] if not x.shape.rank else arguments.size(x, 0)
-            )
-            fits = arguments.either(arguments.same(count, 1), arguments.same(count, batch))
+        count = _shapes.size(rows, 0)
+        x, y = _shapes.unstack(tf.cast(points, dtype), 2)
+        if _shapes.same(count, 1) is not True:
+            batch = tf.concat([tf.shape(x), [1]], 0)[0] if not x.shape.rank else _shapes.size(x, 0)
+            fits = _shapes.either(_shapes.same(count, 1), _shapes.same(count, batch))
             checks.require(fits, "`transforms` must number 1 or", batch, "as `points`, got", count)
-        a, b, c, d, e, f, g, h = (_along_first_axis(v, x) for v in arguments.unstack(rows, 8))
+        a, b, c, d, e, f, g, h = (_along_first_axis(v, x) for v in _shapes.unstack(rows, 8))
         # The adjugate is the inverse but for a factor, which the division cancels.
         last_row = d * h - e * g, b * g - a * h, a * e - b * d
         determinant = c * last_row[0] + f * last_row[1] + last_row[2]

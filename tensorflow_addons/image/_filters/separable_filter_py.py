@@ -9,8 +9,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.ops import tf_private
-from tensorflow_addons.image import _geometry_arguments as arguments
-from tensorflow_addons.image import _intensity, _ranks
+from tensorflow_addons.image import _intensity, _ranks, _shapes
 from tensorflow_addons.image._filters import filter_window
 
 
@@ -44,10 +43,10 @@ def gaussian_filter(
     return separable_filter(images, vertical, horizontal, constant, padding)
 
 
-def check_sigma(shaped: arguments.Shaped, values: tf.Tensor | np.ndarray | None) -> None:
+def check_sigma(shaped: _shapes.Shaped, values: tf.Tensor | np.ndarray | None) -> None:
     """Checks the number of sigmas, and their `values` if those are given."""
-    count = arguments.count(shaped)
-    is_one_or_two = arguments.either(arguments.same(count, 1), arguments.same(count, 2))
+    count = _shapes.count(shaped)
+    is_one_or_two = _shapes.either(_shapes.same(count, 1), _shapes.same(count, 2))
     checks.require(is_one_or_two, "`sigma` must be one number or two, got", count)
     if values is not None:
         checks.require(values >= 0, "`sigma` must be zero or more, got", values)
@@ -59,7 +58,7 @@ def gaussian_weights(sigma: tf.Tensor, filter_shape: Sequence[int]) -> list[tf.T
     # At 0.01 every weight but the middle one is zero already.
     flat = tf.where(flat < 0.01, tf.constant(0.01, flat.dtype), flat)
     weights = []
-    for taps, index in zip(filter_shape, [0, arguments.count(flat) - 1], strict=True):
+    for taps, index in zip(filter_shape, [0, _shapes.count(flat) - 1], strict=True):
         offsets = tf.constant(np.arange(taps) - (taps - 1) // 2, flat.dtype)
         weights.append(tf.nn.softmax(-0.5 * tf.square(offsets / tf.gather(flat, index))))
     return weights

@@ -9,7 +9,7 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import Size, dims, layer_checks, tensors
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops import padded_axes
-from tensorflow_addons.image import _bands
+from tensorflow_addons.image import _bands, _shapes
 from tensorflow_addons.image import _geometry_arguments as arguments
 from tensorflow_addons.image._geometry import deform_conv_op
 from tensorflow_addons.image._geometry.deform_conv_op import Window
@@ -70,7 +70,7 @@ def deform_conv2d(
             tensors.require_shape(mask, "mask", flat)
             padded_axes.refuse(dims(mask)[3], "axis_3_of_mask")
         for axis, size in enumerate(flat[:3]):
-            offsets, mask = (arguments.cut_to(x, axis, size) for x in (offsets, mask))
+            offsets, mask = (_shapes.cut_to(x, axis, size) for x in (offsets, mask))
 
         def convolve(*parts: tf.Tensor) -> tf.Tensor:
             images, offsets, mask, kernel = parts
@@ -120,13 +120,13 @@ def _check_sizes(
     padded_axes.refuse(dims(offsets)[3], "axis_3_of_offsets")
     for axis, size in enumerate(dims(kernel)):
         padded_axes.refuse(size, f"axis_{axis}_of_kernel")
-    shape = arguments.rank_and_shape(kernel)[1]
+    shape = _shapes.shown(kernel)
     checks.require(math.prod(taps) * depth > 0, "`kernel` must have a tap, got shape", shape)
     message = "The channels of `images` must be a multiple of axis 2 of `kernel`; they are"
     checks.require(_divides(depth, channels), message, channels, "and", depth)
     message = "The filters of `kernel` must be a multiple of its groups; they are"
     groups = channels // depth
-    checks.require(arguments.same(filters % groups, 0), message, filters, "and", groups)
+    checks.require(_shapes.same(filters % groups, 0), message, filters, "and", groups)
     outputs = [window.outputs(axis, sides[axis], taps[axis]) for axis in range(2)]
     given, per_group = dims(offsets)[3], 2 * math.prod(taps)
     message = "`offsets` must have two channels for each tap of each offset group, so a multiple of"
@@ -141,4 +141,4 @@ def _check_sizes(
 
 
 def _divides(part: Size, whole: Size) -> bool | tf.Tensor:
-    return (whole > 0) & arguments.same(whole % part, 0)
+    return (whole > 0) & _shapes.same(whole % part, 0)

@@ -7,7 +7,7 @@ from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops import memory
 from tensorflow_addons.image import _geometry_arguments as arguments
-from tensorflow_addons.image import _intensity, _output_sides, _single_op
+from tensorflow_addons.image import _intensity, _output_sides, _shapes, _single_op
 from tensorflow_addons.image._geometry import grid_sample_op, grid_sample_py, sampling
 from tensorflow_addons.image._select import rounded
 from tensorflow_addons.utils.types import TensorLike
@@ -89,19 +89,19 @@ def affine_grid(
             raise ValueError(f"`size` must hold 2 or 3 sizes, got shape {sizes.shape}.")
         sides = _output_sides.as_sides(sizes, axes, "size")
         message = f"`theta` must have shape [batch, {axes}, {axes + 1}] for this `size`"
-        arguments.require_size(maps, 1, [axes], message)
-        arguments.require_size(maps, 2, [axes + 1], message)
-        batch = arguments.size(maps, 0)
+        _shapes.require_size(maps, 1, [axes], message)
+        _shapes.require_size(maps, 2, [axes + 1], message)
+        batch = _shapes.size(maps, 0)
         memory.require_fits([batch, *sides, axes], maps.dtype, "`size`")
 
-        maps = arguments.cut_to(arguments.cut_to(maps, 1, axes), 2, axes + 1)
+        maps = _shapes.cut_to(_shapes.cut_to(maps, 1, axes), 2, axes + 1)
         # A matrix product would be rounded to TF32 on a GPU.
         maps = tf.reshape(maps, [batch, *[1] * axes, axes, axes + 1])
         *columns, grid = tf.unstack(maps, axes + 1, axis=-1)
         for i, (side, column) in enumerate(zip(sides, columns[::-1], strict=True)):
             centres = _centres(side, align_corners, maps.dtype)
             grid += rounded(column * tf.reshape(centres, [side, *[1] * (axes - i)]))
-        grid.set_shape(arguments.known_sizes([batch, *sides, axes]))
+        grid.set_shape(_shapes.known_sizes([batch, *sides, axes]))
         return grid
 
 

@@ -9,9 +9,10 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons.image import _geometry_arguments as arguments
+from tensorflow_addons.image import _shapes
 from tensorflow_addons.image._geometry import sampling
-from tensorflow_addons.image._geometry_arguments import SameKind
 from tensorflow_addons.image._select import rounded, select, zero_nans
+from tensorflow_addons.image._shapes import SameKind
 
 _TAPS = {"nearest": 1, "bilinear": 2, "bicubic": 4}
 _BORDERS = {"zeros": "constant", "border": "nearest", "reflection": "reflect"}
@@ -37,24 +38,24 @@ def grid_sample(
     images, grid = check_shapes(images, grid)
     method = _Method(_TAPS[mode], _BORDERS[padding_mode], align_corners)
     fill = tf.zeros([1], images.dtype) if padding_mode == "zeros" else None
-    return _sample(images, arguments.unstack(grid, images.shape.rank - 2), fill, method)
+    return _sample(images, _shapes.unstack(grid, images.shape.rank - 2), fill, method)
 
 
 def check_shapes(images: SameKind, grid: SameKind) -> tuple[SameKind, SameKind]:
     """Returns both, of known rank."""
-    rank, points = arguments.shape_of(images).rank, arguments.shape_of(grid)
+    rank, points = _shapes.shape_of(images).rank, _shapes.shape_of(grid)
     if rank is None:
         rank = 5 if points.rank and points.as_list()[-1] == 3 else 4
     elif rank not in (4, 5):
-        raise ValueError(f"`images` must have rank 4 or 5, got shape {arguments.shape_of(images)}.")
-    images = arguments.of_rank(images, rank, "images")
-    grid = arguments.of_rank(grid, rank, "grid") if points.rank is None else grid
+        raise ValueError(f"`images` must have rank 4 or 5, got shape {_shapes.shape_of(images)}.")
+    images = _shapes.of_rank(images, rank, "images")
+    grid = _shapes.of_rank(grid, rank, "grid") if points.rank is None else grid
     message = f"`grid` must have shape [batch, ..., {rank - 2}]"
-    arguments.require_rank(grid, 2, 254, message)
-    arguments.require_size(grid, -1, [rank - 2], message)
-    batch = arguments.size(images, 0)
-    arguments.require_size(grid, 0, [batch, 1], "`grid` must have the batch size of `images`, or 1")
-    arguments.require_pixels(images, arguments.count(grid), "images")
+    _shapes.require_rank(grid, 2, 254, message)
+    _shapes.require_size(grid, -1, [rank - 2], message)
+    batch = _shapes.size(images, 0)
+    _shapes.require_size(grid, 0, [batch, 1], "`grid` must have the batch size of `images`, or 1")
+    arguments.require_pixels(images, _shapes.count(grid), "images")
     return images, grid
 
 

@@ -10,7 +10,7 @@ from tensorflow_addons._runtime.ops import custom_calls, gradients, tf_private
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
 from tensorflow_addons.image import _geometry_arguments as arguments
-from tensorflow_addons.image import _ranks, _single_op
+from tensorflow_addons.image import _ranks, _shapes, _single_op
 from tensorflow_addons.image._geometry import resampler_py, sampling, transform_py
 from tensorflow_addons.image._geometry.transform_py import Options
 
@@ -29,12 +29,12 @@ def of_another_size(call: custom_calls.Call) -> list[list[checks.Size]]:
 
 
 def _leading_sizes(
-    images: arguments.Shaped, points: arguments.Shaped, layout: str
+    images: _shapes.Shaped, points: _shapes.Shaped, layout: str
 ) -> list[checks.Size]:
     """What the axes before the last broadcast to, in the points of `InterpolateBilinear`."""
     if layout == "flow":
-        return [arguments.size(images, axis) for axis in range(3)]
-    return [arguments.size(images, 0), arguments.size(points, 1)]
+        return [_shapes.size(images, axis) for axis in range(3)]
+    return [_shapes.size(images, 0), _shapes.size(points, 1)]
 
 
 def _interpolated_shape(call: custom_calls.Call) -> list[list[checks.Size]]:
@@ -74,14 +74,14 @@ def resampler(data: tf.Tensor, warp: tf.Tensor) -> tf.Tensor:
     return _single_op.run(RESAMPLER, lambda *x: _check_warp(data.shape, warp.shape), data, warp)
 
 
-def _check_warp(data: arguments.SameKind, warp: arguments.Shaped) -> arguments.SameKind:
+def _check_warp(data: _shapes.SameKind, warp: _shapes.Shaped) -> _shapes.SameKind:
     """Returns `data`, of known rank."""
-    data = arguments.of_rank(data, 4, "data")
-    arguments.require_rank(warp, 2, 254, "`warp` must have shape [batch, ..., 2]")
-    arguments.require_size(warp, -1, [2], "`warp` must have shape [batch, ..., 2]")
-    batch = arguments.size(data, 0)
-    arguments.require_size(warp, 0, [batch], "`warp` must have the batch size of `data`")
-    arguments.require_pixels(data, arguments.count(warp), "data")
+    data = _shapes.of_rank(data, 4, "data")
+    _shapes.require_rank(warp, 2, 254, "`warp` must have shape [batch, ..., 2]")
+    _shapes.require_size(warp, -1, [2], "`warp` must have shape [batch, ..., 2]")
+    batch = _shapes.size(data, 0)
+    _shapes.require_size(warp, 0, [batch], "`warp` must have the batch size of `data`")
+    arguments.require_pixels(data, _shapes.count(warp), "data")
     return data
 
 
@@ -99,7 +99,7 @@ def _resample(data: tf.Tensor, warp: tf.Tensor) -> tf.Tensor:
     points, shape = checks.widen(warp), tf.shape(warp)
     if warp.shape.rank is None:
         points = tf.reshape(points, [shape[0], tf.reduce_prod(shape[1:-1]), 2])
-    x, y = arguments.unstack(points, 2)
+    x, y = _shapes.unstack(points, 2)
     output = resampler_py.sample(data, x, y, "constant", fill=tf.zeros([1], data.dtype))
     if warp.shape.rank is None:
         return tf.reshape(output, tf.concat([shape[:-1], tf.shape(data)[3:]], 0))
@@ -135,28 +135,28 @@ def interpolate_bilinear(grid: tf.Tensor, points: tf.Tensor, layout: str) -> tf.
         _check_points(grid.shape, points.shape, layout)
 
     output = _single_op.run(INTERPOLATE_BILINEAR, check, grid, points, layout)
-    sizes = [*_leading_sizes(grid.shape, points.shape, layout), arguments.size(grid.shape, 3)]
-    output.set_shape(arguments.known_sizes(sizes))
+    sizes = [*_leading_sizes(grid.shape, points.shape, layout), _shapes.size(grid.shape, 3)]
+    output.set_shape(_shapes.known_sizes(sizes))
     return output
 
 
 def _check_points(
-    grid: arguments.SameKind, points: arguments.SameKind, layout: str
-) -> tuple[arguments.SameKind, arguments.SameKind]:
+    grid: _shapes.SameKind, points: _shapes.SameKind, layout: str
+) -> tuple[_shapes.SameKind, _shapes.SameKind]:
     """Returns both, of known rank."""
     if layout == "flow":
-        grid, points = arguments.of_rank(grid, 4, "image"), arguments.of_rank(points, 4, "flow")
+        grid, points = _shapes.of_rank(grid, 4, "image"), _shapes.of_rank(points, 4, "flow")
         message = "`flow` must have shape [batch, height, width, 2] to match `image`"
-        arguments.require_size(points, 3, [2], message)
+        _shapes.require_size(points, 3, [2], message)
         for axis in range(3):
-            arguments.require_size(points, axis, [arguments.size(grid, axis), 1], message)
+            _shapes.require_size(points, axis, [_shapes.size(grid, axis), 1], message)
         arguments.require_pixels(grid, 0, "image")
         return grid, points
-    grid, points = arguments.of_rank(grid, 4, "grid"), arguments.of_rank(points, 3, "query_points")
-    arguments.require_size(points, 2, [2], "`query_points` must have shape [batch, count, 2]")
+    grid, points = _shapes.of_rank(grid, 4, "grid"), _shapes.of_rank(points, 3, "query_points")
+    _shapes.require_size(points, 2, [2], "`query_points` must have shape [batch, count, 2]")
     message = "`query_points` must have the batch size of `grid`, or 1"
-    arguments.require_size(points, 0, [arguments.size(grid, 0), 1], message)
-    arguments.require_pixels(grid, arguments.size(points, 1), "grid")
+    _shapes.require_size(points, 0, [_shapes.size(grid, 0), 1], message)
+    arguments.require_pixels(grid, _shapes.size(points, 1), "grid")
     return grid, points
 
 
@@ -172,11 +172,11 @@ def _interpolate_bilinear_py(grid: tf.Tensor, points: tf.Tensor, layout: str) ->
 def _interpolate(grid: tf.Tensor, points: tf.Tensor, layout: str) -> tf.Tensor:
     grid = tf.ensure_shape(grid, [None] * 4)
     points = tf.ensure_shape(points, [None] * (4 if layout == "flow" else 3))
-    first, second = arguments.unstack(points, 2)
+    first, second = _shapes.unstack(points, 2)
     x, y = (first, second) if layout == "xy" else (second, first)
     if layout == "flow":
         _, height, width, _ = checks.dims(grid)
-        x, y = (arguments.cut_to(arguments.cut_to(z, 1, height), 2, width) for z in (x, y))
+        x, y = (_shapes.cut_to(_shapes.cut_to(z, 1, height), 2, width) for z in (x, y))
         rows, columns = sampling.pixel_grid(height, width, points.dtype)
         x, y = columns - x + tf.zeros_like(rows), rows - y + tf.zeros_like(columns)
     return resampler_py.sample(grid, x, y, "nearest")
@@ -186,7 +186,7 @@ def _interpolate(grid: tf.Tensor, points: tf.Tensor, layout: str) -> tf.Tensor:
 def _interpolate_gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor]:
     (grid, points), layout = op.inputs, op.get_attr("layout").decode()
     shape = [*_leading_sizes(grid, points, layout), 2]
-    full = arguments.broadcast(points, shape)
+    full = _shapes.broadcast(points, shape)
     for_grid, for_points = LIBRARY.ops.addons_interpolate_bilinear_grad(
         grid, full, upstream, layout
     )

@@ -11,8 +11,8 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.ops import tf_private
 from tensorflow_addons.image import _bands, _intensity
-from tensorflow_addons.image._geometry_arguments import cut_to
 from tensorflow_addons.image._select import select
+from tensorflow_addons.image._shapes import cut_to
 
 _MANY_POINTS = 1 << 20
 # Few, since the gradient of each band is as large as the images.

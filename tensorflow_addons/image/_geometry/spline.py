@@ -9,7 +9,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.ops import padded_axes
-from tensorflow_addons.image import _bands
+from tensorflow_addons.image import _bands, _shapes
 from tensorflow_addons.image import _geometry_arguments as arguments
 from tensorflow_addons.image._geometry import linear_algebra
 from tensorflow_addons.utils.types import FloatTensorLike
@@ -53,8 +53,8 @@ def fit(
     # XLA would solve the system with its padding.
     padded_axes.refuse(count, f"axis_1_of_{name}")
     padded_axes.refuse(dimensions, f"axis_2_of_{name}")
-    values = arguments.cut_to(values, 1, count)
-    shape = arguments.rank_and_shape(centres)[1]
+    values = _shapes.cut_to(values, 1, count)
+    shape = _shapes.shown(centres)
     checks.require(count > 0, f"`{name}` must hold at least one point, got shape", shape)
     ridge = arguments.as_parameters(regularization_weight, "regularization_weight", tf.float64)
     ridge = tf.squeeze(ridge) if ridge.shape.num_elements() == 1 else ridge
@@ -79,7 +79,7 @@ def evaluate(
 ) -> tf.Tensor:
     """The spline that `fit` gave, at a band of the queries at a time."""
     batch, count, dimensions = checks.dims(centres)
-    queries = arguments.cut_to(queries, 2, dimensions)
+    queries = _shapes.cut_to(queries, 2, dimensions)
     origin = origin_of(centres)
     # A root would magnify the quick way's error near a centre.
     measure = _quick_squared_distances if order >= 2 and dtype == tf.float32 else _squared_distances
@@ -91,7 +91,7 @@ def evaluate(
         return tf.cast(radial + points @ weights[:, count:-1] + weights[:, -1:], dtype)
 
     query_batch, size, _ = checks.dims(queries)
-    batch = query_batch if arguments.same(batch, 1) is True else batch
+    batch = query_batch if _shapes.same(batch, 1) is True else batch
     step = _bands.thickness(size, [count, 32], batch)
     queries = queries if queries.dtype.is_floating else tf.cast(queries, tf.float64)
     shared = tf.cast(centres, tf.float64) - origin, weights

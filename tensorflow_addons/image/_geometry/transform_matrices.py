@@ -7,6 +7,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _geometry_arguments as arguments
+from tensorflow_addons.image import _shapes
 from tensorflow_addons.image._geometry import transform_py
 from tensorflow_addons.utils.types import TensorLike
 
@@ -50,10 +51,10 @@ def matrices_to_flat_transforms(
         if matrices.shape.rank == 2 and checks.known_size(matrices, 1) == 9:
             matrices = tf.reshape(matrices, [-1, 3, 3])
         message = "`transform_matrices` must have shape [3, 3] or [count, 3, 3]"
-        arguments.require_rank(matrices, 2, 3, message)
+        _shapes.require_rank(matrices, 2, 3, message)
         for axis in (-2, -1):
-            arguments.require_size(matrices, axis, [3], message)
-            matrices = arguments.cut_to(matrices, axis, 3)
+            _shapes.require_size(matrices, axis, [3], message)
+            matrices = _shapes.cut_to(matrices, axis, 3)
         flat = tf.reshape(matrices, [-1, 9])
         return flat[:, :8] / flat[:, 8:]
 
@@ -83,7 +84,7 @@ def compose_transforms(transforms: Sequence[TensorLike], name: str | None = None
             for item in items
         ]
         for matrices in others:
-            arguments.require_batches_agree(product, matrices, "The items of `transforms`")
+            _shapes.require_batches_agree(product, matrices, "The items of `transforms`")
             # A GPU's matmul may round its input to 11 bits, which would move points by pixels.
             product = tf.reduce_sum(product[:, :, :, None] * matrices[:, None], axis=2)
         return matrices_to_flat_transforms(product)
@@ -107,7 +108,7 @@ def angles_to_projective_transforms(
     with tf.name_scope(name or "angles_to_projective_transforms"):
         dtype = arguments.matrix_dtype(angles)
         turns = arguments.as_coordinates(angles, "angles", dtype)
-        arguments.require_rank(turns, 0, 1, "`angles` must be a scalar or a vector")
+        _shapes.require_rank(turns, 0, 1, "`angles` must be a scalar or a vector")
         return transform_py.rotations(
             turns,
             arguments.as_coordinates(image_height, "image_height", dtype),

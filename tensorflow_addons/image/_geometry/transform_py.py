@@ -9,7 +9,7 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import Size
 from tensorflow_addons._runtime.ops import memory, tf_private
 from tensorflow_addons.image import _geometry_arguments as arguments
-from tensorflow_addons.image import _output_sides, _ranks
+from tensorflow_addons.image import _output_sides, _ranks, _shapes
 from tensorflow_addons.image._geometry import grid_sample_py, resampler_py, sampling
 from tensorflow_addons.image._select import rounded
 
@@ -59,12 +59,12 @@ def transform(
     wanted = sides if size is None else _output_sides.as_sides(size, 2, "output_shape")
     if size is not None:
         memory.require_fits([count, *wanted, channels], batch.dtype, "`output_shape`")
-    points = 0 if size is None else arguments.lesser(*wanted)
+    points = 0 if size is None else _shapes.lesser(*wanted)
     _check_shapes(batch, parameters, points, fill, motion)
 
     matrices = _matrices(options.motion, tf.stop_gradient(parameters), *sides)
     x, y = _project_pixels(matrices, *wanted)
-    colour = arguments.cut_to(tf.reshape(tf.stop_gradient(fill), [-1]), 0, channels)
+    colour = _shapes.cut_to(tf.reshape(tf.stop_gradient(fill), [-1]), 0, channels)
     if tf.is_tensor(channels):  # XLA may have padded them, and not the colour.
         colour = tf.gather(colour, tf.minimum(tf.range(channels), tf.size(colour) - 1))
     if options.interpolation == "bicubic":
@@ -75,7 +75,7 @@ def transform(
         output = resampler_py.sample(
             batch, x, y, border, options.interpolation == "nearest", colour
         )
-    output.set_shape(arguments.known_sizes([count, *wanted, channels]))
+    output.set_shape(_shapes.known_sizes([count, *wanted, channels]))
     return _ranks.from_batch(output, _ranks.rank_of(images))
 
 
@@ -98,25 +98,25 @@ def check_known(
 
 
 def _check_shapes(
-    batch: arguments.Shaped,
-    parameters: arguments.Shaped,
+    batch: _shapes.Shaped,
+    parameters: _shapes.Shaped,
     points: Size,
-    fill: arguments.Shaped,
+    fill: _shapes.Shaped,
     motion: Motion,
 ) -> None:
     name = motion.parameters
     if motion.length == 1:
-        arguments.require_rank(parameters, 0, 1, f"`{name}` must be a scalar or a vector")
+        _shapes.require_rank(parameters, 0, 1, f"`{name}` must be a scalar or a vector")
     else:
         arguments.require_rows(parameters, motion.length, name)
-    given = arguments.count(parameters) // motion.length
-    if arguments.same(given, 1) is not True:
-        count = arguments.size(batch, 0)
+    given = _shapes.count(parameters) // motion.length
+    if _shapes.same(given, 1) is not True:
+        count = _shapes.size(batch, 0)
         message = f"`{name}` must be given once, or once for each image; got"
-        fits = arguments.either(arguments.same(given, 1), arguments.same(given, count))
+        fits = _shapes.either(_shapes.same(given, 1), _shapes.same(given, count))
         checks.require(fits, message, given, "for a batch of", count)
     arguments.require_pixels(batch, points, motion.images)
-    arguments.require_colour(fill, arguments.size(batch, 3), motion.fill)
+    arguments.require_colour(fill, _shapes.size(batch, 3), motion.fill)
 
 
 def _matrices(motion: str, parameters: tf.Tensor, height: Size, width: Size) -> tf.Tensor:

@@ -5,8 +5,7 @@ from collections.abc import Callable
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons.image import _geometry_arguments as arguments
-from tensorflow_addons.image import _intensity
+from tensorflow_addons.image import _intensity, _shapes
 from tensorflow_addons.image._masks import padding, regions
 from tensorflow_addons.image._masks.regions import Regions
 
@@ -79,10 +78,10 @@ def _paint(
         return tf.reshape(_paint(value_of_root, volumes, connectivity), shape)
     last = checks.dims(images)[-1]
     if rank == 5:
-        arguments.require_size(images, 4, [1], _BAD_RANK)
-    if rank == 5 or (rank > 2 and arguments.same(last, 1) is True):
+        _shapes.require_size(images, 4, [1], _BAD_RANK)
+    if rank == 5 or (rank > 2 and _shapes.same(last, 1) is True):
         return _paint_batch(value_of_root, images[..., 0], connectivity)[..., None]
-    is_one_image = arguments.same(last, 1) if rank == 3 else False
+    is_one_image = _shapes.same(last, 1) if rank == 3 else False
     return _paint_batch(value_of_root, images, connectivity, is_one_image)
 
 

@@ -7,8 +7,7 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons.image import _bands, _ranks
-from tensorflow_addons.image import _geometry_arguments as arguments
+from tensorflow_addons.image import _bands, _ranks, _shapes
 from tensorflow_addons.image._masks import padding
 from tensorflow_addons.image._masks.lower_envelope import lower_envelope
 
@@ -27,18 +26,18 @@ def check_known(images: tf.Tensor, spacing: tf.Tensor, _dtype: tf.DType) -> None
 
 
 def _check(
-    images: arguments.Shaped, spacing: arguments.Shaped, sizes: tf.Tensor | np.ndarray | None
+    images: _shapes.Shaped, spacing: _shapes.Shaped, sizes: tf.Tensor | np.ndarray | None
 ) -> None:
-    arguments.require_rank(images, 2, 5, "`images` must have rank 2, 3, 4 or 5")
+    _shapes.require_rank(images, 2, 5, "`images` must have rank 2, 3, 4 or 5")
     message = "`spacing` must be one number, or have one for each spatial axis"
-    arguments.require_rank(spacing, 0, 2, message)
-    rank, own_rank = arguments.shape_of(images).rank, arguments.shape_of(spacing).rank
+    _shapes.require_rank(spacing, 0, 2, message)
+    rank, own_rank = _shapes.shape_of(images).rank, _shapes.shape_of(spacing).rank
     if rank is not None and own_rank:
-        arguments.require_size(spacing, -1, [3 if rank == 5 else 2], message)
+        _shapes.require_size(spacing, -1, [3 if rank == 5 else 2], message)
     if rank is not None and own_rank == 2:
-        batch = arguments.size(images, 0) if rank > 3 else 1
+        batch = _shapes.size(images, 0) if rank > 3 else 1
         message = "`spacing` must have a row for each example"
-        arguments.require_size(spacing, 0, [1, batch], message)
+        _shapes.require_size(spacing, 0, [1, batch], message)
     if sizes is not None:
         is_valid = (sizes >= _LEAST_SPACING) & (sizes <= _GREATEST_SPACING)
         checks.require(is_valid, "`spacing` must hold sizes from 1e-12 to 1e9, got", sizes)
@@ -88,11 +87,11 @@ def _as_rows(spacing: tf.Tensor, batch: checks.Size, axes: checks.Size) -> tf.Te
         spacing = tf.reshape(spacing, [1, -1])
     rows, columns = checks.dims(spacing)
     fits = [
-        arguments.either(is_scalar, arguments.same(columns, axes)),
-        arguments.either(arguments.same(rows, 1), arguments.same(rows, batch)),
+        _shapes.either(is_scalar, _shapes.same(columns, axes)),
+        _shapes.either(_shapes.same(rows, 1), _shapes.same(rows, batch)),
     ]
     message = "`spacing` must have a size for each spatial axis, got rows and columns"
-    checks.require(arguments.every(fits), message, rows, columns)
+    checks.require(_shapes.every(fits), message, rows, columns)
     return tf.gather(spacing, tf.minimum(tf.range(axes), columns - 1), axis=1)
 
 

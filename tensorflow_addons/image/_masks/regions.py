@@ -9,8 +9,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import Size
 from tensorflow_addons._runtime.ops import tf_private, tracing
-from tensorflow_addons.image import _geometry_arguments as arguments
-from tensorflow_addons.image import _intensity
+from tensorflow_addons.image import _intensity, _shapes
 
 
 @dataclasses.dataclass(frozen=True)
@@ -48,7 +47,7 @@ def find(images: tf.Tensor, batch: Size, sides: Sequence[Size], connectivity: in
     One direction is joined after another, and all its joins of a round at once. The number of
     unfinished sets at least halves in two rounds, whatever their shape.
     """
-    size = arguments.count(images)
+    size = _shapes.count(images)
     message = "`images` must have fewer than 2^31 - 1 pixels, got"
     wide_size = tf.size(images, tf.int64) if tf.is_tensor(size) else size
     checks.require(wide_size < tf.int32.max, message, wide_size)
@@ -84,7 +83,7 @@ def find(images: tf.Tensor, batch: Size, sides: Sequence[Size], connectivity: in
         )
         return _unite(roots, own, partners, count)
 
-    steps = _steps(arguments.same(depth, 1) is not True, connectivity, is_listed)
+    steps = _steps(_shapes.same(depth, 1) is not True, connectivity, is_listed)
     roots = tf.range(count)
     if len(steps) <= 2:
         for step in steps:

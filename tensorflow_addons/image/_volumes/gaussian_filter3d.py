@@ -8,8 +8,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
-from tensorflow_addons.image import _geometry_arguments as arguments
-from tensorflow_addons.image import _intensity, _single_op
+from tensorflow_addons.image import _intensity, _shapes, _single_op
 from tensorflow_addons.image._filters import filter_window
 from tensorflow_addons.image._filters.separable_filter_op import gaussian_filter
 from tensorflow_addons.utils.types import TensorLike
@@ -65,10 +64,10 @@ def gaussian_filter3d(
 
 def _split(sigma: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     """The sigma across the slices, and the one or two within them."""
-    count = arguments.count(sigma)
-    is_valid = arguments.either(arguments.same(count, 1), arguments.same(count, 3))
+    count = _shapes.count(sigma)
+    is_valid = _shapes.either(_shapes.same(count, 1), _shapes.same(count, 3))
     checks.require(is_valid, "`sigma` must be one number or three, got", count)
-    if arguments.same(count, 1) is True:
+    if _shapes.same(count, 1) is True:
         return sigma, sigma
     known = tf.get_static_value(sigma)
     if known is not None and not tf.executing_eagerly():

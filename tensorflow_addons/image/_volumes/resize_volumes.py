@@ -10,7 +10,7 @@ from tensorflow_addons._runtime.checks import Size
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops import memory
 from tensorflow_addons.image import _geometry_arguments as arguments
-from tensorflow_addons.image import _intensity, _output_sides, _single_op
+from tensorflow_addons.image import _intensity, _output_sides, _shapes, _single_op
 from tensorflow_addons.image._geometry.resampler_op import TRANSFORM
 from tensorflow_addons.image._geometry.transform import transform
 from tensorflow_addons.utils.types import TensorLike
@@ -48,7 +48,7 @@ def resize_volumes(
         memory.require_fits([batch, *sides, channels], given.dtype, "`size`")
         arguments.require_pixels(given, 1, "volumes")
         resized = (_nearest if is_nearest else _trilinear)(given, sides)
-        resized.set_shape(arguments.known_sizes([batch, *sides, channels]))
+        resized.set_shape(_shapes.known_sizes([batch, *sides, channels]))
         return resized
 
 
