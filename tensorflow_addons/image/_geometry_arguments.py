@@ -49,13 +49,9 @@ def matrix_dtype(*values: TensorLike) -> tf.DType:
 
 def require_colour(colour: _shapes.Shaped, channels: Size, name: str) -> None:
     """Checks for one value, or one for each channel."""
-    found = _shapes.count(colour)
+    fits = _shapes.among(_shapes.count(colour), 1, channels)
     message = f"`{name}` must hold one value or one for each channel, got shape"
-    checks.require(
-        _shapes.either(_shapes.same(found, 1), _shapes.same(found, channels)),
-        message,
-        _shapes.shown(colour),
-    )
+    checks.require(fits, message, _shapes.shown(colour))
 
 
 def require_rows(rows: _shapes.Shaped, length: int, name: str) -> None:
@@ -85,12 +81,7 @@ def require_pixels(images: _shapes.Shaped, points: Size, name: str) -> None:
     has_pixels = _shapes.every([side > 0 if tf.is_tensor(side) else side != 0 for side in sides])
     if has_pixels is not True and _shapes.same(points, 0) is not True:
         checks.require(
-            _shapes.either(
-                has_pixels,
-                _shapes.same(batch, 0),
-                _shapes.same(points, 0),
-                _shapes.same(channels, 0),
-            ),
+            _shapes.either(has_pixels, _shapes.among(0, batch, points, channels)),
             f"`{name}` must have a pixel to sample, got shape",
             _shapes.shown(images),
         )

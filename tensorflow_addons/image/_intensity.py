@@ -5,6 +5,7 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.ops import constants
+from tensorflow_addons.image import _ranks
 from tensorflow_addons.image._select import select, zero_nans
 
 _PARAMETERS = (tf.float32, tf.float64)
@@ -16,8 +17,7 @@ def as_image(value: object, name: str, *, complex_too: bool = False) -> tf.Tenso
     image = checks.as_tensor(value, name)
     if not (complex_too and image.dtype.is_complex):
         image = checks.as_real_tensor(image, name)
-    if image.shape.rank not in (2, 3, 4, None):
-        raise ValueError(f"`{name}` must have rank 2, 3 or 4, got shape {image.shape.as_list()}.")
+    _ranks.check_known(image.shape, name)
     return image
 
 

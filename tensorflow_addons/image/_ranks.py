@@ -6,6 +6,8 @@ import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 
+_BAD_RANK = "must have rank 2, 3 or 4, got shape"
+
 
 class _HasShape(Protocol):
     @property
@@ -18,13 +20,19 @@ def rank_of(image: _HasShape) -> checks.Size:
     return tf.rank(image) if rank is None else rank
 
 
+def check_known(shape: tf.TensorShape, name: str) -> None:
+    """Checks the rank, if it is known."""
+    if shape.rank not in (2, 3, 4, None):
+        raise ValueError(f"`{name}` {_BAD_RANK} {shape.as_list()}.")
+
+
 def to_batch(image: tf.Tensor, name: str) -> tf.Tensor:
     """Adds the axes that `image` lacks of `[batch, height, width, channels]`."""
+    check_known(image.shape, name)
     rank = rank_of(image)
-    shape = tf.shape(image) if tf.is_tensor(rank) else image.shape.as_list()
-    message = f"`{name}` must have rank 2, 3 or 4, got shape"
-    image = checks.after(checks.require((rank >= 2) & (rank <= 4), message, shape), image)
     if tf.is_tensor(rank):
+        check = checks.require((rank >= 2) & (rank <= 4), f"`{name}` {_BAD_RANK}", tf.shape(image))
+        image = checks.after(check, image)
         missing = [[tf.cast(rank < 4, tf.int32), tf.cast(rank < 3, tf.int32)]]
         sizes = tf.pad(tf.shape(image), missing, constant_values=1)
         return tf.ensure_shape(tf.reshape(image, sizes), [None] * 4)
@@ -35,11 +43,10 @@ def to_batch(image: tf.Tensor, name: str) -> tf.Tensor:
 
 def batch_shape(shape: tf.TensorShape, name: str) -> tf.TensorShape:
     """What is known of the shape that `to_batch` gives."""
+    check_known(shape, name)
     if shape.rank is None:
         return tf.TensorShape([None] * 4)
-    sizes = shape.as_list()
-    checks.require(2 <= len(sizes) <= 4, f"`{name}` must have rank 2, 3 or 4, got shape", sizes)
-    return shape if len(sizes) == 4 else tf.TensorShape([1, *sizes, 1][:4])
+    return shape if shape.rank == 4 else tf.TensorShape([1, *shape.as_list(), 1][:4])
 
 
 def from_batch(batch: tf.Tensor, rank: checks.Size) -> tf.Tensor:

@@ -64,6 +64,11 @@ def either(*conditions: bool | tf.Tensor) -> bool | tf.Tensor:
     return known if known or not unknown else functools.reduce(operator.or_, unknown)
 
 
+def among(size: Size, *options: Size) -> bool | tf.Tensor:
+    """Whether `size` is the `same` as one of the `options`."""
+    return either(*[same(size, option) for option in options])
+
+
 def every(conditions: Sequence[bool | tf.Tensor]) -> bool | tf.Tensor:
     """Whether all hold: a `bool` if that is known."""
     unknown = [condition for condition in conditions if tf.is_tensor(condition)]
@@ -91,8 +96,7 @@ def require_rank(shaped: Shaped, least: int, most: int, message: str) -> None:
 
 def require_size(shaped: Shaped, axis: int, allowed: Sequence[Size], message: str) -> None:
     """Checks that an axis has one of the `allowed` sizes; the error ends with the shape."""
-    found = size(shaped, axis)
-    condition = either(*[same(found, option) for option in allowed])
+    condition = among(size(shaped, axis), *allowed)
     if condition is not True:
         checks.require(condition, f"{message}, got shape", shown(shaped))
 
@@ -100,7 +104,7 @@ def require_size(shaped: Shaped, axis: int, allowed: Sequence[Size], message: st
 def require_batches_agree(a: tf.Tensor, b: tf.Tensor, subject: str) -> None:
     """Checks that two batch sizes broadcast."""
     first, second = size(a, 0), size(b, 0)
-    agree = either(same(first, second), same(first, 1), same(second, 1))
+    agree = either(same(first, second), among(1, first, second))
     checks.require(agree, f"{subject} must agree in batch size, got", first, "and", second)
 
 

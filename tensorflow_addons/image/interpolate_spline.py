@@ -3,6 +3,7 @@
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import tensors
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _geometry_arguments as arguments
 from tensorflow_addons.image import _shapes
@@ -44,11 +45,11 @@ def interpolate_spline(
         A tensor of shape `[batch, m, k]`, with the dtype of `train_values` if that is a float.
     """
     with tf.name_scope(name or "interpolate_spline"):
-        wide = [train_points, train_values, query_points]
-        values = _as_batch(train_values, "train_values", arguments.matrix_dtype(*wide))
-        result_dtype = values.dtype if values.dtype.is_floating else arguments.matrix_dtype(*wide)
-        centres = _as_batch(train_points, "train_points", tf.float64)
-        queries = _as_batch(query_points, "query_points", tf.float64)
+        default = arguments.matrix_dtype(train_points, train_values, query_points)
+        values = tensors.as_real(train_values, "train_values", 3, default)
+        result_dtype = values.dtype if values.dtype.is_floating else default
+        centres = tensors.as_real(train_points, "train_points", 3, tf.float64)
+        queries = tensors.as_real(query_points, "query_points", 3, tf.float64)
         batch, count, dimensions = checks.dims(centres)
         message = "`train_values` must have one row for each of `train_points`"
         _shapes.require_size(values, 0, [batch], message)
@@ -62,8 +63,3 @@ def interpolate_spline(
             centres, values, queries, power, regularization_weight, dtype, "train_points"
         )
         return tf.cast(values, result_dtype)
-
-
-def _as_batch(value: TensorLike, name: str, hint: tf.DType) -> tf.Tensor:
-    tensor = checks.as_real_tensor(value, name, hint, booleans=False)
-    return checks.with_rank(tensor, 3, name)

@@ -1,16 +1,17 @@
-"""Conversions and checks that `crop_and_resize` and `roi_align` share."""
+"""Conversions, checks and shapes that `crop_and_resize` and `roi_align` share."""
 
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.checks import Size, dims
+from tensorflow_addons._runtime.checks import Size, dims, tensors
+from tensorflow_addons._runtime.ops import custom_calls
 from tensorflow_addons.image import _geometry_arguments as arguments
 from tensorflow_addons.image import _output_sides, _shapes
 
 
 def as_images(value: object, name: str) -> tf.Tensor:
     """Converts a batch of images that have a pixel."""
-    images = checks.with_rank(checks.as_real_tensor(value, name, booleans=False), 4, name)
+    images = tensors.as_real(value, name, 4)
     if 0 in images.shape.as_list()[1:3]:
         raise ValueError(f"`{name}` must have a positive height and width, got {images.shape}.")
     return images
@@ -36,6 +37,12 @@ def as_crop_size(
     size = _output_sides.as_size(value, name, [count, channels], boxes.dtype, least=1)
     check_shape(size, [2], name)
     return size, [count, *(_output_sides.known_sides(size) or [None, None]), channels]
+
+
+def crops_shape(call: custom_calls.Call) -> list[list[Size]]:
+    """The output shape of either op, for XLA."""
+    images, boxes, _, size, *_ = call.inputs
+    return [[dims(boxes)[0], *custom_calls.sizes_in(size), dims(images)[3]]]
 
 
 def check_shape(tensor: tf.Tensor, shape: tf.TensorShape | list[int | None], name: str) -> None:

@@ -7,24 +7,17 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.ops import custom_calls, gradients, tf_private
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
-from tensorflow_addons.image._boxes import crop_and_resize_py
-
-
-def _crops_shape(call: custom_calls.Call) -> list[list[checks.Size]]:
-    image, boxes, _, size, _ = call.inputs
-    return [[checks.dims(boxes)[0], *custom_calls.sizes_in(size), checks.dims(image)[3]]]
-
+from tensorflow_addons.image._boxes import box_arguments, crop_and_resize_py
 
 _LIBRARY = Library(
     "image",
     "crop_and_resize",
     {
-        "Addons>CropAndResize": _crops_shape,
+        "Addons>CropAndResize": box_arguments.crops_shape,
         "Addons>CropAndResizeGradImage": lambda call: [custom_calls.sizes_in(call.inputs[0])],
         "Addons>CropAndResizeGradBoxes": custom_calls.like(1),
     },
 )
-_DTYPES = (tf.uint8, *checks.FLOATS)
 
 
 def _crop_and_resize_custom_op(*arguments: object) -> tf.Tensor:
@@ -77,7 +70,7 @@ OP = Op(
     library=_LIBRARY,
     native=_crop_and_resize_custom_op,
     python=crop_and_resize_py.crop_and_resize,
-    dtypes=_DTYPES,
+    dtypes=(tf.uint8, *checks.FLOATS),
     example=lambda: (
         tf.constant(np.sin(np.arange(252)).reshape(2, 6, 7, 3), tf.float32),
         tf.constant([[0.1, 0.2, 0.9, 0.7], [1.1, 0.9, 0.3, -0.2], [0.2, 0.1, 0.6, 0.8]]),

@@ -6,9 +6,10 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _geometry_arguments as arguments
-from tensorflow_addons.image import _single_op
+from tensorflow_addons.image import _intensity, _single_op
 from tensorflow_addons.image._boxes import box_arguments, roi_align_op
 from tensorflow_addons.image._boxes.roi_align_py import MOST_SAMPLES, Options
 from tensorflow_addons.utils.types import TensorLike
@@ -51,12 +52,10 @@ def roi_align(
     Returns:
         `[count, output_height, output_width, channels]`, with the dtype of `images`.
     """
-    if isinstance(sampling_ratio, bool) or not isinstance(sampling_ratio, numbers.Integral):
-        raise TypeError(f"`sampling_ratio` must be an integer, got {sampling_ratio!r}.")
+    sampling_ratio = layer_checks.integer(sampling_ratio, "sampling_ratio", None)
     if sampling_ratio > MOST_SAMPLES:
         raise ValueError(f"`sampling_ratio` must be at most {MOST_SAMPLES}, got {sampling_ratio}.")
-    if not isinstance(aligned, (bool, np.bool_)):
-        raise TypeError(f"`aligned` must be True or False, got {aligned!r}.")
+    aligned = layer_checks.flag(aligned, "aligned")
     with _single_op.scope(name or "roi_align"):
         images = box_arguments.as_images(images, "images")
         images = images if images.dtype.is_floating else tf.cast(images, tf.float32)
@@ -66,7 +65,7 @@ def roi_align(
             output_size = [output_size] * 2
         size, shape = box_arguments.as_crop_size(output_size, "output_size", images, boxes)
         boxes, scale = _with_scale(boxes, spatial_scale)
-        options = Options(scale, max(int(sampling_ratio), -1), bool(aligned))
+        options = Options(scale, max(sampling_ratio, -1), aligned)
         output = roi_align_op.OP(images, boxes, box_indices, size, options)
         output.set_shape(shape)
         return output
@@ -83,8 +82,7 @@ def _with_scale(boxes: tf.Tensor, scale: TensorLike) -> tuple[tf.Tensor, float]:
     factor = checks.with_rank(
         _single_op.as_numbers(scale, "spatial_scale", boxes.dtype), 0, "spatial_scale"
     )
-    known = tf.get_static_value(factor)
-    value = factor if known is None else known
+    value = _intensity.known(factor)
     is_valid = (value > 0) & (value <= boxes.dtype.max)
     checks.require(is_valid, "`spatial_scale` must be positive and finite, got", value)
     return boxes * factor, 1.0

@@ -7,20 +7,14 @@ from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.ops import custom_calls
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
-from tensorflow_addons.image._boxes import roi_align_py
+from tensorflow_addons.image._boxes import box_arguments, roi_align_py
 from tensorflow_addons.image._boxes.roi_align_py import Options
-
-
-def _output_shape(call: custom_calls.Call) -> list[list[checks.Size]]:
-    images, boxes, _, size = call.inputs
-    return [[checks.dims(boxes)[0], *custom_calls.sizes_in(size), checks.dims(images)[3]]]
-
 
 _LIBRARY = Library(
     "image",
     "roi_align",
     {
-        "Addons>RoiAlign": _output_shape,
+        "Addons>RoiAlign": box_arguments.crops_shape,
         "Addons>RoiAlignGradImages": lambda call: [custom_calls.sizes_in(call.inputs[0])],
     },
 )

@@ -16,6 +16,7 @@ from tensorflow_addons._runtime.checks import Size, dims
 from tensorflow_addons._runtime.ops import gradients, loops, memory, padded_axes
 from tensorflow_addons.image import _output_sides, _shapes
 from tensorflow_addons.image._boxes import box_arguments, xla_padding
+from tensorflow_addons.image._geometry import sampling
 
 # Along one side of a bin, as in the kernels.
 MOST_SAMPLES = 1 << 24
@@ -128,7 +129,7 @@ def _multiply(
     )
     shape = [batch, height, width] if to_images else [dims(boxes)[0], bins_down, bins_across]
     shape.append(channels)
-    table = _as_rows(source)
+    table = sampling.as_table(source)
     chunk = max(_CHUNK // max(checks.known_size(source, 3) or 256, 32), 1)
 
     def add_chunk(done: tf.Tensor, sums: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
@@ -158,7 +159,7 @@ def _multiply(
             tf.tensor_scatter_nd_add(sums, places[:, None], terms), sums.shape
         )
 
-    sums = _as_rows(tf.zeros(shape, source.dtype))
+    sums = sampling.as_table(tf.zeros(shape, source.dtype))
     if 0 not in (*table.shape, *sums.shape):
         state = tf.zeros([], tf.int64), sums
         total_if_any = total * tf.cast(channels > 0, tf.int64)
@@ -168,11 +169,6 @@ def _multiply(
     result = tf.reshape(sums, shape)
     result.set_shape(_shapes.known_sizes(shape))
     return result
-
-
-def _as_rows(tensor: tf.Tensor) -> tf.Tensor:
-    count, height, width, channels = dims(tensor)
-    return tf.reshape(tensor, [count * height * width, channels])
 
 
 def _flat(item: tf.Tensor, y: tf.Tensor, x: tf.Tensor, height: Size, width: Size) -> tf.Tensor:

@@ -45,7 +45,7 @@ def transform_points(
         x, y = _shapes.unstack(tf.cast(points, dtype), 2)
         if _shapes.same(count, 1) is not True:
             batch = tf.concat([tf.shape(x), [1]], 0)[0] if not x.shape.rank else _shapes.size(x, 0)
-            fits = _shapes.either(_shapes.same(count, 1), _shapes.same(count, batch))
+            fits = _shapes.among(count, 1, batch)
             checks.require(fits, "`transforms` must number 1 or", batch, "as `points`, got", count)
         a, b, c, d, e, f, g, h = (_along_first_axis(v, x) for v in _shapes.unstack(rows, 8))
         # The adjugate is the inverse but for a factor, which the division cancels.

@@ -8,7 +8,7 @@ from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops import constants, custom_calls, seeds, tf_private
 from tensorflow_addons._runtime.ops.dispatch import Op
 from tensorflow_addons._runtime.ops.library import Library
-from tensorflow_addons.image import _intensity, _ranks
+from tensorflow_addons.image import _intensity, _ranks, _shapes
 from tensorflow_addons.image._select import select
 from tensorflow_addons.utils.types import TensorLike
 
@@ -77,11 +77,9 @@ def random_cutout(
 
 
 def _count(images: tf.Tensor) -> checks.Size:
-    shape = images.shape
-    if shape.rank is None:
+    if images.shape.rank is None:
         return tf.shape(_ranks.to_batch(images, "images"))[0]
-    count = tf.compat.dimension_value(shape[0]) if shape.rank == 4 else 1
-    return tf.shape(images)[0] if count is None else count
+    return _shapes.size(images, 0) if images.shape.rank == 4 else 1
 
 
 @constants.remembered

@@ -124,7 +124,7 @@ def _as_rgb(image: object) -> tf.Tensor:
     pixels = checks.as_real_tensor(image, "image")
     shape = pixels.shape
     if shape.rank is not None and (
-        shape.rank < 3 or tf.compat.dimension_value(shape[-1]) not in (3, None)
+        shape.rank < 3 or checks.known_size(pixels, -1) not in (3, None)
     ):
         raise ValueError(f"{_NOT_RGB} {shape}.")
     return pixels

@@ -1,31 +1,31 @@
 """The window and the padding that the filters share."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import layer_checks
-from tensorflow_addons.image import _ranks
+from tensorflow_addons.image import _ranks, _shapes
 from tensorflow_addons.image._select import select
 
 # The same limit is in custom_ops/image/separable_filter/separable_filter_geometry.h.
-MOST_TAPS = 1 << 16
+_MOST_TAPS = 1 << 16
 
 
-def as_filter_shape(value: object) -> tuple[int, int]:
-    """The window's height and width, from one integer or two."""
-    if type(value) is int and 1 <= value <= MOST_TAPS:
-        return value, value
+def as_filter_shape(value: object, axes: int = 2) -> tuple[int, ...]:
+    """The window's side along each axis, given those or one for all."""
+    if type(value) is int and 1 <= value <= _MOST_TAPS:
+        return (value,) * axes
     known = tf.get_static_value(value) if tf.is_tensor(value) else value
     known = known.tolist() if isinstance(known, np.ndarray) else known
     items = list(known) if isinstance(known, Iterable) else [known]
     sizes = [n if type(n) is int else layer_checks.integer(n, "filter_shape") for n in items]
-    if len(sizes) in (1, 2) and min(sizes) >= 1 and max(sizes) <= MOST_TAPS:
-        return sizes[0], sizes[-1]
+    if len(sizes) in (1, axes) and min(sizes) >= 1 and max(sizes) <= _MOST_TAPS:
+        return tuple(sizes * (axes // len(sizes)))
     raise ValueError(
-        f"`filter_shape` must be one or two constant integers from 1 to {MOST_TAPS}, "
+        f"`filter_shape` must be 1 or {axes} constant integers from 1 to {_MOST_TAPS}, "
         f"got {value!r:.200}."
     )
 
@@ -39,14 +39,14 @@ def as_padding(value: object) -> str:
 
 def check_known(images: tf.Tensor, constant: tf.Tensor) -> None:
     """Checks the ranks that are known."""
-    _ranks.batch_shape(images.shape, "image")
+    _ranks.check_known(images.shape, "image")
     if constant.shape.rank is not None:
         checks.with_rank(constant, 0, "constant_values")
 
 
 def pad(
     images: tf.Tensor,
-    filter_shape: tuple[checks.Size, checks.Size],
+    filter_shape: Sequence[checks.Size],
     padding: str,
     constant: tf.Tensor,
 ) -> tf.Tensor:
@@ -77,8 +77,7 @@ def pad(
 
 def count(padded_size: checks.Size, taps: int) -> checks.Size:
     """How many windows fit along a padded axis. An empty axis may have been left so."""
-    windows = padded_size - taps + 1
-    return tf.maximum(windows, 0) if tf.is_tensor(windows) else max(windows, 0)
+    return _shapes.greater(padded_size - taps + 1, 0)
 
 
 def slices(padded: tf.Tensor, axis: int, taps: int) -> Iterator[tf.Tensor]:

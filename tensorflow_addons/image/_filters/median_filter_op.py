@@ -25,7 +25,7 @@ _LARGEST_AREA = 1 << 20
 
 
 def median_filter(
-    images: tf.Tensor, constant: tf.Tensor, filter_shape: tuple[int, int], padding: str
+    images: tf.Tensor, constant: tf.Tensor, filter_shape: tuple[int, ...], padding: str
 ) -> tf.Tensor:
     """Filters real `images`. `constant` has the same dtype."""
     if filter_shape[0] * filter_shape[1] > _LARGEST_AREA:
@@ -46,7 +46,7 @@ def _check_known(images: tf.Tensor, constant: tf.Tensor, *_: object) -> None:
 
 
 def _median_filter_custom_op(
-    images: tf.Tensor, constant: tf.Tensor, filter_shape: tuple[int, int], padding: str
+    images: tf.Tensor, constant: tf.Tensor, filter_shape: tuple[int, ...], padding: str
 ) -> tf.Tensor:
     return _LIBRARY.ops.addons_median_filter(images, constant, filter_shape, padding)
 

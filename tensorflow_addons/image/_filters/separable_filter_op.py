@@ -35,7 +35,7 @@ def separable_filter(
 
 
 def mean_filter(
-    images: tf.Tensor, constant: tf.Tensor, filter_shape: tuple[int, int], padding: str
+    images: tf.Tensor, constant: tf.Tensor, filter_shape: tuple[int, ...], padding: str
 ) -> tf.Tensor:
     """`separable_filter` with equal weights."""
     dtype = constant.dtype.as_numpy_dtype
@@ -47,7 +47,7 @@ def gaussian_filter(
     images: tf.Tensor,
     sigma: tf.Tensor,
     constant: tf.Tensor,
-    filter_shape: tuple[int, int],
+    filter_shape: tuple[int, ...],
     padding: str,
 ) -> tf.Tensor:
     """`separable_filter` with the weights of one sigma or two."""
@@ -69,7 +69,7 @@ def _gaussian_filter_custom_op(
     images: tf.Tensor,
     sigma: tf.Tensor,
     constant: tf.Tensor,
-    filter_shape: tuple[int, int],
+    filter_shape: tuple[int, ...],
     padding: str,
 ) -> tf.Tensor:
     return _LIBRARY.ops.addons_separable_filter_gaussian(

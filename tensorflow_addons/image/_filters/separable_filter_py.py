@@ -37,8 +37,7 @@ def gaussian_filter(
     filter_shape: Sequence[int],
     padding: str,
 ) -> tf.Tensor:
-    known = tf.get_static_value(sigma)
-    check_sigma(sigma, sigma if known is None else known)
+    check_sigma(sigma, _intensity.known(sigma))
     vertical, horizontal = gaussian_weights(sigma, filter_shape)
     return separable_filter(images, vertical, horizontal, constant, padding)
 
@@ -46,7 +45,7 @@ def gaussian_filter(
 def check_sigma(shaped: _shapes.Shaped, values: tf.Tensor | np.ndarray | None) -> None:
     """Checks the number of sigmas, and their `values` if those are given."""
     count = _shapes.count(shaped)
-    is_one_or_two = _shapes.either(_shapes.same(count, 1), _shapes.same(count, 2))
+    is_one_or_two = _shapes.among(count, 1, 2)
     checks.require(is_one_or_two, "`sigma` must be one number or two, got", count)
     if values is not None:
         checks.require(values >= 0, "`sigma` must be zero or more, got", values)

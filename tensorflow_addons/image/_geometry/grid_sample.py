@@ -3,7 +3,7 @@
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.checks import layer_checks
+from tensorflow_addons._runtime.checks import layer_checks, tensors
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons._runtime.ops import memory
 from tensorflow_addons.image import _geometry_arguments as arguments
@@ -80,7 +80,7 @@ def affine_grid(
     """
     align_corners = layer_checks.flag(align_corners, "align_corners")
     with tf.name_scope(name or "affine_grid"):
-        maps = checks.with_rank(checks.as_real_tensor(theta, "theta", booleans=False), 3, "theta")
+        maps = tensors.as_real(theta, "theta", 3)
         maps = tf.cast(maps, arguments.coordinate_dtype(maps))
         sizes = _output_sides.as_size(size, "size", maps.shape.as_list()[:2], maps.dtype)
         axes = sizes.shape.num_elements()

@@ -113,7 +113,7 @@ def _check_shapes(
     if _shapes.same(given, 1) is not True:
         count = _shapes.size(batch, 0)
         message = f"`{name}` must be given once, or once for each image; got"
-        fits = _shapes.either(_shapes.same(given, 1), _shapes.same(given, count))
+        fits = _shapes.among(given, 1, count)
         checks.require(fits, message, given, "for a batch of", count)
     arguments.require_pixels(batch, points, motion.images)
     arguments.require_colour(fill, _shapes.size(batch, 3), motion.fill)

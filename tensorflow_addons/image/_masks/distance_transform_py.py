@@ -7,7 +7,7 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons.image import _bands, _ranks, _shapes
+from tensorflow_addons.image import _bands, _intensity, _ranks, _shapes
 from tensorflow_addons.image._masks import padding
 from tensorflow_addons.image._masks.lower_envelope import lower_envelope
 
@@ -49,8 +49,7 @@ def distance_transform(images: tf.Tensor, spacing: tf.Tensor, dtype: tf.DType) -
 
     Each takes a number of passes that grows with the logarithm of the side.
     """
-    known = tf.get_static_value(spacing)
-    _check(images, spacing, spacing if known is None else known)
+    _check(images, spacing, _intensity.known(spacing))
     masks = tf.cast(images, tf.bool)
     if masks.shape.rank is None:
         return tf.reshape(_of_unknown_rank(masks, spacing, dtype), tf.shape(images))
@@ -88,7 +87,7 @@ def _as_rows(spacing: tf.Tensor, batch: checks.Size, axes: checks.Size) -> tf.Te
     rows, columns = checks.dims(spacing)
     fits = [
         _shapes.either(is_scalar, _shapes.same(columns, axes)),
-        _shapes.either(_shapes.same(rows, 1), _shapes.same(rows, batch)),
+        _shapes.among(rows, 1, batch),
     ]
     message = "`spacing` must have a size for each spatial axis, got rows and columns"
     checks.require(_shapes.every(fits), message, rows, columns)

@@ -51,7 +51,7 @@ def find(images: tf.Tensor, batch: Size, sides: Sequence[Size], connectivity: in
     message = "`images` must have fewer than 2^31 - 1 pixels, got"
     wide_size = tf.size(images, tf.int64) if tf.is_tensor(size) else size
     checks.require(wide_size < tf.int32.max, message, wide_size)
-    depth, height, width = (tf.maximum(n, 1) if tf.is_tensor(n) else max(n, 1) for n in sides)
+    depth, height, width = (_shapes.greater(n, 1) for n in sides)
 
     # Where XLA may compile this, no size can depend on the data, so every pixel stands in for the
     # list of the runs' first ones. That takes more time and memory.

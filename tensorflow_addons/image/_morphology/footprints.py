@@ -29,9 +29,8 @@ def as_footprint(value: object) -> tuple[tuple[int, ...], str]:
     is_cells = array.ndim > 1
     given = array.shape if is_cells else array.ravel().tolist()
     sides = tuple(layer_checks.integer(side, "footprint", None) for side in given)
-    if (array.ndim and len(sides) not in (2, 3)) or not 1 <= min(sides) <= max(
-        sides
-    ) <= _LONGEST_SIDE:
+    has_axes = array.ndim == 0 or len(sides) in (2, 3)
+    if not (has_axes and all(1 <= side <= _LONGEST_SIDE for side in sides)):
         raise ValueError(
             f"`footprint` must have two or three sides from 1 to {_LONGEST_SIDE}, got {sides}."
         )

@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons._runtime.keras.symbolic import accepts_keras_tensors
 from tensorflow_addons.image import _intensity, _shapes, _single_op
 from tensorflow_addons.image._filters import filter_window
@@ -41,11 +39,7 @@ def gaussian_filter3d(
     Returns:
         A tensor with the shape and dtype of `volumes`. Integers are rounded, once.
     """
-    known = tf.get_static_value(filter_shape) if tf.is_tensor(filter_shape) else filter_shape
-    known = known.tolist() if isinstance(known, np.ndarray) else known
-    taps = layer_checks.sizes(known, 3, "filter_shape")
-    if max(taps) > filter_window.MOST_TAPS:
-        raise ValueError(f"`filter_shape` must be at most {filter_window.MOST_TAPS}, got {taps}.")
+    taps = filter_window.as_filter_shape(filter_shape, axes=3)
     padding = filter_window.as_padding(padding)
     with _single_op.scope(name or "gaussian_filter3d"):
         given = checks.with_rank(checks.as_real_tensor(volumes, "volumes"), 5, "volumes")
@@ -54,7 +48,7 @@ def gaussian_filter3d(
         across, within = _split(_single_op.as_numbers(sigma, "sigma", x.dtype, booleans=True))
         batch, depth, height, width, channels = shape = checks.dims(x)
         x = tf.reshape(x, [batch * depth, height, width, channels])
-        x = gaussian_filter(x, within, constant, (taps[1], taps[2]), padding)
+        x = gaussian_filter(x, within, constant, taps[1:], padding)
         x = tf.reshape(x, [batch, depth, height * width, channels])
         x = gaussian_filter(x, across, constant, (taps[0], 1), padding)
         x = tf.reshape(x, shape)
@@ -65,7 +59,7 @@ def gaussian_filter3d(
 def _split(sigma: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     """The sigma across the slices, and the one or two within them."""
     count = _shapes.count(sigma)
-    is_valid = _shapes.either(_shapes.same(count, 1), _shapes.same(count, 3))
+    is_valid = _shapes.among(count, 1, 3)
     checks.require(is_valid, "`sigma` must be one number or three, got", count)
     if _shapes.same(count, 1) is True:
         return sigma, sigma
