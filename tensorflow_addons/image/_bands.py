@@ -69,10 +69,10 @@ def images_in_a_band(images: tf.Tensor, costs: Sequence[Size], scratch: int) -> 
         most //= greater(cost, 1)
     count = greater(-(-batch // greater(most, 1)), 1)
     step = greater(-(-batch // count), 1)
-    return None if is_one_band(batch, step) else step
+    return None if _is_one_band(batch, step) else step
 
 
-def is_one_band(size: Size, step: Size) -> bool:
+def _is_one_band(size: Size, step: Size) -> bool:
     """Whether bands of `step` lines are known to need no loop."""
     return not (tf.is_tensor(size) or tf.is_tensor(step)) and step >= size
 
@@ -112,7 +112,7 @@ def map_differentiably(
     """
     size = checks.dims(tensors[0])[1]
     # XLA cannot loop over a size that depends on the data, as any unknown one may.
-    if is_one_band(size, step) or (tf.is_tensor(size) and tf_private.in_xla()):
+    if _is_one_band(size, step) or (tf.is_tensor(size) and tf_private.in_xla()):
         return function(*tensors, *shared)
     count = len(tensors)
 
@@ -159,7 +159,7 @@ def _sweep(
         sums = zip(totals, results[len(specs) :], strict=True)
         return results[: len(specs)], [tf.ensure_shape(a + b, a.shape) for a, b in sums]
 
-    if tf.executing_eagerly() or is_one_band(size, step):
+    if tf.executing_eagerly() or _is_one_band(size, step):
         parts = []
         for start in range(0, max(int(size), 1), step):
             bands = [_cut(x, axis, start, start + step + overlap) for x in tensors]

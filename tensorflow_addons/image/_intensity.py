@@ -8,7 +8,6 @@ from tensorflow_addons._runtime.ops import constants
 from tensorflow_addons.image import _ranks
 from tensorflow_addons.image._select import select, zero_nans
 
-_PARAMETERS = (tf.float32, tf.float64)
 _LARGEST_FLOAT32 = float(tf.float32.max)
 
 
@@ -46,14 +45,9 @@ def _narrow_array(values: np.ndarray, dtype: tf.DType) -> np.ndarray:
         return values.astype(dtype.as_numpy_dtype)
 
 
-def as_scalar(value: object, name: str, dtype: tf.DType) -> tf.Tensor:
-    """Like `as_values`, for one number."""
-    return checks.with_rank(as_values(value, name, dtype), 0, name)
-
-
 @constants.remembered
 def as_finite_scalar(value: object, name: str, dtype: tf.DType) -> tf.Tensor:
-    """Like `as_scalar`. The value of a tensor is left to the kernel, or to `require_finite`."""
+    """`as_values` for one number. A tensor's value is left to the kernel or `require_finite`."""
     if isinstance(value, float) and abs(value) <= _LARGEST_FLOAT32:
         return tf.constant(value, dtype)
     scalar = as_values(value, name, dtype)
@@ -89,12 +83,6 @@ def known(tensor: tf.Tensor) -> np.ndarray | tf.Tensor:
 def float_dtype(dtype: tf.DType) -> tf.DType:
     """What pixels are computed in: float32, unless that would lose digits."""
     return tf.float32 if dtype.size < 4 or dtype == tf.float32 else tf.float64
-
-
-def parameter_dtype(value: object, otherwise: tf.DType) -> tf.DType:
-    """A float32 or float64 tensor keeps its dtype, for a kernel that reads either."""
-    dtype = getattr(value, "dtype", None)
-    return dtype if isinstance(dtype, tf.DType) and dtype in _PARAMETERS else otherwise
 
 
 def exact_dtype(dtype: tf.DType) -> tf.DType:

@@ -75,8 +75,8 @@ def sparse_image_warp(
         centres = _shapes.broadcast(centres, checks.dims(shifts))
         if per_side != 0:
             corner = tf.cast(tf.stack([height, width]) - 1, dtype)
-            pins = corner * tf.constant(_unit_border(int(per_side)), dtype)
-            pins = tf.broadcast_to(pins, [_shapes.size(shifts, 0), 4 * int(per_side), 2])
+            pins = corner * tf.constant(_unit_border(per_side), dtype)
+            pins = tf.broadcast_to(pins, [_shapes.size(shifts, 0), 4 * per_side, 2])
             centres = tf.concat([centres, pins], 1)
             shifts = tf.concat([shifts, tf.zeros_like(pins)], 1)
 

@@ -14,8 +14,8 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import Size, dims
 from tensorflow_addons._runtime.ops import gradients, loops, memory, padded_axes
-from tensorflow_addons.image import _output_sides, _shapes
-from tensorflow_addons.image._boxes import box_arguments, xla_padding
+from tensorflow_addons.image import _output_sides, _shapes, _xla_padding
+from tensorflow_addons.image._boxes import box_arguments
 from tensorflow_addons.image._geometry import sampling
 
 # Along one side of a bin, as in the kernels.
@@ -221,9 +221,9 @@ def roi_align(
         padded_axes.refuse(side, "the_height_width_and_channels_of_images")
     for side in bins:
         padded_axes.refuse(side, "output_size")
-    count, most = dims(boxes)[0], xla_padding.bound([boxes, indices], 0)
-    boxes, indices = (xla_padding.filled(x, [most]) for x in (tf.stop_gradient(boxes), indices))
-    batch = xla_padding.bound([images], 0)
-    source = xla_padding.filled(checks.widen(images), [batch])
+    count, most = dims(boxes)[0], _xla_padding.bound([boxes, indices], 0)
+    boxes, indices = (_xla_padding.filled(x, [most]) for x in (tf.stop_gradient(boxes), indices))
+    batch = _xla_padding.bound([images], 0)
+    source = _xla_padding.filled(checks.widen(images), [batch])
     output = _linear(source, boxes, indices, [count, batch, height, width, *bins], options, False)
-    return tf.cast(xla_padding.trimmed(output, [count]), images.dtype)
+    return tf.cast(_xla_padding.trimmed(output, [count]), images.dtype)

@@ -9,8 +9,7 @@ import tensorflow as tf
 from tensorflow_addons._runtime import checks
 from tensorflow_addons._runtime.checks import dims
 from tensorflow_addons._runtime.ops import gradients, loops, memory, padded_axes
-from tensorflow_addons.image import _bands, _output_sides, _shapes
-from tensorflow_addons.image._boxes import xla_padding
+from tensorflow_addons.image import _bands, _output_sides, _shapes, _xla_padding
 from tensorflow_addons.image._boxes.rotated_overlap import Box, Pair
 
 # About how many numbers a pair of boxes holds at once.
@@ -72,15 +71,15 @@ def rotated_iou(boxes1: tf.Tensor, boxes2: tf.Tensor) -> tf.Tensor:
     (batch, rows, _), columns = dims(first), dims(second)[1]
     memory.require_fits([batch, rows, columns], first.dtype, "`boxes1` by `boxes2`")
     # Zeros are empty boxes, which overlap nothing.
-    examples = xla_padding.bound([first, second], 0)
+    examples = _xla_padding.bound([first, second], 0)
     first, second = (
-        xla_padding.filled(x, [examples, xla_padding.bound([x], 1)]) for x in (first, second)
+        _xla_padding.filled(x, [examples, _xla_padding.bound([x], 1)]) for x in (first, second)
     )
     sizes = [examples, dims(first)[1], dims(second)[1]]
     step = _bands.thickness(sizes[1], [_PAIR_COST, sizes[2]], examples)
     spec = _bands.Spec(sizes, first.dtype)
     iou = _bands.map_differentiably(_matrices, [first], [second], spec, step)
-    return _with_batch_axes(xla_padding.trimmed(iou, [batch, rows, columns]), axes)
+    return _with_batch_axes(_xla_padding.trimmed(iou, [batch, rows, columns]), axes)
 
 
 def _common_batch(first: tf.Tensor, second: tf.Tensor) -> tf.Tensor:
@@ -138,8 +137,8 @@ def _suppress(
 ) -> tf.Tensor:
     """Each round keeps the best box that is left in every example, and drops what that covers."""
     batch, count = dims(scores)
-    bounds = [xla_padding.bound([boxes, scores], axis) for axis in (0, 1)]
-    boxes, scores = (xla_padding.filled(x, bounds) for x in (boxes, scores))
+    bounds = [_xla_padding.bound([boxes, scores], axis) for axis in (0, 1)]
+    boxes, scores = (_xla_padding.filled(x, bounds) for x in (boxes, scores))
     examples, places = (tf.range(size) for size in dims(scores))
     is_real = (examples < batch)[:, None] & (places < count)
     scores = tf.where(is_real & (scores > score_threshold), scores, -math.inf)
@@ -165,4 +164,4 @@ def _suppress(
         [tf.constant(0), scores, tf.fill([dims(scores)[0], most], -1)],
         parallel_iterations=1,
     )
-    return xla_padding.trimmed(selected, [batch])
+    return _xla_padding.trimmed(selected, [batch])

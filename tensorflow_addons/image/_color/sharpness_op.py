@@ -40,8 +40,14 @@ def sharpness(image: TensorLike, factor: TensorLike, name: str | None = None) ->
     """
     with tf.name_scope(name or "sharpness"):
         pixels = _intensity.as_image(image, "image")
-        dtype = _intensity.parameter_dtype(factor, _intensity.float_dtype(pixels.dtype))
+        dtype = _factor_dtype(factor, _intensity.float_dtype(pixels.dtype))
         return OP(pixels, _intensity.as_finite_scalar(factor, "factor", dtype))
+
+
+def _factor_dtype(factor: object, otherwise: tf.DType) -> tf.DType:
+    """A float32 or float64 tensor keeps its dtype, since the kernel reads either."""
+    dtype = getattr(factor, "dtype", None)
+    return dtype if isinstance(dtype, tf.DType) and dtype in (tf.float32, tf.float64) else otherwise
 
 
 @checks.guarded

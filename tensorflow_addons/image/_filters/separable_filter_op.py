@@ -23,24 +23,17 @@ _LIBRARY = Library(
 DTYPES = frozenset([*checks.FLOATS, tf.uint8])
 
 
-def separable_filter(
-    images: tf.Tensor, vertical: tf.Tensor, horizontal: tf.Tensor, constant: tf.Tensor, padding: str
+def mean_filter(
+    images: tf.Tensor, constant: tf.Tensor, filter_shape: tuple[int, ...], padding: str
 ) -> tf.Tensor:
-    """Filters images of one of the `DTYPES`. The other tensors are of their `float_dtype`."""
+    """Filters images of one of the `DTYPES`. `constant` is of their `float_dtype`."""
+    dtype = constant.dtype.as_numpy_dtype
+    vertical, horizontal = (tf.constant(np.full(taps, 1 / taps, dtype)) for taps in filter_shape)
 
     def check(*_: object) -> None:
         filter_window.check_known(images, constant)
 
     return _single_op.run(OP, check, images, vertical, horizontal, constant, padding)
-
-
-def mean_filter(
-    images: tf.Tensor, constant: tf.Tensor, filter_shape: tuple[int, ...], padding: str
-) -> tf.Tensor:
-    """`separable_filter` with equal weights."""
-    dtype = constant.dtype.as_numpy_dtype
-    vertical, horizontal = (tf.constant(np.full(taps, 1 / taps, dtype)) for taps in filter_shape)
-    return separable_filter(images, vertical, horizontal, constant, padding)
 
 
 def gaussian_filter(
@@ -50,7 +43,7 @@ def gaussian_filter(
     filter_shape: tuple[int, ...],
     padding: str,
 ) -> tf.Tensor:
-    """`separable_filter` with the weights of one sigma or two."""
+    """Like `mean_filter`, with the weights of one sigma or two."""
 
     def check(*_: object) -> None:
         filter_window.check_known(images, constant)

@@ -15,7 +15,7 @@ from tensorflow_addons.image._geometry import resampler_py, sampling, transform_
 from tensorflow_addons.image._geometry.transform_py import Options
 
 
-def pixel_per_point(call: custom_calls.Call) -> list[list[checks.Size]]:
+def _pixel_per_point(call: custom_calls.Call) -> list[list[checks.Size]]:
     """The output shape of an op of images and points."""
     images, points = map(checks.dims, call.inputs)
     return [[*points[:-1], images[-1]]]
@@ -48,7 +48,7 @@ LIBRARY = Library(
     "image",
     "resampler",
     {
-        "Addons>Resampler": pixel_per_point,
+        "Addons>Resampler": _pixel_per_point,
         "Addons>ResamplerGrad": custom_calls.like(0, 1),
         "Addons>InterpolateBilinear": _interpolated_shape,
         "Addons>InterpolateBilinearGrad": custom_calls.like(0, 1),
@@ -56,7 +56,7 @@ LIBRARY = Library(
         "Addons>ProjectiveTransformGrad": of_another_size,
     },
 )
-PIXEL_DTYPES = (*checks.FLOATS, tf.uint8, tf.int32, tf.int64)
+_PIXEL_DTYPES = (*checks.FLOATS, tf.uint8, tf.int32, tf.int64)
 
 
 def example_images() -> tf.Tensor:
@@ -209,7 +209,7 @@ INTERPOLATE_BILINEAR = Op(
     library=LIBRARY,
     native=_interpolate_bilinear_custom_op,
     python=_interpolate_bilinear_py,
-    dtypes=PIXEL_DTYPES,
+    dtypes=_PIXEL_DTYPES,
     example=lambda: (example_images(), example_points(), "ij"),
     cuda=True,
 )
@@ -298,6 +298,6 @@ TRANSFORM = declare_transform(
     "Addons>ProjectiveTransform",
     LIBRARY,
     "addons_projective_transform",
-    PIXEL_DTYPES,
+    _PIXEL_DTYPES,
     example="bilinear",
 )

@@ -36,12 +36,11 @@ def fit_and_evaluate(
     name: str,
 ) -> tf.Tensor:
     """`interpolate_spline` as `dtype`, for tensors whose shapes agree. `name` names `centres`."""
-    return evaluate(
-        queries, centres, fit(centres, values, order, regularization_weight, name), order, dtype
-    )
+    weights = _fit(centres, values, order, regularization_weight, name)
+    return _evaluate(queries, centres, weights, order, dtype)
 
 
-def fit(
+def _fit(
     centres: tf.Tensor,
     values: tf.Tensor,
     order: float,
@@ -63,24 +62,24 @@ def fit(
     centres, values = tf.cast(centres, tf.float64), tf.cast(values, tf.float64)
     across = linear_algebra.unspanned(centres, precision)
     try:
-        return _solve(centres - origin_of(centres), values, across, order, ridge)
+        return _solve(centres - _origin_of(centres), values, across, order, ridge)
     except tf.errors.InvalidArgumentError as error:
         message = f"`{name}` determine no spline: they must be distinct. Got {centres!s:.300}"
         raise tf.errors.InvalidArgumentError(None, None, message) from error
 
 
-def origin_of(centres: tf.Tensor) -> tf.Tensor:
+def _origin_of(centres: tf.Tensor) -> tf.Tensor:
     """The spline does not depend on the origin, and a nearby one saves digits."""
     return tf.stop_gradient(tf.cast(centres[:, :1], tf.float64))
 
 
-def evaluate(
+def _evaluate(
     queries: tf.Tensor, centres: tf.Tensor, weights: tf.Tensor, order: float, dtype: tf.DType
 ) -> tf.Tensor:
-    """The spline that `fit` gave, at a band of the queries at a time."""
+    """The spline that `_fit` gave, at a band of the queries at a time."""
     batch, count, dimensions = checks.dims(centres)
     queries = _shapes.cut_to(queries, 2, dimensions)
-    origin = origin_of(centres)
+    origin = _origin_of(centres)
     # A root would magnify the quick way's error near a centre.
     measure = _quick_squared_distances if order >= 2 and dtype == tf.float32 else _squared_distances
 

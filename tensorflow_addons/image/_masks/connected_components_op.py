@@ -168,6 +168,6 @@ LARGEST = Op(
     example=lambda: (_example(), 2),
     host_only=True,
 )
-_LIBRARY.op_types.add("Addons>ImageConnectedComponents")
+_LIBRARY.op_types.add("Addons>ImageConnectedComponents")  # In SavedModels of 0.23.
 for _op_type in _LIBRARY.op_types:
     tf.no_gradient(_op_type)

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons.image import _intensity, _shapes
-from tensorflow_addons.image._masks import padding, regions
+from tensorflow_addons.image import _intensity, _shapes, _xla_padding
+from tensorflow_addons.image._masks import regions
 from tensorflow_addons.image._masks.regions import Regions
 
 _BAD_RANK = "`images` must have rank 2, 3 or 4, or rank 5 and one channel"
@@ -103,7 +103,7 @@ def _paint_batch(
         values = tf.gather(tf.gather(value_of_root(found), found.roots), found.runs)
         return tf.ensure_shape(tf.reshape(values, shape), pixels.shape)
 
-    return padding.at_known_sizes(paint, tf.stop_gradient(images), neutral=0)
+    return _xla_padding.at_known_sizes(paint, tf.stop_gradient(images), neutral=0)
 
 
 def _as_volumes(images: tf.Tensor, connectivity: int) -> tf.Tensor:

@@ -84,6 +84,6 @@ OP = Op(
     cuda=True,
     was_native=True,
 )
-_LIBRARY.op_types.add("Addons>EuclideanDistanceTransform")
+_LIBRARY.op_types.add("Addons>EuclideanDistanceTransform")  # In SavedModels of 0.23.
 for _op_type in _LIBRARY.op_types:
     tf.no_gradient(_op_type)

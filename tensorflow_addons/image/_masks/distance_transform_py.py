@@ -7,8 +7,7 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons.image import _bands, _intensity, _ranks, _shapes
-from tensorflow_addons.image._masks import padding
+from tensorflow_addons.image import _bands, _intensity, _ranks, _shapes, _xla_padding
 from tensorflow_addons.image._masks.lower_envelope import lower_envelope
 
 # The same limits are in custom_ops/image/distance_transform/distance_transform_geometry.h.
@@ -113,7 +112,7 @@ def _measure(
         rows = tf.minimum(tf.range(checks.dims(masks)[0]), checks.dims(spacing)[0] - 1)
         return _distances(masks, tf.gather(spacing, rows), tf.gather(farthest, rows), dtype)
 
-    return padding.at_known_sizes(measure, masks, neutral=1)
+    return _xla_padding.at_known_sizes(measure, masks, neutral=1)
 
 
 @_bands.graph_when_large

@@ -1,4 +1,4 @@
-"""Lets arithmetic under XLA run on fixed sizes, with zeros where the data ends.
+"""Lets arithmetic under XLA run on fixed sizes, with a constant where the data ends.
 
 On a size that depends on the data, XLA cannot loop, and takes minutes to compile a long formula.
 """
@@ -26,7 +26,7 @@ def bound(tensors: Sequence[tf.Tensor], axis: int) -> Size:
 
 
 def filled(tensor: tf.Tensor, bounds: Sequence[Size]) -> tf.Tensor:
-    """Extends the first axes to their `bounds`."""
+    """Extends the first axes to their `bounds`, with zeros."""
     if not tf_private.in_xla():
         return tensor
     axes = [axis for axis in range(len(bounds)) if known_size(tensor, axis) is None]
@@ -35,13 +35,12 @@ def filled(tensor: tf.Tensor, bounds: Sequence[Size]) -> tf.Tensor:
     def call(x: tf.Tensor) -> _WithGradient:
         sizes, whole = dims(x), padded_axes.with_padding(padded_axes.as_stated(x), axes)
         for axis in axes:
-            spread = (slice(None), *[None] * (len(sizes) - axis - 1))
             places = tf.range(bounds[axis])
             margins = [[0, int(k == axis)] for k in range(len(sizes))]
             whole = tf.gather(
                 tf.pad(whole, margins), tf.minimum(places, dims(whole)[axis]), axis=axis
             )
-            whole = tf.where((places < sizes[axis])[spread], whole, tf.zeros([], x.dtype))
+            whole = _replace_beyond(whole, axis, sizes[axis], 0)
         return whole, lambda upstream: trimmed(upstream, sizes[: len(bounds)])
 
     return call(tf.identity(tensor))
@@ -65,3 +64,26 @@ def trimmed(tensor: tf.Tensor, sizes: Sequence[Size]) -> tf.Tensor:
         return result, gradient
 
     return call(tf.identity(tensor))
+
+
+def at_known_sizes(
+    function: Callable[[tf.Tensor], tf.Tensor], images: tf.Tensor, neutral: int
+) -> tf.Tensor:
+    """`function(images)`, which keeps the shape and is not swayed by further `neutral` pixels.
+
+    Along a padded axis XLA cannot make a list, and in a branch a cumulative sum aborts it.
+    """
+    sizes = dims(images)
+    axes = [axis for axis, size in enumerate(sizes) if tf.is_tensor(size)]
+    if not (axes and tf_private.in_xla()):
+        return function(images)
+    padded = padded_axes.with_padding(images, axes)
+    for axis in axes:
+        padded = _replace_beyond(padded, axis, sizes[axis], neutral)
+    return tf.ensure_shape(function(padded)[tuple(map(slice, sizes))], images.shape)
+
+
+def _replace_beyond(tensor: tf.Tensor, axis: int, size: Size, value: int) -> tf.Tensor:
+    is_real = tf.range(dims(tensor)[axis]) < size
+    spread = (slice(None), *[None] * (tensor.shape.rank - 1 - axis))
+    return tf.where(is_real[spread], tensor, tf.cast(value, tensor.dtype))
