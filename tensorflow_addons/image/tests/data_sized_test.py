@@ -1,11 +1,14 @@
 """Under XLA, with an axis sized by the data: the calls that the contract suite does not make."""
 
+import functools
+
 import numpy as np
 import pytest
 import tensorflow as tf
 
 from tensorflow_addons import image
 from tensorflow_addons.image import transform_ops
+from tensorflow_addons.image.tests.every_function import value_and_gradient
 from tensorflow_addons.tests.contract.data_sized_test import REFUSAL, sized_by_data
 
 pytestmark = pytest.mark.keras_independent
@@ -63,14 +66,7 @@ REFUSED = {("centres", 1), ("centres", 2), ("controls", 1)}
 )
 def test_value_and_gradient(name, axis):
     call, given, _ = CALLS[name]
-
-    def run(x):
-        with tf.GradientTape() as tape:
-            tape.watch(x)
-            y = call(x)
-            total = tf.reduce_sum(tf.sin(y))
-        return y, tf.convert_to_tensor(tape.gradient(total, x, unconnected_gradients="zero"))
-
+    run = functools.partial(value_and_gradient, call)
     compiled = tf.function(lambda x: run(sized_by_data(x, axis)), jit_compile=True, autograph=False)
     if (name, axis) in REFUSED:
         with pytest.raises(tf.errors.InvalidArgumentError, match=REFUSAL):

@@ -6,7 +6,7 @@ import tensorflow as tf
 
 import tensorflow_addons as tfa
 from tensorflow_addons._runtime.keras.compat import keras
-from tensorflow_addons.tests.contract.converters import run_tflite
+from tensorflow_addons.tests.contract.converters import converted
 
 RNG = np.random.default_rng(0)
 IMAGES, FLOW = RNG.random((2, 5, 6, 3), "float32"), RNG.random((2, 5, 6, 2), "float32")
@@ -52,10 +52,7 @@ def test_nearest_grid_sample_in_tflite_with_an_unknown_batch():
     def sample(images):
         return tfa.image.grid_sample(images, 2 * images[..., :2] - 1, "nearest", "border")
 
-    with tfa.options.python_ops():
-        traced = tf.function(sample).get_concrete_function(tf.TensorSpec([None, 5, 6, 3]))
-    flatbuffer = tf.lite.TFLiteConverter.from_concrete_functions([traced], tf.Module()).convert()
-    np.testing.assert_array_equal(run_tflite(flatbuffer, IMAGES)[0], sample(IMAGES))
+    np.testing.assert_array_equal(converted("TFLite", sample, [IMAGES], [0])[0], sample(IMAGES))
 
 
 @pytest.mark.keras_independent
@@ -66,7 +63,4 @@ def test_tflite_needs_only_its_own_ops():
         x = tfa.image.rotate(x, images[:, 0, 0, 0], "bilinear", "wrap")
         return tfa.image.translate_xy(x, [1, 2], 0.5)
 
-    with tfa.options.python_ops():
-        traced = tf.function(warp, autograph=False).get_concrete_function(tf.constant(IMAGES))
-    flatbuffer = tf.lite.TFLiteConverter.from_concrete_functions([traced], tf.Module()).convert()
-    np.testing.assert_allclose(run_tflite(flatbuffer, IMAGES)[0], warp(IMAGES), atol=1e-5)
+    np.testing.assert_allclose(converted("TFLite", warp, [IMAGES])[0], warp(IMAGES), atol=1e-5)

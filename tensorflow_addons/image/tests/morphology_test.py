@@ -1,3 +1,5 @@
+import functools
+
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -32,6 +34,13 @@ def value_and_gradient(operation, footprint, x, upstream):
     return y, tape.gradient(y, x, tf.convert_to_tensor(upstream))
 
 
+def traced(operation, footprint, *arrays, jit_compile=False):
+    def call(*tensors):
+        return value_and_gradient(operation, footprint, *tensors)
+
+    return tf.function(call, jit_compile=jit_compile, autograph=False)(*arrays)
+
+
 def assert_right(run, operation, cells, shape):
     x, upstream = awkward(*shape)
     full = (1, *shape, 1) if len(shape) == 3 else shape
@@ -52,25 +61,13 @@ def test_ties_nan_and_the_outside(operation, implementation):
 
 @no_keras
 def test_ties_and_nan_where_xla_compiles_python():
-    def run(operation, cells, *arrays):
-        def call(*tensors):
-            return value_and_gradient(operation, cells, *tensors)
-
-        return tf.function(call, jit_compile=True, autograph=False)(*arrays)
-
     with support.only("python"):
-        assert_right(run, "erosion", CORNER, (6, 7))
+        assert_right(functools.partial(traced, jit_compile=True), "erosion", CORNER, (6, 7))
 
 
 @no_keras
-@pytest.mark.parametrize("in_graph", [False, True])
-def test_the_gradient_in_bands(in_graph, monkeypatch):
-    def run(operation, cells, *arrays):
-        def call(*tensors):
-            return value_and_gradient(operation, cells, *tensors)
-
-        return (tf.function(call, autograph=False) if in_graph else call)(*arrays)
-
+@pytest.mark.parametrize("run", [value_and_gradient, traced])
+def test_the_gradient_in_bands(run, monkeypatch):
     monkeypatch.setattr(_bands, "_SCRATCH", 8)
     with support.only("python"):
         assert_right(run, "dilation", np.ones((3, 2)), (11, 4))
