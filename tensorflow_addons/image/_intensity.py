@@ -36,6 +36,8 @@ def as_values(value: object, name: str, dtype: tf.DType) -> tf.Tensor:
 
 def _narrow_array(values: np.ndarray, dtype: tf.DType) -> np.ndarray:
     """As `narrow`, without an op."""
+    if dtype.is_bool:
+        return values > 0.5
     if dtype.is_integer and values.dtype.kind in "iu":
         own = np.iinfo(values.dtype)
         values = np.clip(values, max(dtype.min, own.min), min(dtype.max, own.max))
@@ -98,9 +100,11 @@ def to_float(pixels: tf.Tensor) -> tf.Tensor:
 
 
 def narrow(values: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
-    """Casts to `dtype`. Integers round to even, saturate, and take NaN as zero."""
-    if values.dtype == dtype or values.dtype.is_bool or not dtype.is_integer:
+    """Casts to `dtype`. Integers and booleans round to even, saturate, and take NaN as zero."""
+    if values.dtype == dtype or values.dtype.is_bool or not (dtype.is_integer or dtype.is_bool):
         return tf.cast(values, dtype)
+    if dtype.is_bool:
+        return to_float(values) > 0.5
     if values.dtype.is_integer:
         return tf.saturate_cast(values, dtype)
     values = tf.cast(values, tf.float64) if dtype.size >= 4 else checks.widen(values)

@@ -56,10 +56,7 @@ def _sharpness_py(image: tf.Tensor, factor: tf.Tensor, *, transposed: bool = Fal
     values = _intensity.to_float(_ranks.to_batch(image, "image"))
     gain = (tf.cast(_intensity.require_finite(factor, "factor"), values.dtype) - 1) / 13
     detail = _detail(_inner(values)) if transposed else _inner(_detail(values))
-    sharpened = values + gain * detail
-    sharpened = (
-        sharpened > 0.5 if image.dtype.is_bool else _intensity.narrow(sharpened, image.dtype)
-    )
+    sharpened = _intensity.narrow(values + gain * detail, image.dtype)
     return _ranks.from_batch(sharpened, _ranks.rank_of(image))
 
 

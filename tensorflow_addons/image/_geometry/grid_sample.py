@@ -55,7 +55,7 @@ def grid_sample(
 
         options = mode, padding_mode, align_corners
         output = _single_op.run(grid_sample_op.GRID_SAMPLE, check, pixels, points, *options)
-        return output > 0.5 if given.dtype.is_bool else _intensity.narrow(output, given.dtype)
+        return _intensity.narrow(output, given.dtype)
 
 
 @accepts_keras_tensors

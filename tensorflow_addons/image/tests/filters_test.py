@@ -44,6 +44,16 @@ def test_the_extremes_of_other_dtypes_stay(function, implementation):
         assert_array_equal(result, flat)
 
 
+def test_a_boolean_mask_is_true_where_most_of_its_window_is(implementation):
+    mask = noise(8, 9) < 0.5
+    blurred = ndimage.gaussian_filter(mask * 1.0, 1, mode="mirror", radius=1) > 0.5
+    assert_array_equal(image.gaussian_filter2d(mask), blurred, strict=True)
+    assert_array_equal(image.gaussian_filter3d(mask[None, None, ..., None])[0, 0, ..., 0], blurred)
+    majority = ndimage.median_filter(mask, 3, mode="mirror")
+    assert_array_equal(image.mean_filter2d(mask), majority, strict=True)
+    assert_array_equal(image.median_filter2d(mask), majority, strict=True)
+
+
 def test_integer_medians_are_exact_and_round_to_even(implementation):
     row = np.array([[2**62 + 1, 2**62 + 2, 2**62 + 3, -3, -4, -5]])
     expected = [[2**62 + 2, 2**62 + 2, 2**61, -4, -4, -4]]
