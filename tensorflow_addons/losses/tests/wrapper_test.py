@@ -10,7 +10,7 @@ from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
 from tensorflow_addons.losses import metric_learning
 from tensorflow_addons.losses.tests import oracles
 from tensorflow_addons.losses.tests.contract_test import IDS, POINTS
-from tensorflow_addons.utils._loss_wrapper import LossFunctionWrapper
+from tensorflow_addons.utils.keras_utils import LossFunctionWrapper
 
 REDUCTIONS = ["none", "sum", "sum_over_batch_size", *["mean_with_sample_weight"] * KERAS_3]
 
