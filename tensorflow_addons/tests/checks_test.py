@@ -4,6 +4,7 @@ import tensorflow as tf
 
 import tensorflow_addons as tfa
 from tensorflow_addons._runtime import checks
+from tensorflow_addons._runtime.checks import layer_checks
 from tensorflow_addons.tests import support
 
 pytestmark = pytest.mark.keras_independent
@@ -108,3 +109,12 @@ def test_rotate_converts_its_image_once(monkeypatch):
     with support.preferring("native"):
         tfa.image.rotate(np.ones((3, 3)), 1.0)
     assert [name for name in names if name.startswith("image")] == ["images"]
+
+
+@pytest.mark.parametrize("kind", [int, np.array, tf.constant])
+def test_one_size_or_axis_may_be_a_scalar_array(kind):
+    assert layer_checks.sizes(kind(3), 2, "strides") == (3, 3)
+    assert layer_checks.sizes(np.array([3, 4]), 2, "strides") == (3, 4)
+    assert layer_checks.axes(kind(-1)) == (-1,)
+    with pytest.raises(ValueError, match="`strides`"):
+        layer_checks.sizes(kind(0), 2, "strides")

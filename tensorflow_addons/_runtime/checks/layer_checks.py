@@ -1,4 +1,4 @@
-"""Checks of the arguments and input shapes of layers and cells. Errors name the argument."""
+"""Checks of what is known before any op runs: plain options, and a layer's input shapes."""
 
 import math
 import numbers
@@ -28,10 +28,16 @@ def integer(value: object, name: str, minimum: float | None = 1) -> int:
 
 def sizes(value: object, count: int, name: str, minimum: int = 1) -> tuple[int, ...]:
     """Returns `count` ints of at least `minimum`, given those or one to repeat."""
-    items = tuple(value) if isinstance(value, Iterable) else (value,) * count
+    items = _items(value, count)
     if len(items) != count:
         raise ValueError(f"`{name}` must be an integer or {count} integers, got {value!r}.")
     return tuple(integer(item, name, minimum) for item in items)
+
+
+def _items(value: object, count: int) -> tuple[object, ...]:
+    """Those of a sequence, or else `value` that many times. A scalar array has `__iter__` too."""
+    is_scalar = getattr(value, "shape", None) == ()
+    return tuple(value) if isinstance(value, Iterable) and not is_scalar else (value,) * count
 
 
 def number(
@@ -63,7 +69,7 @@ def choice(value: _Option, name: str, choices: Sequence[object]) -> _Option:
 
 def axes(value: object, name: str = "axis") -> tuple[int, ...]:
     """Returns one axis or several as a tuple."""
-    items = tuple(value) if isinstance(value, Iterable) else (value,)
+    items = _items(value, 1)
     if not items:
         raise ValueError(f"`{name}` must name at least one axis, got {value!r}.")
     return tuple(integer(item, name, None) for item in items)
