@@ -1,15 +1,14 @@
 """Image operations."""
 
+from tensorflow_addons.image import _stored_calls  # noqa: F401
 from tensorflow_addons.image import utils as utils
 from tensorflow_addons.image._boxes.crop_and_resize import crop_and_resize
 from tensorflow_addons.image._boxes.roi_align import roi_align
 from tensorflow_addons.image._boxes.rotated_boxes import rotated_iou, rotated_non_max_suppression
-from tensorflow_addons.image._color import stored_calls as _stored_calls  # noqa: F401
 from tensorflow_addons.image._color.clahe import clahe
 from tensorflow_addons.image._geometry.deform_conv import deform_conv2d
 from tensorflow_addons.image._geometry.grid_sample import affine_grid, grid_sample
 from tensorflow_addons.image._geometry.transform_points import transform_points
-from tensorflow_addons.image._masks import stored_calls as _stored_mask_calls  # noqa: F401
 from tensorflow_addons.image._masks.connected_components_op import (
     largest_component,
     remove_small_components,

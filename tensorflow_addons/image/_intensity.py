@@ -30,14 +30,12 @@ def as_values(value: object, name: str, dtype: tf.DType) -> tf.Tensor:
     given = np.asarray(value) if isinstance(value, int) else value
     tensor = checks.as_real_tensor(given, name, tf.float64)
     if holds_tensor(value):
-        return narrow(tensor, dtype)
+        return tf.cast(tensor, dtype) if dtype.is_bool else narrow(tensor, dtype)
     return tf.constant(_narrow_array(tf.get_static_value(tensor), dtype))
 
 
 def _narrow_array(values: np.ndarray, dtype: tf.DType) -> np.ndarray:
-    """As `narrow`, without an op."""
-    if dtype.is_bool:
-        return values > 0.5
+    """As `narrow`, without an op. But a fill that is not zero is true, as in NumPy."""
     if dtype.is_integer and values.dtype.kind in "iu":
         own = np.iinfo(values.dtype)
         values = np.clip(values, max(dtype.min, own.min), min(dtype.max, own.max))

@@ -1,6 +1,7 @@
 """Triplet losses, which mine their triplets within the batch."""
 
 from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 import tensorflow as tf
@@ -15,7 +16,7 @@ from tensorflow_addons.losses import _distances, _examples, _inputs
 from tensorflow_addons.losses._batch_loss import BatchLoss, reduction_from
 from tensorflow_addons.utils.types import FloatTensorLike, TensorLike
 
-_DistanceMetric = str | Callable[[tf.Tensor], TensorLike]
+_DistanceMetric: TypeAlias = str | Callable[[tf.Tensor], TensorLike]
 _Finish = Callable[[tf.Tensor], tf.Tensor]
 # Gives each anchor's loss, and the number of terms unless that is one for each anchor.
 _Rule = Callable[

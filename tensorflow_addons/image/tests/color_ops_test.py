@@ -75,7 +75,7 @@ def test_booleans_are_two_levels():
     assert_array_equal(image.blend(mask, ~mask, 0.25), mask)
     grey = oracles.hsv_in_yiq(mask, 0, 0, 1)
     assert_array_equal(image.adjust_hsv_in_yiq(mask, scale_saturation=0), grey > 0.5)
-    for paint in [0.25, 0.75, 255], tf.constant([0.25, 0.75, 255]):
+    for paint in [0, 0.25, -1], tf.constant([0, 0.25, -1]):
         assert image.cutout(mask, 2, constant_values=paint)[0, 0, 0].numpy().tolist() == [0, 1, 1]
 
 

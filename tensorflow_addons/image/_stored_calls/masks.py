@@ -1,4 +1,4 @@
-"""What two calls mean in a model of format 1 or 2, which must go on predicting as it did."""
+"""The two calls on masks whose rules differed."""
 
 import tensorflow as tf
 

@@ -1,7 +1,4 @@
-"""What three calls mean in a model of format 1 or 2, where they told the range from the pixels.
-
-A stored model must go on predicting as it was trained to. No other call comes here.
-"""
+"""The three calls that told an image's range from its pixels."""
 
 import math
 import numbers
