@@ -54,6 +54,12 @@ def test_auditwheel_finds_it_fit_for_the_oldest_manylinux(wheel, tmp_path):
     assert {name for name in names(certified) if not name.endswith("/")} == names(wheel)
 
 
+def test_a_wheel_that_earns_another_tag_is_not_released(wheel, tmp_path):
+    with pytest.raises(SystemExit, match="must be fit for manylinux_2_5"):
+        manylinux.certify(wheel, f"manylinux_2_5_{MACHINE}", tmp_path)
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_setting_builds_for_another_system(builds, tmp_path, monkeypatch):
     monkeypatch.setenv("TFA_ZIG", "/some/zig")
     monkeypatch.setattr(cuda, "has_driver", lambda: True)
