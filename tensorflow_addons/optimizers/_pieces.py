@@ -53,12 +53,7 @@ def trust_ratio(weights: tf.Tensor, direction: tf.Tensor, default: tf.Tensor) ->
 
 def proximal(weights: tf.Tensor, rate: tf.Tensor, l1: tf.Tensor, l2: tf.Tensor) -> tf.Tensor:
     """The proximal step of the penalty `l1 * |w| + l2 * w**2 / 2`."""
-    return tf.sign(weights) * positive_part(tf.abs(weights) - rate * l1) / (1 + rate * l2)
-
-
-def positive_part(values: tf.Tensor) -> tf.Tensor:
-    """`relu`, but it keeps a NaN under XLA too."""
-    return tf.where(values < 0, tf.zeros_like(values), values)
+    return tf.sign(weights) * extremes.at_least(tf.abs(weights) - rate * l1, 0) / (1 + rate * l2)
 
 
 def towards(start: tf.Variable, end: tf.Variable, share: tf.Tensor) -> tf.Tensor:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import tensorflow as tf
 
+from tensorflow_addons._runtime import extremes
 from tensorflow_addons._runtime.keras.compat import register
 from tensorflow_addons._runtime.keras.optimizer.slots import Slot
 from tensorflow_addons.optimizers import _arguments, _pieces
@@ -60,7 +61,7 @@ class COCOB(Rule):
         sizes = view.write("grad_norm_sum", view.read("grad_norm_sum") + tf.abs(gradient))
         total = view.write("gradients_sum", view.read("gradients_sum") + gradient)
         reward = view.write(
-            "reward", _pieces.positive_part(view.read("reward") - gradient * old_bet)
+            "reward", extremes.at_least(view.read("reward") - gradient * old_bet, 0)
         )
         share = tf.math.divide_no_nan(total, tf.maximum(sizes + largest, c.alpha * largest))
         bet = view.write("tilde_w", -share * (1 + tf.math.divide_no_nan(reward, largest)))
