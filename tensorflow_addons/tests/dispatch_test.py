@@ -129,9 +129,10 @@ def test_the_report_gives_each_op_its_implementation_and_reason(monkeypatch, cap
             )
 
 
-def test_check_passes_and_notices_a_wrong_kernel(monkeypatch, capsys):
+def test_check_passes_and_notices_a_wrong_kernel(monkeypatch, capsys, caplog):
     status, report = run_main(monkeypatch, capsys, "--check")
     assert status == 0, report
+    assert "retracing" not in caplog.text
     monkeypatch.setattr(diagnosis, "OPS", {MISH.name: MISH})
     monkeypatch.setattr(MISH, "native", tf.nn.relu)
     status, report = run_main(monkeypatch, capsys, "--check")

@@ -1,5 +1,7 @@
 """What `python -m tensorflow_addons` prints."""
 
+import functools
+
 import tensorflow as tf
 
 from tensorflow_addons import options
@@ -93,13 +95,10 @@ def _disagreement(op: Op) -> str | None:
         expected = self_check.results(op.python, arguments)
         found = [self_check.results(op.native, arguments)]
         if getattr(_choice_under_xla(op), "is_native", False):
+            # With a lambda, TensorFlow would count all ops' traces as one function's, and warn.
+            run = functools.partial(self_check.results, op.native, arguments)
             with custom_calls.hosting():
-                compiled = tf.function(
-                    lambda: self_check.results(op.native, arguments),
-                    jit_compile=True,
-                    autograph=False,
-                )
-                found.append(compiled())
+                found.append(tf.function(run, jit_compile=True, autograph=False)())
         for results in found:
             self_check.assert_agree(results, expected)
     except (AssertionError, ValueError, tf.errors.OpError) as error:
