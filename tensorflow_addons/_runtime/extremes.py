@@ -21,7 +21,8 @@ def reduce_max(values: tf.Tensor, axis: int, keepdims: bool = False) -> tf.Tenso
     largest = tf.reduce_max(values, axis, keepdims)
     if not values.dtype.is_floating:
         return largest
-    return targets.nan_unless(~tf.reduce_any(_is_nan(values), axis, keepdims), largest)
+    # A sum of sizes is NaN only if a term is, and is quicker than a reduction of booleans.
+    return targets.nan_unless(~_is_nan(tf.reduce_sum(tf.abs(values), axis, keepdims)), largest)
 
 
 def spoilt_by(sources: tf.Tensor, results: tf.Tensor) -> tf.Tensor:

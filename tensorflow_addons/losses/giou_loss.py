@@ -52,7 +52,10 @@ def _giou(y_true: tf.Tensor, y_pred: tf.Tensor, mode: str) -> tf.Tensor:
     true, predicted = (tf.unstack(boxes, 4, axis=-1) for boxes in (y_true, checks.widen(y_pred)))
 
     def combine(start: Callable[..., tf.Tensor], end: Callable[..., tf.Tensor]) -> tf.Tensor:
-        return _area(*map(start, true[:2], predicted[:2]), *map(end, true[2:], predicted[2:]))
+        top, left = map(start, true[:2], predicted[:2])
+        bottom, right = map(end, true[2:], predicted[2:])
+        # `relu` is quicker than `_area`, and a NaN that it drops is in the boxes' own areas too.
+        return tf.nn.relu(bottom - top) * tf.nn.relu(right - left)
 
     overlap = combine(tf.maximum, tf.minimum)
     union = _area(*true) + _area(*predicted) - overlap

@@ -32,6 +32,12 @@ def test_nan_survives_a_maximum_under_xla(position):
         np.testing.assert_array_equal(np.isnan(output).ravel(), expected)
 
 
+@pytest.mark.keras_independent
+def test_infinities_of_both_signs_are_not_taken_for_nan():
+    x = tf.constant([[np.inf, -np.inf, -np.inf, 1.0]])
+    np.testing.assert_array_equal(layers.Maxout(2)(x), [[np.inf, 1]])
+
+
 @pytest.fixture
 def tf32(monkeypatch):
     """Rounds the inputs of `tf.matmul` to 10 bits of mantissa."""
