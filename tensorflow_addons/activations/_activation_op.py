@@ -9,7 +9,7 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons._runtime import checks
-from tensorflow_addons._runtime.ops import gradients, tf_private
+from tensorflow_addons._runtime.ops import gradients, tf_private, tracing
 from tensorflow_addons._runtime.ops.dispatch import Op, Xla
 from tensorflow_addons._runtime.ops.library import Library
 from tensorflow_addons.activations import _shrink
@@ -154,9 +154,14 @@ def _gelu_py(x: tf.Tensor, approximate: bool) -> tf.Tensor:
         # `tf.nn.gelu` rounds its constant to float32.
         y = wide * (0.5 * tf.math.erfc(-math.sqrt(0.5) * clipped))
     else:
-        # TFLite has no erf, but recognises `tf.nn.gelu` as a whole.
-        y = tf.where(wide <= _SATURATED, tf.nn.gelu(clipped), wide)
+        gelu = _gelu_through_erf if tracing.is_for_export() else tf.nn.gelu
+        y = tf.where(wide <= _SATURATED, gelu(clipped), wide)
     return tf.cast(y, x.dtype)
+
+
+def _gelu_through_erf(x: tf.Tensor) -> tf.Tensor:
+    """ONNX lacks the erfc of `tf.nn.gelu`. TFLite lacks erf too, but knows this form as a whole."""
+    return 0.5 * x * (1 + tf.math.erf(x * math.sqrt(0.5)))
 
 
 GELU = _define("gelu", _gelu_custom_op, _gelu_py, example=(True,), attributes={"approximate": True})

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 from numpy.testing import assert_allclose
-from scipy import ndimage
+from scipy import ndimage, special
 
 import tensorflow_addons as tfa
 from tensorflow_addons._runtime.keras.compat import KERAS_3, keras
@@ -80,6 +80,16 @@ def test_a_saved_model_can_be_quantized(tmp_path):
     converter.representative_dataset = lambda: [[x]]
     (found,) = run_tflite(converter.convert(), x)
     assert_allclose(found, np.where(np.abs(x) > 0.5, x, 0), atol=4 / 255)
+
+
+@no_keras
+@each_converter
+def test_a_saved_exact_gelu_converts(converter, tmp_path):
+    x, module = np.linspace(-9, 9, 37, dtype=np.float32), tf.Module()
+    module.gelu = tf.function(lambda x: tfa.activations.gelu(x, False), [tf.TensorSpec([None])])
+    tf.saved_model.save(module, str(tmp_path))
+    (found,) = converted(converter, tf.saved_model.load(str(tmp_path)).gelu, [x], (0,))
+    assert_allclose(found, x * special.ndtr(x), atol=1e-6)
 
 
 @no_keras
