@@ -52,8 +52,9 @@ def _gather_tree_py(
         tf.reduce_max(met),
     )
     tokens = tf.where(counts, pick(ids, ancestors), end)
-    ended = tf.cumsum(tf.cast(tf.equal(tokens, end), tf.int32)) > 0
-    return tf.ensure_shape(tf.where(ended, end, tokens), ids.shape)
+    # A `cumsum` here aborts XLA if the number of steps depends on the data.
+    first_end = tf.reduce_min(tf.where(tf.equal(tokens, end), time[:, None, None], steps), 0)
+    return tf.ensure_shape(tf.where(time[:, None, None] >= first_end, end, tokens), ids.shape)
 
 
 def _example() -> tuple[tf.Tensor, ...]:

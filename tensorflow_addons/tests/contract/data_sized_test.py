@@ -23,6 +23,7 @@ IN_CI = {
     ("layers.EmbeddingBag", 0),
     ("losses.linear_sum_assignment", 2),
     ("losses.rnnt_loss", 1),
+    ("seq2seq.gather_tree", 0),
     ("text.crf_log_likelihood", 1),
     ("text.crf_marginals", 1),
 }
